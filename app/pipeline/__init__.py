@@ -1,0 +1,1 @@
+"""Joins sources, inference, tracking and the scene into shots for the renderer."""

@@ -1,0 +1,1 @@
+"""Turns a model's small, late masks into ones that fit the frame on screen."""

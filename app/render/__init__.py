@@ -1,0 +1,1 @@
+"""All OpenGL code. Only the thread that owns the context may call into it."""

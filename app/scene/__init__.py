@@ -1,0 +1,1 @@
+"""What is placed where, and every setting: plain data and its files."""

@@ -1,0 +1,45 @@
+"""Rotations and poses. Every frame of reference is right-handed: x right or east, y forward or
+north, z up."""
+
+import numpy as np
+
+
+def rotation(heading_deg: float, pitch_deg: float = 0.0, roll_deg: float = 0.0) -> np.ndarray:
+    """Outer-from-body: turn right, then tilt up, then roll clockwise as seen from behind."""
+    angles = np.radians([heading_deg, pitch_deg, roll_deg])
+    (ch, cp, cr), (sh, sp, sr) = np.cos(angles), np.sin(angles)
+    turn = np.array([[ch, sh, 0], [-sh, ch, 0], [0, 0, 1]])
+    tilt = np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]])
+    roll = np.array([[cr, 0, sr], [0, 1, 0], [-sr, 0, cr]])
+    return turn @ tilt @ roll
+
+
+def angles_deg(matrix: np.ndarray) -> np.ndarray:
+    """Heading, pitch and roll: the inverse of `rotation`."""
+    heading = np.arctan2(matrix[0, 1], matrix[1, 1])
+    pitch = np.arcsin(np.clip(matrix[2, 1], -1, 1))
+    roll = np.arctan2(-matrix[2, 0], matrix[2, 2])
+    return np.degrees([heading, pitch, roll])
+
+
+def angle_between_deg(first: np.ndarray, second: np.ndarray) -> float:
+    """How far one rotation is from another."""
+    return float(np.degrees(np.arccos(np.clip((np.sum(first * second) - 1) / 2, -1, 1))))
+
+
+def pose(turn: np.ndarray, position_m: np.ndarray | tuple[float, ...] = (0, 0, 0)) -> np.ndarray:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = turn, position_m
+    return matrix
+
+
+def rays(pixels: np.ndarray, pixel_from_ray: np.ndarray) -> np.ndarray:
+    """Unit rays through N × 2 pixels."""
+    through = np.column_stack([pixels, np.ones(len(pixels))]) @ np.linalg.inv(pixel_from_ray).T
+    return through / np.linalg.norm(through, axis=1, keepdims=True)
+
+
+def project(points: np.ndarray, pixel_from_ray: np.ndarray) -> np.ndarray:
+    """The pixels of N × 3 points. Those behind the camera land far outside the frame."""
+    scaled = points @ pixel_from_ray.T
+    return np.where(scaled[:, 2:] > 1e-9, scaled[:, :2] / np.maximum(scaled[:, 2:], 1e-9), -1e6)

@@ -1,0 +1,1 @@
+"""How the picture moved: optical flow, the camera's rotation, heads and markers."""

@@ -1,0 +1,1 @@
+"""All Qt code. Runs on the main thread."""
