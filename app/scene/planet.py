@@ -1,0 +1,14 @@
+"""A sphere with a generated surface, spinning about its z axis."""
+
+from typing import Literal
+
+from app.scene.placed import Length, Placed
+
+Surface = Literal["ocean", "gas", "desert", "ice", "moon"]
+
+
+class Planet(Placed):
+    kind: Literal["planet"]
+    radius_m: Length = 0.05
+    surface: Surface = "ocean"
+    day_s: Length = 12.0

@@ -1,0 +1,47 @@
+"""A folder of frames, in the order that people number them."""
+
+import logging
+import re
+from pathlib import Path
+
+import numpy as np
+
+from app.errors import HinterError, blaming
+from app.sources import photo
+from app.sources.source import Numbered
+
+log = logging.getLogger(__name__)
+
+
+class Folder(Numbered):
+    def __init__(self, path: Path) -> None:
+        self.files = frame_files(path)
+        super().__init__(str(path), len(self.files))
+        self.fov_deg = photo.read_photo(self.files[0])[1]
+
+    def image(self, index: int) -> np.ndarray:
+        return photo.read_photo(self.files[index])[0]
+
+
+def frame_files(folder: Path) -> list[Path]:
+    """The images. A PNG beside another image of the same stem is its label or mask, not a frame."""
+    with blaming(f"Cannot read the folder {folder}"):
+        files = [
+            path
+            for path in folder.iterdir()
+            if path.suffix.lower() in photo.SUFFIXES
+            and not path.name.startswith(".")
+            and path.is_file()
+        ]
+    if not files:
+        raise HinterError(f"Cannot read the folder {folder}: it holds no images")
+    stems = {path.stem for path in files if path.suffix.lower() != ".png"}
+    frames = [path for path in files if path.suffix.lower() != ".png" or path.stem not in stems]
+    if left_out := len(files) - len(frames):
+        log.info("%s: left out %d PNGs that share a name with another image", folder, left_out)
+    return sorted(frames, key=_natural)
+
+
+def _natural(path: Path) -> tuple[list[int | str], str]:
+    parts = re.split(r"([0-9]+)", path.stem.lower())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name

@@ -1,0 +1,60 @@
+"""Picks the kind of source that a user's words name."""
+
+import re
+from pathlib import Path
+
+from PIL import Image, UnidentifiedImageError
+
+from app.errors import HinterError, blaming
+from app.scene.settings import SourceSettings
+from app.sources import photo
+from app.sources.camera import Camera
+from app.sources.demo import Demo
+from app.sources.folder import Folder
+from app.sources.source import Source
+from app.sources.stream import Stream
+from app.sources.video import Video
+
+
+def is_camera(name: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]{1,3}", name))
+
+
+def path_of(name: str) -> Path | None:
+    """The file or folder that `name` means, if it means one."""
+    special = name == "demo" or is_camera(name) or re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", name)
+    return None if special else Path(name)
+
+
+def open_source(settings: SourceSettings) -> Source:
+    name = settings.name
+    if not name:
+        raise HinterError("Cannot open the source: its name is empty")
+    if name == "demo":
+        return Demo()
+    if is_camera(name):
+        return Camera(int(name), settings.camera_size, settings.camera_fps)
+    path = path_of(name)
+    if not path:
+        return Stream(name)
+    with blaming(f"Cannot read {path}", ValueError):
+        if path.is_dir():
+            return Folder(path)
+        if not path.stat().st_size:
+            raise HinterError(f"Cannot read {path}: the file is empty")
+        return photo.Photo(path) if _is_photo(path) else Video(path)
+
+
+def _is_photo(path: Path) -> bool:
+    if path.suffix.lower() in (".mjpeg", ".mjpg"):  # starts with a whole JPEG
+        return False
+    try:
+        with Image.open(path) as image:
+            animated = image.format == "GIF" and getattr(image, "is_animated", False)
+            return not animated and image.format != "MPEG"
+    except UnidentifiedImageError:
+        if path.suffix.lower() in photo.SUFFIXES:
+            raise HinterError(
+                f"Cannot read the photo {path}: it is cut short, damaged, or not a picture"
+            ) from None
+        return False

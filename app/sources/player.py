@@ -1,0 +1,131 @@
+"""Plays one source in real time on the capture thread, which also opens it."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from app.errors import HinterError
+from app.frame import Frame
+from app.sources.source import Source
+
+RETRY_S = 1.0
+STALL_S = 1.5
+MAX_BEHIND_S = 0.25
+
+
+class Player:
+    """Calls `on_change` when there is a new `frame` or `error`. The newest frame wins.
+
+    A live source that fails after its first picture is opened again until it returns.
+    """
+
+    def __init__(self, opener: Callable[[], Source], on_change: Callable[[], object]) -> None:
+        self.source: Source | None = None
+        self.frame: Frame | None = None
+        self.error: Exception | None = None
+        self.loop = True
+        self.paused = False
+        self._opener, self._on_change = opener, on_change
+        self._commands = threading.Condition()
+        self._seek_s: float | None = None
+        self._closed = self._ended = False
+        self._changed_s = time.monotonic()
+        self._thread = threading.Thread(target=self._work, name="capture", daemon=True)
+        self._thread.start()
+
+    @property
+    def stalled(self) -> bool:
+        """Whether a live source blocks, or repeats one picture."""
+        live = self.source and self.source.live and self.frame and not self.paused
+        return bool(live) and time.monotonic() - self._changed_s > STALL_S
+
+    def pause(self, paused: bool) -> None:
+        with self._commands:
+            self.paused = paused
+            if self._ended and not paused:
+                self._seek_s = 0.0
+            self._commands.notify()
+
+    def seek(self, time_s: float) -> None:
+        with self._commands:
+            self._seek_s = max(time_s, 0.0)
+            self._commands.notify()
+
+    def close(self, wait_s: float = 0.0) -> None:
+        """A camera's driver may block for ever, so the thread is waited for only briefly."""
+        with self._commands:
+            self._closed = True
+            self._commands.notify()
+        self._thread.join(wait_s)
+
+    def _work(self) -> None:
+        while not self._closed:
+            try:
+                with self._opener() as self.source:
+                    self._play(self.source)
+            except Exception as error:
+                self.error = error
+                self._on_change()
+                if not (self.frame and self.source and self.source.live):
+                    return
+                with self._commands:
+                    self._commands.wait_for(lambda: self._closed, RETRY_S)
+
+    def _play(self, source: Source) -> None:
+        while not self._closed:
+            with self._commands:
+                start_s, self._seek_s, self._ended = self._seek_s or 0.0, None, False
+            if source.live:
+                self._relay(source)
+                continue
+            try:
+                self._pace(source, start_s)
+            except HinterError as error:
+                if not self.frame:
+                    raise
+                self.error, self.paused = error, True
+            with self._commands:
+                if self._seek_s is None and (self.paused or not self.loop):
+                    self._ended = self.paused = True
+                    self._on_change()
+                    self._commands.wait_for(self._interrupted)
+
+    def _relay(self, source: Source) -> None:
+        """Reads even while paused, or old pictures would pile up in the driver."""
+        sample = None
+        for frame in source.frames(self.frame.time_s if self.frame else 0.0):
+            if self._closed:
+                return
+            if sample is None or not np.array_equal(sample, frame.image[::7, ::7]):
+                sample, self._changed_s = frame.image[::7, ::7], time.monotonic()
+            if not (self.paused and self.frame):
+                self._deliver(frame)
+
+    def _pace(self, source: Source, start_s: float) -> None:
+        zero_s = None
+        for frame in source.frames(start_s):
+            if zero_s is not None and not self._wait_until(zero_s + frame.time_s):
+                return
+            now_s = time.monotonic()
+            if zero_s is None or now_s > zero_s + frame.time_s + MAX_BEHIND_S:
+                zero_s = now_s - frame.time_s
+            self._deliver(replace(frame, captured_s=now_s))
+        if self.frame and zero_s is not None:
+            self._wait_until(zero_s + self.frame.time_s + 1 / source.rate_hz)
+
+    def _wait_until(self, due_s: float) -> bool:
+        """Also waits out a pause. False if a seek or the end came first."""
+        with self._commands:
+            self._commands.wait_for(self._interrupted, due_s - time.monotonic())
+            self._commands.wait_for(lambda: self._interrupted() or not self.paused)
+            return not self._interrupted()
+
+    def _interrupted(self) -> bool:
+        return self._closed or self._seek_s is not None
+
+    def _deliver(self, frame: Frame) -> None:
+        self.frame, self.error = frame, None
+        self._on_change()

@@ -1,0 +1,69 @@
+"""What every kind of source provides. One thread at a time uses a source."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from app.frame import DEFAULT_FOV_DEG, Frame, Intrinsics, size_of
+
+_epochs = itertools.count(1)
+
+
+class Picture(NamedTuple):
+    image: np.ndarray
+    time_s: float
+
+
+class Source(ABC):
+    name: str
+    rate_hz = 30.0
+    count: int | None = None
+    duration_s: float | None = None  # known for what can seek
+    fov_deg: float | None = None
+    live = False  # it sets its own pace, and never ends
+    still = False  # it repeats one image, and never ends
+    camera = False
+    detail = ""  # what the user may want to know, such as the mode that a camera granted
+
+    @abstractmethod
+    def pictures(self, start_s: float) -> Iterator[Picture]:
+        """Upright RGB pictures, from the one that shows at `start_s`."""
+
+    def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
+        """Each call starts a new epoch, and so does a change of size."""
+        intrinsics = Intrinsics(self.fov_deg or DEFAULT_FOV_DEG)
+        size, epoch = None, 0
+        first = round(start_s * self.rate_hz)
+        for index, (image, time_s) in enumerate(self.pictures(start_s), first):
+            if size_of(image) != size:
+                size, epoch = size_of(image), next(_epochs)
+            yield Frame(image, index, time_s, intrinsics=intrinsics, epoch=epoch)
+
+    def close(self) -> None:  # noqa: B027 (most sources hold nothing)
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Numbered(Source):
+    """A source whose pictures can be made in any order."""
+
+    def __init__(self, name: str, count: int) -> None:
+        self.name = name
+        self.count: int = count
+        self.duration_s = count / self.rate_hz
+
+    @abstractmethod
+    def image(self, index: int) -> np.ndarray: ...
+
+    def pictures(self, start_s: float) -> Iterator[Picture]:
+        first = min(int(start_s * self.rate_hz + 1e-6), self.count - 1)
+        for index in range(first, self.count):
+            yield Picture(self.image(index), index / self.rate_hz)

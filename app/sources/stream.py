@@ -1,0 +1,45 @@
+"""Video from a URL. With no known length it is live, and timed by its arrival."""
+
+import time
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+import av
+from av.container import InputContainer
+
+from app.errors import HinterError, blaming
+from app.sources.source import Picture
+from app.sources.video import Video
+
+TIMEOUT_S = 5.0
+LOW_DELAY = {"analyzeduration": "300000", "rtsp_transport": "tcp"}
+
+
+class Stream(Video):
+    def __init__(self, url: str) -> None:
+        self.name = without_password(url)
+        self._address = url
+        self._start()
+        self.live = self.duration_s is None
+
+    def _open(self) -> InputContainer:
+        try:
+            return av.open(self._address, options=LOW_DELAY, timeout=TIMEOUT_S)
+        except av.ExitError as error:
+            raise HinterError(f"{self._what}: no answer in {TIMEOUT_S:.0f} s") from error
+
+    def pictures(self, start_s: float) -> Iterator[Picture]:
+        if not self.live:
+            yield from super().pictures(start_s)
+            return
+        first_s = None
+        for image, _ in super().pictures(0):
+            first_s = first_s or time.monotonic()
+            yield Picture(image, start_s + time.monotonic() - first_s)
+        raise HinterError(f"{self._what}: the stream ended")
+
+
+def without_password(url: str) -> str:
+    with blaming("Cannot read the stream's address", ValueError):
+        password = urlsplit(url).password
+    return url.replace(f":{password}@", ":…@") if password else url
