@@ -1,0 +1,67 @@
+"""OpenGL contexts: one of Hinter's own without a window, or one that a toolkit made current."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import moderngl
+
+from app.errors import HinterError
+
+_call = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE  # type: ignore[attr-defined]
+NO_OPENGL = (
+    "Cannot start OpenGL 3.3: {}. Update the graphics driver, or on Debian and Ubuntu "
+    "install libegl1, libgl1 and libgl1-mesa-dri"
+)
+READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, LINEAR = 0x8CA8, 0x8CA9, 0x4000, 0x2601
+
+
+class Context:
+    """moderngl's context, and the few calls that moderngl lacks or makes badly."""
+
+    def __init__(self, gl: moderngl.Context, find: Callable[[str], int]) -> None:
+        self.gl = gl
+        whole = ctypes.c_int
+        # moderngl's own finish and read hold the interpreter lock, which freezes every thread.
+        self.finish = _call(None)(find("glFinish"))
+        self._bind = _call(None, whole, whole)(find("glBindFramebuffer"))
+        self._blit = _call(None, *[whole] * 10)(find("glBlitFramebuffer"))
+
+    def show(self, source: moderngl.Framebuffer, target: int, box: tuple[int, ...]) -> None:
+        """Copies a top-row-first picture into (left, bottom, width, height) of a toolkit's target."""
+        left, bottom, width, height = box
+        self._bind(READ_FRAMEBUFFER, source.glo)
+        self._bind(DRAW_FRAMEBUFFER, target)
+        corners = (left, bottom + height, left + width, bottom)
+        self._blit(0, 0, *source.size, *corners, COLOUR_BIT, LINEAR)
+
+    def describe(self) -> str:
+        return f"{self.gl.info['GL_RENDERER']}, OpenGL {self.gl.info['GL_VERSION']}"
+
+
+def standalone_context() -> Context:
+    """Needs no display. It is current on the calling thread until `gl.release()`."""
+    options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
+    try:
+        gl = moderngl.create_standalone_context(require=330, **options)
+    except Exception as error:  # glcontext raises nothing more specific
+        raise HinterError(NO_OPENGL.format(error)) from error
+    return Context(gl, gl.mglo._context.load_opengl_function)  # type: ignore[attr-defined]
+
+
+class _Loader:
+    """Lets moderngl use the toolkit's functions, so that GLX, EGL, WGL and CGL all work alike."""
+
+    def __init__(self, find: Callable[[str], int]) -> None:
+        self.load_opengl_function = find
+
+    def release(self) -> None:
+        """The toolkit owns the context."""
+
+
+def borrowed_context(find: Callable[[str], int]) -> Context:
+    try:
+        return Context(moderngl.create_context(require=330, context=_Loader(find)), find)
+    except ValueError as error:
+        raise HinterError(NO_OPENGL.format(error)) from error

@@ -1,0 +1,65 @@
+"""A texture that follows a CPU array, and a framebuffer that follows a size."""
+
+from collections.abc import Callable
+
+import moderngl
+import numpy as np
+
+from app.frame import size_of
+
+SRGB8_ALPHA8 = 0x8C43
+NOTHING = np.zeros((1, 1), np.float32)
+
+
+class Slot:
+    """One texture unit. Arrays never change, so one that was uploaded is not uploaded again.
+
+    Uploads and draws come from one thread, in order: no draw can see half of an upload.
+    """
+
+    def __init__(self, gl: moderngl.Context, unit: int) -> None:
+        self.unit = unit
+        self._gl = gl
+        self._texture: moderngl.Texture | None = None
+        self._array: np.ndarray | None = None
+
+    def hold(
+        self, array: np.ndarray | None, prepare: Callable[[np.ndarray], np.ndarray] = np.asarray
+    ) -> None:
+        array = NOTHING if array is None else array
+        if array is not self._array or not self._texture:
+            self._texture = self._uploaded(np.ascontiguousarray(prepare(array)))
+            self._array = array
+        self._texture.use(self.unit)
+
+    def _uploaded(self, pixels: np.ndarray) -> moderngl.Texture:
+        channels = pixels.shape[2] if pixels.ndim == 3 else 1
+        size, dtype = size_of(pixels), f"f{pixels.itemsize}"
+        texture = self._texture
+        if not texture or (texture.size, texture.components, texture.dtype) != (
+            size,
+            channels,
+            dtype,
+        ):
+            self.release()
+            texture = self._gl.texture(size, channels, dtype=dtype)
+            texture.repeat_x = texture.repeat_y = False
+        texture.write(pixels)
+        return texture
+
+    def release(self) -> None:
+        if self._texture:
+            self._texture.release()
+        self._texture = None
+
+
+class Canvas:
+    """An sRGB framebuffer, so that blending can be in linear light. Its first row is the top."""
+
+    def __init__(self, gl: moderngl.Context, size: tuple[int, int]) -> None:
+        self._colour = gl.texture(size, 4, internal_format=SRGB8_ALPHA8)
+        self.framebuffer = gl.framebuffer(self._colour)
+
+    def release(self) -> None:
+        self.framebuffer.release()
+        self._colour.release()

@@ -1,0 +1,41 @@
+// Puts a lit fragment into the picture: haze, occlusion and unmixing, all in linear light.
+#include "colour.glsl"
+#include "layers.glsl"
+uniform sampler2D picture;
+uniform sampler2D sky_colour;
+uniform bool has_sky_colour;
+uniform bool unmix;
+uniform bool alone;
+uniform float least_visible;
+uniform float opacity;
+uniform float visibility_m;
+uniform float brightness;
+uniform vec3 to_sun;
+
+vec3 sky_behind() {
+    if (!has_sky_colour) return vec3(0.48, 0.58, 0.72);
+    return linear_from_srgb(textureLod(sky_colour, place_in_frame(), 0.0).rgb);
+}
+
+// The result has its alpha multiplied in.
+vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
+    vec2 place = place_in_frame();
+    vec2 shares = passing(place, distance_m);
+    float visible = max(shares.x * shares.y, least_visible);
+    coverage *= opacity;
+    if (visible * coverage < 0.002) discard;
+
+    colour = mix(sky, colour * brightness, exp(-3.912 * distance_m / visibility_m));  // Koschmieder
+    colour = min(colour, 1.0);
+    if (alone) return vec4(colour, 1.0) * coverage * visible;
+
+    // A mixed pixel is share * sky + (1 - share) * branch. Fading it toward the object would leave
+    // a halo of sky, so take the sky's share out and put the object in its place.
+    vec3 seen = linear_from_srgb(textureLod(picture, place, 0.0).rgb);
+    vec3 replaced = seen;
+    if (unmix && has_sky_colour) {
+        float mixed = smoothstep(0.0, 0.1, shares.x) * smoothstep(0.0, 0.1, 1.0 - shares.x);
+        replaced = mix(seen, min(sky, seen / visible), mixed * shares.y);
+    }
+    return vec4(seen + visible * (colour - replaced), 1.0) * coverage;
+}
