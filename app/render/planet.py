@@ -41,7 +41,9 @@ def _painted(surface: Surface) -> np.ndarray:
     white = smoothstep(0.76, 0.82, np.abs(north) + 0.04 * height)
     if surface == "ocean":
         sea = {-1: (10, 38, 104), 0.3: (22, 84, 150)}
-        colour = ramp(height, {**sea, 0.38: (58, 116, 52), 1.1: (118, 128, 66), 1.9: (186, 160, 116)})
+        colour = ramp(
+            height, {**sea, 0.38: (58, 116, 52), 1.1: (118, 128, 66), 1.9: (186, 160, 116)}
+        )
         white = np.maximum(white, 0.9 * smoothstep(0.45, 1.7, noise((8, 9), 0.7)))
         gloss = (height < 0.34) * (1 - white)
     elif surface == "desert":

@@ -90,12 +90,13 @@ class Renderer:
         pixels = self.read()
         return _straightened(pixels) if with_alpha else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
 
-    def show(self, target: int, box: tuple[int, ...], surround: tuple[float, ...]) -> None:
+    def show(self, target: int, box: tuple[int, ...] | None, surround: tuple[float, ...]) -> None:
         """Copies the last drawing into a box of a toolkit's framebuffer."""
         screen = self._gl.detect_framebuffer(target)
-        if screen.size != tuple(box[2:]):
+        if not box or any(box[:2]):
             screen.clear(*surround)
-        self.context.show(self._canvas.framebuffer, target, box)
+        if box:
+            self.context.show(self._canvas.framebuffer, target, box)
 
     def release(self) -> None:
         programs = (self._video, self._checker, self._mask, *self._painters.values())

@@ -37,3 +37,4 @@ class Shot:
     guide: np.ndarray | None = None  # the picture that refining reads, if not the frame's own
     sky_colour: np.ndarray | None = None  # small RGB: the sky, continued behind the land
     mirrored: bool = False
+    mask_age_s: float | None = None  # how much older than the frame its oldest mask is

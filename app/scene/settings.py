@@ -131,6 +131,9 @@ class TrackingSettings(Group):
     enabled: bool = setting(
         True, "Pin to the world", "Keeps world objects on the land while the camera turns."
     )
+    max_rate_hz: float = setting(
+        60.0, "Rate limit", "Faster frames reuse the last motion and masks.", (5, 240), "Hz"
+    )
 
 
 class LightSettings(Group):
@@ -146,6 +149,12 @@ class LightSettings(Group):
     )
 
 
+class OutputSettings(Group):
+    folder: str = setting(
+        AUTO, "Folder", "For snapshots and recordings. Auto is Hinter in your videos folder."
+    )
+
+
 class Settings(Record):
     """An immutable snapshot. `changed` is the one way to make another."""
 
@@ -157,6 +166,7 @@ class Settings(Record):
     camera: CameraSettings = CameraSettings()
     tracking: TrackingSettings = TrackingSettings()
     light: LightSettings = LightSettings()
+    output: OutputSettings = OutputSettings()
 
     def get(self, key: str) -> Any:
         group, name = key.split(".")

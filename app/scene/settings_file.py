@@ -1,6 +1,5 @@
 """Keeps the window's settings between starts."""
 
-import logging
 from pathlib import Path
 
 import tomli_w
@@ -10,21 +9,19 @@ from app.files import read_toml, replacing, unused
 from app.scene.settings import Settings
 
 FORMAT = 1
-log = logging.getLogger(__name__)
 
 
-def load_settings(path: Path) -> Settings:
-    """A damaged file is moved aside, so that the next save cannot overwrite it."""
+def load_settings(path: Path) -> tuple[Settings, str]:
+    """The settings, and what was wrong. A damaged file is moved aside, safe from the next save."""
     if not path.exists():
-        return Settings()
+        return Settings(), ""
     try:
-        return read_toml(path, Settings, FORMAT, "settings")
+        return read_toml(path, Settings, FORMAT, "settings"), ""
     except HinterError as error:
         aside = unused(path.with_stem(f"{path.stem}-damaged"))
         with blaming(f"{error}. Nor can it be moved aside"):
             path.rename(aside)
-        log.warning("%s. It is kept as %s, and the defaults are in use.", error, aside.name)
-        return Settings()
+        return Settings(), f"{error}. It is kept as {aside.name}, and the defaults are in use."
 
 
 def save_settings(settings: Settings, path: Path) -> None:

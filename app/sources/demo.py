@@ -49,7 +49,9 @@ class Demo(Numbered):
     def _seen(self, painting: np.ndarray, index: int) -> np.ndarray:
         lens = Intrinsics().pixel_from_ray(SIZE)
         warp = lens @ self.true_rotation(index) @ np.linalg.inv(lens)
-        warp = np.array([[1, 0, landscape.MARGIN[0]], [0, 1, landscape.MARGIN[1]], [0, 0, 1]]) @ warp
+        warp = (
+            np.array([[1, 0, landscape.MARGIN[0]], [0, 1, landscape.MARGIN[1]], [0, 0, 1]]) @ warp
+        )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpPerspective(painting, warp, SIZE, flags=flags)
 

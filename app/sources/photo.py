@@ -40,7 +40,9 @@ def read_photo(path: Path) -> tuple[np.ndarray, float | None]:
     what = f"Cannot read the photo {path}"
     with blaming(what, ValueError, SyntaxError, EOFError, RuntimeError), Image.open(path) as file:
         check_size(file.size, what)
-        focal_mm = file.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+        focal_mm = (
+            file.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+        )
         image = np.asarray(_in_srgb(ImageOps.exif_transpose(file)))
     if not isinstance(focal_mm, int) or focal_mm <= 0:
         return image, None
@@ -58,7 +60,9 @@ def _in_srgb(image: Image.Image) -> Image.Image:
     if profile and image.mode in ("RGB", "CMYK"):
         try:
             srgb = ImageCms.createProfile("sRGB")
-            converted = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
+            converted = ImageCms.profileToProfile(
+                image, io.BytesIO(profile), srgb, outputMode="RGB"
+            )
             return converted or image
         except ImageCms.PyCMSError:
             pass  # a damaged profile costs a little colour accuracy, not the photo

@@ -1,0 +1,2 @@
+def bench(changes: dict) -> None:
+    """x"""

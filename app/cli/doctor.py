@@ -1,0 +1,51 @@
+"""`hinter doctor`."""
+
+import platform
+from collections.abc import Callable
+from functools import partial
+from importlib import metadata
+
+from app import resources
+from app.errors import HinterError
+from app.inference import backends
+from app.inference.manifest import DEFAULT_MODEL
+from app.inference.model import Model
+from app.render.renderer import offscreen_renderer
+from app.sources.camera import camera_names
+
+
+def doctor() -> None:
+    """Report OpenGL, the runtimes and the cameras."""
+    print(f"Hinter {metadata.version('hinter')}, Python {platform.python_version()}")
+    print(f"System: {platform.platform()}")
+    needed = {"OpenGL": _opengl, "Model": _model}
+    failed = [name for name, check in needed.items() if not _report(name, check)]
+    for name in backends.FORMATS:
+        _report(f"Runtime {name}", partial(_version, name))
+    cameras = ", ".join(f"{number} ({name})" for number, name in camera_names().items())
+    print(f"Cameras: {cameras or 'none found'}")
+    print(f"Settings: {resources.settings_file()}")
+    if failed:
+        raise HinterError(f"Hinter cannot run until this is mended: {', '.join(failed)}")
+
+
+def _report(name: str, check: Callable[[], str]) -> bool:
+    try:
+        print(f"{name}: {check()}")
+    except HinterError as error:
+        print(f"{name}: {error}")
+        return False
+    return True
+
+
+def _opengl() -> str:
+    with offscreen_renderer() as renderer:
+        return renderer.context.describe()
+
+
+def _model() -> str:
+    return f"{DEFAULT_MODEL}, giving {' and '.join(Model(DEFAULT_MODEL).layers)}"
+
+
+def _version(runtime: str) -> str:
+    return backends.runtime(runtime).version()

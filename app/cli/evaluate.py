@@ -1,0 +1,73 @@
+"""`hinter evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from app.cli.console import print_json, print_table, progress
+from app.cli.options import AsJson, Changes
+from app.measure.evaluate import KINDS, score_sequence, score_stills
+from app.measure.labelled import find_labelled, sequence_labels
+from app.render.renderer import offscreen_renderer
+from app.scene.settings import Settings
+
+LAGS = [0, 1, 3, 10, 20]
+
+
+def evaluate(
+    changes: Changes,
+    data: Annotated[Path, Argument(help="A list of stills, a sequence, or a folder of those.")],
+    lag: Annotated[
+        list[int] | None, Option(min=0, metavar="N", help="May repeat. Default: 0, 1, 3, 10, 20.")
+    ] = None,
+    raw: Annotated[bool, Option("--raw", help="Score the model's output alone.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score each model's masks, raw and refined, against labels."""
+    settings = Settings().changed(changes | {"scene.name": "empty"})
+    if raw:
+        stages = ("carry", "panorama", "extend", "steady", "refine")
+        settings = settings.changed({f"occlusion.{stage}": False for stage in stages})
+    labelled, lags = find_labelled(data), lag or LAGS
+    frames = sum(len(sequence_labels(folder)) for folder in labelled.sequences)
+    steps = (len(labelled.stills) + frames * len({0, *lags})) * len(settings.model.names)
+    scores: dict[str, Any] = {}
+    with offscreen_renderer() as renderer, progress("Scoring", steps) as advance:
+        for name in settings.model.names:
+            alone = settings.changed({"model.names": [name]})
+            scores[name] = {
+                "stills": score_stills(labelled.stills, alone, renderer, advance),
+                "sequences": {
+                    folder.resolve().name: score_sequence(folder, lags, alone, renderer, advance)
+                    for folder in labelled.sequences
+                },
+            }
+    if as_json:
+        print_json(scores)
+    else:
+        _print_tables(scores)
+
+
+def _print_tables(scores: dict[str, Any]) -> None:
+    stills = [
+        [name, group, row["photos"], *(row[k][s] for s in ("iou", "edge_error") for k in KINDS)]
+        for name, scored in scores.items()
+        for group, row in scored["stills"].items()
+    ]
+    if stills:
+        header = ("Model", "Group", "Photos", "Raw IoU", "IoU", "Raw edge error", "Edge error")
+        print_table("Stills, in %", header, stills)
+    counts = ("wrong", "lag_damage", "flicker")
+    sequences = [
+        [name, sequence, layer, lag, *(row[k][c] for c in counts for k in KINDS)]
+        for name, scored in scores.items()
+        for sequence, layers in scored["sequences"].items()
+        for layer, lags in layers.items()
+        for lag, row in lags.items()
+    ]
+    if sequences:
+        titles = ("Raw wrong", "Wrong", "Raw damage", "Damage", "Raw flicker", "Flicker")
+        print_table(
+            "Sequences, in pixels", ("Model", "Sequence", "Layer", "Lag", *titles), sequences
+        )

@@ -1,0 +1,42 @@
+"""Writes rendered frames as the output's name asks: a video, an image, or a folder of PNGs."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from app.errors import HinterError
+from app.files import make_folder, replacing
+from app.output import image, video
+
+
+class Export:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        suffix = path.suffix.lower()
+        self.is_image, self.is_video = suffix in image.SUFFIXES, suffix in video.CONTAINERS
+        self.is_folder = not suffix or (path.is_dir() and not (self.is_image or self.is_video))
+        self.holds_alpha = self.is_folder or suffix in (*image.WITH_ALPHA, *video.WITH_ALPHA)
+        if not (self.is_image or self.is_video or self.is_folder):
+            known = ", ".join([*video.CONTAINERS, *image.SUFFIXES])
+            raise HinterError(
+                f"Cannot write {path}: {suffix} is not a format that Hinter writes. "
+                f"Use {known}, or no suffix for a folder"
+            )
+
+    def write(self, pictures: Iterable[tuple[np.ndarray, float]], rate_hz: float) -> None:
+        if self.is_video:
+            with (
+                replacing(self._path) as partial,
+                partial.open("wb") as file,
+                closing(video.VideoWriter(file, self._path, rate_hz)) as writer,
+            ):
+                for pixels, time_s in pictures:
+                    writer.write(pixels, time_s)
+        elif self.is_image:
+            image.write_image(self._path, next(iter(pictures))[0])
+        else:
+            make_folder(self._path)
+            for index, (pixels, _) in enumerate(pictures):
+                image.write_image(self._path / f"{index:06d}.png", pixels)

@@ -1,0 +1,121 @@
+"""Encodes pictures with their own timestamps, tagged as BT.709."""
+
+from contextlib import AbstractContextManager
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+
+from app.errors import blaming
+from app.frame import resized, size_of
+
+CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
+WITH_ALPHA = (".mov",)
+TICKS = 90_000
+BT709 = 1  # primaries, transfer and matrix alike, as ITU-T H.273 numbers them
+# A fragmented file plays up to its last fragment, whatever happens to the process.
+SURVIVING = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
+
+
+class VideoWriter:
+    """The first picture sets the size, and later ones are fitted into it.
+
+    A `live` writer is quick, and survives a kill. It pads an odd size, which the common 4:2:0
+    cannot hold, whereas an export keeps that size by using 4:4:4.
+    """
+
+    def __init__(self, file: BinaryIO, path: Path, rate_hz: float, live: bool = False) -> None:
+        self._path, self._live = path, live
+        self._rate = Fraction(rate_hz).limit_denominator(1001)
+        self._kind = CONTAINERS[path.suffix.lower()]
+        self._container = av.open(file, "w", self._kind, options=SURVIVING if live else {})
+        self._reformatter = VideoReformatter()
+        self._stream: av.VideoStream | None = None
+        self._size = (0, 0)
+        self._held: av.VideoFrame | None = None  # a frame's length is known only from the next
+        self._lengths: dict[int, int] = {}
+        self._first_s = self._keyframe_s = 0.0
+
+    def write(self, pixels: np.ndarray, time_s: float) -> None:
+        with self._blamed():
+            if not self._stream:
+                self._size, self._first_s, self._keyframe_s = size_of(pixels), time_s, time_s
+                self._stream = self._new_stream(with_alpha=pixels.shape[2] == 4 and not self._live)
+            frame = self._converted(_fitted(pixels, self._size), self._stream)
+            frame.time_base = Fraction(1, TICKS)
+            frame.pts = round((time_s - self._first_s) * TICKS)
+            if self._held and self._held.pts is not None:
+                frame.pts = max(frame.pts, self._held.pts + TICKS // 1000)
+                self._encode(self._held, frame.pts - self._held.pts)
+            if self._live and time_s >= self._keyframe_s + 1:
+                frame.pict_type, self._keyframe_s = av.video.frame.PictureType.I, time_s
+            self._held = frame
+
+    def close(self, end_s: float | None = None) -> None:
+        with self._blamed(), self._container:
+            if self._held and self._held.pts is not None:
+                length = round((end_s - self._first_s) * TICKS) - self._held.pts if end_s else 0
+                self._encode(self._held, length if length > 0 else round(TICKS / self._rate))
+                self._encode(None, 0)
+
+    def _blamed(self) -> AbstractContextManager[None]:
+        return blaming(f"Cannot write {self._path}", av.FFmpegError)
+
+    def _new_stream(self, with_alpha: bool) -> av.VideoStream:
+        width, height = self._size
+        if self._live:
+            width, height = width + width % 2, height + height % 2
+        codec, layout = "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p"
+        options = {"preset": "veryfast", "crf": "17"}
+        if self._live:
+            options = {"preset": "ultrafast", "crf": "19", "tune": "zerolatency", "threads": "1"}
+        elif with_alpha:
+            codec, layout, options = "prores_ks", "yuva444p10le", {"profile": "4444"}
+        elif self._kind == "webm":
+            codec, layout = "libvpx-vp9", "yuv420p"
+            options = {"crf": "24", "b": "0", "cpu-used": "6", "deadline": "realtime"}
+        stream = self._container.add_stream(codec, self._rate, options)
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.pix_fmt = width, height, layout
+        context = stream.codec_context
+        stream.time_base = context.time_base = Fraction(1, TICKS)
+        context.colorspace = context.color_primaries = context.color_trc = BT709
+        context.color_range = ColorRange.MPEG
+        context.max_b_frames = 0  # with uneven timestamps, reordering misstates a file's length
+        return stream
+
+    def _converted(self, pixels: np.ndarray, stream: av.VideoStream) -> av.VideoFrame:
+        more_x, more_y = stream.width - self._size[0], stream.height - self._size[1]
+        if more_x or more_y:
+            pixels = cv2.copyMakeBorder(pixels, 0, more_y, 0, more_x, cv2.BORDER_REPLICATE)
+        return self._reformatter.reformat(
+            av.VideoFrame.from_numpy_buffer(pixels, "rgba" if pixels.shape[2] == 4 else "rgb24"),
+            format=stream.pix_fmt,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            interpolation=Interpolation.BILINEAR,
+            threads=1,
+        )
+
+    def _encode(self, frame: av.VideoFrame | None, length: int) -> None:
+        assert self._stream
+        if frame and frame.pts is not None:
+            self._lengths[frame.pts] = length
+        for packet in self._stream.encode(frame):
+            packet.duration = self._lengths.pop(packet.pts or 0, 0)
+            self._container.mux(packet)
+
+
+def _fitted(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    if size_of(pixels) == size:
+        return pixels
+    scale = min(np.divide(size, size_of(pixels)))
+    width, height = (max(1, round(side * scale)) for side in size_of(pixels))
+    left, top = (size[0] - width) // 2, (size[1] - height) // 2
+    framed = np.zeros((size[1], size[0], pixels.shape[2]), np.uint8)
+    framed[top : top + height, left : left + width] = resized(pixels, (width, height))
+    return framed

@@ -1,0 +1,96 @@
+"""Where the screen, the world, the head and the marker are, frame by frame."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from app import space
+from app.pipeline.timeline import Moment
+from app.render.shot import Anchor, Mask
+from app.scene.scene import Scene
+from app.scene.settings import Settings
+from app.tracking.head import HeadTracker
+from app.tracking.horizon import pitch_from_skyline
+from app.tracking.marker import MarkerTracker
+from app.tracking.motion import Motion
+
+EASE_S = 0.25
+PERSON_DISTANCE_M = 1.5  # until a head is seen
+
+
+class Anchors:
+    """Follows one epoch."""
+
+    def __init__(self) -> None:
+        self.guessed_pitch_deg: float | None = None
+        self._head, self._marker = HeadTracker(), MarkerTracker()
+        self._motion = Motion(np.eye(3))
+        self._origin = np.eye(3)  # the rotation at which heading and pitch apply
+        self._behind = np.zeros(3)  # how far the world has yet to glide after a correction
+        self._time_s: float | None = None
+
+    def person_distance_m(self, settings: Settings) -> float:
+        head_m = self._head.position_m
+        seen_m = PERSON_DISTANCE_M if head_m is None else float(np.linalg.norm(head_m))
+        return settings.occlusion.person_distance_m or seen_m
+
+    def pitch_deg(self, settings: Settings) -> float:
+        given_deg = settings.camera.pitch_deg
+        return (self.guessed_pitch_deg or 0.0) if given_deg is None else given_deg
+
+    def at(
+        self, moment: Moment, masks: Mapping[str, Mask], scene: Scene, settings: Settings
+    ) -> dict[str, Anchor]:
+        time_s = moment.frame.time_s
+        elapsed_s = 0.0 if self._time_s is None else time_s - self._time_s
+        self._time_s = time_s
+        turned = self._turned(moment.motion, elapsed_s) if settings.tracking.enabled else np.eye(3)
+        camera = settings.camera
+        if self.guessed_pitch_deg is None and "sky" in masks and "world" in scene.anchors:
+            self._guess_pitch(masks["sky"], moment, scene, camera.heading_deg, turned)
+        world_from_camera = space.rotation(camera.heading_deg, self.pitch_deg(settings)) @ turned
+        anchors = {"screen": Anchor(), "world": Anchor(space.pose(world_from_camera.T))}
+
+        if "person" in masks and ("person" in scene.layers or "head" in scene.anchors):
+            self._head.update(masks["person"].confidence, moment.seen.pixel_from_ray, elapsed_s)
+        if (head_m := self._head.position_m) is not None:
+            head_m = head_m / np.linalg.norm(head_m) * self.person_distance_m(settings)
+            # Facing the camera keeps orbits the same shape wherever the head is in the frame.
+            facing = space.rotation(*np.degrees(np.arctan2(head_m[::2], head_m[1])))
+            anchors["head"] = Anchor(space.pose(facing, head_m), self._head.fade.opacity)
+        if "marker" in scene.anchors:
+            self._marker.update(moment.frame, settings.scene.marker_size_m, elapsed_s)
+            if self._marker.camera_from_marker is not None:
+                anchors["marker"] = Anchor(
+                    self._marker.camera_from_marker, self._marker.fade.opacity
+                )
+        return anchors
+
+    def _turned(self, motion: Motion, elapsed_s: float) -> np.ndarray:
+        """The rotation to draw with. It glides to a track that was found again."""
+        last, self._motion = self._motion, motion
+        if motion is not last:
+            if motion.cut and not last.lost:
+                self._origin, self._behind, self.guessed_pitch_deg = (
+                    motion.rotation,
+                    np.zeros(3),
+                    None,
+                )
+            elif motion.rebased or (last.lost and not motion.lost):
+                shown = cv2.Rodrigues(self._behind)[0] @ last.rotation
+                self._behind = cv2.Rodrigues(shown @ motion.rotation.T)[0].ravel()
+            if not motion.lost:
+                self._behind = self._behind * np.exp(-max(elapsed_s, 0) / EASE_S)
+        return self._origin.T @ cv2.Rodrigues(self._behind)[0] @ motion.rotation
+
+    def _guess_pitch(
+        self, sky: Mask, moment: Moment, scene: Scene, heading_deg: float, turned: np.ndarray
+    ) -> None:
+        heading_now_deg, pitch_now_deg, _ = space.angles_deg(turned)
+        standing = [
+            t.position_m for t in scene.objects if t.anchor == "world" and t.kind == "turbine"
+        ]
+        bases_m = np.reshape(standing, (-1, 3)) @ space.rotation(heading_deg + heading_now_deg)
+        pitch_deg = pitch_from_skyline(sky.confidence, moment.seen.pixel_from_ray, bases_m)
+        self.guessed_pitch_deg = None if pitch_deg is None else pitch_deg - pitch_now_deg

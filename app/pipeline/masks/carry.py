@@ -1,0 +1,62 @@
+"""Moves a confidence from its own frame to another, along the motion of what it outlines."""
+
+import cv2
+import numpy as np
+
+from app.frame import size_of
+from app.tracking.flow import STILL_PX, pixel_grid, sampled, spread
+from app.tracking.miniature import halved
+from app.tracking.motion import Motion
+
+LAND_SPREAD, PERSON_SPREAD = 1, 2  # halvings: a person moves more nearly as one piece
+BORDER_PX = 1.0  # this far outside the frame still counts as seen
+
+
+class Carry:
+    """Chains the motion, not the mask, so that the mask is resampled once however old it is.
+
+    Plain flow drags an outline over the ground that it uncovers. So only the flow of the thing
+    itself (the land, or the person) is used, continued beyond its outline. NaN means unknown.
+    """
+
+    def __init__(self, layer: str, confidence: np.ndarray, serial: int) -> None:
+        self.serial = serial
+        self._layer, self._confidence = layer, confidence
+        coarse = cv2.patchNaNs(halved(confidence), 0.0)
+        self._thing = coarse if layer == "person" else 1 - coarse
+        self._grid = pixel_grid(size_of(coarse))
+        self._shift: np.ndarray | None = None  # from a pixel now to its place in the confidence
+
+    def step(self, motion: Motion | None, forward: bool = True) -> None:
+        """To the next frame by its motion, or to the one before by this frame's."""
+        self.serial += 1 if forward else -1
+        if not motion or motion.turn is None:
+            return
+        turn = np.linalg.inv(motion.turn) if forward else motion.turn
+        step = cv2.perspectiveTransform(self._grid, turn) - self._grid
+        if motion.flow is not None:
+            thing = self._thing
+            if self._shift is not None:
+                thing = sampled(thing, self._grid + self._shift)
+            own = self._own_flow(motion.flow, thing)
+            step += -sampled(own, self._grid + step - own) if forward else own
+        if cv2.norm(step, cv2.NORM_INF) > STILL_PX:
+            before = self._shift
+            self._shift = step if before is None else step + sampled(before, self._grid + step)
+
+    def confidence(self) -> np.ndarray:
+        if self._shift is None:
+            return self._confidence
+        size = size_of(self._confidence)
+        places = cv2.scaleAdd(cv2.resize(self._shift, size), 2.0, pixel_grid(size))
+        moved = sampled(self._confidence, places)
+        if self._layer == "sky":  # a person at the border, by contrast, goes on beyond it
+            last = tuple(side - 1 + BORDER_PX for side in size)
+            moved[cv2.inRange(places, (-BORDER_PX, -BORDER_PX), last) == 0] = np.nan  # type: ignore[call-overload]
+        return moved
+
+    def _own_flow(self, flow: np.ndarray, thing: np.ndarray) -> np.ndarray:
+        weights = cv2.threshold(thing, 0.5, 1.0, cv2.THRESH_BINARY)[1]
+        own = spread(flow, weights, PERSON_SPREAD if self._layer == "person" else LAND_SPREAD)
+        own *= (np.hypot(own[..., 0], own[..., 1]) > STILL_PX)[..., None]
+        return cv2.resize(own, size_of(flow))

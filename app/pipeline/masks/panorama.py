@@ -1,0 +1,56 @@
+"""The sky seen so far, as masks by camera rotation, so that panning back needs no new one."""
+
+import cv2
+import numpy as np
+
+from app import space
+from app.frame import size_of
+from app.tracking.miniature import homography
+
+MAX_VIEWS = 64
+SPACING = 0.1  # of the field of view
+CONSULTED = 4
+UNKNOWN = 255  # confidences are kept as 0 to 254
+
+
+class Panorama:
+    def __init__(self) -> None:
+        self._views: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def paint(self, confidence: np.ndarray, rotation: np.ndarray, lens: np.ndarray) -> None:
+        apart_deg = SPACING * np.degrees(2 * np.arctan(lens[0, 1] / lens[0, 0]))
+        # The newest view always stays, and older ones thin out to the spacing.
+        *older, newest = self._views or [None]
+        if newest and all(space.angle_between_deg(r, newest[0]) > apart_deg for r, _ in older):
+            older.append(newest)
+        kept = [view for view in older if view and space.angle_between_deg(view[0], rotation) > 0.2]
+        self._views = [*kept[-MAX_VIEWS:], (rotation, cv2.convertScaleAbs(confidence, alpha=254))]
+
+    def fill(self, confidence: np.ndarray, rotation: np.ndarray, lens: np.ndarray) -> np.ndarray:
+        """Puts what it remembers in place of NaN."""
+        unknown = np.isnan(confidence)
+        rows, columns = np.nonzero(unknown[::4, ::4])
+        if not len(rows):
+            return confidence
+        filled = confidence.copy()
+        wanted = space.rays(np.column_stack([columns, rows])[:: len(rows) // 48 + 1] * 4, lens)
+        wanted, size = wanted @ rotation.T, size_of(confidence)
+        views = self._views[::-1]
+        covers = np.array([_within(space.project(wanted @ r, lens), size) for r, _ in views])
+        for _ in views[:CONSULTED]:
+            best = covers.sum(axis=1).argmax()
+            if not covers[best].any():
+                break
+            covers &= ~covers[best]
+            warp = homography(lens, rotation, views[best][0])
+            seen = cv2.warpPerspective(
+                views[best][1], warp, size, flags=cv2.INTER_NEAREST, borderValue=UNKNOWN
+            )
+            new = unknown & (seen != UNKNOWN)
+            filled[new] = seen[new] / 254
+            unknown &= ~new
+        return filled
+
+
+def _within(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return ((pixels >= 0) & (pixels < size)).all(axis=1)

@@ -1,0 +1,4 @@
+
+
+def coefficients(layer, confidence, rgb):
+    return None

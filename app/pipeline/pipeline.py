@@ -1,0 +1,203 @@
+"""The one step from frames to shots. The window drives it live, and commands frame by frame."""
+
+import sys
+from collections.abc import Collection
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from app.frame import Frame, resized
+from app.pipeline.anchors import Anchors
+from app.pipeline.masks.masks import Masks
+from app.pipeline.models import Arrival, Models
+from app.pipeline.timeline import Moment, Timeline
+from app.pipeline.timing import Timing
+from app.render.shot import Shot
+from app.scene.scene import Scene, load_scene
+from app.scene.settings import AUTO, Settings
+from app.tracking.keyframe import Land
+from app.tracking.miniature import miniature_of
+from app.tracking.motion import MotionTracker
+
+CATCH_UP = 12  # frames that a late result is carried in one step
+MIN_PERSON = 0.02  # of the frame
+
+
+class Pipeline:
+    """One thread at a time may use it. Time is passed in, so tests need no clock.
+
+    `layers` are made even if the scene has no use for them. In `real_time`, work on one frame is
+    bounded, and frames above the tracking rate are passed through.
+    """
+
+    def __init__(
+        self,
+        models: Models,
+        settings: Settings,
+        layers: Collection[str] = (),
+        real_time: bool = True,
+    ) -> None:
+        self.expects_model = False  # one is loading, so hide what it would hide
+        self.timing = Timing()
+        self.results = self.tracked = 0
+        self._models, self._layers, self._real_time = models, set(layers), real_time
+        self._mirrored = False
+        self._track_at_s = -np.inf
+        self._restart()
+        self.change(settings)
+        name = settings.scene.name
+        self.stage(name, None if name == AUTO else load_scene(name))
+
+    def change(self, settings: Settings) -> None:
+        self.settings = settings
+        self._models.slow_down(settings.model.slow_s)
+
+    def stage(self, name: str, scene: Scene | None) -> None:
+        """With no scene, the masks choose one."""
+        self.scene_name, self.scene = name, scene
+        self.anchors.guessed_pitch_deg = None
+        if not scene and self._arrivals and self._arrivals.keys() == self._models.layers:
+            self.scene_name = _suited_scene(self._found())
+            self.scene = load_scene(self.scene_name)
+        self._deliver(self._arrivals.values())
+
+    def new_source(self, mirrored: bool) -> None:
+        self._mirrored = mirrored
+        self._restart()
+        if self.settings.scene.name == AUTO:
+            self.stage(AUTO, None)
+
+    def use(self, models: Models) -> None:
+        self._models, self._arrivals = models, {}
+        self.masks.keep_only(())
+        self.change(self.settings)
+
+    @property
+    def layers_given(self) -> set[str]:
+        return self._models.layers
+
+    @property
+    def next_due_s(self) -> float | None:
+        return self.timing.next_due_s(self.settings.occlusion.timing, self._models.reached)
+
+    def step(self, frame: Frame | None, now_s: float) -> list[Shot]:
+        """Takes a new frame, if there is one, and gives the shots that are due."""
+        if frame:
+            self._take(frame)
+        if self._newest:
+            for arrival in self._models.exchange(self._newest):
+                self._arrive(arrival)
+        due = self.timing.due(self.settings.occlusion.timing, self._models.reached, now_s)
+        return [self._compose(moment) for moment in due]
+
+    def again(self) -> Shot | None:
+        """The last shot, with any result or setting that has come since."""
+        return self._compose(self.shown) if self.shown else None
+
+    def _restart(self) -> None:
+        self._timeline = Timeline()
+        self._tracker = MotionTracker()
+        self._newest: Moment | None = None
+        self._arrivals: dict[str, Arrival] = {}
+        self.shown: Moment | None = None
+        self._shot: Shot | None = None
+        self.masks = Masks(self._timeline, CATCH_UP if self._real_time else sys.maxsize)
+        self.anchors = Anchors()
+        self._models.restart()
+        self.timing.restart()
+
+    def _with_lens(self, frame: Frame) -> Frame:
+        fov_deg = self.settings.camera.fov_deg or frame.intrinsics.fov_deg
+        return replace(frame, intrinsics=replace(frame.intrinsics, fov_deg=fov_deg))
+
+    def _take(self, frame: Frame) -> None:
+        frame, last = self._with_lens(frame), self._newest
+        if last and (last.frame.epoch, last.frame.size) != (frame.epoch, frame.size):
+            self._restart()
+            last = None
+        elif last and last.frame.intrinsics != frame.intrinsics:
+            self._tracker.forget()
+            self.anchors.guessed_pitch_deg = last = None
+        period_s = 1 / self.settings.tracking.max_rate_hz
+        if last and self._real_time and frame.captured_s < self._track_at_s:
+            self.timing.add(replace(last, frame=frame))
+            return
+        self._track_at_s = max(self._track_at_s + period_s, frame.captured_s + period_s / 2)
+        seen = last.seen if last and last.frame.image is frame.image else miniature_of(frame)
+        with_flow = self.settings.occlusion.carry and bool(self._wanted() & self._models.layers)
+        self.tracked += 1
+        self._newest = Moment(self.tracked, frame, seen, self._tracker.track(seen, with_flow))
+        self._timeline.add(self._newest)
+        self.timing.add(self._newest)
+
+    def _wanted(self) -> set[str]:
+        scene = self.scene or Scene()
+        return self._layers | scene.layers | ({"person"} if "head" in scene.anchors else set())
+
+    def _arrive(self, arrival: Arrival) -> None:
+        self.results += 1
+        for name, layer in arrival.layers.items():
+            self._arrivals[name] = Arrival(arrival.moment, {name: layer})
+        if self.scene:
+            self._deliver([arrival])
+        else:
+            self.stage(AUTO, None)
+        moment = arrival.moment
+        if not moment.motion.lost:
+            moving = np.max([resized(c, moment.seen.size) for c in self._found().values()], axis=0)
+            # An outline against the sky belongs to the land, but keep clear of it a little.
+            land = cv2.erode((moving < 0.5).view(np.uint8), np.ones((3, 3), np.uint8))
+            self._tracker.learn(Land(land, moment.motion.rotation))
+
+    def _found(self) -> dict[str, np.ndarray]:
+        return {name: a.layers[name].over_frame() for name, a in self._arrivals.items()}
+
+    def _deliver(self, arrivals: Collection[Arrival]) -> None:
+        wanted = self._wanted()
+        self.masks.keep_only(wanted)
+        for moment, layers in arrivals:
+            for name in wanted & layers.keys():
+                self.masks.add(name, moment, layers[name].over_frame())
+
+    def _compose(self, moment: Moment) -> Shot:
+        reused = self.shown and moment is not self.shown and moment.serial == self.shown.serial
+        self.shown, settings, masks = moment, self.settings, self.masks
+        if reused and self._shot:
+            return replace(self._shot, frame=moment.frame)
+        scene = self.scene or Scene()
+        masks.update(moment, settings.occlusion)
+        needed = min(self._models.oldest_needed, masks.oldest_needed, moment.serial)
+        self._timeline.forget_before(int(needed))
+        anchors = self.anchors.at(moment, masks.current, scene, settings)
+        awaited = self.expects_model or (scene.layers & self._models.layers) - masks.current.keys()
+        mirror = settings.source.mirror
+        self._shot = Shot(
+            self._with_lens(moment.frame),
+            scene,
+            settings,
+            masks.current,
+            masks.stale,
+            {
+                "sky": settings.occlusion.skyline_distance_m,
+                "person": self.anchors.person_distance_m(settings),
+            },
+            {}
+            if awaited and settings.occlusion.enabled
+            else anchors,  # where nothing is known, hide
+            masks.guide,
+            masks.sky_colour,
+            self._mirrored if mirror is None else mirror,
+            masks.age_s(moment),
+        )
+        return self._shot
+
+
+def _suited_scene(found: dict[str, np.ndarray]) -> str:
+    sky, person = (
+        float(np.mean(found.get(name, 0.0) > np.float32(0.5))) for name in ("sky", "person")
+    )
+    if "sky" not in found or (person > MIN_PERSON and person > sky / 2):
+        return "orbit"
+    # Indoors with nobody there yet, a person is likelier to come than the sky.
+    return "orbit" if "person" in found and sky < 0.005 else "wind-farm"

@@ -1,0 +1,148 @@
+"""A remembered view, and the two ways to find the camera's rotation from it."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from app import space
+from app.tracking.miniature import Miniature, homography
+
+CELLS = (8, 6)
+CORNERS_PER_CELL = 5
+TRACKED = 90
+MIN_CORNER = 4e-5  # the smaller eigenvalue, on cv2.cornerMinEigenVal's scale
+MIN_INLIERS = 8
+WINDOW_PX = 11
+MAX_PATCH_ERROR = 16.0  # mean grey levels
+INLIER_PX = 1.5
+
+
+class Fit(NamedTuple):
+    rotation: np.ndarray
+    share: float  # of the corners tried that agree
+    spread_px: float  # the median error, which grows as the camera travels
+
+
+class Land(NamedTuple):
+    """Where a model saw neither sky nor people, and the camera's rotation then."""
+
+    mask: np.ndarray
+    rotation: np.ndarray
+
+    def allows(self, rays: np.ndarray, lens: np.ndarray) -> np.ndarray:
+        pixels = np.round(space.project(rays @ self.rotation, lens)).astype(int)
+        seen = ((pixels >= 0) & (pixels < self.mask.shape[::-1])).all(axis=1)
+        allowed = ~seen
+        allowed[seen] = self.mask[pixels[seen, 1], pixels[seen, 0]] > 0
+        return allowed
+
+
+class Keyframe:
+    def __init__(self, seen: Miniature, rotation: np.ndarray) -> None:
+        self.rotation = rotation
+        self.sifted = False
+        self._grey, self._lens = seen.grey, seen.pixel_from_ray
+
+    @cached_property
+    def rays(self) -> np.ndarray:
+        """Toward its corners, in the first camera's frame of reference."""
+        return space.rays(_corners(self._grey), self._lens) @ self.rotation.T
+
+    def sift(self, land: Land) -> None:
+        """Forgets corners on clouds and people, which will not stay where they are."""
+        self.rays, self.sifted = self.rays[land.allows(self.rays, self._lens)], True
+
+    def follow(self, seen: Miniature, guess: np.ndarray, land: Land | None) -> Fit | None:
+        """Warps this view to the guess, and tracks its corners from there."""
+        expected = space.project(self.rays @ guess, self._lens)
+        margin = WINDOW_PX // 2
+        usable = ((expected > margin) & (expected < np.subtract(seen.size, margin + 1))).all(axis=1)
+        if land:
+            usable &= land.allows(self.rays, self._lens)
+        rays, expected = self.rays[usable][:TRACKED], expected[usable][:TRACKED]
+        if len(rays) < MIN_INLIERS:
+            return None
+        warp = homography(self._lens, guess, self.rotation)
+        warped = cv2.warpPerspective(self._grey, warp, seen.size, borderMode=cv2.BORDER_REPLICATE)
+        starts = expected.astype(np.float32)
+        # Lucas-Kanade expects constant brightness, which automatic exposure does not keep.
+        columns, rows = starts.astype(int).T
+        gain = np.median((seen.grey[rows, columns] + 8.0) / (warped[rows, columns] + 8.0))
+        if abs(gain - 1) > 0.03:
+            warped = cv2.convertScaleAbs(warped, alpha=float(np.clip(gain, 0.5, 2)))
+        ends, found, error = cv2.calcOpticalFlowPyrLK(
+            warped,
+            seen.grey,
+            starts,
+            starts.copy(),
+            winSize=(WINDOW_PX, WINDOW_PX),
+            maxLevel=2,
+            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
+        )
+        good = (found.ravel() > 0) & (error.ravel() < MAX_PATCH_ERROR)
+        return _fitted(rays[good], space.rays(ends[good], self._lens), guess, self._lens, len(rays))
+
+    def recognise(self, seen: "Keyframe") -> np.ndarray | None:
+        """A rough rotation for another view, from matched ORB features. It needs no guess."""
+        (mine, my_codes), (theirs, their_codes) = self._features, seen._features
+        if min(len(mine), len(theirs)) < MIN_INLIERS:
+            return None
+        matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(my_codes, their_codes)
+        if len(matches) < MIN_INLIERS:
+            return None
+        here, there = mine[[m.queryIdx for m in matches]], theirs[[m.trainIdx for m in matches]]
+        _, agree = cv2.findHomography(here, there, cv2.RANSAC, 3.0, maxIters=300)
+        if agree is None or agree.sum() < 2 * MIN_INLIERS:
+            return None
+        here, there = (space.rays(p[agree.ravel() > 0], self._lens) for p in (here, there))
+        return _aligning(here @ self.rotation.T, there, np.ones(len(here)))
+
+    @cached_property
+    def _features(self) -> tuple[np.ndarray, np.ndarray]:
+        orb = cv2.ORB.create(300, nlevels=2, edgeThreshold=15, patchSize=21, fastThreshold=8)
+        points, codes = orb.detectAndCompute(self._grey, None)
+        return np.array([point.pt for point in points], np.float32), codes
+
+
+def _corners(grey: np.ndarray) -> np.ndarray:
+    """The best few of each cell, each cell's best first, so that one busy patch cannot outvote."""
+    found = cv2.goodFeaturesToTrackWithQuality(grey, 900, 0.002, 5, None, blockSize=5)  # type: ignore[call-overload]
+    if found[0] is None:
+        return np.empty((0, 2))
+    points = found[0].reshape(-1, 2)[found[1].ravel() > MIN_CORNER]
+    cell = (points * CELLS / grey.shape[::-1]).astype(int) @ (1, CELLS[0])
+    rank = np.tril(cell[:, None] == cell, -1).sum(axis=1)
+    order = np.argsort(rank, kind="stable")
+    return points[order[rank[order] < CORNERS_PER_CELL]]
+
+
+def _aligning(world: np.ndarray, camera: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The rotation that best takes camera rays to world rays (Kabsch)."""
+    left, _, right = np.linalg.svd((world * weights[:, None]).T @ camera)
+    return left * (1, 1, np.linalg.det(left @ right)) @ right
+
+
+def _fitted(
+    world: np.ndarray, camera: np.ndarray, guess: np.ndarray, lens: np.ndarray, tried: int
+) -> Fit | None:
+    if len(world) < MIN_INLIERS:
+        return None
+    focal_px = lens[0, 0]
+    # Start from the shift that most corners share, so that a passer-by cannot drag the fit.
+    shifts = ((camera - world @ guess) * focal_px)[:, ::2]
+    apart = np.square(shifts[:, None] - shifts).sum(axis=2)
+    weights = 1.0 * (apart[(1 / (1 + apart * 8)).sum(axis=1).argmax()] < INLIER_PX**2)
+    if weights.sum() < MIN_INLIERS / 2:
+        return None
+    for _ in range(4):
+        rotation = _aligning(world, camera, weights)
+        error_px = np.linalg.norm(camera - world @ rotation, axis=1) * focal_px
+        scale_px = max(1.5 * float(np.median(error_px[weights > 0.01])), 0.05)
+        weights = 1 / (1 + (error_px / scale_px) ** 2) ** 2
+        weights += 1e-9
+    agreeing = int((error_px < INLIER_PX).sum())
+    if agreeing < MIN_INLIERS:
+        return None
+    return Fit(rotation, agreeing / tried, float(np.median(error_px)))

@@ -1,0 +1,122 @@
+"""Starts the window, from the saved settings and the command line."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QIcon, QSurfaceFormat
+from PySide6.QtWidgets import QApplication
+
+from app import resources
+from app.errors import HinterError
+from app.render.shot import Shot
+from app.scene.scene import load_scene
+from app.scene.settings import AUTO, ModelSettings, Settings
+from app.scene.settings_file import load_settings
+from app.ui import choices
+from app.ui.link import Link
+from app.ui.memory import Memory, from_anywhere
+from app.ui.view import check_opengl, surface_format
+from app.ui.window import Window
+
+MUST_OPEN = ("source.name", "model.names", "model.backend")
+log = logging.getLogger(__name__)
+
+
+class Launch(QObject):
+    """What the command line names must open, or Hinter exits with the cause.
+
+    What was only remembered gives way: to the first camera, then the demo, or the default model.
+    """
+
+    def __init__(self, changes: Mapping[str, Any], frames: int | None = None) -> None:
+        super().__init__()
+        self.error: HinterError | None = None
+        self._frames_left, self._captured_s = frames, 0.0
+        saved, problems = _remembered(changes)
+        settings = saved.changed(changes)
+        source = settings.source.name
+        if from_anywhere("source.name", source) != saved.source.name:  # they were of that view
+            settings = saved.changed({"camera.heading_deg": 0, "camera.pitch_deg": None, **changes})
+        self._must_open = {key.partition(".")[0] for key in changes if key in MUST_OPEN}
+        self._sources = [
+            name
+            for name in dict.fromkeys([source, *list(choices.cameras())[:1], "demo"])
+            if name != AUTO
+        ]
+
+        self.link = Link(settings)
+        self.window = Window(self.link)
+        self.memory = Memory(self.link, saved, resources.settings_file())
+        self.link.failed.connect(self._fall_back)
+        self.link.shot_ready.connect(self._count)
+        for problem in problems:
+            log.warning("%s", problem)
+            self.window.overlay.alarm(problem)
+        self.link.start()
+        self.link.change({"source.name": self._sources.pop(0)})
+
+    def _fall_back(self, part: str, message: str) -> None:
+        session = self.link.session
+        never_worked = {"source": not session.player, "model": not session.pipeline.layers_given}
+        if not never_worked.get(part):
+            return
+        if part in self._must_open:
+            self.error = HinterError(message)
+            self.window.close()
+        elif part == "source" and self._sources:
+            self.link.change({"source.name": self._sources.pop(0)})
+        elif part == "model" and self.link.settings.model != (default := ModelSettings()):
+            self._must_open.add("model")
+            self.link.change({"model.names": default.names, "model.backend": default.backend})
+
+    def _count(self, shot: Shot) -> None:
+        if (
+            self._frames_left
+            and shot.frame.captured_s != self._captured_s
+            and not self.link.session.loading
+        ):
+            self._frames_left, self._captured_s = self._frames_left - 1, shot.frame.captured_s
+            if not self._frames_left:
+                self.window.view.repaint()
+                self.window.close()
+
+
+def _remembered(changes: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+    saved, problem = load_settings(resources.settings_file())
+    problems = [problem] if problem else []
+    if "scene.name" not in changes and saved.scene.name != AUTO:
+        try:
+            load_scene(saved.scene.name)
+        except HinterError as error:
+            saved = saved.changed({"scene.name": AUTO})
+            problems.append(str(error))
+    return saved, problems
+
+
+def run_window(changes: Mapping[str, Any], frames: int | None) -> None:
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        raise HinterError("Cannot open the window: there is no display. hinter render needs none")
+    QSurfaceFormat.setDefaultFormat(surface_format())
+    application = QApplication(["hinter"])
+    application.setApplicationName("Hinter")
+    application.setWindowIcon(QIcon(str(resources.ICON)))
+    check_opengl()
+    launch = Launch(changes, frames)
+    sys.excepthook = lambda kind, error, trace: log.error(
+        "Unexpected %s in Hinter: %s", kind.__name__, error, exc_info=error
+    )
+    for stop in (signal.SIGINT, signal.SIGTERM):  # so that a recording is finished
+        signal.signal(stop, lambda *_: launch.window.close())
+    room = launch.window.screen().availableSize() * 0.92
+    launch.window.resize(launch.window.sizeHint().expandedTo(room * 0.7).boundedTo(room))
+    launch.window.show()
+    application.exec()
+    launch.memory.save()
+    if launch.error:
+        raise launch.error

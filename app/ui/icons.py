@@ -1,0 +1,30 @@
+"""Line icons on a 24-unit grid, in the colour of the theme's text."""
+
+from PySide6.QtGui import QIcon, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication
+
+PATHS = {
+    "open": "M3 6h6l2 2h10v11H3z",
+    "camera": "M3 7h12v10H3zM15 11l6-3v8l-6-3",
+    "scene": "M12 22V10M12 10V2M12 10l7 4M12 10l-7 4",
+    "compare": "M3 5h18v14H3zM12 2v20",
+    "snapshot": "M3 8h4l2-3h6l2 3h4v11H3zM9 13a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
+    "record": "M5 12a7 7 0 1 0 14 0a7 7 0 1 0-14 0M11 12a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
+    "stop": "M6 6h12v12H6z",
+    "settings": "M3 7h18M3 17h18M9 4v6M15 14v6",
+    "play": "M8 5l11 7-11 7z",
+    "pause": "M8 5v14M16 5v14",
+    "reset": "M5 5v5h5M5 10a7.5 7.5 0 1 1 1 7",
+}
+
+
+def icon(name: str, colour: str | None = None) -> QIcon:
+    colour = colour or QApplication.palette().color(QPalette.ColorRole.WindowText).name()
+    drawing = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="96" viewBox="0 0 24 24">'
+        f'<path d="{PATHS[name]}" fill="none" stroke="{colour}" stroke-width="2" '
+        'stroke-linecap="round" stroke-linejoin="round"/></svg>'
+    )
+    pixmap = QPixmap()
+    pixmap.loadFromData(drawing.encode())
+    return QIcon(pixmap)

@@ -1,0 +1,52 @@
+"""Keeps what the user changes in the window for the next start."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer
+
+from app.errors import HinterError
+from app.inference.manifest import bundled_names
+from app.scene.scene import bundled_scenes
+from app.scene.settings import AUTO, DECLARED, Settings
+from app.scene.settings_file import save_settings
+from app.sources.opening import path_of
+from app.ui.link import Link
+
+SETTLE_MS = 500
+OF_THE_SOURCE = ("source.name", "camera.heading_deg", "camera.pitch_deg")
+
+
+class Memory(QObject):
+    """Options on the command line hold for one run, and are not kept. The source is."""
+
+    def __init__(self, link: Link, saved: Settings, path: Path) -> None:
+        super().__init__(link)
+        self._link, self._saved, self._path = link, saved, path
+        self._seen = link.settings
+        self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._timer.timeout.connect(self.save)
+        link.settings_changed.connect(self._timer.start)
+
+    def save(self) -> None:
+        self._timer.stop()
+        now = self._link.settings
+        keys = [key for key in DECLARED if now.get(key) != self._seen.get(key)]
+        keys += OF_THE_SOURCE if self._link.session.player else ()
+        wanted = self._saved.changed({key: from_anywhere(key, now.get(key)) for key in keys})
+        try:
+            if wanted != self._saved:
+                save_settings(wanted, self._path)
+        except HinterError as error:
+            self._link.on_failure("running", error)
+        self._saved, self._seen = wanted, now
+
+
+def from_anywhere(key: str, value: Any) -> Any:
+    """Relative paths would mean something else in the next start's folder."""
+    if key == "model.names":
+        return [name if name in bundled_names() else str(Path(name).absolute()) for name in value]
+    is_path = (key == "source.name" and path_of(value)) or (
+        key == "scene.name" and value not in bundled_scenes()
+    )
+    return str(Path(value).absolute()) if is_path and value != AUTO else value

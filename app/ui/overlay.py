@@ -1,0 +1,55 @@
+"""What the window says over the picture: why nothing shows, failures, and the compare labels."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt
+
+from app.pipeline.notices import Notice, scene_notice
+from app.ui.banner import Banner
+from app.ui.link import Link
+from app.ui.view import View
+
+NEWS_S = 8.0
+
+
+class Overlay(QObject):
+    def __init__(self, view: View, link: Link) -> None:
+        super().__init__(view)
+        self._view, self._link = view, link
+        self.notice, self.message = Banner(view, 0.5, 0.12), Banner(view, 0.5, 1)
+        self._sides = Banner(view, 0, 0), Banner(view, 1, 0)
+        self._last: Notice | None = None
+        for banner in (self.notice, self.message, *self._sides):
+            view.laid_out.connect(banner.lay_out)
+        for side in self._sides:
+            side.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def alarm(self, text: str) -> None:
+        self.message.say(text, ("Dismiss", self.message.hide), alarm=True, for_s=4 * NEWS_S)
+
+    def news(self, text: str, button: tuple[str, Callable[[], object]]) -> None:
+        self.message.say(text, button, for_s=NEWS_S)
+
+    def refresh(self) -> None:
+        view = self._link.settings.view
+        for side, text in zip(self._sides, ("Stale, bilinear mask", "Hinter"), strict=True):
+            side.say(text if view.compare else "")
+        notice, last = self._notice(), self._last
+        self._last = notice
+        if not notice:
+            self.notice.hide()
+        elif notice == last:  # one that lasts a single refresh would only flash
+            show = ("Show hidden parts", lambda: self._link.change({"view.mode": "ghost"}))
+            self.notice.say(
+                notice.text, show if notice.ghost_helps and view.mode != "ghost" else None
+            )
+
+    def _notice(self) -> Notice | None:
+        session, shot = self._link.session, self._view.shot
+        if session.opening:
+            return Notice("Opening the source…")
+        if session.player and session.player.stalled and session.player.source:
+            return Notice(f"No new picture from {session.player.source.name}: still trying")
+        if session.loading:
+            return Notice("Loading the model…")
+        return scene_notice(shot, session.pipeline.layers_given) if shot else None

@@ -1,0 +1,73 @@
+"""Pause and seek."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QProxyStyle,
+    QSlider,
+    QStyle,
+    QToolButton,
+    QWidget,
+)
+
+from app.pipeline.session import Session
+from app.ui.icons import icon
+
+STEPS_PER_S = 100
+
+
+class _JumpOnClick(QProxyStyle):
+    def styleHint(self, hint, *rest):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN002, ANN202
+        if hint == QStyle.StyleHint.SH_Slider_AbsoluteSetButtons:
+            return Qt.MouseButton.LeftButton.value
+        return super().styleHint(hint, *rest)
+
+
+class Transport(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.pause = QAction(icon("pause"), "Pause", self, checkable=True)
+        self.pause.setShortcut(QKeySequence(Qt.Key.Key_Space))
+        self.pause.triggered.connect(self._pause)
+        self.pause.toggled.connect(
+            lambda paused: self.pause.setIcon(icon("play" if paused else "pause"))
+        )
+        button = QToolButton(autoRaise=True)
+        button.setDefaultAction(self.pause)
+        self.slider = QSlider(Qt.Orientation.Horizontal, singleStep=STEPS_PER_S // 2)
+        self.slider.setPageStep(5 * STEPS_PER_S)
+        self._style = _JumpOnClick()
+        self.slider.setStyle(self._style)
+        self.slider.valueChanged.connect(self._seek)
+        self._clock = QLabel()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(4, 2, 8, 2)
+        for part in (button, self.slider, self._clock):
+            row.addWidget(part)
+
+    def refresh(self, time_s: float) -> None:
+        player = self._session.player
+        duration_s = player and player.source and player.source.duration_s
+        self.setVisible(bool(duration_s))
+        self.pause.setChecked(bool(player and player.paused))
+        if duration_s and not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(round(duration_s * STEPS_PER_S))
+                self.slider.setValue(round(time_s * STEPS_PER_S))
+        self._clock.setText(f"{clock(time_s)} / {clock(duration_s or 0)}")
+
+    def _pause(self, paused: bool) -> None:
+        if self._session.player:
+            self._session.player.pause(paused)
+
+    def _seek(self, steps: int) -> None:
+        if self._session.player:
+            self._session.player.seek(steps / STEPS_PER_S)
+
+
+def clock(time_s: float) -> str:
+    minutes, seconds = divmod(int(time_s), 60)
+    return f"{minutes}:{seconds:02d}"

@@ -1,0 +1,111 @@
+"""The picture. Shots drive the drawing; a paint event only copies the last one to the screen."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
+
+from app.errors import HinterError
+from app.render.context import NO_OPENGL, borrowed_context
+from app.render.renderer import Renderer
+from app.render.shot import Shot
+
+SURROUND = (0.07, 0.07, 0.08, 1.0)
+
+
+def surface_format() -> QSurfaceFormat:
+    wanted = QSurfaceFormat()
+    wanted.setVersion(3, 3)
+    wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    wanted.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+    return wanted
+
+
+def check_opengl() -> None:
+    """Without OpenGL, Qt would show a black window and say nothing useful."""
+    context, surface = QOpenGLContext(), QOffscreenSurface()
+    if context.create():
+        surface.create()
+    if not (surface.isValid() and context.makeCurrent(surface)):
+        raise HinterError(NO_OPENGL.format("the driver gives no such context"))
+    context.doneCurrent()
+    if (version := context.format().version()) < (3, 3):  # type: ignore[operator]
+        raise HinterError(NO_OPENGL.format("the driver has only {}.{}".format(*version)))  # type: ignore[misc]
+
+
+class View(QOpenGLWidget):
+    failed = Signal(str)
+    laid_out = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMinimumSize(240, 160)
+        self.shot: Shot | None = None
+        self._renderer: Renderer | None = None
+        self._outdated = True
+
+    def sizeHint(self) -> QSize:
+        return QSize(960, 540)
+
+    def picture_rect(self) -> QRectF:
+        """Where the picture lies in the widget, with its shape kept."""
+        size = QSizeF(*self.shot.frame.size) if self.shot else QSizeF(self.size())
+        size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
+        rect = QRectF(0, 0, size.width(), size.height())
+        rect.moveCenter(QRectF(self.rect()).center())
+        return rect
+
+    def present(self, shot: Shot) -> None:
+        reshaped = not self.shot or self.shot.frame.size != shot.frame.size
+        self.shot, self._outdated = shot, True
+        self.update()
+        if reshaped:
+            self.laid_out.emit()
+
+    def full_size(self) -> np.ndarray | None:
+        """Draws the shot at the source's size, minimised or not, and gives its RGBA pixels."""
+        if not (self.shot and self._renderer):
+            return None
+        self.makeCurrent()
+        self._renderer.draw(self.shot)
+        # Scaling this drawing down by more than half would alias.
+        self._outdated = self.shot.frame.size[0] > 2 * self._box()[2]
+        return self._renderer.read()
+
+    def initializeGL(self) -> None:
+        context = self.context()
+        self._renderer = Renderer(
+            borrowed_context(lambda name: context.getProcAddress(name.encode()) or 0)
+        )
+        self._outdated = True
+        context.aboutToBeDestroyed.connect(self.release)
+
+    def release(self) -> None:
+        """Must come while the context lives, or the process crashes at exit."""
+        if self._renderer:
+            self.context().aboutToBeDestroyed.disconnect(self.release)
+            self.makeCurrent()
+            self._renderer.release()
+            self._renderer = None
+            self.doneCurrent()
+
+    def resizeGL(self, width: int, height: int) -> None:
+        self._outdated = True
+        self.laid_out.emit()
+
+    def paintGL(self) -> None:
+        if not self._renderer:
+            return
+        box = self._box() if self.shot else None
+        if self.shot and box and self._outdated:
+            self._outdated = False
+            try:
+                self._renderer.draw(self.shot, box[2:])
+            except HinterError as error:
+                self.failed.emit(str(error))
+        self._renderer.show(self.defaultFramebufferObject(), box, SURROUND)
+
+    def _box(self) -> tuple[int, int, int, int]:
+        scale, rect = self.devicePixelRatioF(), self.picture_rect()
+        left, top, width, height = (round(v * scale) for v in rect.getRect())  # type: ignore[attr-defined]
+        return left, top, max(width, 1), max(height, 1)
