@@ -10,7 +10,7 @@ import torch
 from onnxruntime import quantization
 
 from models.training import photos
-from models.training.network import Student
+from models.training.network import averaged_student
 
 
 class Calibration(quantization.CalibrationDataReader):
@@ -24,14 +24,12 @@ class Calibration(quantization.CalibrationDataReader):
 
 
 def export(stills: Path, checkpoint: Path, output: Path) -> None:
-    network = Student().eval()
-    average = torch.load(checkpoint)["average"]
-    network.load_state_dict({name: average[f"module.{name}"] for name in network.state_dict()})
+    network = averaged_student(checkpoint)
     with tempfile.TemporaryDirectory() as folder:
         exact = Path(folder, "float.onnx")
         torch.onnx.export(
             network,
-            (torch.zeros(1, 3, 160, 288),),
+            (torch.zeros(1, 3, 144, 256),),
             exact,
             input_names=["image"],
             output_names=["logits"],

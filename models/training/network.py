@@ -1,5 +1,7 @@
 """The student: ResNet-18 cut after its third stage, and a thin top-down decoder."""
 
+from pathlib import Path
+
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
@@ -8,17 +10,19 @@ from torch.nn import functional
 
 BACKBONE = "timm/resnet18.a1_in1k"
 LAYERS = ("sky", "person")
+# Channels inside the blocks of each stage: as published, and after pruning.
+WIDE, SLIM = (64, 128, 256), (32, 80, 192)
 
 
 class Residual(nn.Module):
     """ResNet's basic block. Attribute names are those of the published weights."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, inner: int, outputs: int) -> None:
         super().__init__()
         stride = outputs // inputs
-        self.conv1 = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
-        self.bn1 = nn.BatchNorm2d(outputs)
-        self.conv2 = nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False)
+        self.conv1 = nn.Conv2d(inputs, inner, 3, stride, 1, bias=False)
+        self.bn1 = nn.BatchNorm2d(inner)
+        self.conv2 = nn.Conv2d(inner, outputs, 3, 1, 1, bias=False)
         self.bn2 = nn.BatchNorm2d(outputs)
         self.downsample: nn.Module = nn.Identity()
         if stride > 1:
@@ -34,21 +38,21 @@ class Residual(nn.Module):
 class Backbone(nn.Module):
     """Features at 1/4, 1/8 and 1/16 of the input's size."""
 
-    def __init__(self) -> None:
+    def __init__(self, inner: tuple[int, int, int]) -> None:
         super().__init__()
         self.conv1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False)
         self.bn1 = nn.BatchNorm2d(64)
-        self.layer1 = nn.Sequential(Residual(64, 64), Residual(64, 64))
-        self.layer2 = nn.Sequential(Residual(64, 128), Residual(128, 128))
-        self.layer3 = nn.Sequential(Residual(128, 256), Residual(256, 256))
+        self.layer1 = nn.Sequential(Residual(64, inner[0], 64), Residual(64, inner[0], 64))
+        self.layer2 = nn.Sequential(Residual(64, inner[1], 128), Residual(128, inner[1], 128))
+        self.layer3 = nn.Sequential(Residual(128, inner[2], 256), Residual(256, inner[2], 256))
 
     def load_imagenet(self) -> None:
         published = load_file(hf_hub_download(BACKBONE, "model.safetensors"))
         self.load_state_dict({name: published[name] for name in self.state_dict()})
 
-    def freeze_early_stages(self) -> None:
+    def freeze_early_stages(self, layer1: bool) -> None:
         """Their features are generic, and their gradients are 40% of a step's time."""
-        for stage in (self.conv1, self.bn1, self.layer1):
+        for stage in (self.conv1, self.bn1, self.layer1)[: 2 + layer1]:
             stage.eval().requires_grad_(False)
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -83,9 +87,9 @@ class Merge(nn.Module):
 class Student(nn.Module):
     """ImageNet-normalised RGB in; one logit per layer out, at a quarter of the size."""
 
-    def __init__(self) -> None:
+    def __init__(self, inner: tuple[int, int, int]) -> None:
         super().__init__()
-        self.backbone = Backbone()
+        self.backbone = Backbone(inner)
         self.reduce = unit(256, 128, 1)
         self.whole_picture = nn.Sequential(
             nn.AdaptiveAvgPool2d(1), nn.Conv2d(256, 128, 1), nn.ReLU()
@@ -101,3 +105,12 @@ class Student(nn.Module):
         x = self.near_context(self.reduce(sixteenth) + self.whole_picture(sixteenth))
         x = x + self.far_context(x)
         return self.logits(self.to_quarter(self.to_eighth(x, eighth), quarter))
+
+
+def averaged_student(checkpoint: Path) -> Student:
+    """The running average of the weights in a checkpoint, wide or slim."""
+    saved = torch.load(checkpoint)["average"]
+    slim = len(saved["module.backbone.layer1.0.conv1.weight"]) == SLIM[0]
+    network = Student(SLIM if slim else WIDE)
+    network.load_state_dict({name: saved[f"module.{name}"] for name in network.state_dict()})
+    return network.eval()

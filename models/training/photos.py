@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 SKY, PERSON, NOT_SKY, NOT_PERSON, IGNORE = 1, 2, 253, 254, 255
-INPUT_PIXELS = 49_152  # as in models/fast.toml
+INPUT_PIXELS = 36_864  # as in models/fast.toml
 MEAN = np.array([123.675, 116.28, 103.53], np.float32)
 STD = np.array([58.395, 57.12, 57.375], np.float32)
 

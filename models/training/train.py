@@ -12,17 +12,18 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.training import photos
-from models.training.network import Student
+from models.training.network import WIDE, Student, averaged_student
+from models.training.prune import pruned
 
 BATCH = 16
-CROP_SIZES = ((160, 160), (192, 144), (144, 192))
+CROP_SIZES = ((144, 144), (176, 128), (128, 176))
 # Whole pictures at the end teach the pooling branch what it will meet in use.
-FINAL_SIZES = ((208, 208), (240, 176), (176, 240))
+FINAL_SIZES = ((192, 192), (224, 160), (160, 224))
 PEAK_RATES = (7e-4, 3e-3)  # backbone, decoder
 
 
 def batch(crops: photos.Crops, step: int, steps: int) -> tuple[Tensor, Tensor, Tensor]:
-    rng = np.random.default_rng(step)
+    rng = np.random.default_rng([steps, step])
     size = (FINAL_SIZES if step > 0.88 * steps else CROP_SIZES)[step % 3]
     drawn = [crops.draw(rng, size) for _ in range(BATCH)]
     truth, known = zip(*(photos.targets(crop.labels[::2, ::2]) for crop in drawn), strict=True)
@@ -59,11 +60,18 @@ def held_out_iou(network: torch.nn.Module, held_out: list[photos.Photo]) -> np.n
     return np.round(100 * overlap / union, 1)
 
 
-def train(stills: Path, checkpoint: Path, steps: int) -> None:
+def train(stills: Path, checkpoint: Path, steps: int, prune: Path | None) -> None:
     torch.manual_seed(0)
-    network = Student()
-    network.backbone.load_imagenet()
-    network.backbone.freeze_early_stages()
+    names, held_out_names = photos.split(stills)
+    crops = photos.Crops(stills, names)
+    held_out = [photos.read(stills, name) for name in held_out_names]
+    if prune:
+        images = torch.cat([batch(crops, 3 * step, steps)[0] for step in range(8)])
+        network = pruned(averaged_student(prune), images)
+    else:
+        network = Student(WIDE)
+        network.backbone.load_imagenet()
+    network.backbone.freeze_early_stages(layer1=not prune)
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     average.eval()
@@ -81,9 +89,6 @@ def train(stills: Path, checkpoint: Path, steps: int) -> None:
         for name, part in parts.items():
             part.load_state_dict(saved[name])  # type: ignore[attr-defined]
 
-    names, held_out_names = photos.split(stills)
-    crops = photos.Crops(stills, names)
-    held_out = [photos.read(stills, name) for name in held_out_names]
     losses, started = [], time.monotonic()
     for step in range(done + 1, steps + 1):
         pace = min(step / 100, 1) * (0.51 + 0.49 * math.cos(math.pi * step / steps))
@@ -111,4 +116,5 @@ if __name__ == "__main__":
     parser.add_argument("stills", type=Path, help="folder with train.txt and the photos it names")
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--steps", type=int, default=3600)
+    parser.add_argument("--prune", type=Path, help="start from this wide checkpoint, made slim")
     train(**vars(parser.parse_args()))
