@@ -11,10 +11,11 @@ class HinterError(Exception):
 @contextmanager
 def blaming(what: str, *kinds: type[Exception]) -> Iterator[None]:
     """Reports an OSError, or one of `kinds`, as "what: cause"."""
+    caught: tuple[type[Exception], ...] = (OSError, *kinds)
     try:
         yield
     except HinterError:
         raise
-    except (OSError, *kinds) as error:
+    except caught as error:
         cause = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
         raise HinterError(f"{what}: {cause}") from error

@@ -12,7 +12,7 @@ def fractal(
     falloff: float = 0.55,
 ) -> np.ndarray:
     """Noise of mean 0 and deviation 1 whose largest features number `cells` across and down."""
-    total = np.zeros((cells[1], cells[0]), np.float32)
+    total: np.ndarray = np.zeros((cells[1], cells[0]), np.float32)
     for octave in range(octaves):
         grid = (min(cells[0] << octave, size[0]), min(cells[1] << octave, size[1]))
         total = cv2.resize(total, grid, interpolation=cv2.INTER_CUBIC)

@@ -1,2 +1,71 @@
-def bench(changes: dict) -> None:
-    """x"""
+"""`hinter bench`."""
+
+import itertools
+import os
+import platform
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from app.cli.console import print_json, print_table, progress
+from app.cli.options import AsJson, Changes
+from app.measure import memory, speed
+from app.render.renderer import offscreen_renderer
+from app.scene.settings import Settings
+from app.sources.demo import Demo
+
+FRAMES = 90
+MEANINGS = {
+    "display_ratio_plain_video": "Display rate: wind farm ÷ bare video",
+    "display_ratio_slow_model": "Display rate: 680 ms model ÷ no model",
+    "display_ratio_bundled": "Display rate: model at 30 Hz ÷ no model",
+    "mask_work_ratio": "CPU: tracking, carrying and refining ÷ drawing bare video",
+    "time_vs_rivals": "Network time ÷ TopFormer-T and MediaPipe Selfie together",
+    "memory_window_mb": "MB resident: the window (needs a display)",
+    "memory_model_mb": "MB resident: the model and its runtime",
+    "memory_mask_work_mb": "MB more for carrying and refining, with a 7 s model too",
+}
+
+
+def bench(
+    changes: Changes,
+    peers: Annotated[Path | None, Option(metavar="DIR", help="A folder with the rivals.")] = None,
+    quick: Annotated[bool, Option("--quick", help="Three rounds in place of seven.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure speed and memory on the demo, at 1280×720."""
+    settings, rounds = Settings().changed(changes), 3 if quick else 7
+    frames = list(itertools.islice(Demo().frames(), FRAMES))
+    steps = rounds * len(speed.RUNS) + memory.STEPS
+    with offscreen_renderer() as renderer, progress("Measuring", steps) as advance:
+        machine = f"{platform.machine()}, {os.cpu_count()} cores, {renderer.context.describe()}"
+        figures: dict[str, Any] = {"machine": machine}
+        figures |= speed.network_times(frames[0], settings, peers)
+        figures |= speed.mask_work(frames, settings, renderer)
+        images = [frame.image for frame in frames]
+        figures |= speed.display_rates(images, settings, renderer, rounds, advance)
+        figures |= memory.memory_use(settings, advance)
+    if as_json:
+        print_json(figures)
+    else:
+        _print_tables(figures)
+
+
+def _print_tables(figures: dict[str, Any]) -> None:
+    rows = []
+    for key, meaning in MEANINGS.items():
+        value, spread = figures.get(key), figures["spread"].get(key)
+        text = "not measured" if value is None else f"{value:.{0 if key.endswith('_mb') else 2}f}"
+        rows.append([meaning, text, "{:.2f} to {:.2f}".format(*spread) if spread else ""])
+    print_table(figures["machine"], ("Figure", "Median", "Rounds"), rows)
+    keys = ("display_hz", "cpu_ms", "mask_hz", "tracking_hz")
+    print_table(
+        "The runs behind the display rates",
+        ("Run", "Frames a second", "CPU ms a frame", "Masks a second", "Tracked a second"),
+        ([name, *(f"{run[key]:.1f}" for key in keys)] for name, run in figures["runs"].items()),
+    )
+    times = {f"network: {name}": ms for name, ms in figures["network_ms"].items()}
+    times |= {f"mask work: {name}": ms for name, ms in figures["mask_work_ms"].items()}
+    times["drawing bare video"] = figures["bare_video_ms"]
+    print_table("Times", ("Work", "ms"), ([name, f"{ms:.1f}"] for name, ms in times.items()))

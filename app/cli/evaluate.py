@@ -10,7 +10,7 @@ from app.cli.options import AsJson, Changes
 from app.measure.evaluate import KINDS, score_sequence, score_stills
 from app.measure.labelled import find_labelled, sequence_labels
 from app.render.renderer import offscreen_renderer
-from app.scene.settings import Settings
+from app.scene.settings import RAW, Settings
 
 LAGS = [0, 1, 3, 10, 20]
 
@@ -27,8 +27,7 @@ def evaluate(
     """Score each model's masks, raw and refined, against labels."""
     settings = Settings().changed(changes | {"scene.name": "empty"})
     if raw:
-        stages = ("carry", "panorama", "extend", "steady", "refine")
-        settings = settings.changed({f"occlusion.{stage}": False for stage in stages})
+        settings = settings.changed(RAW)
     labelled, lags = find_labelled(data), lag or LAGS
     frames = sum(len(sequence_labels(folder)) for folder in labelled.sequences)
     steps = (len(labelled.stills) + frames * len({0, *lags})) * len(settings.model.names)

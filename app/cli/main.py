@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or arguments[0] not in (*NAMES, "-h", "--help"):
         arguments.insert(0, "window")
-    # Hinter's own threads share out the cores. OpenCV's pool costs more than it gains on miniatures.
+    # Hinter's own threads share out the cores. On miniatures, OpenCV's pool only costs time.
     cv2.setNumThreads(1)
     log, handler = logging.getLogger("app"), ToStderr()
     log.setLevel(logging.INFO)

@@ -17,7 +17,7 @@ from app.inference.manifest import LayerName
 from app.output.image import write_image
 from app.pipeline.offline import offline_pipeline, shots
 from app.render.renderer import offscreen_renderer
-from app.scene.settings import Settings
+from app.scene.settings import RAW, Settings
 from app.sources.folder import Folder
 from app.sources.opening import open_source
 from app.sources.source import Source
@@ -36,9 +36,7 @@ def mask(
     """Write the mask that the shader is given, one grey PNG a frame."""
     settings = Settings().changed(changes | {"source.name": source, "scene.name": "empty"})
     if raw:  # their work would be thrown away
-        settings = settings.changed(
-            {f"occlusion.{s}": False for s in ("carry", "steady", "refine")}
-        )
+        settings = settings.changed(RAW)
     if stills and lag:
         raise HinterError("--lag needs frames that follow each other, so not --stills")
     with (
@@ -46,8 +44,11 @@ def mask(
         offline_pipeline(settings, lag, [layer]) as pipeline,
         offscreen_renderer() as renderer,
     ):
-        if layer not in pipeline.layers_given:
-            names, given = ", ".join(settings.model.names), ", ".join(sorted(pipeline.layers_given))
+        if layer not in pipeline.models.layers:
+            names, given = (
+                ", ".join(settings.model.names),
+                ", ".join(sorted(pipeline.models.layers)),
+            )
             raise HinterError(f"The model {names} gives no {layer} layer, only: {given}")
         protect_inputs(opened, settings, out)
         stems = _stems(opened, frames)

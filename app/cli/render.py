@@ -47,7 +47,7 @@ def render(
             for index, shot in enumerate(shots(pipeline, played)):
                 if index == 0 and settings.scene.name == AUTO:
                     log.info("no scene was chosen, and %s suits frame 0", pipeline.scene_name)
-                if index == 0 and (notice := scene_notice(shot, pipeline.layers_given)):
+                if index == 0 and (notice := scene_notice(shot, pipeline.models.layers)):
                     log.warning("frame 0: %s", notice.text)
                 yield renderer.image(shot, with_alpha), shot.frame.time_s
 

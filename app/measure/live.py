@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import psutil
 
 from app.errors import HinterError
 from app.pipeline.session import Session
@@ -47,6 +48,7 @@ class Rates:
     cpu_ms: float  # of the whole process, for each frame drawn
     mask_hz: float
     tracking_hz: float
+    peak_mb: float
 
 
 class _Screen:
@@ -109,8 +111,13 @@ def run_live(reel: Reel, settings: Settings, renderer: Renderer, seconds: float)
             draw_for(0.05)
         draw_for(WARM_UP_S)
         before = counters()
-        drawn = draw_for(seconds)
+        drawn = peak = 0
+        while time.monotonic() < before[0] + seconds:
+            drawn += draw_for(0.1)
+            peak = max(peak, psutil.Process().memory_info().rss)
         span_s, cpu_s, results, tracked = (counters() - before).tolist()
     finally:
         session.close()
-    return Rates(drawn / span_s, 1000 * cpu_s / drawn, results / span_s, tracked / span_s)
+    return Rates(
+        drawn / span_s, 1000 * cpu_s / drawn, results / span_s, tracked / span_s, peak / 1e6
+    )

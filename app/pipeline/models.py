@@ -1,5 +1,6 @@
 """Several engines, each at its own pace, and which frame each is working on."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -41,6 +42,7 @@ class Models:
         lag: int = 0,
         on_result: Callable[[], object] = lambda: None,
     ) -> None:
+        self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
         self._lag = lag
         self._seats: list[_Seat] = []
         self.layers: set[str] = set()
@@ -82,7 +84,9 @@ class Models:
                 seat.reached = newest.serial
                 continue
             seat.working_on, seat.image, seat.offered = newest, newest.frame.image, newest.serial
+            started_s = time.thread_time()
             seat.engine.submit(newest.frame)
+            self.submit_cpu_s += time.thread_time() - started_s
             yield from self._collect(seat, newest)
 
     def close(self) -> None:

@@ -41,7 +41,8 @@ class Pipeline:
         self.expects_model = False  # one is loading, so hide what it would hide
         self.timing = Timing()
         self.results = self.tracked = 0
-        self._models, self._layers, self._real_time = models, set(layers), real_time
+        self.models, self._layers, self._real_time = models, set(layers), real_time
+        self._arrivals: dict[str, Arrival] = {}  # the newest of each layer
         self._mirrored = False
         self._track_at_s = -np.inf
         self._restart()
@@ -51,13 +52,13 @@ class Pipeline:
 
     def change(self, settings: Settings) -> None:
         self.settings = settings
-        self._models.slow_down(settings.model.slow_s)
+        self.models.slow_down(settings.model.slow_s)
 
     def stage(self, name: str, scene: Scene | None) -> None:
         """With no scene, the masks choose one."""
         self.scene_name, self.scene = name, scene
         self.anchors.guessed_pitch_deg = None
-        if not scene and self._arrivals and self._arrivals.keys() == self._models.layers:
+        if not scene and self._arrivals and self._arrivals.keys() == self.models.layers:
             self.scene_name = _suited_scene(self._found())
             self.scene = load_scene(self.scene_name)
         self._deliver(self._arrivals.values())
@@ -69,26 +70,22 @@ class Pipeline:
             self.stage(AUTO, None)
 
     def use(self, models: Models) -> None:
-        self._models, self._arrivals = models, {}
+        self.models, self._arrivals = models, {}
         self.masks.keep_only(())
         self.change(self.settings)
 
     @property
-    def layers_given(self) -> set[str]:
-        return self._models.layers
-
-    @property
     def next_due_s(self) -> float | None:
-        return self.timing.next_due_s(self.settings.occlusion.timing, self._models.reached)
+        return self.timing.next_due_s(self.settings.occlusion.timing, self.models.reached)
 
     def step(self, frame: Frame | None, now_s: float) -> list[Shot]:
         """Takes a new frame, if there is one, and gives the shots that are due."""
         if frame:
             self._take(frame)
         if self._newest:
-            for arrival in self._models.exchange(self._newest):
+            for arrival in self.models.exchange(self._newest):
                 self._arrive(arrival)
-        due = self.timing.due(self.settings.occlusion.timing, self._models.reached, now_s)
+        due = self.timing.due(self.settings.occlusion.timing, self.models.reached, now_s)
         return [self._compose(moment) for moment in due]
 
     def again(self) -> Shot | None:
@@ -99,12 +96,12 @@ class Pipeline:
         self._timeline = Timeline()
         self._tracker = MotionTracker()
         self._newest: Moment | None = None
-        self._arrivals: dict[str, Arrival] = {}
+        self._arrivals = {}
         self.shown: Moment | None = None
         self._shot: Shot | None = None
         self.masks = Masks(self._timeline, CATCH_UP if self._real_time else sys.maxsize)
         self.anchors = Anchors()
-        self._models.restart()
+        self.models.restart()
         self.timing.restart()
 
     def _with_lens(self, frame: Frame) -> Frame:
@@ -125,7 +122,7 @@ class Pipeline:
             return
         self._track_at_s = max(self._track_at_s + period_s, frame.captured_s + period_s / 2)
         seen = last.seen if last and last.frame.image is frame.image else miniature_of(frame)
-        with_flow = self.settings.occlusion.carry and bool(self._wanted() & self._models.layers)
+        with_flow = self.settings.occlusion.carry and bool(self._wanted() & self.models.layers)
         self.tracked += 1
         self._newest = Moment(self.tracked, frame, seen, self._tracker.track(seen, with_flow))
         self._timeline.add(self._newest)
@@ -167,10 +164,10 @@ class Pipeline:
             return replace(self._shot, frame=moment.frame)
         scene = self.scene or Scene()
         masks.update(moment, settings.occlusion)
-        needed = min(self._models.oldest_needed, masks.oldest_needed, moment.serial)
+        needed = min(self.models.oldest_needed, masks.oldest_needed, moment.serial)
         self._timeline.forget_before(int(needed))
         anchors = self.anchors.at(moment, masks.current, scene, settings)
-        awaited = self.expects_model or (scene.layers & self._models.layers) - masks.current.keys()
+        awaited = self.expects_model or (scene.layers & self.models.layers) - masks.current.keys()
         mirror = settings.source.mirror
         self._shot = Shot(
             self._with_lens(moment.frame),

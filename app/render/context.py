@@ -29,7 +29,7 @@ class Context:
         self._blit = _call(None, *[whole] * 10)(find("glBlitFramebuffer"))
 
     def show(self, source: moderngl.Framebuffer, target: int, box: tuple[int, ...]) -> None:
-        """Copies a top-row-first picture into (left, bottom, width, height) of a toolkit's target."""
+        """Copies a top-row-first picture into (left, bottom, width, height) of another target."""
         left, bottom, width, height = box
         self._bind(READ_FRAMEBUFFER, source.glo)
         self._bind(DRAW_FRAMEBUFFER, target)
@@ -61,7 +61,8 @@ class _Loader:
 
 
 def borrowed_context(find: Callable[[str], int]) -> Context:
+    loader: Any = _Loader(find)
     try:
-        return Context(moderngl.create_context(require=330, context=_Loader(find)), find)
+        return Context(moderngl.create_context(require=330, context=loader), find)
     except ValueError as error:
         raise HinterError(NO_OPENGL.format(error)) from error

@@ -29,6 +29,7 @@ SLOTS = (
 ABSENT, PLAIN, REFINED = range(3)  # as in layers.glsl
 GHOST_OPACITY = 0.3
 NEAR_M = 0.01
+SURROUND = (0.07, 0.07, 0.08, 1.0)
 
 
 class Renderer:
@@ -70,7 +71,7 @@ class Renderer:
             canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 2, size[1]))
 
     def confidence(self, shot: Shot, layer: str) -> np.ndarray:
-        """What the occlusion shader makes of a layer before threshold and softness, as 8-bit grey."""
+        """A layer as the occlusion shader sees it before threshold and softness, in 8-bit grey."""
         self._begin(shot, None)
         masks = {"sky": shot.masks[layer]} if layer in shot.masks else {}
         self._mask.draw(**self._layer_uniforms(shot, masks) | {"mirrored": False}, bare=True)
@@ -90,11 +91,11 @@ class Renderer:
         pixels = self.read()
         return _straightened(pixels) if with_alpha else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
 
-    def show(self, target: int, box: tuple[int, ...] | None, surround: tuple[float, ...]) -> None:
+    def show(self, target: int, box: tuple[int, ...] | None) -> None:
         """Copies the last drawing into a box of a toolkit's framebuffer."""
         screen = self._gl.detect_framebuffer(target)
         if not box or any(box[:2]):
-            screen.clear(*surround)
+            screen.clear(color=SURROUND)
         if box:
             self.context.show(self._canvas.framebuffer, target, box)
 

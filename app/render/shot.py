@@ -1,4 +1,4 @@
-"""Everything needed to draw one frame. Plain data that nobody changes, so any thread may hold it."""
+"""Everything needed to draw one frame. Nobody changes it, so any thread may hold it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Every setting, declared once. The panel, `--set`, the saved file and the manual come from here."""
+"""Every setting, declared once for the panel, `--set`, the saved file and the manual."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -10,6 +10,8 @@ from app.errors import HinterError
 from app.files import Record, validated
 
 AUTO = "auto"  # how None is typed and saved
+# The changes that switch off every stage between the model and the shader.
+RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
 ViewMode = Literal["composite", "objects", "mask", "ghost"]
 
 

@@ -24,7 +24,9 @@ class Demo(Numbered):
         mixed = np.flatnonzero((self._is_sky.min(axis=1) < 255) & (self._is_sky.max(axis=1) > 0))
         self._skyline = slice(mixed[0], mixed[-1] + 1)
         self._sky_share = cv2.merge([self._is_sky[self._skyline]] * 3)
-        self._land_part = cv2.multiply(self._land[self._skyline], ~self._sky_share, scale=1 / 255)
+        self._land_part = cv2.multiply(
+            self._land[self._skyline], 255 - self._sky_share, scale=1 / 255
+        )
         self._canvas = self._land.copy()
 
     def image(self, index: int) -> np.ndarray:

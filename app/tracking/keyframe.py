@@ -12,11 +12,13 @@ from app.tracking.miniature import Miniature, homography
 CELLS = (8, 6)
 CORNERS_PER_CELL = 5
 TRACKED = 90
+PAIRS = 24
 MIN_CORNER = 4e-5  # the smaller eigenvalue, on cv2.cornerMinEigenVal's scale
 MIN_INLIERS = 8
 WINDOW_PX = 11
 MAX_PATCH_ERROR = 16.0  # mean grey levels
 INLIER_PX = 1.5
+REWARP_PX = 0.7  # a guess this far off costs accuracy, so corners are tracked again from the fit
 
 
 class Fit(NamedTuple):
@@ -34,7 +36,7 @@ class Land(NamedTuple):
     def allows(self, rays: np.ndarray, lens: np.ndarray) -> np.ndarray:
         pixels = np.round(space.project(rays @ self.rotation, lens)).astype(int)
         seen = ((pixels >= 0) & (pixels < self.mask.shape[::-1])).all(axis=1)
-        allowed = ~seen
+        allowed: np.ndarray = np.logical_not(seen)
         allowed[seen] = self.mask[pixels[seen, 1], pixels[seen, 0]] > 0
         return allowed
 
@@ -56,6 +58,16 @@ class Keyframe:
 
     def follow(self, seen: Miniature, guess: np.ndarray, land: Land | None) -> Fit | None:
         """Warps this view to the guess, and tracks its corners from there."""
+        fit = self._tracked(seen, guess, land, levels=2)
+        if fit and space.angle_between_deg(guess, fit.rotation) > np.degrees(
+            REWARP_PX / self._lens[0, 0]
+        ):
+            return self._tracked(seen, fit.rotation, land, levels=0) or fit
+        return fit
+
+    def _tracked(
+        self, seen: Miniature, guess: np.ndarray, land: Land | None, levels: int
+    ) -> Fit | None:
         expected = space.project(self.rays @ guess, self._lens)
         margin = WINDOW_PX // 2
         usable = ((expected > margin) & (expected < np.subtract(seen.size, margin + 1))).all(axis=1)
@@ -78,7 +90,7 @@ class Keyframe:
             starts,
             starts.copy(),
             winSize=(WINDOW_PX, WINDOW_PX),
-            maxLevel=2,
+            maxLevel=levels,
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
         )
         good = (found.ravel() > 0) & (error.ravel() < MAX_PATCH_ERROR)
@@ -130,19 +142,25 @@ def _fitted(
     if len(world) < MIN_INLIERS:
         return None
     focal_px = lens[0, 0]
-    # Start from the shift that most corners share, so that a passer-by cannot drag the fit.
-    shifts = ((camera - world @ guess) * focal_px)[:, ::2]
-    apart = np.square(shifts[:, None] - shifts).sum(axis=2)
-    weights = 1.0 * (apart[(1 / (1 + apart * 8)).sum(axis=1).argmax()] < INLIER_PX**2)
-    if weights.sum() < MIN_INLIERS / 2:
-        return None
-    for _ in range(4):
-        rotation = _aligning(world, camera, weights)
+    # Start from the pair of corners that most others agree with, so no passer-by drags the fit.
+    expected = world @ guess
+    first = np.arange(min(len(world), PAIRS))
+    second = (7 * first + len(world) // 2 + 1) % len(world)
+    turns = _triads(camera[first], camera[second]) @ _triads(expected[first], expected[second]).mT
+    errors_px = np.linalg.norm(expected @ turns.mT - camera, axis=2) * focal_px
+    error_px = errors_px[np.argmax((1 / (1 + 8 * errors_px**2)).sum(axis=1))]
+    for _ in range(3):
+        close_px = error_px[error_px < INLIER_PX]
+        scale_px = max(2 * float(np.median(close_px)), 0.08) if len(close_px) else INLIER_PX
+        rotation = _aligning(world, camera, 1 / (1 + (error_px / scale_px) ** 2) ** 2)
         error_px = np.linalg.norm(camera - world @ rotation, axis=1) * focal_px
-        scale_px = max(1.5 * float(np.median(error_px[weights > 0.01])), 0.05)
-        weights = 1 / (1 + (error_px / scale_px) ** 2) ** 2
-        weights += 1e-9
     agreeing = int((error_px < INLIER_PX).sum())
     if agreeing < MIN_INLIERS:
         return None
     return Fit(rotation, agreeing / tried, float(np.median(error_px)))
+
+
+def _triads(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each pair of rays, the orthonormal frame that they span."""
+    axes = np.stack([first + second, first - second, np.cross(first, second)], axis=2)
+    return axes / (np.linalg.norm(axes, axis=1, keepdims=True) + 1e-12)

@@ -62,7 +62,7 @@ class Launch(QObject):
 
     def _fall_back(self, part: str, message: str) -> None:
         session = self.link.session
-        never_worked = {"source": not session.player, "model": not session.pipeline.layers_given}
+        never_worked = {"source": not session.player, "model": not session.pipeline.models.layers}
         if not never_worked.get(part):
             return
         if part in self._must_open:

@@ -70,7 +70,8 @@ class Named(Choice):
     def __init__(self, edit: Edit, key: str) -> None:
         ways = {(way, None): way for way in choices.WAYS[key]}
         super().__init__(self._pick, {**choices.offered(key), **ways})
-        self._edit, self._key, self._shown = edit, key, ""
+        self._edit, self._key = edit, key
+        self._shown: str | tuple[str, ...] = ""
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
         names = value if isinstance(value, tuple) else (value,)

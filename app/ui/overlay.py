@@ -52,4 +52,4 @@ class Overlay(QObject):
             return Notice(f"No new picture from {session.player.source.name}: still trying")
         if session.loading:
             return Notice("Loading the model…")
-        return scene_notice(shot, session.pipeline.layers_given) if shot else None
+        return scene_notice(shot, session.pipeline.models.layers) if shot else None

@@ -44,7 +44,7 @@ class Panel(QScrollArea):
             section.toggleButton().setStyleSheet(
                 "text-align: left; border: none; font-weight: bold"
             )
-            section.layout().setContentsMargins(4, 6, 4, 0)
+            section.layout().setContentsMargins(4, 6, 4, 0)  # type: ignore[union-attr]
             section.addWidget(self._rows(list(keys)))
             if group in OPEN_AT_FIRST:
                 section.expand(animate=False)
@@ -88,7 +88,8 @@ class Panel(QScrollArea):
                 widget.setToolTip(f"<p>{declared.description}</p><p><code>{key}</code></p>")
                 grid.addWidget(widget, row, column)
             if key not in NO_DEFAULT:
-                self.resets[key] = reset = QToolButton(icon=icon("reset"), autoRaise=True)
+                self.resets[key] = reset = QToolButton(autoRaise=True)
+                reset.setIcon(icon("reset"))
                 reset.setFixedSize(20, 18)
                 reset.setToolTip("Reset")
                 reset.clicked.connect(lambda _=False, key=key: self._reset(key))

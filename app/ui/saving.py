@@ -7,7 +7,7 @@ from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
 
 from app.errors import HinterError
 from app.files import unused
@@ -33,10 +33,10 @@ class Saving(QObject):
         self._recorder: Recorder | None = None
         self._started_s = self._added_s = 0.0
         self._writers: list[threading.Thread] = []
-        self.snapshot = QAction(icon("snapshot"), "Snapshot", self, shortcut="Ctrl+S")
+        self.snapshot = QAction(icon("snapshot"), "Snapshot", self, shortcut=QKeySequence("Ctrl+S"))
         self.snapshot.triggered.connect(self._snap)
         self.record = QAction(
-            icon("record", RED), "Record", self, shortcut="Ctrl+R", checkable=True
+            icon("record", RED), "Record", self, shortcut=QKeySequence("Ctrl+R"), checkable=True
         )
         self.record.toggled.connect(lambda on: self._start() if on else self._stop())
         self.marker = QAction("Save the marker to print", self)

@@ -19,14 +19,18 @@ class Toolbar(QToolBar):
         self._link, self._marker = link, saving.marker
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
-        self.open_file = QAction(choices.FILE, self, shortcut=QKeySequence.StandardKey.Open)
+        self.open_file = QAction(
+            choices.FILE, self, shortcut=QKeySequence(QKeySequence.StandardKey.Open)
+        )
         self.open_file.triggered.connect(lambda: self._ask("source.name", choices.FILE))
         self.menus = {
             "open": self._menu("open", self._fill_open),
             "camera": self._menu("camera", self._fill_cameras),
             "scene": self._menu("scene", self._fill_scenes),
         }
-        self.compare = QAction(icon("compare"), "Compare", self, shortcut="Ctrl+D", checkable=True)
+        self.compare = QAction(
+            icon("compare"), "Compare", self, shortcut=QKeySequence("Ctrl+D"), checkable=True
+        )
         self.compare.triggered.connect(lambda on: link.change({"view.compare": on}))
         panel_switch.setIcon(icon("settings"))
         panel_switch.setShortcut("Ctrl+,")
@@ -44,7 +48,9 @@ class Toolbar(QToolBar):
         menu = QMenu(self)
         menu.aboutToShow.connect(menu.clear)
         menu.aboutToShow.connect(partial(fill, menu))
-        button = QToolButton(icon=icon(name), text=f"{name.capitalize()} ")
+        button = QToolButton()
+        button.setIcon(icon(name))
+        button.setText(f"{name.capitalize()} ")
         button.setToolButtonStyle(self.toolButtonStyle())
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setMenu(menu)

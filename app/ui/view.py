@@ -10,8 +10,6 @@ from app.render.context import NO_OPENGL, borrowed_context
 from app.render.renderer import Renderer
 from app.render.shot import Shot
 
-SURROUND = (0.07, 0.07, 0.08, 1.0)
-
 
 def surface_format() -> QSurfaceFormat:
     wanted = QSurfaceFormat()
@@ -103,7 +101,7 @@ class View(QOpenGLWidget):
                 self._renderer.draw(self.shot, box[2:])
             except HinterError as error:
                 self.failed.emit(str(error))
-        self._renderer.show(self.defaultFramebufferObject(), box, SURROUND)
+        self._renderer.show(self.defaultFramebufferObject(), box)
 
     def _box(self) -> tuple[int, int, int, int]:
         scale, rect = self.devicePixelRatioF(), self.picture_rect()

@@ -4,7 +4,14 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeySequence,
+)
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
 from app.render.shot import Shot
@@ -56,11 +63,11 @@ class Window(QMainWindow):
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
-        full_screen = QAction("Full screen", self, shortcut="F11")
+        full_screen = QAction("Full screen", self, shortcut=QKeySequence("F11"))
         full_screen.triggered.connect(
             lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         )
-        leave = QAction("Quit", self, shortcut="Ctrl+Q")
+        leave = QAction("Quit", self, shortcut=QKeySequence("Ctrl+Q"))
         leave.triggered.connect(self.close)
         self.addActions([self.toolbar.open_file, self.transport.pause, full_screen, leave])
         self.setAcceptDrops(True)

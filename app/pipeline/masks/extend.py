@@ -6,7 +6,7 @@ import numpy as np
 BINS = [16, 16, 16]
 RANGES = [0, 256] * 3
 MAX_STEP = 14  # levels across three pixels: more than that is an edge
-MIN_ODDS = 1.0
+SURE_ODDS = 12.0  # for a colour so much commoner in the sky, an edge is taken for a cloud's
 
 
 def extended(confidence: np.ndarray, rgb: np.ndarray) -> np.ndarray:
@@ -21,11 +21,13 @@ def extended(confidence: np.ndarray, rgb: np.ndarray) -> np.ndarray:
         return known
     bins = (rgb >> 4).astype(np.uint16) @ np.array([256, 16, 1], np.uint16)
     sky_counts, land_counts = (_blurred(np.bincount(bins[m], minlength=4096)) for m in (sky, land))
-    sky_like = (sky_counts > MIN_ODDS * land_counts + 0.02)[bins]
+    odds = (sky_counts / (land_counts + 0.1))[bins]
+    sky_like = odds > 1
     steps = cv2.morphologyEx(rgb, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     smooth = cv2.inRange(steps, (0, 0, 0), (MAX_STEP,) * 3) > 0  # type: ignore[call-overload]
     count, parts = cv2.connectedComponents(
-        (sky | (unknown & sky_like & smooth)).view(np.uint8), connectivity=4
+        (sky | (unknown & ((sky_like & smooth) | (odds > SURE_ODDS)))).view(np.uint8),
+        connectivity=4,
     )
     joined = (np.bincount(parts[sky], minlength=count) > 0)[parts]
     # Edges themselves are not smooth, so give back the pixels beside them.

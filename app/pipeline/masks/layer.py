@@ -1,4 +1,4 @@
-"""One layer's mask through time: late results go in, a confidence for the current frame comes out."""
+"""One layer's mask through time: late results in, a confidence for the current frame out."""
 
 from collections import deque
 from copy import copy

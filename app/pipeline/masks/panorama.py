@@ -20,11 +20,10 @@ class Panorama:
     def paint(self, confidence: np.ndarray, rotation: np.ndarray, lens: np.ndarray) -> None:
         apart_deg = SPACING * np.degrees(2 * np.arctan(lens[0, 1] / lens[0, 0]))
         # The newest view always stays, and older ones thin out to the spacing.
-        *older, newest = self._views or [None]
-        if newest and all(space.angle_between_deg(r, newest[0]) > apart_deg for r, _ in older):
-            older.append(newest)
-        kept = [view for view in older if view and space.angle_between_deg(view[0], rotation) > 0.2]
-        self._views = [*kept[-MAX_VIEWS:], (rotation, cv2.convertScaleAbs(confidence, alpha=254))]
+        older, newest = self._views[:-1], self._views[-1:]
+        if all(space.angle_between_deg(a, b) > apart_deg for a, _ in older for b, _ in newest):
+            older += newest
+        self._views = [*older[-MAX_VIEWS:], (rotation, cv2.convertScaleAbs(confidence, alpha=254))]
 
     def fill(self, confidence: np.ndarray, rotation: np.ndarray, lens: np.ndarray) -> np.ndarray:
         """Puts what it remembers in place of NaN."""
@@ -53,4 +52,4 @@ class Panorama:
 
 
 def _within(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return ((pixels >= 0) & (pixels < size)).all(axis=1)
+    return np.logical_and.reduce((pixels >= 0) & (pixels < size), axis=1)

@@ -1,0 +1,101 @@
+import threading
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import hypothesis
+import pytest
+
+from app.cli.main import main
+from app.render.renderer import offscreen_renderer
+from app.scene.settings import Settings
+from tests.networks import write_model
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None
+)
+hypothesis.settings.load_profile("seeded")
+cv2.setNumThreads(1)
+OUR_THREADS = {
+    "capture",
+    "inference",
+    "pipeline",
+    "encoder",
+    "writer",
+    "model loader",
+    "model closer",
+}
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test touches the user's settings, or leaves one of Hinter's threads behind."""
+    monkeypatch.setenv("HINTER_CONFIG_DIR", str(tmp_path / "config"))
+    yield
+    for thread in threading.enumerate():
+        if thread.name in OUR_THREADS:
+            thread.join(10)
+            assert not thread.is_alive(), f"the {thread.name} thread was left running"
+
+
+@pytest.fixture
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the real data is not beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def odd_folder(tmp_path):
+    (tmp_path / "Ærø 風車").mkdir()
+    return tmp_path / "Ærø 風車"
+
+
+@pytest.fixture(scope="session")
+def key_model(tmp_path_factory):
+    return write_model(tmp_path_factory.mktemp("model") / "key.onnx")
+
+
+@pytest.fixture
+def keyed(key_model):
+    """Settings with the colour-key model and no scene."""
+    return Settings().changed({"model.names": [key_model], "scene.name": "empty"})
+
+
+@pytest.fixture
+def renderer():
+    with offscreen_renderer() as renderer:
+        yield renderer
+        assert renderer.context.gl.error == "GL_NO_ERROR"
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def hinter(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Run(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def until():
+    """Waits for another thread. The limit only keeps a failure from hanging."""
+
+    def wait(condition):
+        deadline_s = time.monotonic() + 30
+        while not (outcome := condition()):
+            assert time.monotonic() < deadline_s, "it never happened"
+            time.sleep(0.005)
+        return outcome
+
+    return wait

@@ -1,0 +1,67 @@
+import json
+
+import numpy as np
+from PIL import Image
+
+from app.measure.live import Reel, run_live
+from app.measure.scores import Tally, truth_of
+from tests.footage import figure, textured, town, with_person
+from tests.networks import LAND
+
+
+def test_iou_and_edge_error_by_hand():
+    labels = np.zeros((20, 10), np.uint8)
+    labels[:10], labels[:, 0] = 1, 255
+    found = np.zeros((20, 10), bool)
+    found[:12] = found[19] = True
+    tally = Tally()
+    tally.add(found[:, 4:], *truth_of(labels[:, 4:], "sky"))
+    assert tally.percentages() == {
+        "iou": round(100 * 10 / 13, 2),
+        "edge_error": round(100 * 2 / 6, 2),
+    }
+
+
+def test_labels_that_say_nothing_are_left_out():
+    labels = np.uint8([253, 254, 255, 0])
+    assert truth_of(labels, "sky")[1].tolist() == [True, False, False, True]
+    assert truth_of(labels, "person")[1].tolist() == [False, True, False, True]
+
+
+def save(path, image, labels):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(image).save(path.with_suffix(".jpg"), quality=95)
+    Image.fromarray(labels.astype(np.uint8)).save(path.with_suffix(".png"))
+
+
+def test_evaluate_scores_stills_and_sequences(hinter, key_model, tmp_path):
+    save(tmp_path / "stills/siftflow/a", *town((320, 180)))
+    (tmp_path / "stills/val.txt").write_text("siftflow/a\r\n\r\n")
+    for index in range(12):
+        person = figure((320, 180), 80 + 5 * index, 50, 20)
+        image = with_person(textured((320, 180), LAND), person, (5 * index, 0))
+        save(tmp_path / f"sequences/walk/{index}", image, np.where(person, 2, 254))
+    run = hinter("evaluate", tmp_path, "--model", key_model, "--lag", 0, "--lag", 3, "--json")
+    scores = json.loads(run.out)[key_model]
+    assert list(scores["stills"]) == ["sky"]
+    assert scores["stills"]["sky"]["refined"]["iou"] > 98
+    by_lag = scores["sequences"]["walk"]["person"]
+    assert by_lag["0"]["raw"]["lag_damage"] == 0
+    assert by_lag["3"]["refined"]["lag_damage"] < 0.5 * by_lag["3"]["raw"]["lag_damage"]
+    assert "walk" in hinter("evaluate", tmp_path, "--model", key_model, "--lag", 1).out
+
+
+def test_the_bundled_network_meets_its_floors_on_real_photos(hinter, shared):
+    scores = json.loads(hinter("evaluate", shared / "data/stills/val.txt", "--json").out)
+    for group, floor in {"sky": 89, "portraits": 93.5, "people": 73}.items():
+        raw, refined = (scores["fast"]["stills"][group][kind] for kind in ("raw", "refined"))
+        assert raw["iou"] >= floor
+        assert refined["iou"] >= raw["iou"]
+        assert refined["edge_error"] < raw["edge_error"]
+
+
+def test_a_timed_run_draws_the_reel_with_masks(keyed, renderer):
+    images = [town((320, 180), seed=1)[0] for _ in range(3)]
+    rates = run_live(Reel(images, capped=False), keyed, renderer, 0.3)
+    assert rates.display_hz > 0
+    assert np.array_equal(renderer.read()[..., :3], images[0])

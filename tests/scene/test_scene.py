@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from app.errors import HinterError
+from app.scene.scene import load_scene
+from app.scene.turbine import Turbine
+
+
+def test_the_wind_farm_spans_600_m_to_5_km():
+    distances = [np.hypot(*thing.position_m[:2]) for thing in load_scene("wind-farm").objects]
+    assert len(distances) == 10
+    assert 600 <= min(distances) < 700
+    assert 4900 < max(distances) <= 5001
+
+
+def test_a_rotor_turns_at_its_reference_speed():
+    nrel_5mw = Turbine(id="a", kind="turbine", rotor_diameter_m=126)
+    assert nrel_5mw.rotor_angle_deg(1) / 6 == pytest.approx(12.1, rel=0.08)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("objects = []", "format = 1"),
+        ('format = 1\n[[objects]]\nid = "a"\nkind = "teapot"', "teapot"),
+        ('format = 1\n[[objects]]\nid = "a"\nkind = "planet"\nradius_m = 0', "radius_m"),
+        ('format = 1\n[[objects]]\nid = "a"\nkind = "ring"\ninner_radius_m = 9', "less than"),
+        ("format = 1\n" + '[[objects]]\nid = "a"\nkind = "ring"\n' * 2, "id of its own"),
+    ],
+)
+def test_a_bad_scene_is_named_with_its_cause(odd_folder, text, cause):
+    (odd_folder / "mine.toml").write_text(text)
+    with pytest.raises(HinterError, match=f"mine.toml.*{cause}"):
+        load_scene(str(odd_folder / "mine.toml"))

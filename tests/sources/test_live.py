@@ -1,0 +1,112 @@
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+
+from app.errors import HinterError
+from app.scene.settings import SourceSettings
+from app.sources import camera
+from app.sources.opening import open_source
+from app.sources.player import Player
+from app.sources.stream import without_password
+from tests.footage import write_video
+from tests.standins import FakeCapture, mjpeg_stream
+
+RED = np.full((48, 64, 3), (200, 30, 30), np.uint8)
+
+
+@pytest.fixture
+def capture(monkeypatch, tmp_path):
+    monkeypatch.setattr(cv2, "VideoCapture", fake := FakeCapture(RED))
+    monkeypatch.setattr(camera, "DEVICES", tmp_path)
+    monkeypatch.setattr(camera, "camera_names", dict)
+    return fake
+
+
+def play(name, seen=None):
+    players = []
+
+    def note():
+        if seen is not None and players:
+            seen.append(players[0].error or players[0].frame)
+
+    players.append(Player(lambda: open_source(SourceSettings(name=str(name))), note))
+    return closing(players[0])
+
+
+def test_a_camera_is_asked_for_mjpeg_720p30_and_says_what_it_granted(capture):
+    with open_source(SourceSettings(name="0")) as source:
+        assert tuple(next(source.frames()).image[9, 9]) == (200, 30, 30)
+    assert capture.asked == {
+        cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*"MJPG"),
+        cv2.CAP_PROP_FRAME_WIDTH: 1280,
+        cv2.CAP_PROP_FRAME_HEIGHT: 720,
+        cv2.CAP_PROP_FPS: 30,
+        cv2.CAP_PROP_BUFFERSIZE: 1,
+    }
+    assert source.detail == "15 fps YUYV"
+
+
+def test_absent_busy_and_forbidden_cameras_are_told_apart(capture, tmp_path, monkeypatch):
+    capture.present = False
+    with pytest.raises(HinterError, match="camera 3: no such camera"):
+        open_source(SourceSettings(name="3"))
+    (tmp_path / "video3").touch()
+    with pytest.raises(HinterError, match="camera 3: it is busy"):
+        open_source(SourceSettings(name="3"))
+    monkeypatch.setattr(camera.os, "access", lambda *_: False)
+    with pytest.raises(HinterError, match="video3 is not permitted"):
+        open_source(SourceSettings(name="3"))
+
+
+def test_a_camera_that_vanishes_is_reported_and_taken_up_again(capture, until):
+    with play(0) as player:
+        epoch = until(lambda: player.frame).epoch
+        capture.present = False
+        assert "camera 0" in str(until(lambda: player.error))
+        capture.present = True
+        until(lambda: player.frame.epoch != epoch)
+        assert not player.error
+
+
+def test_a_camera_that_repeats_one_frame_counts_as_stalled(capture, until):
+    with play(0) as player:
+        until(lambda: player.frame)
+        capture.frozen = True
+        until(lambda: player.stalled)
+        capture.frozen = False
+        until(lambda: not player.stalled)
+
+
+def test_an_mjpeg_stream_plays_and_reconnects_when_cut(until):
+    seen = []
+    with mjpeg_stream(RED, frames=20) as url, play(url, seen) as player:
+        first = until(lambda: player.frame)
+        assert player.source.live
+        assert np.abs(first.image - RED.astype(int)).max() <= 3
+        until(lambda: player.frame.epoch != first.epoch)
+    assert any("stream ended" in str(news) for news in seen)
+
+
+def test_a_password_stays_out_of_messages():
+    assert without_password("rtsp://me:s3cret@cam.invalid/1") == "rtsp://me:…@cam.invalid/1"
+
+
+def test_a_video_loops_pauses_and_seeks_each_time_in_a_new_epoch(tmp_path, until):
+    path = write_video(
+        tmp_path / "a.mp4", [np.full((32, 32, 3), 20 * i, np.uint8) for i in range(10)]
+    )
+    with play(path) as player:
+        first = until(lambda: player.frame)
+        until(lambda: player.frame.epoch != first.epoch)
+        player.loop = False
+        until(lambda: player.paused)
+        last = player.frame
+        assert last.time_s == pytest.approx(9 / 30)
+        player.seek(0.15)
+        until(lambda: player.frame.epoch != last.epoch)
+        assert player.paused
+        assert player.frame.image.mean() == pytest.approx(80, abs=3)
+        player.pause(False)
+        until(lambda: player.frame.time_s == last.time_s)

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtGui import QImage, QSurfaceFormat
+
+from app.ui.application import Launch
+from app.ui.view import surface_format
+from tests.footage import town
+
+QSurfaceFormat.setDefaultFormat(surface_format())
+
+
+class Driver:
+    """The real window, as a user sees and handles it."""
+
+    def __init__(self, qtbot, changes):
+        self.qtbot, self.launch = qtbot, Launch(changes)
+        self.window, self.link = self.launch.window, self.launch.link
+        self.view = self.window.view
+        self.window.resize(1300, 800)
+        self.window.show()
+        qtbot.waitExposed(self.window)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def ready(self):
+        self.until(lambda: self.view.shot and self.view.shot.masks)
+        return self
+
+    def settled(self):
+        self.until(lambda: self.view.shot.settings == self.link.settings)
+
+    def set(self, **changes):
+        self.link.change({key.replace("_", ".", 1): value for key, value in changes.items()})
+        self.settled()
+
+    def screen(self):
+        """The whole view's pixels."""
+        image = self.view.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBX8888)
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+
+    def picture(self):
+        """The picture in the view, at the source's size."""
+        scale = self.view.devicePixelRatioF()
+        left, top, width, height = (round(v * scale) for v in self.view.picture_rect().getRect())
+        shown = Image.fromarray(self.screen()[top : top + height, left : left + width])
+        return np.asarray(shown.resize(self.view.shot.frame.size, Image.Resampling.BILINEAR))
+
+    def message(self):
+        banner = self.window.overlay.message
+        return banner.label.text() if banner.isVisible() else ""
+
+    def close(self):
+        self.window.close()
+        self.launch.memory.save()
+
+
+@pytest.fixture
+def photo(odd_folder):
+    Image.fromarray(town((960, 540))[0]).save(odd_folder / "town.png")
+    return odd_folder / "town.png"
+
+
+@pytest.fixture
+def start(qtbot, key_model, photo, tmp_path):
+    drivers = []
+
+    def launch(bare=False, **changes):
+        usual = {
+            "source.name": str(photo),
+            "model.names": [key_model],
+            "output.folder": str(tmp_path / "made"),
+        }
+        given = {key.replace("_", ".", 1): value for key, value in changes.items()}
+        drivers.append(Driver(qtbot, given if bare else usual | given))
+        return drivers[-1]
+
+    yield launch
+    for driver in drivers:
+        driver.close()
+        driver.window.deleteLater()

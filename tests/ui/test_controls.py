@@ -1,0 +1,173 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+
+from app import resources
+from app.scene.settings import DECLARED
+from app.ui import choices, editors
+from tests.footage import town, write_video
+from tests.standins import FakeCapture, mjpeg_stream
+
+IMAGE = town((640, 480))[0]
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def camera(monkeypatch):
+    monkeypatch.setattr(cv2, "VideoCapture", fake := FakeCapture(IMAGE))
+    monkeypatch.setattr(choices, "camera_names", lambda: {2: "Desk & Co"})
+    yield fake
+    fake.may_open.set()
+
+
+def drop(app, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    app.window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+    )
+
+
+def test_each_editor_changes_its_setting_and_resets(start):
+    app = start().ready()
+    panel = app.window.panel
+    assert list(panel.editors) == list(DECLARED)
+    for key, editor in panel.editors.items():
+        if isinstance(editor, editors.Named):
+            continue
+        if isinstance(editor, editors.Switch):
+            editor.box.click()
+        elif isinstance(editor, editors.Choice):
+            app.qtbot.keyClick(editor.box, Qt.Key.Key_Down)
+        else:
+            editor.spin.stepBy(1)
+        app.until(lambda key=key: app.view.shot.settings.get(key) != DECLARED[key].default)
+        panel.resets[key].click()
+        app.until(lambda key=key: app.view.shot.settings.get(key) == DECLARED[key].default)
+    assert not app.message()
+
+
+def test_changes_are_kept_for_the_next_start_but_options_are_not(start, photo, monkeypatch):
+    monkeypatch.chdir(photo.parent)
+    app = start(source_name=photo.name, view_mode="ghost").ready()
+    app.set(light_brightness=2, camera_heading_deg=5)
+    app.close()
+    monkeypatch.chdir(photo.parent.parent)
+    kept = start(bare=True).ready().link.settings
+    assert (kept.source.name, kept.light.brightness, kept.camera.heading_deg) == (str(photo), 2, 5)
+    assert (kept.view.mode, kept.model.names) == ("composite", ("fast",))
+
+
+def test_with_no_source_the_first_camera_opens_mirrored_and_says_its_mode(start, camera):
+    app = start(bare=True, scene_name="empty")
+    app.until(lambda: app.window.status.source.text() == "640×480 15 fps YUYV")
+    assert np.abs(app.picture() - IMAGE[:, ::-1].astype(int)).mean() < 3
+    assert "Desk & Co (2)" in app.window.panel.editors["source.name"].box.currentText()
+    app.link.change({"source.camera_size": "1920x1080"})
+    app.until(lambda: camera.asked[cv2.CAP_PROP_FRAME_HEIGHT] == 1080)
+    camera.frozen = True
+    app.until(lambda: "No new picture from camera 2" in app.window.overlay.notice.label.text())
+
+
+def test_what_was_remembered_and_is_gone_gives_way(start, monkeypatch):
+    monkeypatch.setattr(choices, "camera_names", dict)
+    resources.settings_file().parent.mkdir()
+    resources.settings_file().write_text(
+        'format = 1\nsource.name = "gone.mp4"\nscene.name = "gone.toml"\nmodel.names = ["gone.onnx"]'
+    )
+    app = start(bare=True).ready()
+    assert (app.link.settings.source.name, app.link.settings.model.names) == ("demo", ("fast",))
+    assert "gone" in app.message()
+
+
+def test_a_camera_that_is_slow_to_open_blocks_nothing(start, camera):
+    app = start().ready()
+    camera.may_open.clear()
+    app.link.change({"source.name": "2"})
+    app.until(lambda: "Opening" in app.window.overlay.notice.label.text())
+    with mjpeg_stream(IMAGE) as url:
+        app.link.change({"source.name": url})
+        app.until(lambda: app.view.shot.frame.size == (640, 480) and app.view.shot.masks)
+        assert app.link.settings.source.name == url
+        app.until(lambda: "Mask age" in app.window.status.figures.text())
+
+
+@pytest.mark.parametrize("name", ["<b>x.mp4", "x.onnx", "x.toml"])
+def test_a_bad_dropped_file_is_named_and_the_window_carries_on(start, tmp_path, name):
+    app = start().ready()
+    before = app.link.settings
+    (tmp_path / name).write_text("not what it seems")
+    drop(app, tmp_path / name)
+    app.until(lambda: name in app.message())
+    index = app.view.shot.frame.index
+    app.until(lambda: app.view.shot.frame.index > index and app.view.shot.masks)
+    assert app.link.settings == before
+    assert app.window.overlay.message.label.textFormat() == Qt.TextFormat.PlainText
+
+
+def test_a_dropped_video_plays_pauses_and_seeks(start, tmp_path):
+    app = start(scene_name="wind-farm", camera_heading_deg=90).ready()
+    drop(
+        app,
+        write_video(
+            tmp_path / "a.mp4", [np.full((48, 64, 3), 2 * i, np.uint8) for i in range(120)]
+        ),
+    )
+    transport = app.window.transport
+    app.until(lambda: transport.isVisible() and app.view.shot.frame.size == (64, 48))
+    assert app.link.settings.camera.heading_deg == 0
+    transport.pause.trigger()
+    app.qtbot.mouseClick(transport.slider, LEFT, pos=QPoint(transport.slider.width() * 3 // 4, 8))
+    app.until(lambda: abs(np.median(app.picture()) - 180) < 8)
+    assert app.link.session.player.paused
+
+
+def test_an_output_that_cannot_be_written_is_reported(start, photo):
+    app = start(output_folder=str(photo)).ready()
+    for action in (app.window.saving.record, app.window.saving.snapshot):
+        app.window.overlay.message.hide()
+        action.trigger()
+        app.until(lambda: "town.png: it is a file" in app.message())
+    assert not app.window.saving.record.isChecked()
+
+
+def separately(*arguments, **environment):
+    command = [sys.executable, Path(__file__).parents[2] / "main.py", *arguments]
+    return subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | environment, timeout=120
+    )
+
+
+@pytest.mark.parametrize("integration", ["xcb_glx", "xcb_egl"])
+def test_closing_exits_with_status_0(photo, integration):
+    run = separately(photo, "--frames", "5", QT_XCB_GL_INTEGRATION=integration)
+    assert run.returncode == 0, run.stderr
+    assert "Traceback" not in run.stderr
+
+
+def test_a_source_that_was_asked_for_and_fails_is_an_error():
+    run = separately("gone.mp4")
+    assert run.returncode == 1
+    assert "gone.mp4: No such file" in run.stderr
+
+
+def test_too_old_an_opengl_is_explained(photo):
+    run = separately(photo, MESA_GL_VERSION_OVERRIDE="2.1")
+    assert run.returncode == 1
+    assert "Cannot start OpenGL 3.3" in run.stderr
+
+
+def test_at_a_display_scale_of_one_and_a_half_the_picture_fits_and_drags_land():
+    chosen = f"{Path(__file__).with_name('test_picture.py')}"
+    command = [sys.executable, "-m", "pytest", "-q", chosen, "-k", "blades or divider"]
+    run = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"QT_SCALE_FACTOR": "1.5"}
+    )
+    assert run.returncode == 0, run.stdout
