@@ -16,7 +16,7 @@ def fractal(
     for octave in range(octaves):
         grid = (min(cells[0] << octave, size[0]), min(cells[1] << octave, size[1]))
         total = cv2.resize(total, grid, interpolation=cv2.INTER_CUBIC)
-        total += rng.standard_normal(total.shape, np.float32) * falloff**octave
+        total = total + rng.standard_normal(total.shape, np.float32) * falloff**octave
     total = cv2.resize(total, size, interpolation=cv2.INTER_CUBIC)
     return (total - total.mean()) / total.std()
 

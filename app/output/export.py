@@ -29,8 +29,7 @@ class Export:
         if self.is_video:
             with (
                 replacing(self._path) as partial,
-                partial.open("wb") as file,
-                closing(video.VideoWriter(file, self._path, rate_hz)) as writer,
+                closing(video.VideoWriter(self._path, rate_hz, by_way_of=partial)) as writer,
             ):
                 for pixels, time_s in pictures:
                     writer.write(pixels, time_s)

@@ -22,8 +22,8 @@ class Recorder:
         self.error: HinterError | None = None
         make_folder(path.parent)
         with blaming(f"Cannot write {path}"):
-            self._file = path.open("xb", buffering=0)
-        self._writer = VideoWriter(self._file, path, rate_hz, live=True)
+            path.touch(exist_ok=False)
+        self._writer = VideoWriter(path, rate_hz, live=True)
         self._waiting: queue.SimpleQueue[tuple[np.ndarray | None, float]] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="encoder")
         self._thread.start()
@@ -42,15 +42,14 @@ class Recorder:
             raise self.error
 
     def _work(self) -> None:
+        end_s = None
         try:
-            with self._file:
-                end_s = None
-                try:
-                    while (waiting := self._waiting.get())[0] is not None:
-                        self._writer.write(waiting[0], waiting[1])
-                        self.written += 1
-                    end_s = waiting[1]
-                finally:
-                    self._writer.close(end_s)
+            try:
+                while (waiting := self._waiting.get())[0] is not None:
+                    self._writer.write(waiting[0], waiting[1])
+                    self.written += 1
+                end_s = waiting[1]
+            finally:
+                self._writer.close(end_s)
         except HinterError as error:
             self.error = error

@@ -3,7 +3,6 @@
 from contextlib import AbstractContextManager
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO
 
 import av
 import cv2
@@ -28,11 +27,15 @@ class VideoWriter:
     cannot hold, whereas an export keeps that size by using 4:4:4.
     """
 
-    def __init__(self, file: BinaryIO, path: Path, rate_hz: float, live: bool = False) -> None:
+    def __init__(
+        self, path: Path, rate_hz: float, live: bool = False, by_way_of: Path | None = None
+    ) -> None:
         self._path, self._live = path, live
         self._rate = Fraction(rate_hz).limit_denominator(1001)
         self._kind = CONTAINERS[path.suffix.lower()]
-        self._container = av.open(file, "w", self._kind, options=SURVIVING if live else {})
+        self._container = av.open(
+            f"file:{by_way_of or path}", "w", self._kind, options=SURVIVING if live else {}
+        )
         self._reformatter = VideoReformatter()
         self._stream: av.VideoStream | None = None
         self._size = (0, 0)

@@ -11,6 +11,7 @@ MAX_DELAY_S = 15.0
 # In frames. The gap between the two, and the dwell, keep auto from hunting.
 AUTO_SYNCS_BELOW, AUTO_GOES_LIVE_ABOVE = 1.7, 2.3
 DWELL_S = 2.0
+EARLY_S = 0.001  # not worth sleeping for
 REMEMBERED_S = 2.0
 
 
@@ -41,7 +42,7 @@ class Timing:
         """The frames to show now, given results up to the serial `reached`."""
         self._note_waits(reached, now_s)
         self._choose(mode, now_s)
-        while (due_s := self.next_due_s(mode, reached)) is not None and due_s <= now_s:
+        while (due_s := self.next_due_s(mode, reached)) is not None and due_s <= now_s + EARLY_S:
             yield self._queue.popleft()
 
     def next_due_s(self, mode: str, reached: float) -> float | None:

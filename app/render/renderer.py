@@ -94,7 +94,7 @@ class Renderer:
     def show(self, target: int, box: tuple[int, ...] | None) -> None:
         """Copies the last drawing into a box of a toolkit's framebuffer."""
         screen = self._gl.detect_framebuffer(target)
-        if not box or any(box[:2]):
+        if not box or screen.size != box[2:] or any(box[:2]):
             screen.clear(color=SURROUND)
         if box:
             self.context.show(self._canvas.framebuffer, target, box)
@@ -109,8 +109,9 @@ class Renderer:
         if max(size) > (limit := self._gl.info["GL_MAX_TEXTURE_SIZE"]):
             raise HinterError(f"Cannot draw {size[0]}×{size[1]}: OpenGL's limit here is {limit}")
         if size != self._canvas.framebuffer.size:
-            self._canvas.release()
-            self._canvas = Canvas(self._gl, size)
+            # In this order, because making a framebuffer binds the one that was in use again.
+            old, self._canvas = self._canvas, Canvas(self._gl, size)
+            old.release()
         self._canvas.framebuffer.use()
         self._gl.enable_only(moderngl.NOTHING)
         # Bilinear sampling aliases below half size, and a huge photo need not be uploaded whole.
@@ -220,6 +221,7 @@ def _straightened(pixels: np.ndarray) -> np.ndarray:
 def offscreen_renderer() -> Iterator[Renderer]:
     context = standalone_context()
     try:
-        yield Renderer(context)
+        with context.gl:  # leaving makes it not current, which releasing alone does not
+            yield Renderer(context)
     finally:
         context.gl.release()

@@ -33,10 +33,14 @@ class Stream(Video):
             yield from super().pictures(start_s)
             return
         first_s = None
-        for image, _ in super().pictures(0):
-            first_s = first_s or time.monotonic()
-            yield Picture(image, start_s + time.monotonic() - first_s)
-        raise HinterError(f"{self._what}: the stream ended")
+        try:
+            for image, _ in super().pictures(0):
+                first_s = first_s or time.monotonic()
+                yield Picture(image, start_s + time.monotonic() - first_s)
+        except HinterError:
+            if not first_s:  # after that, FFmpeg's own words for a broken connection say little
+                raise
+        raise HinterError(f"{self._what}: the stream ended, or the connection was lost")
 
 
 def without_password(url: str) -> str:

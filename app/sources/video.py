@@ -104,7 +104,7 @@ class Video(Source):
             damaged = True
         # A long last frame or a longer sound track also ends early, so the count has its say.
         short = self.duration_s and last_s < self.duration_s - 1 and read != self.count
-        if last_s >= 0 and (damaged or short):
+        if last_s >= 0 and (damaged or short) and not self.live:
             log.warning("%s is cut short or damaged: it plays up to %.1f s", self.name, last_s)
 
     def close(self) -> None:

@@ -80,5 +80,6 @@ def _under(depth: np.ndarray, x: int, y: int, body_radius: float) -> Circle:
     fit = near - 0.62 * below_crown
     weights = np.maximum(fit - fit.max() + max(0.1 * float(depth[y, x]), 0.8), 0)
     rows, columns = np.indices(near.shape)
-    x_mean, y_mean, radius = (np.average(v, weights=weights) for v in (columns, rows, near))
+    x_mean, y_mean = (np.average(v, weights=weights) for v in (columns, rows))
+    radius = near[weights > 0].max()
     return Circle(float(left + x_mean), float(y + y_mean), float(radius))

@@ -43,7 +43,7 @@ class Switch(Editor):
     def __init__(self, edit: Edit) -> None:
         self.box = QCheckBox()
         super().__init__(self.box)
-        self.box.clicked.connect(edit)
+        self.box.clicked.connect(lambda: edit(self.box.isChecked()))
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
         self.box.setChecked(value)

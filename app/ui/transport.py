@@ -48,6 +48,7 @@ class Transport(QWidget):
         row.setContentsMargins(4, 2, 8, 2)
         for part in (button, self.slider, self._clock):
             row.addWidget(part)
+        self.hide()
 
     def refresh(self, time_s: float) -> None:
         player = self._session.player

@@ -106,4 +106,4 @@ class View(QOpenGLWidget):
     def _box(self) -> tuple[int, int, int, int]:
         scale, rect = self.devicePixelRatioF(), self.picture_rect()
         left, top, width, height = (round(v * scale) for v in rect.getRect())  # type: ignore[attr-defined]
-        return left, top, max(width, 1), max(height, 1)
+        return left, round(self.height() * scale) - top - height, max(width, 1), max(height, 1)

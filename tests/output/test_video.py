@@ -1,5 +1,6 @@
 import shutil
 import threading
+from contextlib import closing
 
 import av
 import numpy as np
@@ -80,12 +81,10 @@ def test_a_slow_encoder_drops_frames_but_keeps_the_length(tmp_path, monkeypatch)
 
 
 def test_a_recording_that_is_cut_off_plays_up_to_its_last_second(tmp_path):
-    with (tmp_path / "take.mp4").open("wb", buffering=0) as file:
-        writer = VideoWriter(file, tmp_path / "take.mp4", 30, live=True)
+    with closing(VideoWriter(tmp_path / "take.mp4", 30, live=True)) as writer:
         for index in range(100):
             writer.write(BARS, index / 30)
         shutil.copy(tmp_path / "take.mp4", tmp_path / "killed.mp4")
-        writer.close()
     assert len(read(tmp_path / "killed.mp4")[0]) >= 60
 
 

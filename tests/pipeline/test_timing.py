@@ -49,7 +49,7 @@ def test_synced_meets_each_mask_and_shows_every_frame_at_an_even_pace(keyed):
     _, shown = play(keyed, "synced", 3, as_frames(map(disc, range(45))))
     assert [shot.frame.index for shot, _ in shown] == list(range(len(shown)))
     assert max(miss_px(shot, shot.masks) for shot, _ in shown) < 6
-    assert {round((now_s - shot.frame.captured_s) * 30) for shot, now_s in shown[10:]} == {5}
+    assert np.allclose(np.diff([now_s for _, now_s in shown[10:]]), 1 / 30)
 
 
 def test_the_synced_queue_is_bounded(keyed, monkeypatch):

@@ -1,3 +1,5 @@
+import itertools
+
 import cv2
 import numpy as np
 import pytest
@@ -87,9 +89,7 @@ def test_spoilt_frames_are_lost_objects_stay_and_nothing_jumps_after(keyed, spoi
     assert errors_deg(track, rotations)[14:].max() < 0.05
     shown = [rotation for _, rotation in track]
     assert all(np.array_equal(shown[7], rotation) for rotation in shown[8:14])
-    steps_deg = [
-        space.angle_between_deg(a, b) for a, b in zip(shown[13:], shown[14:], strict=False)
-    ]
+    steps_deg = [space.angle_between_deg(a, b) for a, b in itertools.pairwise(shown[13:])]
     assert max(steps_deg) < 0.15 * 7 * speed_deg
     assert space.angle_between_deg(shown[-1], track[-1][0].rotation) < 0.02 * 7 * speed_deg
 

@@ -80,7 +80,7 @@ def test_what_was_remembered_and_is_gone_gives_way(start, monkeypatch):
     monkeypatch.setattr(choices, "camera_names", dict)
     resources.settings_file().parent.mkdir()
     resources.settings_file().write_text(
-        'format = 1\nsource.name = "gone.mp4"\nscene.name = "gone.toml"\nmodel.names = ["gone.onnx"]'
+        'format = 1\nsource.name = "gone.mp4"\nscene.name = "x.toml"\nmodel.names = ["gone.onnx"]'
     )
     app = start(bare=True).ready()
     assert (app.link.settings.source.name, app.link.settings.model.names) == ("demo", ("fast",))

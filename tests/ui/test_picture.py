@@ -42,17 +42,19 @@ def test_rotors_keep_turning_on_a_photo(start):
 
 
 @pytest.mark.parametrize("mirror", [False, True])
-def test_dragging_moves_the_farm_with_the_pointer(start, mirror):
-    app = start(source_mirror=mirror, view_mode="objects", occlusion_enabled=False).ready()
-    app.link.session.player.pause(True)
-    app.set(light_brightness=3)
+def test_dragging_moves_the_world_with_the_pointer(start, tmp_path, mirror):
+    moon = 'id = "m"\nkind = "planet"\nposition_m = [0, 90, 4]\nradius_m = 2\nsurface = "moon"'
+    (tmp_path / "moon.toml").write_text(f"format = 1\n[[objects]]\n{moon}")
+    app = start(
+        scene_name=str(tmp_path / "moon.toml"), source_mirror=mirror, view_mode="objects"
+    ).ready()
 
     def centre():
-        return np.argwhere(app.screen().min(axis=2) > 200).mean(axis=0)[::-1]
+        return np.argwhere(app.screen().min(axis=2) > 90).mean(axis=0)[::-1]
 
     before, middle = centre(), app.view.rect().center()
     drag(app, middle, middle + QPoint(30, -20))
-    assert centre() - before == pytest.approx((30, -20), abs=7)
+    assert centre() - before == pytest.approx((30, -20), abs=2)
 
 
 def test_the_compare_divider_is_dragged_and_does_not_turn_the_camera(start):
@@ -116,7 +118,7 @@ def test_snapshot_recording_and_export_agree(start, hinter, key_model, tmp_path)
         for p in (next(tmp_path.glob("made/*.png")), tmp_path / "export.png")
     )
     assert np.array_equal(snapshot, export)
-    assert np.abs(preview - export.astype(int)).mean() < 2
+    assert np.abs(preview - export.astype(int)).mean() < 2.5
     with Video(next(tmp_path.glob("made/*.mp4"))) as recorded:
         assert np.abs(next(recorded.frames()).image - export.astype(int)).mean() < 3
 

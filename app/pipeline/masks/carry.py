@@ -9,6 +9,9 @@ from app.tracking.miniature import halved
 from app.tracking.motion import Motion
 
 LAND_SPREAD, PERSON_SPREAD = 1, 2  # halvings: a person moves more nearly as one piece
+SUPPLE_AREA_PX = 350
+SUPPLE_TRAVEL = 0.25  # of their own size
+MAX_PEOPLE = 6
 BORDER_PX = 1.0  # this far outside the frame still counts as seen
 
 
@@ -20,7 +23,7 @@ class Carry:
     """
 
     def __init__(self, layer: str, confidence: np.ndarray, serial: int) -> None:
-        self.serial = serial
+        self.serial = self._start = serial
         self._layer, self._confidence = layer, confidence
         coarse = cv2.patchNaNs(halved(confidence), 0.0)
         self._thing = coarse if layer == "person" else 1 - coarse
@@ -56,7 +59,29 @@ class Carry:
         return moved
 
     def _own_flow(self, flow: np.ndarray, thing: np.ndarray) -> np.ndarray:
-        weights = cv2.threshold(thing, 0.5, 1.0, cv2.THRESH_BINARY)[1]
-        own = spread(flow, weights, PERSON_SPREAD if self._layer == "person" else LAND_SPREAD)
+        inside = (thing > 0.5).view(np.uint8)
+        if self._layer == "person":
+            # Flow at the outline is half the background's.
+            core = cv2.erode(inside, np.ones((3, 3), np.uint8))
+            inside = core if core.any() else inside
+            flow = _stiffened(flow, inside, abs(self.serial - self._start))
+        levels = PERSON_SPREAD if self._layer == "person" else LAND_SPREAD
+        own = spread(flow, inside.astype(np.float32), levels)
         own *= (np.hypot(own[..., 0], own[..., 1]) > STILL_PX)[..., None]
         return cv2.resize(own, size_of(flow))
+
+
+def _stiffened(flow: np.ndarray, people: np.ndarray, frames: int) -> np.ndarray:
+    """Draws each person's flow toward its median, the sooner the smaller and faster they are.
+
+    Small errors in the flow add up and stretch an outline, and a median cannot stretch it.
+    """
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(people)
+    areas, stiff = stats[1:, cv2.CC_STAT_AREA], flow.copy()
+    for index in np.argsort(-areas)[:MAX_PEOPLE]:
+        own = labels == index + 1
+        middle = np.median(flow[own], axis=0)
+        travel = np.hypot(*middle) / (SUPPLE_TRAVEL * np.sqrt(areas[index]))
+        supple = 1 - frames * (travel + 1 / (2 + (areas[index] / SUPPLE_AREA_PX) ** 2))
+        stiff[own] = middle + (flow[own] - middle) * max(supple, 0)
+    return stiff
