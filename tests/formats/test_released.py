@@ -1,0 +1,34 @@
+"""Files as each released format wrote them. They never change, and must always open whole."""
+
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from app.inference.manifest import find_manifest
+from app.scene.scene import load_scene
+from app.scene.settings_file import load_settings
+
+READERS = {
+    "settings": lambda p: load_settings(p)[0],
+    "scene": load_scene,
+    "manifest": find_manifest,
+}
+
+
+def holds(loaded, written):
+    if isinstance(written, dict):
+        return all(holds(loaded[key], value) for key, value in written.items())
+    if isinstance(written, list):
+        return len(loaded) == len(written) and all(map(holds, loaded, written))
+    return loaded == written
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*.toml")), ids=lambda p: p.stem)
+def test_it_opens_whole(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(path, path.name)
+    written = tomllib.loads(path.read_text("utf-8"))
+    del written["format"]
+    assert holds(READERS[path.stem.split("-")[0]](Path(path.name)).model_dump(mode="json"), written)

@@ -1,0 +1,58 @@
+"""The wheel and the manual."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from app.scene.scene import load_scene
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+
+
+def test_the_wheel_renders_away_from_the_checkout(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert not [name for name in wheel.namelist() if "training" in name]
+        wheel.extractall(tmp_path / "site")
+    script = (
+        "import app.resources, app.cli.main as m; print(app.resources.SHADERS, flush=True);"
+        "m.main(['render', 'demo', '-o', 'out.png'])"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
+    )
+    assert Path(printed.strip()) == tmp_path / "site/app/shaders"
+    assert (tmp_path / "out.png").stat().st_size > 100_000
+
+
+def test_the_settings_page_is_current():
+    command = [sys.executable, "-X", "utf8", ROOT / "scripts/settings_page.py"]
+    assert subprocess.check_output(command) == (ROOT / "docs/settings.md").read_bytes()
+
+
+@pytest.mark.parametrize("line", "".join(blocks("commands.md", "sh")).splitlines())
+def test_each_command_in_the_manual_runs(hinter, line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = hinter(*shlex.split(line)[1:])
+    assert run.status == 0, run.err
+    assert run.out or list(tmp_path.iterdir())
+
+
+def test_the_manuals_scene_opens(tmp_path):
+    (tmp_path / "moon.toml").write_text(blocks("scenes.md", "toml")[0])
+    assert load_scene(str(tmp_path / "moon.toml")).objects[0].radius_m == 80
