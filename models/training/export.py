@@ -20,7 +20,9 @@ class Calibration(quantization.CalibrationDataReader):
 
     def get_next(self) -> dict[str, np.ndarray] | None:
         photo = next(self._photos, None)
-        return photo and {"image": photos.normalised(photos.at_input_size(photo.rgb))[None]}
+        if not photo:
+            return None
+        return {"image": photos.normalised(photos.at_input_size(photo.rgb))[None]}
 
 
 def export(stills: Path, checkpoint: Path, output: Path) -> None:

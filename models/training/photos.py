@@ -125,11 +125,11 @@ def _as_a_camera_sees(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.08:
         gain *= 0.55
     curve = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15)) * gain * 255
-    x = cv2.LUT(rgb, np.clip(curve, 0, 255).astype(np.uint8)[None]).astype(np.float32)
+    x: np.ndarray = cv2.LUT(rgb, np.clip(curve, 0, 255).astype(np.uint8)[None]).astype(np.float32)
     saturation = 0.0 if rng.random() < 0.03 else rng.uniform(0.6, 1.3)
     x = cv2.transform(x, np.eye(3) * saturation + (1 - saturation) / 3)
     if rng.random() < 0.15:
         x = cv2.GaussianBlur(x, (5, 5), rng.uniform(0.4, 1.1))
     if rng.random() < 0.2:
-        x += rng.standard_normal(x.shape, np.float32) * rng.uniform(1, 6)
+        x = x + rng.standard_normal(x.shape, np.float32) * rng.uniform(1, 6)
     return np.clip(x, 0, 255)

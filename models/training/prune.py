@@ -19,7 +19,13 @@ def pruned(wide: Student, images: Tensor) -> Student:
     for name, block in blocks.items():
         worth = activity[name] * block.conv2.weight.square().sum((0, 2, 3)).sqrt()
         kept = worth.topk(len(slim.state_dict()[f"{name}.conv1.weight"])).indices
-        for part in ("conv1.weight", "bn1.weight", "bn1.bias", "bn1.running_mean", "bn1.running_var"):
+        for part in (
+            "conv1.weight",
+            "bn1.weight",
+            "bn1.bias",
+            "bn1.running_mean",
+            "bn1.running_var",
+        ):
             weights[f"{name}.{part}"] = weights[f"{name}.{part}"][kept]
         weights[f"{name}.conv2.weight"] = weights[f"{name}.conv2.weight"][:, kept]
     slim.load_state_dict(weights)
