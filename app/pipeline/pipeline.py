@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -142,7 +143,7 @@ class Pipeline:
             self.stage(AUTO, None)
         moment = arrival.moment
         if not moment.motion.lost:
-            moving = np.max([resized(c, moment.seen.size) for c in self._found().values()], axis=0)
+            moving = reduce(cv2.max, (resized(c, moment.seen.size) for c in self._found().values()))
             # An outline against the sky belongs to the land, but keep clear of it a little.
             land = cv2.erode((moving < 0.5).view(np.uint8), np.ones((3, 3), np.uint8))
             self._tracker.learn(Land(land, moment.motion.rotation))
@@ -182,7 +183,7 @@ class Pipeline:
             {}
             if awaited and settings.occlusion.enabled
             else anchors,  # where nothing is known, hide
-            masks.guide,
+            None if masks.guide is moment.frame.image else masks.guide,
             masks.sky_colour,
             self._mirrored if mirror is None else mirror,
             masks.age_s(moment),

@@ -175,7 +175,7 @@ class Renderer:
                 slot.hold(getattr(mask, part, None))
                 uniforms[f"{name}_{part}"] = slot.unit
         guide = self._slots["picture"]
-        if REFINED in states and shot.guide is not None and shot.guide is not shot.frame.image:
+        if REFINED in states and shot.guide is not None:
             guide = self._slots["guide"]
             guide.hold(shot.guide, self._rgba)
         return uniforms | {

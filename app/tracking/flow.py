@@ -8,6 +8,7 @@ import numpy as np
 from app.frame import size_of
 
 STILL_PX = 0.04  # slower than this is the estimate's own noise
+UNCHANGED = 9  # grey levels
 
 
 @lru_cache(maxsize=8)
@@ -23,16 +24,24 @@ class Flow:
     def __init__(self) -> None:
         self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dis.setFinestScale(0)
+        self._dis.setGradientDescentIterations(6)
 
-    def beyond(self, turn: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    def beyond(
+        self, turn: np.ndarray, before: np.ndarray, after: np.ndarray, rigid: bool
+    ) -> np.ndarray | None:
         """How each pixel of `before` moves, besides what the homography `turn` explains.
 
         Taking the turn out first keeps flat sky, where flow sees nothing, moving with the camera.
+        If the land is known to be `rigid` and the turn leaves no difference, there is no flow.
         """
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         turned_back = cv2.warpPerspective(
             after, turn, size_of(before), before.copy(), flags, cv2.BORDER_TRANSPARENT
         )
+        if rigid:
+            left_over = cv2.blur(cv2.subtract(before, turned_back, dtype=cv2.CV_16S), (3, 3))
+            if cv2.norm(left_over[2:-2, 2:-2], cv2.NORM_INF) < UNCHANGED:
+                return None
         return self._dis.calc(before, turned_back, None)  # type: ignore[call-overload]
 
 

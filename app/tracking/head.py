@@ -44,6 +44,8 @@ class HeadTracker:
 
 def find_head(person: np.ndarray, last: Circle | None = None) -> Circle | None:
     """The widest circle under a crown of the outline, once thin limbs are taken away."""
+    if not person.max() > 0.5:
+        return None
     inside = cv2.copyMakeBorder((person > 0.5).view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     depth = cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
     _, body_radius, _, (body_x, body_y) = cv2.minMaxLoc(depth)

@@ -81,9 +81,9 @@ class Keyframe:
         starts = expected.astype(np.float32)
         # Lucas-Kanade expects constant brightness, which automatic exposure does not keep.
         columns, rows = starts.astype(int).T
-        gain = np.median((seen.grey[rows, columns] + 8.0) / (warped[rows, columns] + 8.0))
+        gain = _middle((seen.grey[rows, columns] + 8.0) / (warped[rows, columns] + 8.0))
         if abs(gain - 1) > 0.03:
-            warped = cv2.convertScaleAbs(warped, alpha=float(np.clip(gain, 0.5, 2)))
+            warped = cv2.convertScaleAbs(warped, alpha=min(max(gain, 0.5), 2))
         ends, found, error = cv2.calcOpticalFlowPyrLK(
             warped,
             seen.grey,
@@ -132,8 +132,8 @@ def _corners(grey: np.ndarray) -> np.ndarray:
 
 def _aligning(world: np.ndarray, camera: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The rotation that best takes camera rays to world rays (Kabsch)."""
-    left, _, right = np.linalg.svd((world * weights[:, None]).T @ camera)
-    return left * (1, 1, np.linalg.det(left @ right)) @ right
+    _, left, right = cv2.SVDecomp((world * weights[:, None]).T @ camera)
+    return left * (1, 1, cv2.determinant(left @ right)) @ right
 
 
 def _fitted(
@@ -143,24 +143,27 @@ def _fitted(
         return None
     focal_px = lens[0, 0]
     # Start from the pair of corners that most others agree with, so no passer-by drags the fit.
-    expected = world @ guess
+    # Over so small a turn, a pair fixes a shift and a roll: as complex numbers, a line.
+    before, after = (rays[:, 0] + 1j * rays[:, 2] for rays in (world @ guess, camera))
     first = np.arange(min(len(world), PAIRS))
     second = (7 * first + len(world) // 2 + 1) % len(world)
-    turns = _triads(camera[first], camera[second]) @ _triads(expected[first], expected[second]).mT
-    errors_px = np.linalg.norm(expected @ turns.mT - camera, axis=2) * focal_px
-    error_px = errors_px[np.argmax((1 / (1 + 8 * errors_px**2)).sum(axis=1))]
+    slopes = (after[first] - after[second]) / (before[first] - before[second] + 1e-9)
+    errors_px = (
+        np.abs((before - before[first, None]) * slopes[:, None] + after[first, None] - after)
+        * focal_px
+    )
+    error_px = errors_px[(1 / (1 + 8 * errors_px**2)).sum(axis=1).argmax()]
     for _ in range(3):
         close_px = error_px[error_px < INLIER_PX]
-        scale_px = max(2 * float(np.median(close_px)), 0.08) if len(close_px) else INLIER_PX
+        scale_px = max(2 * _middle(close_px), 0.08) if len(close_px) else INLIER_PX
         rotation = _aligning(world, camera, 1 / (1 + (error_px / scale_px) ** 2) ** 2)
-        error_px = np.linalg.norm(camera - world @ rotation, axis=1) * focal_px
+        error_px = np.sqrt(np.square(camera - world @ rotation).sum(axis=1)) * focal_px
     agreeing = int((error_px < INLIER_PX).sum())
     if agreeing < MIN_INLIERS:
         return None
-    return Fit(rotation, agreeing / tried, float(np.median(error_px)))
+    return Fit(rotation, agreeing / tried, _middle(error_px))
 
 
-def _triads(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """For each pair of rays, the orthonormal frame that they span."""
-    axes = np.stack([first + second, first - second, np.cross(first, second)], axis=2)
-    return axes / (np.linalg.norm(axes, axis=1, keepdims=True) + 1e-12)
+def _middle(values: np.ndarray) -> float:
+    """The median, at a tenth of NumPy's overhead."""
+    return float(np.sort(values)[len(values) // 2])

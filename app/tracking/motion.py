@@ -64,7 +64,7 @@ class MotionTracker:
             if not was_lost:  # after a gap, by contrast, the known views may well return
                 tracker.forget()
             return replace(motion, cut=True)
-        flow = self._flow.beyond(turn, before, after) if with_flow else None
+        flow = self._flow.beyond(turn, before, after, tracker.rigid) if with_flow else None
         return replace(motion, turn=turn, flow=flow)
 
 

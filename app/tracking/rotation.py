@@ -12,6 +12,7 @@ NEAR = 0.3  # of the narrower field of view: beyond it, a keyframe shares too li
 MIN_SHARE = 0.25
 RENEW_SHARE = 0.5
 RENEW_SPREAD_PX = 1.0
+RIGID_PX = 0.15
 BLURRED = 0.12  # of the recent sharpness
 PATIENCE = 5  # sharp frames without a match, before tracking goes on from the last rotation
 SEARCHED = 6  # keyframes a frame, when looking for a known view
@@ -25,6 +26,7 @@ class RotationTracker:
         self.rotation = np.eye(3)
         self.lost = False
         self.rebased = False  # from this frame on, rotations do not line up with earlier ones
+        self.rigid = False  # the land has only turned since a keyframe
         self._turn = np.eye(3)
         self._keyframes: list[Keyframe] = []
         # After a gap that nothing bridged: the keyframes from before it, in case one is seen again.
@@ -45,7 +47,7 @@ class RotationTracker:
         self._keyframes, self._former, self._land, self._sharpness = [], [], None, 0.0
 
     def update(self, seen: Miniature) -> None:
-        was_lost, self.rebased = self.lost, False
+        was_lost, self.rebased, self.rigid = self.lost, False, False
         sharpness = cv2.meanStdDev(cv2.Laplacian(seen.grey, cv2.CV_16S))[1].item() ** 2
         sharp = sharpness > max(BLURRED * self._sharpness, 0.5)
         self._sharpness += (sharpness - self._sharpness) * (0.2 if sharp else 0.005)
@@ -90,6 +92,7 @@ class RotationTracker:
                 continue
             best = fit
             if near and fit.share >= RENEW_SHARE and fit.spread_px <= RENEW_SPREAD_PX:
+                self.rigid = fit.spread_px < RIGID_PX
                 return fit
         if best:
             self._add(seen, best.rotation, replacing=near)

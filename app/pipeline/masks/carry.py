@@ -1,18 +1,22 @@
 """Moves a confidence from its own frame to another, along the motion of what it outlines."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
 from app.frame import size_of
 from app.tracking.flow import STILL_PX, pixel_grid, sampled, spread
-from app.tracking.miniature import halved
+from app.tracking.miniature import halved, largest_move_px, turned
 from app.tracking.motion import Motion
 
 LAND_SPREAD, PERSON_SPREAD = 1, 2  # halvings: a person moves more nearly as one piece
 SUPPLE_AREA_PX = 350
 SUPPLE_TRAVEL = 0.25  # of their own size
 MAX_PEOPLE = 6
-BORDER_PX = 1.0  # this far outside the frame still counts as seen
+BORDER_PX = 1  # this far outside the frame still counts as seen
+FAINT = 0.2
+STILL = np.eye(3)
 
 
 class Carry:
@@ -25,38 +29,53 @@ class Carry:
     def __init__(self, layer: str, confidence: np.ndarray, serial: int) -> None:
         self.serial = self._start = serial
         self._layer, self._confidence = layer, confidence
-        coarse = cv2.patchNaNs(halved(confidence), 0.0)
-        self._thing = coarse if layer == "person" else 1 - coarse
-        self._grid = pixel_grid(size_of(coarse))
-        self._shift: np.ndarray | None = None  # from a pixel now to its place in the confidence
+        self.nobody = layer == "person" and not confidence.max() > FAINT
+        self._grid = pixel_grid((confidence.shape[1] // 2, confidence.shape[0] // 2))
+        # A pixel now is turned, and then shifted, to its place in the confidence. While the camera
+        # only turns, that is all: nothing is done per pixel.
+        self._turn = STILL
+        self._shift: np.ndarray | None = None
 
     def step(self, motion: Motion | None, forward: bool = True) -> None:
         """To the next frame by its motion, or to the one before by this frame's."""
         self.serial += 1 if forward else -1
-        if not motion or motion.turn is None:
+        if not motion or motion.turn is None or self.nobody:
             return
         turn = np.linalg.inv(motion.turn) if forward else motion.turn
-        step = cv2.perspectiveTransform(self._grid, turn) - self._grid
-        if motion.flow is not None:
-            thing = self._thing
-            if self._shift is not None:
-                thing = sampled(thing, self._grid + self._shift)
-            own = self._own_flow(motion.flow, thing)
-            step += -sampled(own, self._grid + step - own) if forward else own
-        if cv2.norm(step, cv2.NORM_INF) > STILL_PX:
-            before = self._shift
-            self._shift = step if before is None else step + sampled(before, self._grid + step)
+        if motion.flow is None:
+            self._turn = self._turn @ turn
+            return
+        places = self._places(self._grid)
+        own = self._own_flow(motion.flow, sampled(self._thing, places))
+        back = cv2.perspectiveTransform(self._grid, turn)
+        before = back - sampled(own, back - own) if forward else back + own
+        self._turn, self._shift = STILL, self._places(before) - self._grid
 
     def confidence(self) -> np.ndarray:
-        if self._shift is None:
-            return self._confidence
         size = size_of(self._confidence)
-        places = cv2.scaleAdd(cv2.resize(self._shift, size), 2.0, pixel_grid(size))
+        if self._shift is None:
+            if largest_move_px(self._turn, size_of(self._grid)) < STILL_PX:
+                return self._confidence
+            return turned(self._confidence, self._turn, 2, np.nan if self._layer == "sky" else None)
+        shift = self._places(self._grid) - self._grid
+        places = cv2.scaleAdd(cv2.resize(shift, size), 2.0, pixel_grid(size))
         moved = sampled(self._confidence, places)
         if self._layer == "sky":  # a person at the border, by contrast, goes on beyond it
             last = tuple(side - 1 + BORDER_PX for side in size)
             moved[cv2.inRange(places, (-BORDER_PX, -BORDER_PX), last) == 0] = np.nan  # type: ignore[call-overload]
         return moved
+
+    def _places(self, pixels: np.ndarray) -> np.ndarray:
+        if self._turn is not STILL:
+            pixels = cv2.perspectiveTransform(pixels, self._turn)
+        if self._shift is None:
+            return pixels
+        return pixels + (self._shift if pixels is self._grid else sampled(self._shift, pixels))
+
+    @cached_property
+    def _thing(self) -> np.ndarray:
+        coarse = cv2.patchNaNs(halved(self._confidence), 0.0)
+        return coarse if self._layer == "person" else 1 - coarse
 
     def _own_flow(self, flow: np.ndarray, thing: np.ndarray) -> np.ndarray:
         inside = (thing > 0.5).view(np.uint8)
@@ -67,7 +86,7 @@ class Carry:
             flow = _stiffened(flow, inside, abs(self.serial - self._start))
         levels = PERSON_SPREAD if self._layer == "person" else LAND_SPREAD
         own = spread(flow, inside.astype(np.float32), levels)
-        own *= (np.hypot(own[..., 0], own[..., 1]) > STILL_PX)[..., None]
+        own *= np.abs(own) > STILL_PX
         return cv2.resize(own, size_of(flow))
 
 
@@ -80,7 +99,8 @@ def _stiffened(flow: np.ndarray, people: np.ndarray, frames: int) -> np.ndarray:
     areas, stiff = stats[1:, cv2.CC_STAT_AREA], flow.copy()
     for index in np.argsort(-areas)[:MAX_PEOPLE]:
         own = labels == index + 1
-        middle = np.median(flow[own], axis=0)
+        moves = np.sort(flow[own][:: areas[index] // 200 + 1], axis=0)
+        middle = moves[len(moves) // 2]
         travel = np.hypot(*middle) / (SUPPLE_TRAVEL * np.sqrt(areas[index]))
         supple = 1 - frames * (travel + 1 / (2 + (areas[index] / SUPPLE_AREA_PX) ** 2))
         stiff[own] = middle + (flow[own] - middle) * max(supple, 0)

@@ -46,6 +46,10 @@ class LayerHistory:
     def catching_up(self) -> bool:
         return self._incoming is not None
 
+    @property
+    def has_news(self) -> bool:
+        return self.catching_up or bool(self._ahead)
+
     def add(self, moment: Moment, raw: np.ndarray) -> None:
         rotation = None if moment.motion.lost else moment.motion.rotation
         confidence = resized(raw, moment.seen.size)
@@ -99,7 +103,7 @@ class LayerHistory:
             carry.step(self._timeline.get(carry.serial + 1) if wanted.carry else None)
 
     def _adopt(self, sighting: Sighting, carry: Carry, stillness: Stillness | None) -> None:
-        if stillness and self._carry and self.shown:
+        if stillness and self._carry and self.shown and not (self._carry.nobody and carry.nobody):
             moved = stillness.moved_since(self.shown.serial)
             frames = sighting.serial - self.shown.serial
             blend = steadied(self._carry.confidence(), carry.confidence(), moved, frames)

@@ -7,12 +7,18 @@ import numpy as np
 
 from app.frame import resized
 from app.pipeline.masks import refine
+from app.pipeline.masks.carry import FAINT
 from app.pipeline.masks.layer import LayerHistory
 from app.pipeline.masks.steady import Stillness
 from app.pipeline.timeline import Moment, Timeline
 from app.render.shot import Mask
 from app.scene.settings import OcclusionSettings
-from app.tracking.flow import spread
+from app.tracking.flow import STILL_PX, spread
+from app.tracking.miniature import largest_move_px, turned
+
+COLOUR_EVERY = 6  # frames: the sky's colour is smooth, and changes slowly
+# Between results, while the camera only turns, the finished masks are turned with it, this far.
+COAST_FRAMES, COAST_PX = 6, 3.0
 
 
 class Masks:
@@ -23,16 +29,15 @@ class Masks:
         self._timeline, self._catch_up = timeline, catch_up
         self._layers: dict[str, LayerHistory] = {}
         self._stillness: Stillness | None = None
+        self._made: dict[str, Mask] = {}
+        self._made_at, self._made_for = 0, OcclusionSettings()
         self._refined_on: np.ndarray | None = None
+        self._colour_due = 0
 
     @property
     def stale(self) -> dict[str, Mask]:
         """The newest results as they came."""
         return {name: Mask(h.shown.raw) for name, h in self._layers.items() if h.shown}
-
-    def age_s(self, moment: Moment) -> float | None:
-        shown = (history.shown for history in self._layers.values() if history.shown)
-        return max((moment.frame.captured_s - s.captured_s for s in shown), default=None)
 
     @property
     def oldest_needed(self) -> float:
@@ -41,6 +46,10 @@ class Masks:
     @property
     def catching_up(self) -> bool:
         return any(history.catching_up for history in self._layers.values())
+
+    def age_s(self, moment: Moment) -> float | None:
+        shown = (history.shown for history in self._layers.values() if history.shown)
+        return max((moment.frame.captured_s - s.captured_s for s in shown), default=None)
 
     def add(self, name: str, moment: Moment, confidence: np.ndarray) -> None:
         if name not in self._layers:
@@ -57,18 +66,57 @@ class Masks:
         if not (self._stillness and wanted.steady):
             self._stillness = Stillness(moment)
         self._stillness.update(moment)
-        small = self._stillness.small_guide if wanted.refine else None
-        earlier = self.current if small is self._refined_on else {}
-        self.current, self._refined_on, self.guide = {}, small, self._stillness.guide
+        self.guide = self._stillness.guide
+        if (turn := self._coasting_turn(moment, wanted)) is not None:
+            self.current = {name: _turned(mask, turn) for name, mask in self._made.items()}
+        else:
+            self.current = self._made = self._make(moment, self._stillness, wanted)
+            self._made_at, self._made_for = moment.serial, wanted
+
+    def _coasting_turn(self, moment: Moment, wanted: OcclusionSettings) -> np.ndarray | None:
+        """From this frame to the one that the masks were made for, if nothing else has changed."""
+        if not (
+            0 < moment.serial - self._made_at < COAST_FRAMES
+            and (wanted.carry and wanted.extend and wanted == self._made_for)
+            and self._made.keys() == self._layers.keys()
+            and not any(history.has_news for history in self._layers.values())
+        ):
+            return None
+        turn = np.eye(3)
+        for serial in range(moment.serial, self._made_at, -1):
+            motion = self._timeline.get(serial)
+            if not motion or motion.turn is None or motion.flow is not None or motion.rebased:
+                return None
+            turn = turn @ motion.turn
+        coarse = (moment.seen.size[0] // 2, moment.seen.size[1] // 2)
+        return np.linalg.inv(turn) if STILL_PX < largest_move_px(turn, coarse) < COAST_PX else None
+
+    def _make(
+        self, moment: Moment, stillness: Stillness, wanted: OcclusionSettings
+    ) -> dict[str, Mask]:
+        small = stillness.small_guide if wanted.refine else None
+        earlier = self._made if small is self._refined_on else {}
+        made, self._refined_on = {}, small
         for name, history in self._layers.items():
-            confidence = history.at(moment, self._stillness, wanted)
+            confidence = history.at(moment, stillness, wanted)
             if name in earlier and earlier[name].confidence is confidence:
-                self.current[name] = earlier[name]
+                made[name] = earlier[name]
             elif confidence is not None:
-                fit = None if small is None else refine.coefficients(name, confidence, small)
-                self.current[name] = Mask(confidence, fit)
-                if name == "sky":
+                fit = None
+                if small is not None and confidence.max() > FAINT:
+                    fit = refine.coefficients(name, confidence, small)
+                made[name] = Mask(confidence, fit)
+                if name == "sky" and (self.sky_colour is None or moment.serial >= self._colour_due):
+                    self._colour_due = moment.serial + COLOUR_EVERY
                     self.sky_colour = _sky_colour(confidence, moment.seen.rgb)
+        return made
+
+
+def _turned(mask: Mask, turn: np.ndarray) -> Mask:
+    if not mask.confidence.max() > FAINT:
+        return mask
+    fit = None if mask.coefficients is None else turned(mask.coefficients, turn, 0.5)
+    return Mask(turned(mask.confidence, turn, 2), fit)
 
 
 def _sky_colour(sky: np.ndarray, rgb: np.ndarray) -> np.ndarray | None:

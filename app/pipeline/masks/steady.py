@@ -6,12 +6,13 @@ import numpy as np
 from app.frame import size_of
 from app.noise import smoothstep
 from app.pipeline.timeline import Moment
-from app.tracking.miniature import halved
+from app.tracking.miniature import halved, largest_move_px
 
 MIN_CHANGE = 4.0  # levels, in the blurred miniature
 MAX_CHANGE = 9.0
 NOISE_MARGIN = 4.0  # times the usual change
 MOSTLY = 0.5
+TURNING_PX = 0.08
 STILL_GAIN = 0.04
 MOVING_GAIN = 0.75
 STEP = (0.3, 0.6)  # a change of confidence in this range begins to pass at once
@@ -29,24 +30,30 @@ class Stillness:
         self._seen = first.seen
         self._held = self._last = _blurred(first)
         self._changed_at = np.full(self._held.shape[:2], first.serial, np.int32)
-        self._frames = 1
 
     def update(self, moment: Moment) -> None:
         if moment.seen is self._seen:
             return
-        now, self._seen = _blurred(moment), moment.seen
-        usual = float(np.median(_apart(now, self._last)[::3, ::3]))
+        now, self._seen, turn = _blurred(moment), moment.seen, moment.motion.turn
+        if turn is not None and largest_move_px(turn, size_of(now)) > TURNING_PX:
+            self._take(moment, now)
+            return
+        usual = float(np.median(_apart(now[::4, ::4], self._last[::4, ::4])))
         moving = _apart(now, self._held) > np.clip(NOISE_MARGIN * usual, MIN_CHANGE, MAX_CHANGE)
         changed = cv2.dilate(moving.view(np.uint8), np.ones((5, 5), np.uint8))
         self._last, share = now, cv2.countNonZero(changed) / changed.size
         if share > MOSTLY:
-            self.guide, self.small_guide, self._held = moment.frame.image, moment.seen.rgb, now
-            self._changed_at[:] = moment.serial
+            self._take(moment, now)
         elif share:
             self.guide = _patched(self.guide, moment.frame.image, changed)
             self.small_guide = _patched(self.small_guide, moment.seen.rgb, changed)
             self._held = _patched(self._held, now, changed)
             self._changed_at[changed > 0] = moment.serial
+
+    def _take(self, moment: Moment, blurred: np.ndarray) -> None:
+        self.guide, self.small_guide = moment.frame.image, moment.seen.rgb
+        self._held = self._last = blurred
+        self._changed_at[:] = moment.serial
 
     def moved_since(self, serial: int) -> np.ndarray:
         moved = (self._changed_at > serial).astype(np.float32)
@@ -63,9 +70,16 @@ def _apart(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _patched(held: np.ndarray, new: np.ndarray, changed: np.ndarray) -> np.ndarray:
-    return cv2.copyTo(
-        new, cv2.resize(changed, size_of(new), interpolation=cv2.INTER_NEAREST), held.copy()
+    left, top, width, height = cv2.boundingRect(changed)
+    corners = (
+        np.array([(left, top), (left + width, top + height)]) * size_of(new) // size_of(changed)
     )
+    part, patched = np.s_[corners[0, 1] : corners[1, 1], corners[0, 0] : corners[1, 0]], held.copy()
+    if patched[part].size:
+        where = changed[top : top + height, left : left + width]
+        where = cv2.resize(where, size_of(new[part]), interpolation=cv2.INTER_NEAREST)
+        cv2.copyTo(new[part], where, patched[part])
+    return patched
 
 
 def steadied(old: np.ndarray, new: np.ndarray, moved: np.ndarray, frames: int) -> np.ndarray:
