@@ -31,11 +31,11 @@ MEANINGS = {
 def bench(
     changes: Changes,
     peers: Annotated[Path | None, Option(metavar="DIR", help="A folder with the rivals.")] = None,
-    quick: Annotated[bool, Option("--quick", help="Three rounds in place of seven.")] = False,
+    quick: Annotated[bool, Option("--quick", help="Four rounds in place of twenty.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure speed and memory on the demo, at 1280×720."""
-    settings, rounds = Settings().changed(changes), 3 if quick else 7
+    settings, rounds = Settings().changed(changes), 4 if quick else 20
     frames = list(itertools.islice(Demo().frames(), FRAMES))
     steps = rounds * len(speed.RUNS) + memory.STEPS
     with offscreen_renderer() as renderer, progress("Measuring", steps) as advance:

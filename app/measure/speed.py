@@ -47,11 +47,11 @@ def display_rates(
     advance: Callable[[], None],
 ) -> dict[str, Any]:
     runs: dict[str, list[Rates]] = {name: [] for name in RUNS}
-    for _ in range(rounds):
-        for name, changes in RUNS.items():
-            wanted = settings.changed(FIXED | changes)
+    for turn in range(rounds):
+        for name in list(RUNS)[:: -1 if turn % 2 else 1]:  # so that a machine's drift cancels
+            wanted = settings.changed(FIXED | RUNS[name])
             runs[name].append(
-                run_live(Reel(images, capped=False), wanted, renderer, 3 * SLOW_MODEL_S)
+                run_live(Reel(images, capped=False), wanted, renderer, 2 * SLOW_MODEL_S)
             )
             advance()
     figures: dict[str, Any] = {"spread": {}}

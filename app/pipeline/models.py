@@ -43,7 +43,7 @@ class Models:
         on_result: Callable[[], object] = lambda: None,
     ) -> None:
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
-        self._lag = lag
+        self._lag, self._slow_s = lag, 0.0
         self._seats: list[_Seat] = []
         self.layers: set[str] = set()
         try:
@@ -67,8 +67,10 @@ class Models:
         return min((s.working_on.serial for s in self._seats if s.working_on), default=np.inf)
 
     def slow_down(self, slow_s: float) -> None:
+        """As with `lag`, an epoch's first result is not held up."""
+        self._slow_s = slow_s
         for seat in self._seats:
-            seat.engine.slow_s = slow_s
+            seat.engine.slow_s = slow_s if seat.reached >= 0 else 0.0
 
     def restart(self) -> None:
         self._seats = [_Seat(seat.engine, seat.layers) for seat in self._seats]
@@ -84,6 +86,7 @@ class Models:
                 seat.reached = newest.serial
                 continue
             seat.working_on, seat.image, seat.offered = newest, newest.frame.image, newest.serial
+            self.slow_down(self._slow_s)
             started_s = time.thread_time()
             seat.engine.submit(newest.frame)
             self.submit_cpu_s += time.thread_time() - started_s

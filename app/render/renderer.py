@@ -28,6 +28,7 @@ SLOTS = (
 )  # fmt: skip
 ABSENT, PLAIN, REFINED = range(3)  # as in layers.glsl
 GHOST_OPACITY = 0.3
+TINTS = {True: (1.0, 0.15, 0.55), False: (0.1, 0.95, 0.55)}  # by whether the mask is stale
 NEAR_M = 0.01
 SURROUND = (0.07, 0.07, 0.08, 1.0)
 
@@ -42,6 +43,7 @@ class Renderer:
         self._video = Quad(gl, "screen.vert", "video.frag")
         self._checker = Quad(gl, "screen.vert", "checker.frag")
         self._mask = Quad(gl, "screen.vert", "mask.frag")
+        self._tint = Quad(gl, "screen.vert", "tint.frag")
         self._painters: dict[str, Turbines | Planets | Rings] = {
             "turbine": Turbines(gl),
             "planet": Planets(gl),
@@ -100,7 +102,7 @@ class Renderer:
             self.context.show(self._canvas.framebuffer, target, box)
 
     def release(self) -> None:
-        programs = (self._video, self._checker, self._mask, *self._painters.values())
+        programs = (self._video, self._checker, self._mask, self._tint, *self._painters.values())
         for owned in (*programs, *self._slots.values(), self._canvas):
             owned.release()
 
@@ -130,11 +132,12 @@ class Renderer:
 
     def _draw_side(self, shot: Shot, pieces: list[Piece], stale: bool) -> None:
         view, occlusion = shot.settings.view, shot.settings.occlusion
-        if not pieces and view.mode != "mask":
+        tinted = view.compare and view.tint
+        if not pieces and view.mode != "mask" and not tinted:
             return
         layers = self._layer_uniforms(shot, shot.stale_masks if stale else shot.masks)
+        hiding = tuple(occlusion.enabled and name in shot.scene.layers for name in LAYERS)
         if view.mode == "mask":
-            hiding = tuple(occlusion.enabled and name in shot.scene.layers for name in LAYERS)
             self._mask.draw(**layers, hidden_by=hiding, bare=False)
             return
         self._slots["sky_colour"].hold(shot.sky_colour)
@@ -151,6 +154,8 @@ class Renderer:
         }
         self._gl.enable(moderngl.BLEND)
         self._gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        if tinted:
+            self._tint.draw(**layers, hidden_by=hiding, tint=TINTS[stale])
         self._gl.enable_direct(FRAMEBUFFER_SRGB)
         for (kind, _, hidden_by), alike in itertools.groupby(pieces, _batch):
             batch = list(alike)

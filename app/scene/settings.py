@@ -84,6 +84,7 @@ class ViewSettings(Group):
     compare: bool = setting(
         False, "Compare", "Shows the stale, bilinear mask left of a divider, and Hinter's right."
     )
+    tint: bool = setting(True, "Tint", "Colours and outlines each side's mask when comparing.")
     divider: float = setting(0.5, "Divider", "Where the compare view is split.", (0, 1))
 
 
@@ -95,7 +96,7 @@ class ModelSettings(Group):
         "auto", "Backend", "The runtime that executes the model."
     )
     slow_s: float = setting(
-        0.0, "Slow the model", "Makes each mask in the window take at least this long.", (0, 7), "s"
+        0.0, "Slow the model", "In the window, each mask after the first takes this long.", (0, 7), "s"
     )
 
 

@@ -10,7 +10,7 @@ from app.tracking.smoothing import Fade, OneEuro
 
 HEAD_RADIUS_M = 0.09  # of the widest circle inside a head's outline, hair included
 MIN_RADIUS_PX = 1.5
-THINNEST = 0.36  # of the body's own radius: anything thinner is an arm or a hand
+THINNEST = 0.19  # of the body's own radius: anything thinner is an arm or a hand
 
 
 class Circle(NamedTuple):
@@ -53,7 +53,7 @@ def find_head(person: np.ndarray, last: Circle | None = None) -> Circle | None:
         return None
     core = depth >= max(THINNEST * body_radius, MIN_RADIUS_PX)
     tops = np.where(core.any(axis=0), core.argmax(axis=0), len(core)).astype(np.float32)
-    reach = 2 * round(THINNEST * body_radius) + 1
+    reach = 2 * round(0.4 * body_radius) + 1
     highest = cv2.erode(tops[None], np.ones((1, reach), np.uint8))[0]
     columns = np.flatnonzero((tops == highest) & (tops < len(core)))
     crowns = [
@@ -63,9 +63,9 @@ def find_head(person: np.ndarray, last: Circle | None = None) -> Circle | None:
 
     def merit(circle: Circle) -> float:
         """A head is thick and high, stands over the body, and is where it was."""
-        score = min(circle.radius / body_radius, 0.7) * 2
-        score += 0.3 * min((body_y - circle.y) / body_radius, 1.5)
-        score -= 0.3 * min(abs(circle.x - body_x) / body_radius, 3)
+        score = 3.5 * min(circle.radius / body_radius, 0.4)
+        score += 0.6 * min((body_y - circle.y) / body_radius, 1.5)
+        score -= 0.45 * min(abs(circle.x - body_x) / body_radius, 3)
         if last:
             score += 0.8 * np.exp(-((np.linalg.norm(np.subtract(circle, last)) / last.radius) ** 2))
         return score

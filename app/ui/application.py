@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QIcon, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
@@ -112,7 +112,8 @@ def run_window(changes: Mapping[str, Any], frames: int | None) -> None:
         "Unexpected %s in Hinter: %s", kind.__name__, error, exc_info=error
     )
     for stop in (signal.SIGINT, signal.SIGTERM):  # so that a recording is finished
-        signal.signal(stop, lambda *_: launch.window.close())
+        # Python may run the handler in the middle of a drawing, so closing waits its turn.
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, launch.window.close))
     room = launch.window.screen().availableSize() * 0.92
     launch.window.resize(launch.window.sizeHint().expandedTo(room * 0.7).boundedTo(room))
     launch.window.show()

@@ -60,18 +60,18 @@ def held_out_iou(network: torch.nn.Module, held_out: list[photos.Photo]) -> np.n
     return np.round(100 * overlap / union, 1)
 
 
-def train(stills: Path, checkpoint: Path, steps: int, prune: Path | None) -> None:
+def train(stills: Path, checkpoint: Path, steps: int, start_from: Path | None) -> None:
     torch.manual_seed(0)
     names, held_out_names = photos.split(stills)
     crops = photos.Crops(stills, names)
     held_out = [photos.read(stills, name) for name in held_out_names]
-    if prune:
+    if start_from:
         images = torch.cat([batch(crops, 3 * step, steps)[0] for step in range(8)])
-        network = pruned(averaged_student(prune), images)
+        network = pruned(averaged_student(start_from), images)
     else:
         network = Student(WIDE)
         network.backbone.load_imagenet()
-    network.backbone.freeze_early_stages(layer1=not prune)
+    network.backbone.freeze_early_stages(layer1=not start_from)
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     average.eval()
@@ -116,5 +116,5 @@ if __name__ == "__main__":
     parser.add_argument("stills", type=Path, help="folder with train.txt and the photos it names")
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--steps", type=int, default=3600)
-    parser.add_argument("--prune", type=Path, help="start from this wide checkpoint, made slim")
+    parser.add_argument("--start-from", type=Path, help="a checkpoint; a wide one is pruned first")
     train(**vars(parser.parse_args()))

@@ -180,12 +180,19 @@ def test_ghost_shows_hidden_parts_faintly(renderer):
 
 def test_compare_uses_the_stale_mask_left_of_the_divider(renderer):
     stale = {"person": Mask(np.float32([[1]]))}
-    changes = {"view.compare": True, "view.divider": 0.52}
+    changes = {"view.compare": True, "view.divider": 0.52, "view.tint": False}
     seen = drawn(
         renderer, shot_of(planet(2), masks={"person": [[0]]}, stale_masks=stale, changes=changes)
     )
     assert not seen[:, :330].any()
     assert seen[180, 336:365].all()
+
+
+def test_compare_tints_what_each_side_hides(renderer):
+    stale = {"person": Mask(np.float32([[1], [0]]))}
+    changes = {"view.compare": True}
+    seen = drawn(renderer, shot_of(planet(2, 9), masks={"person": [[0], [1]]}, stale_masks=stale, changes=changes))
+    assert seen[[20, 340]][:, [20, 620]].tolist() == [[True, False], [False, True]]
 
 
 def live_objects(renderer):

@@ -18,8 +18,14 @@ LENS = Intrinsics().pixel_from_ray(SIZE)
 @given(st.integers(90, 230), st.integers(50, 80), st.integers(6, 24), st.booleans())
 def test_the_head_is_found_with_or_without_a_raised_hand(x, y, radius, hand):
     head = find_head(np.float32(figure(SIZE, x, y, radius, hand)))
-    assert np.hypot(head.x - x, head.y - y) < 0.35 * radius + 0.5
+    assert np.hypot(head.x - x, head.y - (y - 0.3 * radius)) < 0.35 * radius + 0.5
     assert head.radius == pytest.approx(radius, rel=0.15, abs=0.8)
+
+
+def test_a_small_head_on_a_wide_body_is_not_mistaken_for_a_hand():
+    person = np.float32(figure(SIZE, 160, 40, 12))
+    person[62:, 115:205] = 1
+    assert find_head(person).y < 45
 
 
 @given(st.integers(0, 2**32 - 1), st.floats(0, 1))
