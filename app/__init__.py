@@ -3,6 +3,7 @@
 from app.errors import HinterError
 from app.frame import Frame, Intrinsics
 from app.inference.engine import Engine
-from app.inference.result import Instance, Layer, Result
+from app.inference.result import Result
+from app.instance import Instance, Layer
 
 __all__ = ["Engine", "Frame", "HinterError", "Instance", "Intrinsics", "Layer", "Result"]

@@ -8,8 +8,10 @@ import platformdirs
 _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent
 
+IMPORT_ROOT = _PACKAGE.parent
 SHADERS = _ROOT / "shaders"
 MODELS = _ROOT / "models"
+CATALOGUE = MODELS / "others" / "catalogue.toml"
 SCENES = _ROOT / "assets" / "scenes"
 ICON = _ROOT / "assets" / "icon.svg"
 
@@ -17,3 +19,11 @@ ICON = _ROOT / "assets" / "icon.svg"
 def settings_file() -> Path:
     folder = os.environ.get("HINTER_CONFIG_DIR") or platformdirs.user_config_dir("hinter", False)
     return Path(folder) / "settings.toml"
+
+
+def added_models() -> Path:
+    return settings_file().with_name("models")
+
+
+def passed_trials() -> Path:
+    return platformdirs.user_cache_path("hinter", False) / "trials"

@@ -1,13 +1,15 @@
 // The occlusion rule: visible = product of (1 - hiding * nearer(layer, fragment)).
-// In each pair, x is the sky and y the person.
+// In each triple, x is the sky, y the person and z depth.
 uniform sampler2D guide;
 uniform sampler2D sky_confidence;
 uniform sampler2D sky_coefficients;
 uniform sampler2D person_confidence;
 uniform sampler2D person_coefficients;
-uniform ivec2 layer_state;
-uniform vec2 layer_distance_m;
-uniform bvec2 hidden_by;
+uniform sampler2D person_factors;  // each person's distance, over the layer's
+uniform sampler2D depth_confidence;  // nearness: 1 / (1 + distance over the layer's)
+uniform ivec3 layer_state;
+uniform vec3 layer_distance_m;
+uniform bvec3 hidden_by;
 uniform float threshold;
 uniform float softness;
 uniform bool mirrored;
@@ -39,16 +41,30 @@ float nearer(float layer_m, float fragment_m) {
     return smoothstep(1.0 - NEARER_SPAN, 1.0 + NEARER_SPAN, fragment_m / max(layer_m, 1e-3));
 }
 
-// The share of a fragment that each layer lets through.
+// The share of a fragment that the sky layer lets through, and the share that the others do.
 vec2 passing(vec2 place, float distance_m) {
-    vec2 hiding = vec2(0.0);
+    vec3 hiding = vec3(0.0);
     if (hidden_by.x && layer_state.x != ABSENT) {
         float sky = confidence(layer_state.x, sky_confidence, sky_coefficients, place);
         hiding.x = (1.0 - decided(sky)) * nearer(layer_distance_m.x, distance_m);
     }
     if (hidden_by.y && layer_state.y != ABSENT) {
         float person = confidence(layer_state.y, person_confidence, person_coefficients, place);
-        hiding.y = decided(person) * nearer(layer_distance_m.y, distance_m);
+        float person_m = layer_distance_m.y * textureLod(person_factors, place, 0.0).r;
+        hiding.y = decided(person) * nearer(person_m, distance_m);
     }
-    return 1.0 - hiding;
+    if (hidden_by.z && layer_state.z != ABSENT) {
+        float nearness = max(textureLod(depth_confidence, place, 0.0).r, 1e-6);
+        hiding.z = nearer(layer_distance_m.z * (1.0 / nearness - 1.0), distance_m);
+    }
+    return vec2(1.0 - hiding.x, (1.0 - hiding.y) * (1.0 - hiding.z));
+}
+
+// How much the layers hide of something far away. Depth hides it all, so it counts by its nearness.
+float far_hiding(vec2 place) {
+    if (hidden_by.z && layer_state.z != ABSENT) {
+        return min(2.0 * textureLod(depth_confidence, place, 0.0).r, 1.0);
+    }
+    vec2 shares = passing(place, 1e9);
+    return 1.0 - shares.x * shares.y;
 }

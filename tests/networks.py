@@ -2,27 +2,51 @@
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper
 
 # What the colour-key model takes for each layer, and a colour that it takes for neither.
 SKY, PERSON, LAND = (110, 160, 230), (220, 60, 60), (70, 110, 60)
 KEY_WEIGHTS, KEY_BIAS = [[-0.12, 0, 0.12], [0.12, -0.12, 0]], [-6.6, -7.2]
 
 
-def write_model(path, weights=KEY_WEIGHTS, bias=KEY_BIAS, feed="pixels = 14400", layers=None):
-    """A 1×1 convolution of the picture, with a manifest beside it."""
+def write_graph(path, nodes, inputs, outputs, constants=None, metadata=None):
+    """Nodes are (operator, inputs, output, attributes). Ports are name: (NumPy type, shape)."""
+
+    def ports(described):
+        return [
+            helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), shape
+            )
+            for name, (kind, shape) in described.items()
+        ]
+
     graph = helper.make_graph(
-        [helper.make_node("Conv", ["image", "weights", "bias"], ["out"], kernel_shape=[1, 1])],
-        "key",
-        [helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, 3, "h", "w"])],
-        [helper.make_tensor_value_info("out", TensorProto.FLOAT, [1, len(bias), "h", "w"])],
         [
-            numpy_helper.from_array(np.float32(weights)[..., None, None], "weights"),
-            numpy_helper.from_array(np.float32(bias), "bias"),
+            helper.make_node(kind, given.split(), [made], **more)
+            for kind, given, made, more in nodes
+        ],
+        path.stem,
+        ports(inputs),
+        ports(outputs),
+        [
+            numpy_helper.from_array(np.asarray(value), name)
+            for name, value in (constants or {}).items()
         ],
     )
-    onnx.save(
-        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]), path
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    helper.set_model_props(model, metadata or {})
+    onnx.save(model, path)
+    return path
+
+
+def write_model(path, weights=KEY_WEIGHTS, bias=KEY_BIAS, feed="pixels = 14400", layers=None):
+    """A 1×1 convolution of the picture, with a manifest beside it."""
+    write_graph(
+        path,
+        [("Conv", "image weights bias", "out", {"kernel_shape": [1, 1]})],
+        {"image": ("f4", [1, 3, "h", "w"])},
+        {"out": ("f4", [1, len(bias), "h", "w"])},
+        {"weights": np.float32(weights)[..., None, None], "bias": np.float32(bias)},
     )
     text = (
         f'format = 1\nname = "{path.stem}"\nfile = "{path.name}"\n[input]\nmultiple = 2\n{feed}\n'

@@ -10,7 +10,7 @@ from typer import Option
 
 from app.cli.console import print_json, print_table, progress
 from app.cli.options import AsJson, Changes
-from app.measure import memory, speed
+from app.measure import engine, memory, speed
 from app.render.renderer import offscreen_renderer
 from app.scene.settings import Settings
 from app.sources.demo import Demo
@@ -22,6 +22,11 @@ MEANINGS = {
     "display_ratio_bundled": "Display rate: model at 30 Hz ÷ no model",
     "mask_work_ratio": "CPU: tracking, carrying and refining ÷ drawing bare video",
     "time_vs_rivals": "Network time ÷ TopFormer-T and MediaPipe Selfie together",
+    "label_map_speedup": "A 513×513 label map to a mask: per-pixel loop ÷ Hinter",
+    "async_speedup": "Display rate with the YOLO pose file: async ÷ sync",
+    "engine_overhead": "Threaded engine's own time ÷ the runtime call",
+    "prepost_share": "Pre- and post-processing ÷ the runtime call",
+    "idle_cpu_share": "CPU of an idle engine, in cores",
     "memory_window_mb": "MB resident: the window (needs a display)",
     "memory_model_mb": "MB resident: the model and its runtime",
     "memory_mask_work_mb": "MB more for carrying and refining, with a 7 s model too",
@@ -45,6 +50,9 @@ def bench(
         figures |= speed.mask_work(frames, settings, renderer)
         images = [frame.image for frame in frames]
         figures |= speed.display_rates(images, settings, renderer, rounds, advance)
+        figures |= engine.engine_costs(frames[0], renderer)
+        if peers:
+            figures |= engine.async_gain(images, peers, renderer)
         figures |= memory.memory_use(settings, advance)
     if as_json:
         print_json(figures)
@@ -56,7 +64,7 @@ def _print_tables(figures: dict[str, Any]) -> None:
     rows = []
     for key, meaning in MEANINGS.items():
         value, spread = figures.get(key), figures["spread"].get(key)
-        text = "not measured" if value is None else f"{value:.{0 if key.endswith('_mb') else 2}f}"
+        text = "not measured" if value is None else f"{value:.{0 if key.endswith('_mb') else 3}f}"
         rows.append([meaning, text, "{:.2f} to {:.2f}".format(*spread) if spread else ""])
     print_table(figures["machine"], ("Figure", "Median", "Rounds"), rows)
     keys = ("display_hz", "cpu_ms", "mask_hz", "tracking_hz")

@@ -8,8 +8,8 @@ from importlib import metadata
 from app import resources
 from app.errors import HinterError
 from app.inference import backends
-from app.inference.manifest import DEFAULT_MODEL
-from app.inference.model import Model
+from app.inference.catalogue import DEFAULT_MODEL
+from app.inference.loading import load_model
 from app.render.renderer import offscreen_renderer
 from app.sources.camera import camera_names
 
@@ -22,6 +22,7 @@ def doctor() -> None:
     failed = [name for name, check in needed.items() if not _report(name, check)]
     for name in backends.FORMATS:
         _report(f"Runtime {name}", partial(_version, name))
+    print(f"GPUs for onnxruntime: {', '.join(backends.runtime('onnxruntime').gpus()) or 'none'}")
     cameras = ", ".join(f"{number} ({name})" for number, name in camera_names().items())
     print(f"Cameras: {cameras or 'none found'}")
     print(f"Settings: {resources.settings_file()}")
@@ -44,7 +45,7 @@ def _opengl() -> str:
 
 
 def _model() -> str:
-    return f"{DEFAULT_MODEL}, giving {' and '.join(Model(DEFAULT_MODEL).layers)}"
+    return f"{DEFAULT_MODEL}, giving {' and '.join(load_model(DEFAULT_MODEL).layers)}"
 
 
 def _version(runtime: str) -> str:

@@ -50,16 +50,21 @@ def evaluate(
 
 def _print_tables(scores: dict[str, Any]) -> None:
     stills = [
-        [name, group, row["photos"], *(row[k][s] for s in ("iou", "edge_error") for k in KINDS)]
+        [
+            group,
+            Path(name).name,
+            *(row[k][s] for s in ("iou", "edge_error") for k in KINDS),
+            row["ms"],
+        ]
         for name, scored in scores.items()
         for group, row in scored["stills"].items()
     ]
     if stills:
-        header = ("Model", "Group", "Photos", "Raw IoU", "IoU", "Raw edge error", "Edge error")
-        print_table("Stills, in %", header, stills)
+        header = ("Group", "Model", "Raw IoU", "IoU", "Raw edge error", "Edge error", "ms")
+        print_table("Stills, in %", header, sorted(stills, key=lambda row: row[0]))
     counts = ("wrong", "lag_damage", "flicker")
     sequences = [
-        [name, sequence, layer, lag, *(row[k][c] for c in counts for k in KINDS)]
+        [Path(name).name, sequence, layer, lag, *(row[k][c] for c in counts for k in KINDS)]
         for name, scored in scores.items()
         for sequence, layers in scored["sequences"].items()
         for layer, lags in layers.items()

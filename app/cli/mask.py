@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -13,7 +13,6 @@ from app.cli.options import Changes, Frames, SourceName, output
 from app.cli.playing import playing, protect_inputs
 from app.errors import HinterError
 from app.files import make_folder
-from app.inference.manifest import LayerName
 from app.output.image import write_image
 from app.pipeline.offline import offline_pipeline, shots
 from app.render.renderer import offscreen_renderer
@@ -26,7 +25,9 @@ from app.sources.source import Source
 def mask(
     changes: Changes,
     source: SourceName,
-    layer: Annotated[LayerName, Option(help="The class that is written as 255.")],
+    layer: Annotated[
+        Literal["sky", "person", "water"], Option(help="The class that is written as 255.")
+    ],
     out: Annotated[Path, output("The folder for the PNGs.")],
     stills: Annotated[bool, Option("--stills", help="A folder's images are unrelated.")] = False,
     raw: Annotated[bool, Option("--raw", help="The model's output, scaled bilinearly.")] = False,

@@ -25,7 +25,7 @@ def output(help_text: str) -> Any:
 
 def _changes(
     scene: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="wind-farm, orbit, marker, empty or a file.")
+        str | None, Option(metavar="NAME|FILE", help="wind-farm, orbit, empty, another, or a file.")
     ] = None,
     model: Annotated[
         list[str] | None, Option(metavar="NAME|FILE", help="Replaces the default. May repeat.")

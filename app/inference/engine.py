@@ -3,24 +3,27 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
 from app.errors import HinterError
 from app.frame import Frame
-from app.inference.manifest import DEFAULT_MODEL
-from app.inference.model import Model
+from app.inference.catalogue import DEFAULT_MODEL
+from app.inference.decoders import ROUGH, WITH_INSTANCES
+from app.inference.loading import load_model
 from app.inference.result import Result
+from app.instance import Instance
 
 MAX_WAITING = 4
+Boxes = Sequence[Instance] | None
 
 
 class Engine:
     """Runs one model on frames. Results come in order, and each names its frame.
 
-    `model` is a bundled model's name, a manifest, or a model file with a manifest beside it.
-    With `threaded` off, `submit` does the work itself; nothing else differs for the caller.
+    `model` is a model's name, a manifest, or a model file. With `threaded` off, or a backend that
+    cannot run on a thread, `submit` does the work itself; nothing else differs for the caller.
     A busy engine keeps only the newest frame, and the last few results that nobody collected.
     With `keep_all` it drops nothing, and `submit` waits while several frames are queued.
     `on_result` is called, on the thread that did the work, when there is something to collect.
@@ -31,37 +34,43 @@ class Engine:
         model: str | Path = DEFAULT_MODEL,
         *,
         backend: str = "auto",
+        device: str = "auto",
         threaded: bool = True,
         keep_all: bool = False,
         on_result: Callable[[], object] = lambda: None,
     ) -> None:
-        self._model = Model(model, backend)
+        self._model = load_model(model, backend, device)
         self.name = self._model.name
         self.layers = self._model.layers
+        self.backend, self.device = self._model.backend, self._model.device
+        decoders = {name: o.decoder for name, o in self._model.manifest.layers.items()}
+        self.rough_layers = {str(name) for name, decoder in decoders.items() if decoder in ROUGH}
+        self.finds_instances = any(decoder in WITH_INSTANCES for decoder in decoders.values())
         self.slow_s = 0.0  # each frame takes at least this long, to imitate a slow model
         self._keep_all = keep_all
         self._on_result = on_result
         self._changed = threading.Condition()
-        self._waiting: deque[Frame] = deque(maxlen=None if keep_all else 1)
+        self._waiting: deque[tuple[Frame, Boxes]] = deque(maxlen=None if keep_all else 1)
         self._done: deque[Result | Exception] = deque(maxlen=None if keep_all else MAX_WAITING)
         self._busy = self._closed = False
         self._epoch = 0
         self._worker = None
-        if threaded:
+        if threaded and self._model.network.can_async:
             self._worker = threading.Thread(target=self._work, name="inference", daemon=True)
             self._worker.start()
 
-    def submit(self, frame: Frame) -> None:
+    def submit(self, frame: Frame, boxes: Boxes = None) -> None:
+        """With `boxes`, the model runs on each one's crop, and the result covers the frame."""
         with self._changed:
             self._changed.wait_for(lambda: len(self._waiting) < MAX_WAITING or self._closed)
             if self._closed:
                 raise HinterError(f"The engine for {self.name} is closed")
             self._epoch = frame.epoch
             if self._worker:
-                self._waiting.append(frame)
+                self._waiting.append((frame, boxes))
                 self._changed.notify_all()
                 return
-        self._process(frame)
+        self._process(frame, boxes)
 
     def get_result(self, timeout_s: float | None = 0.0) -> Result | None:
         """The oldest result not yet collected, or None. Raises what the model raised.
@@ -96,15 +105,15 @@ class Engine:
                 self._changed.wait_for(lambda: self._waiting or self._closed)
                 if self._closed:
                     return
-                frame, self._busy = self._waiting.popleft(), True
+                job, self._busy = self._waiting.popleft(), True
                 self._changed.notify_all()
-            self._process(frame)
+            self._process(*job)
 
-    def _process(self, frame: Frame) -> None:
+    def _process(self, frame: Frame, boxes: Boxes) -> None:
         started_s = time.monotonic()
         outcome: Result | Exception
         try:
-            outcome = self._model(frame)
+            outcome = self._model(frame, boxes)
         except Exception as error:
             outcome = error
         with self._changed:

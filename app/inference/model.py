@@ -1,56 +1,87 @@
 """A loaded model: a frame in, a result out, on the caller's thread."""
 
+import itertools
+import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from app.errors import HinterError, blaming
+from app.errors import HinterError
 from app.frame import Frame
-from app.inference import backends
+from app.inference.backends import BackendError
+from app.inference.backends.network import Feeds, Network
+from app.inference.continuity import Continuity
+from app.inference.crops import on_crops
 from app.inference.decoders import DECODERS
+from app.inference.decoders.raw import MisfitError, Raw
 from app.inference.feed import Feed
-from app.inference.manifest import NoManifestError, Output, find_manifest
-from app.inference.result import Layer, Result
+from app.inference.manifest import Manifest
+from app.inference.result import Result
+from app.instance import Instance
+from app.trace import Span
+
+STAGES = ("pre-processing", "inference", "decoding")
+GREY = Frame(np.full((90, 160, 3), 128, np.uint8), epoch=-(2**62))
 
 
 class Model:
-    def __init__(self, model: str | Path, backend: str = "auto") -> None:
-        try:
-            self._manifest = find_manifest(model)
-        except NoManifestError as error:
-            backends.load(error.file, backend)  # a broken file is the more useful thing to report
-            raise
-        self.name = self._manifest.name
-        self.layers: tuple[str, ...] = tuple(self._manifest.layers)
-        self._run = backends.load(self._manifest.file, backend)
-        self._feed = Feed(self._manifest.input)
-        # One trial makes the buffers, and shows now whether the manifest suits the model.
-        self(Frame(np.full((90, 160, 3), 128, np.uint8)))
-
-    def __call__(self, frame: Frame) -> Result:
-        tensor, box = self._feed.fill(frame.image)
-        with blaming(f"The model {self._manifest.file} refused its manifest's input", Exception):
-            outputs = self._run(tensor)
-        layers = {
-            str(name): Layer(self._decode(outputs, wanted), box)
-            for name, wanted in self._manifest.layers.items()
-        }
-        return Result(frame, self.name, layers)
-
-    def _decode(self, outputs: Sequence[np.ndarray], wanted: Output) -> np.ndarray:
-        what = f"The model {self._manifest.file}"
-        if wanted.output >= len(outputs):
-            raise HinterError(f"{what} has no output {wanted.output}, which its manifest names")
-        planes = np.asarray(outputs[wanted.output], np.float32)
-        shape = planes.shape
-        if planes.ndim == 4:
-            planes = planes[0] if wanted.layout == "nchw" else planes[0].transpose(2, 0, 1)
-        if planes.ndim != 3 or max(wanted.channels) >= len(planes):
+    def __init__(
+        self, manifest: Manifest, network: Network, backend: str = "", device: str = "cpu"
+    ) -> None:
+        self.manifest, self.network, self.backend, self.device = manifest, network, backend, device
+        self.name = manifest.name
+        self.layers: tuple[str, ...] = tuple(manifest.layers)
+        if any((name == "depth") != (o.decoder == "depth") for name, o in manifest.layers.items()):
             raise HinterError(
-                f"{what} gives an array of shape {shape}, but its manifest reads channel "
-                f"{max(wanted.channels)} of a picture in {wanted.layout} layout"
+                f"In the manifest of {manifest.file}, layers.depth and the depth decoder "
+                "must go together"
             )
-        if not np.isfinite(planes).all():
-            raise HinterError(f"{what} gives NaN or infinite values")
-        return DECODERS[wanted.decoder](planes, list(wanted.channels), self._feed.size)
+        self.feed = Feed(manifest, network)
+        self._continuity = Continuity()
+        self._following: object = None
+        self(GREY)  # makes the buffers, and shows now whether the manifest suits the model
+
+    def __call__(self, frame: Frame, boxes: Sequence[Instance] | None = None) -> Result:
+        if boxes is not None:
+            if "depth" in self.layers:
+                raise HinterError(f"The model {self.name} gives depth, so it cannot run on boxes")
+            return on_crops(self._afresh, frame, boxes, Result(frame, self.name, {}), self.layers)
+        if self._following != (frame.epoch, frame.size):
+            return self._afresh(frame, following=(frame.epoch, frame.size))
+        return self._run(frame)
+
+    def infer(self, feeds: Feeds) -> Sequence[np.ndarray]:
+        try:
+            return self.network.run(feeds)
+        except Exception as error:  # the runtimes share no exception class
+            what = f"The model {self.manifest.file} failed on {self.backend or 'its input'}"
+            raise BackendError(f"{what}: {str(error).strip()}") from error
+
+    def _afresh(self, frame: Frame, following: object = None) -> Result:
+        self._following, self._continuity = following, Continuity()
+        self.feed.forget()
+        return self._run(frame)
+
+    def _run(self, frame: Frame) -> Result:
+        marks_s = [time.perf_counter()]
+        feeds, box = self.feed.fill(frame.image)
+        marks_s.append(time.perf_counter())
+        outputs = self.infer(feeds)
+        marks_s.append(time.perf_counter())
+        raw = Raw(outputs, self.network.outputs, self.feed.size, box, frame)
+        try:
+            decoded = {
+                str(name): DECODERS[o.decoder](raw, o) for name, o in self.manifest.layers.items()
+            }
+        except MisfitError as error:
+            self.feed.forget()
+            raise HinterError(f"The model {self.manifest.file} {error}") from None
+        self.feed.remember(outputs)
+        layers = {name: found.layer for name, found in decoded.items()}
+        if "depth" in layers and self.manifest.layers["depth"].inverse:
+            layers["depth"] = self._continuity.steady_depth(layers["depth"])
+        instances = self._continuity.identified([i for d in decoded.values() for i in d.instances])
+        marks_s.append(time.perf_counter())
+        spans = zip(STAGES, itertools.pairwise(marks_s), strict=True)
+        timed = tuple(Span(stage, start, end - start, self.name) for stage, (start, end) in spans)
+        return Result(frame, self.name, layers, instances, timed)

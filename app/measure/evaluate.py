@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
 
+from app.inference.model import STAGES
 from app.measure.labelled import read_labels, sequence_labels
 from app.measure.scores import CLASS_IDS, Tally, truth_of
 from app.pipeline.offline import offline_pipeline, shots
@@ -46,19 +48,32 @@ def score_stills(
     photos: Sequence[Path], settings: Settings, renderer: Renderer, advance: Callable[[], None]
 ) -> dict[str, Any]:
     tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
-    counts: dict[str, int] = defaultdict(int)
+    times_ms: dict[str, list[float]] = defaultdict(list)
     with offline_pipeline(settings, layers=CLASS_IDS) as pipeline:
         for photo in photos:
+            groups = {
+                g: layer
+                for g, layer in _groups_of(photo).items()
+                if layer in pipeline.models.layers
+            }
+            advance()
+            if not groups:
+                continue
+            pipeline.trace.clear()
             shot = next(shots(pipeline, Photo(photo).frames()))
             labels = read_labels(photo.with_suffix(".png"), shot.frame.size)
-            for group, layer in _groups_of(photo).items():
-                if layer in shot.masks:
-                    counts[group] += 1
-                    for kind, found in _found(renderer, shot, layer).items():
-                        tallies[group][kind].add(found, *truth_of(labels, layer))
-            advance()
+            for group, layer in groups.items():
+                times_ms[group].append(
+                    1000 * sum(s.length_s for s in pipeline.trace if s.stage in STAGES)
+                )
+                for kind, found in _found(renderer, shot, layer).items():
+                    tallies[group][kind].add(found, *truth_of(labels, layer))
     return {
-        group: {"photos": counts[group], **{k: t.percentages() for k, t in kinds.items()}}
+        group: {
+            "photos": len(times_ms[group]),
+            "ms": round(median(times_ms[group]), 1),
+            **{k: t.percentages() for k, t in kinds.items()},
+        }
         for group, kinds in tallies.items()
     }
 

@@ -14,7 +14,8 @@ from typing import Any
 import cv2
 import psutil
 
-from app.inference.model import Model
+from app import resources
+from app.inference.loading import load_model
 from app.measure.live import Reel, run_live
 from app.measure.speed import FIXED
 from app.render.renderer import offscreen_renderer
@@ -53,7 +54,10 @@ def _model_mb(settings: Settings) -> float:
     """With its runtime, which has not been imported yet."""
     frame = next(Demo().frames())
     before = _resident_mb()
-    models = [Model(name, settings.model.backend) for name in settings.model.names]
+    models = [
+        load_model(name, settings.model.backend, settings.model.device)
+        for name in settings.model.names
+    ]
     for model in models * 10:
         model(frame)
     return _resident_mb() - before
@@ -69,9 +73,12 @@ def _session_mb(settings: Settings, seconds: float) -> float:
 
 def _window_mb() -> float | None:
     """The real window, playing the demo. None where no window can open."""
-    command = [sys.executable, "-m", "app", "demo", "--frames", "120"]
+    command = [sys.executable, "-P", "-m", "app", "demo", "--frames", "120"]
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"HINTER_CONFIG_DIR": folder}
+        environment = os.environ | {
+            "HINTER_CONFIG_DIR": folder,
+            "PYTHONPATH": str(resources.IMPORT_ROOT),
+        }
         window = psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL)
         peak = 0.0
         while window.poll() is None:

@@ -12,8 +12,7 @@ import numpy as np
 
 from app.errors import HinterError
 from app.frame import Frame
-from app.inference import backends
-from app.inference.model import Model
+from app.inference.loading import load_model
 from app.measure.live import Rates, Reel, run_live
 from app.pipeline.offline import offline_pipeline
 from app.render.renderer import Renderer
@@ -32,10 +31,10 @@ RATIOS = {
     "display_ratio_slow_model": ("slow_model", "no_model"),
     "display_ratio_bundled": ("bundled_model", "no_model"),
 }
-# The files in the peers folder, and the shape that each takes.
+# The files in the peers folder.
 RIVALS = {
-    "topformer_t": ("TopFormer-T_512x512_2x8_160k_float16_quant_argmax.tflite", (1, 512, 512, 3)),
-    "mediapipe_selfie": ("selfie_segmentation.onnx", (1, 256, 256, 3)),
+    "topformer_t": "TopFormer-T_512x512_2x8_160k_float16_quant_argmax.tflite",
+    "mediapipe_selfie": "selfie_segmentation.onnx",
 }
 
 
@@ -92,23 +91,30 @@ def mask_work(frames: Sequence[Frame], settings: Settings, renderer: Renderer) -
 
 def network_times(frame: Frame, settings: Settings, peers: Path | None) -> dict[str, Any]:
     """On one thread. Hinter's time is from frame to confidence; the rivals' is inference alone."""
-    models = [Model(name, settings.model.backend) for name in settings.model.names]
+    models = [
+        load_model(name, settings.model.backend, settings.model.device)
+        for name in settings.model.names
+    ]
     calls: dict[str, Callable[[], object]] = {"hinter": lambda: [model(frame) for model in models]}
-    for name, (file, shape) in RIVALS.items() if peers else ():
-        if not peers or not (peers / file).is_file():
-            raise HinterError(f"Cannot time the rivals: {peers} has no {file}")
-        tensor = np.random.default_rng(0).random(shape, np.float32)
-        calls[name] = partial(backends.load(peers / file), tensor)
-    times_ms = _turn_about(calls)
+    for name, file in RIVALS.items() if peers else ():
+        rival = load_model(peer(peers, file), device="cpu")
+        calls[name] = partial(rival.infer, rival.feed.fill(frame.image)[0])
+    times_ms = turn_about(calls)
     figures: dict[str, Any] = {"network_ms": times_ms}
     if peers:
         figures["time_vs_rivals"] = times_ms["hinter"] / sum(times_ms[name] for name in RIVALS)
     return figures
 
 
-def _turn_about(calls: Mapping[str, Callable[[], object]]) -> dict[str, float]:
+def peer(peers: Path | None, file: str) -> Path:
+    if not peers or not (peers / file).is_file():
+        raise HinterError(f"Cannot time the rivals: {peers} has no {file}")
+    return peers / file
+
+
+def turn_about(calls: Mapping[str, Callable[[], object]], rounds: int = 40) -> dict[str, float]:
     times_s: dict[str, list[float]] = {name: [] for name in calls}
-    for _ in range(40):
+    for _ in range(rounds):
         for name, call in calls.items():
             started_s = time.perf_counter()
             call()

@@ -8,21 +8,28 @@ from typing import NamedTuple
 import numpy as np
 
 from app.errors import HinterError
-from app.inference.engine import Engine
-from app.inference.result import Layer
+from app.inference.engine import Boxes, Engine
+from app.instance import Instance, Layer
 from app.pipeline.timeline import Moment
 from app.scene.settings import ModelSettings
+from app.trace import Span
 
 
 class Arrival(NamedTuple):
     moment: Moment
     layers: dict[str, Layer]
+    finder: int | None = None  # the model's place in the list, if it looks for instances
+    instances: tuple[Instance, ...] = ()
+    spans: tuple[Span, ...] = ()
 
 
 @dataclass
 class _Seat:
+    place: int
     engine: Engine
     layers: set[str]
+    on_boxes: bool
+    next_job: tuple[Moment, Boxes] | None = None
     working_on: Moment | None = None
     image: np.ndarray | None = None  # the last that it was given
     offered: int | None = None
@@ -32,7 +39,8 @@ class _Seat:
 class Models:
     """An engine gets a frame only when it is idle, so the frame in its hands is always known.
 
-    With `lag`, each plays a model that needs exactly that many frames, apart from the first.
+    Unless `threaded`, every model runs in sync mode. With `lag`, each plays a model that needs
+    exactly that many frames, apart from the first.
     """
 
     def __init__(
@@ -44,27 +52,45 @@ class Models:
     ) -> None:
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
         self._lag, self._slow_s = lag, 0.0
-        self._seats: list[_Seat] = []
-        self.layers: set[str] = set()
+        self.engines: list[Engine] = []
+        modes = settings.mode.split(",")
         try:
-            for name in reversed(settings.names):
-                engine = Engine(
-                    name, backend=settings.backend, threaded=threaded, on_result=on_result
+            for place, name in enumerate(settings.names):
+                self.engines.append(
+                    Engine(
+                        name,
+                        backend=settings.backend,
+                        device=settings.device,
+                        threaded=threaded and modes[-1 if place else 0] == "async",
+                        on_result=on_result,
+                    )
                 )
-                self._seats.append(_Seat(engine, set(engine.layers) - self.layers))
-                self.layers |= set(engine.layers)
+            if settings.on_boxes and self.engines[1:] and not self.engines[0].finds_instances:
+                raise HinterError(
+                    f"model.on_boxes needs a first model that finds boxes, not {settings.names[0]}"
+                )
         except HinterError:
             self.close()
             raise
+        givers = {layer: engine for engine in self.engines for layer in engine.rough_layers}
+        givers |= {n: e for e in self.engines for n in e.layers if n not in e.rough_layers}
+        self.layers = set(givers)
+        self._seats = [
+            _Seat(place, engine, layers, settings.on_boxes and place > 0)
+            for place, engine in enumerate(self.engines)
+            if (layers := {n for n, giver in givers.items() if giver is engine})
+            or engine.finds_instances
+        ]
 
     @property
     def reached(self) -> float:
-        """The newest serial up to which every layer has a result."""
-        return min((seat.reached for seat in self._seats if seat.layers), default=np.inf)
+        """The newest serial up to which every model has a result."""
+        return min((seat.reached for seat in self._seats), default=np.inf)
 
     @property
     def oldest_needed(self) -> float:
-        return min((s.working_on.serial for s in self._seats if s.working_on), default=np.inf)
+        moments = [s.working_on or (s.next_job and s.next_job[0]) for s in self._seats]
+        return min((moment.serial for moment in moments if moment), default=np.inf)
 
     def slow_down(self, slow_s: float) -> None:
         """As with `lag`, an epoch's first result is not held up."""
@@ -73,28 +99,40 @@ class Models:
             seat.engine.slow_s = slow_s if seat.reached >= 0 else 0.0
 
     def restart(self) -> None:
-        self._seats = [_Seat(seat.engine, seat.layers) for seat in self._seats]
+        self._seats = [_Seat(s.place, s.engine, s.layers, s.on_boxes) for s in self._seats]
 
     def exchange(self, newest: Moment) -> Iterator[Arrival]:
-        """Collects what is done, and hands the newest frame to each engine that is free."""
+        """Collects what is done, and hands the newest work to each engine that is free."""
         for seat in self._seats:
             yield from self._collect(seat, newest)
-            due = seat.offered is None or newest.serial >= seat.offered + max(self._lag, 1)
-            if seat.working_on or not due or not seat.layers:
+            if seat.working_on:
                 continue
-            if newest.frame.image is seat.image:  # a photo is segmented once
-                seat.reached = newest.serial
-                continue
-            seat.working_on, seat.image, seat.offered = newest, newest.frame.image, newest.serial
-            self.slow_down(self._slow_s)
-            started_s = time.thread_time()
-            seat.engine.submit(newest.frame)
-            self.submit_cpu_s += time.thread_time() - started_s
-            yield from self._collect(seat, newest)
+            if not seat.on_boxes:
+                self._offer(seat, newest)
+            elif not seat.next_job:
+                seat.reached = self._seats[0].reached
+            if seat.next_job:
+                (moment, boxes), seat.next_job = seat.next_job, None
+                seat.working_on, seat.image, seat.offered = (
+                    moment,
+                    moment.frame.image,
+                    moment.serial,
+                )
+                self.slow_down(self._slow_s)
+                started_s = time.thread_time()
+                seat.engine.submit(moment.frame, boxes)
+                self.submit_cpu_s += time.thread_time() - started_s
+                yield from self._collect(seat, newest)
 
     def close(self) -> None:
-        for seat in self._seats:
-            seat.engine.close()
+        for engine in self.engines:
+            engine.close()
+
+    def _offer(self, seat: _Seat, newest: Moment) -> None:
+        if newest.frame.image is seat.image:  # a photo is segmented once
+            seat.reached = newest.serial
+        elif seat.offered is None or newest.serial >= seat.offered + max(self._lag, 1):
+            seat.next_job = newest, None
 
     def _collect(self, seat: _Seat, newest: Moment) -> Iterator[Arrival]:
         moment = seat.working_on
@@ -108,4 +146,8 @@ class Models:
             raise
         if result:
             seat.working_on, seat.reached = None, moment.serial
-            yield Arrival(moment, {name: result.layers[name] for name in seat.layers})
+            for follower in (s for s in self._seats if s.on_boxes and seat.place == 0):
+                follower.next_job = moment, result.instances
+            finder = seat.place if seat.engine.finds_instances else None
+            layers = {name: result.layers[name] for name in seat.layers}
+            yield Arrival(moment, layers, finder, result.instances, result.spans)

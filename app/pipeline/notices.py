@@ -31,9 +31,11 @@ def scene_notice(shot: Shot, layers_given: Collection[str]) -> Notice | None:
         if layer not in shot.masks:
             return Notice("Waiting for the first mask")
         absent = np.mean(shot.masks[layer].confidence > 0.5) < MIN_SHARE
-        if absent and (hiding or layer == "person"):
+        if absent and layer in MISSING and (hiding or layer == "person"):
             return Notice(MISSING[layer], ghost_helps=layer == "sky")
     pieces = far_to_near(shot)
+    if not pieces and shot.anchors and shot.scene.anchors & {"left_hand", "right_hand"}:
+        return Notice("No hand in view: hands need a model that gives keypoints")
     if not pieces:
         return (
             Notice("No marker in view") if shot.anchors and "marker" in shot.scene.anchors else None
@@ -61,8 +63,11 @@ def _probe(shot: Shot, piece: Piece, hiding: bool) -> np.ndarray:
     for layer in shot.masks.keys() & thing.hidden_by if hiding else ():
         confidence = shot.masks[layer].confidence
         columns, rows = (places[inside] * size_of(confidence)).astype(int).T
-        covered = (confidence[rows, columns] > shot.settings.occlusion.threshold) != (
-            layer == "sky"
-        )
-        showing &= ~covered | (np.linalg.norm(points[inside], axis=1) < shot.distances_m[layer])
+        levels, distance_m = confidence[rows, columns], shot.distances_m[layer]
+        distances_m = np.linalg.norm(points[inside], axis=1)
+        if layer == "depth":
+            showing &= levels * (distances_m + distance_m) < distance_m
+        else:
+            covered = (levels > shot.settings.occlusion.threshold) != (layer == "sky")
+            showing &= ~covered | (distances_m < distance_m)
     return showing

@@ -12,16 +12,20 @@ from app.frame import Frame, resized
 from app.pipeline.anchors import Anchors
 from app.pipeline.masks.masks import Masks
 from app.pipeline.models import Arrival, Models
+from app.pipeline.people import People
 from app.pipeline.timeline import Moment, Timeline
 from app.pipeline.timing import Timing
 from app.render.shot import Shot
 from app.scene.scene import Scene, load_scene
 from app.scene.settings import AUTO, Settings
+from app.trace import Trace
+from app.tracking.hands import nearest_posed
 from app.tracking.keyframe import Land
 from app.tracking.miniature import miniature_of
 from app.tracking.motion import MotionTracker
 
 CATCH_UP = 12  # frames that a late result is carried in one step
+ON_PEOPLE = {"head", "left_hand", "right_hand"}
 MIN_PERSON = 0.02  # of the frame
 
 
@@ -40,7 +44,7 @@ class Pipeline:
         real_time: bool = True,
     ) -> None:
         self.expects_model = False  # one is loading, so hide what it would hide
-        self.timing = Timing()
+        self.timing, self.trace = Timing(), Trace()
         self.results = self.tracked = 0
         self.models, self._layers, self._real_time = models, set(layers), real_time
         self._arrivals: dict[str, Arrival] = {}  # the newest of each layer
@@ -50,6 +54,19 @@ class Pipeline:
         self.change(settings)
         name = settings.scene.name
         self.stage(name, None if name == AUTO else load_scene(name))
+
+    def _restart(self) -> None:
+        self._timeline = Timeline()
+        self._tracker = MotionTracker()
+        self._newest: Moment | None = None
+        self._arrivals = {}
+        self.shown: Moment | None = None
+        self._shot: Shot | None = None
+        self._labels: np.ndarray | None = None
+        self.masks = Masks(self._timeline, CATCH_UP if self._real_time else sys.maxsize)
+        self.anchors, self._people = Anchors(), People()
+        self.models.restart()
+        self.timing.restart()
 
     def change(self, settings: Settings) -> None:
         self.settings = settings
@@ -73,6 +90,9 @@ class Pipeline:
     def use(self, models: Models) -> None:
         self.models, self._arrivals = models, {}
         self.masks.keep_only(())
+        self._people, self._labels = People(), None
+        if self.settings.scene.name == AUTO and self.scene and {*self.scene.needs} - models.layers:
+            self.stage(AUTO, None)
         self.change(self.settings)
 
     @property
@@ -82,28 +102,21 @@ class Pipeline:
     def step(self, frame: Frame | None, now_s: float) -> list[Shot]:
         """Takes a new frame, if there is one, and gives the shots that are due."""
         if frame:
-            self._take(frame)
+            with self.trace.timing("tracking"):
+                self._take(frame)
         if self._newest:
             for arrival in self.models.exchange(self._newest):
                 self._arrive(arrival)
         due = self.timing.due(self.settings.occlusion.timing, self.models.reached, now_s)
-        return [self._compose(moment) for moment in due]
+        made = []
+        for moment in due:
+            with self.trace.timing("masks"):
+                made.append(self._compose(moment))
+        return made
 
     def again(self) -> Shot | None:
         """The last shot, with any result or setting that has come since."""
         return self._compose(self.shown) if self.shown else None
-
-    def _restart(self) -> None:
-        self._timeline = Timeline()
-        self._tracker = MotionTracker()
-        self._newest: Moment | None = None
-        self._arrivals = {}
-        self.shown: Moment | None = None
-        self._shot: Shot | None = None
-        self.masks = Masks(self._timeline, CATCH_UP if self._real_time else sys.maxsize)
-        self.anchors = Anchors()
-        self.models.restart()
-        self.timing.restart()
 
     def _with_lens(self, frame: Frame) -> Frame:
         fov_deg = self.settings.camera.fov_deg or frame.intrinsics.fov_deg
@@ -131,19 +144,24 @@ class Pipeline:
 
     def _wanted(self) -> set[str]:
         scene = self.scene or Scene()
-        return self._layers | scene.layers | ({"person"} if "head" in scene.anchors else set())
+        return self._layers | scene.layers | ({"person"} if scene.anchors & ON_PEOPLE else set())
 
     def _arrive(self, arrival: Arrival) -> None:
         self.results += 1
+        self.trace.extend(arrival.spans)
+        if arrival.finder is not None:
+            self._people.add(arrival.moment.serial, arrival.finder, arrival.instances)
         for name, layer in arrival.layers.items():
             self._arrivals[name] = Arrival(arrival.moment, {name: layer})
+            self._labels = self._labels if layer.labels is None else layer.over_frame(layer.labels)
         if self.scene:
             self._deliver([arrival])
         else:
             self.stage(AUTO, None)
         moment = arrival.moment
-        if not moment.motion.lost:
-            moving = reduce(cv2.max, (resized(c, moment.seen.size) for c in self._found().values()))
+        unsteady = [c for name, c in self._found().items() if name != "depth"]
+        if unsteady and not moment.motion.lost:
+            moving = reduce(cv2.max, (resized(c, moment.seen.size) for c in unsteady))
             # An outline against the sky belongs to the land, but keep clear of it a little.
             land = cv2.erode((moving < 0.5).view(np.uint8), np.ones((3, 3), np.uint8))
             self._tracker.learn(Land(land, moment.motion.rotation))
@@ -154,9 +172,9 @@ class Pipeline:
     def _deliver(self, arrivals: Collection[Arrival]) -> None:
         wanted = self._wanted()
         self.masks.keep_only(wanted)
-        for moment, layers in arrivals:
+        for moment, layers, *_ in arrivals:
             for name in wanted & layers.keys():
-                self.masks.add(name, moment, layers[name].over_frame())
+                self.masks.add(name, moment, layers[name])
 
     def _compose(self, moment: Moment) -> Shot:
         reused = self.shown and moment is not self.shown and moment.serial == self.shown.serial
@@ -165,9 +183,12 @@ class Pipeline:
             return replace(self._shot, frame=moment.frame)
         scene = self.scene or Scene()
         masks.update(moment, settings.occlusion)
+        self._people.update(moment)
         needed = min(self.models.oldest_needed, masks.oldest_needed, moment.serial)
         self._timeline.forget_before(int(needed))
-        anchors = self.anchors.at(moment, masks.current, scene, settings)
+        anchors = self.anchors.at(
+            moment, masks.current, nearest_posed(self._people.instances), scene, settings
+        )
         awaited = self.expects_model or (scene.layers & self.models.layers) - masks.current.keys()
         mirror = settings.source.mirror
         self._shot = Shot(
@@ -179,6 +200,7 @@ class Pipeline:
             {
                 "sky": settings.occlusion.skyline_distance_m,
                 "person": self.anchors.person_distance_m(settings),
+                "depth": settings.occlusion.depth_scale,
             },
             {}
             if awaited and settings.occlusion.enabled
@@ -187,6 +209,9 @@ class Pipeline:
             masks.sky_colour,
             self._mirrored if mirror is None else mirror,
             masks.age_s(moment),
+            self.anchors.person_factors(self._people.distances_m, moment),
+            self._people.instances,
+            self._labels,
         )
         return self._shot
 
@@ -195,6 +220,8 @@ def _suited_scene(found: dict[str, np.ndarray]) -> str:
     sky, person = (
         float(np.mean(found.get(name, 0.0) > np.float32(0.5))) for name in ("sky", "person")
     )
+    if "depth" in found:
+        return "room"
     if "sky" not in found or (person > MIN_PERSON and person > sky / 2):
         return "orbit"
     # Indoors with nobody there yet, a person is likelier to come than the sky.

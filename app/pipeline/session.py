@@ -20,7 +20,7 @@ from app.sources.player import Player
 from app.sources.source import Source
 
 SOURCE_KEYS = ("source.name", "source.camera_size", "source.camera_fps")
-MODEL_KEYS = ("model.names", "model.backend")
+MODEL_KEYS = ("model.names", "model.backend", "model.device", "model.mode", "model.on_boxes")
 IDLE_S = 0.1  # with no frame for this long, the last is drawn again when something changes
 log = logging.getLogger(__name__)
 
@@ -135,7 +135,10 @@ class Session:
             self.opening[0].close()
         if self.player and wanted.name == self.settings.source.name and is_camera(wanted.name):
             self.player.close(wait_s=1.0)  # a camera opens only once
-        self.opening = Player(partial(self._opener, wanted), self._wake.set), changes
+        self.opening = (
+            Player(partial(self._opener, wanted), self._wake.set, self.pipeline.trace),
+            changes,
+        )
 
     def _switch_source(self) -> None:
         """The old source plays on until the new one has a picture."""

@@ -1,6 +1,7 @@
 """Draws shots into its own framebuffer. Only the thread of its context may use it."""
 
 import itertools
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,8 @@ import numpy as np
 from app.errors import HinterError
 from app.frame import resized
 from app.render.context import Context, standalone_context
+from app.render.layers import Layers, hiding
+from app.render.overlay import Overlay
 from app.render.placing import Piece, far_to_near
 from app.render.planet import Planets
 from app.render.program import Quad
@@ -21,12 +24,8 @@ from app.render.texture import Canvas, Slot
 from app.render.turbine import Turbines
 
 FRAMEBUFFER_SRGB = 0x8DB9
-LAYERS = ("sky", "person")
-SLOTS = (
-    "picture", "guide", "sky_colour",
-    "sky_confidence", "sky_coefficients", "person_confidence", "person_coefficients",
-)  # fmt: skip
-ABSENT, PLAIN, REFINED = range(3)  # as in layers.glsl
+SLOTS = ("picture", "guide", "sky_colour")
+OVERLAY_UNIT = 15
 GHOST_OPACITY = 0.3
 TINTS = {True: (1.0, 0.15, 0.55), False: (0.1, 0.95, 0.55)}  # by whether the mask is stale
 NEAR_M = 0.01
@@ -40,6 +39,8 @@ class Renderer:
         self.context = context
         self._gl = gl = context.gl
         self._slots = {name: Slot(gl, unit) for unit, name in enumerate(SLOTS, 1)}
+        self._layers, self._overlay = Layers(gl, len(SLOTS) + 1), Overlay(gl, OVERLAY_UNIT)
+        self.upload_s = 0.0  # of the last drawing's picture
         self._video = Quad(gl, "screen.vert", "video.frag")
         self._checker = Quad(gl, "screen.vert", "checker.frag")
         self._mask = Quad(gl, "screen.vert", "mask.frag")
@@ -62,13 +63,19 @@ class Renderer:
             self._checker.draw()
         elif view.mode != "mask":
             self._video.draw(picture=self._slots["picture"].unit, mirrored=shot.mirrored)
-        pieces = far_to_near(shot)
+        if view.mode == "classes" and shot.labels is not None:
+            with self._blending():
+                self._layers.labels.colour(shot.labels, shot.mirrored)
+        pieces = [] if view.mode == "classes" else far_to_near(shot)
         split = round(view.divider * size[0]) if view.compare else 0
         for left, right, stale in ((0, split, True), (split, size[0], False)):
             if right > left:
                 canvas.scissor = (left, 0, right - left, size[1])
                 self._draw_side(shot, pieces, stale)
         canvas.scissor = None  # type: ignore[assignment]
+        if view.overlay and shot.instances:
+            with self._blending():
+                self._overlay.paint(shot.instances, size, shot.mirrored)
         if view.compare:
             canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 2, size[1]))
 
@@ -78,6 +85,10 @@ class Renderer:
         masks = {"sky": shot.masks[layer]} if layer in shot.masks else {}
         self._mask.draw(**self._layer_uniforms(shot, masks) | {"mirrored": False}, bare=True)
         return cv2.extractChannel(self.read(), 0)
+
+    def upload(self, shot: Shot) -> None:
+        """Only puts the masks on the GPU, as drawing would."""
+        self._layer_uniforms(shot, shot.masks)
 
     def read(self) -> np.ndarray:
         """The last drawing as sRGB, with alpha that is multiplied in, in linear light."""
@@ -103,7 +114,7 @@ class Renderer:
 
     def release(self) -> None:
         programs = (self._video, self._checker, self._mask, self._tint, *self._painters.values())
-        for owned in (*programs, *self._slots.values(), self._canvas):
+        for owned in (*programs, *self._slots.values(), self._layers, self._overlay, self._canvas):
             owned.release()
 
     def _begin(self, shot: Shot, size: tuple[int, int] | None) -> tuple[int, int]:
@@ -122,7 +133,9 @@ class Renderer:
             self._shrink_to = shrink_to
             self._slots["picture"].release()
             self._slots["guide"].release()
+        started_s = time.perf_counter()
         self._slots["picture"].hold(shot.frame.image, self._rgba)
+        self.upload_s = time.perf_counter() - started_s
         return size
 
     def _rgba(self, image: np.ndarray) -> np.ndarray:
@@ -136,9 +149,9 @@ class Renderer:
         if not pieces and view.mode != "mask" and not tinted:
             return
         layers = self._layer_uniforms(shot, shot.stale_masks if stale else shot.masks)
-        hiding = tuple(occlusion.enabled and name in shot.scene.layers for name in LAYERS)
+        by_scene = hiding(shot, shot.scene.layers)
         if view.mode == "mask":
-            self._mask.draw(**layers, hidden_by=hiding, bare=False)
+            self._mask.draw(**layers, hidden_by=by_scene, bare=False)
             return
         self._slots["sky_colour"].hold(shot.sky_colour)
         shared = layers | self._lens_uniforms(shot)
@@ -152,46 +165,32 @@ class Renderer:
             "brightness": shot.settings.light.brightness,
             "visibility_m": shot.settings.light.visibility_km * 1000,
         }
-        self._gl.enable(moderngl.BLEND)
-        self._gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         if tinted:
-            self._tint.draw(**layers, hidden_by=hiding, tint=TINTS[stale])
-        self._gl.enable_direct(FRAMEBUFFER_SRGB)
-        for (kind, _, hidden_by), alike in itertools.groupby(pieces, _batch):
-            batch = list(alike)
-            self._painters[kind].set(
-                **shared,
-                hidden_by=tuple(occlusion.enabled and name in hidden_by for name in LAYERS),
-                to_sun=batch[0].to_sun,
-                opacity=batch[0].opacity,
-            )
-            self._painters[kind].paint(batch, shot.frame.time_s)
-        self._gl.disable_direct(FRAMEBUFFER_SRGB)
-        self._gl.disable(moderngl.BLEND)
+            with self._blending():
+                self._tint.draw(**layers, hidden_by=by_scene, tint=TINTS[stale])
+        with self._blending(in_linear_light=True):
+            for (kind, _, hidden_by), alike in itertools.groupby(pieces, _batch):
+                batch = list(alike)
+                own = {"to_sun": batch[0].to_sun, "opacity": batch[0].opacity}
+                self._painters[kind].set(**shared, **own, hidden_by=hiding(shot, hidden_by))
+                self._painters[kind].paint(batch, shot.frame.time_s)
 
     def _layer_uniforms(self, shot: Shot, masks: Mapping[str, Mask]) -> dict[str, Any]:
-        uniforms: dict[str, Any] = {}
-        states = []
-        for name in LAYERS:
-            mask = masks.get(name)
-            states.append(ABSENT if not mask else PLAIN if mask.coefficients is None else REFINED)
-            for part in ("confidence", "coefficients"):
-                slot = self._slots[f"{name}_{part}"]
-                slot.hold(getattr(mask, part, None))
-                uniforms[f"{name}_{part}"] = slot.unit
         guide = self._slots["picture"]
-        if REFINED in states and shot.guide is not None:
+        if shot.guide is not None and any(m.coefficients is not None for m in masks.values()):
             guide = self._slots["guide"]
             guide.hold(shot.guide, self._rgba)
-        return uniforms | {
-            "guide": guide.unit,
-            "layer_state": tuple(states),
-            "layer_distance_m": tuple(shot.distances_m.get(name, 0.0) for name in LAYERS),
-            "threshold": shot.settings.occlusion.threshold,
-            "softness": shot.settings.occlusion.softness,
-            "mirrored": shot.mirrored,
-            "canvas_px": self._canvas.framebuffer.size,
-        }
+        return self._layers.bind(shot, masks, self._canvas.framebuffer) | {"guide": guide.unit}
+
+    @contextmanager
+    def _blending(self, in_linear_light: bool = False) -> Iterator[None]:
+        self._gl.enable(moderngl.BLEND)
+        self._gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        if in_linear_light:
+            self._gl.enable_direct(FRAMEBUFFER_SRGB)
+        yield
+        self._gl.disable_direct(FRAMEBUFFER_SRGB)
+        self._gl.disable(moderngl.BLEND)
 
     def _lens_uniforms(self, shot: Shot) -> dict[str, Any]:
         lens, (width, height) = shot.frame.intrinsics, shot.frame.size

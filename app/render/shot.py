@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from app.frame import Frame
+from app.instance import Instance
 from app.scene.scene import Scene
 from app.scene.settings import Settings
 
@@ -17,6 +18,9 @@ class Mask:
     confidence: np.ndarray
     # Four channels (a, b) that make the confidence of a guide pixel: a · colour + b.
     coefficients: np.ndarray | None = None
+    # A label map as the model gave it. The GPU then picks the classes itself.
+    labels: np.ndarray | None = None
+    classes: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,3 +42,6 @@ class Shot:
     sky_colour: np.ndarray | None = None  # small RGB: the sky, continued behind the land
     mirrored: bool = False
     mask_age_s: float | None = None  # how much older than the frame its oldest mask is
+    person_factors: np.ndarray | None = None  # small: each person's distance over the layer's
+    instances: tuple[Instance, ...] = ()
+    labels: np.ndarray | None = None  # for the classes view

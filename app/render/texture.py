@@ -34,7 +34,8 @@ class Slot:
 
     def _uploaded(self, pixels: np.ndarray) -> moderngl.Texture:
         channels = pixels.shape[2] if pixels.ndim == 3 else 1
-        size, dtype = size_of(pixels), f"f{pixels.itemsize}"
+        # Labels stay integers. All else is read as numbers from 0 to 1, or as floats.
+        size, dtype = size_of(pixels), "u2" if pixels.dtype == np.uint16 else f"f{pixels.itemsize}"
         texture = self._texture
         if not texture or (texture.size, texture.components, texture.dtype) != (
             size,

@@ -8,7 +8,8 @@ from pydantic import Field
 from app import space
 from app.files import Record
 
-AnchorName = Literal["screen", "world", "head", "marker"]
+AnchorName = Literal["screen", "world", "head", "left_hand", "right_hand", "marker"]
+Hider = Literal["sky", "person", "depth"]
 Length = Annotated[float, Field(gt=0, le=1e9)]
 Offset = Annotated[float, Field(ge=-1e9, le=1e9)]
 
@@ -32,7 +33,7 @@ class Placed(Record):
     position_m: tuple[Offset, Offset, Offset] = (0, 0, 0)
     rotation_deg: tuple[float, float, float] = (0, 0, 0)  # heading, pitch, roll
     scale: Length = 1.0
-    hidden_by: tuple[Literal["sky", "person"], ...] = ("sky", "person")
+    hidden_by: tuple[Hider, ...] = ("sky", "person")
     orbit: Orbit | None = None
 
     def anchor_from_object(self, time_s: float) -> np.ndarray:

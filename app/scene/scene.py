@@ -1,13 +1,14 @@
 """A scene: the layers it needs and its objects, read from a TOML file."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from app import resources
 from app.errors import HinterError
 from app.files import Record, read_toml
+from app.scene.placed import Hider
 from app.scene.planet import Planet
 from app.scene.ring import Ring
 from app.scene.turbine import Turbine
@@ -18,7 +19,7 @@ Thing = Turbine | Planet | Ring
 
 
 class Scene(Record):
-    needs: tuple[Literal["sky", "person"], ...] = ()
+    needs: tuple[Hider, ...] = ()
     objects: tuple[Annotated[Thing, Field(discriminator="kind")], ...] = Field(
         (), max_length=MAX_OBJECTS
     )

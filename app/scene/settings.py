@@ -12,7 +12,7 @@ from app.files import Record, validated
 AUTO = "auto"  # how None is typed and saved
 # The changes that switch off every stage between the model and the shader.
 RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
-ViewMode = Literal["composite", "objects", "mask", "ghost"]
+ViewMode = Literal["composite", "objects", "mask", "ghost", "classes"]
 
 
 def setting(
@@ -79,7 +79,12 @@ class SceneSettings(Group):
 
 class ViewSettings(Group):
     mode: ViewMode = setting(
-        "composite", "View", "Ghost shows hidden parts faintly. Mask is white where layers hide."
+        "composite",
+        "View",
+        "Mask is white where layers hide, ghost shows hidden parts, and classes colours a model's.",
+    )
+    overlay: bool = setting(
+        False, "Boxes", "Draws the boxes, ids, scores and skeletons that a model finds."
     )
     compare: bool = setting(
         False, "Compare", "Shows the stale, bilinear mask left of a divider, and Hinter's right."
@@ -90,13 +95,28 @@ class ViewSettings(Group):
 
 class ModelSettings(Group):
     names: tuple[str, ...] = setting(
-        ("fast",), "Model", "Bundled models or files. The last to give a layer wins."
+        ("fast",), "Model", "Names or files. The last to give a layer wins."
     )
     backend: Literal["auto", "onnxruntime", "opencv", "litert", "openvino"] = setting(
         "auto", "Backend", "The runtime that executes the model."
     )
+    device: Literal["auto", "cpu", "cuda", "directml", "coreml"] = setting(
+        "auto", "Device", "Auto tries onnxruntime's GPU providers, except for the bundled model."
+    )
+    mode: Literal["async", "sync", "async,sync", "sync,async"] = setting(
+        "async",
+        "Mode",
+        "Sync makes the picture wait. Of two words, the first is for the first model.",
+    )
+    on_boxes: bool = setting(
+        False, "On boxes", "Runs later models on each person that the first one finds."
+    )
     slow_s: float = setting(
-        0.0, "Slow the model", "In the window, each mask after the first takes this long.", (0, 7), "s"
+        0.0,
+        "Slow the model",
+        "In the window, each mask after the first takes this long.",
+        (0, 7),
+        "s",
     )
 
 
@@ -119,6 +139,9 @@ class OcclusionSettings(Group):
     )
     person_distance_m: float | None = setting(
         None, "Person distance", "Auto estimates it from the head's size.", (0.1, 100), "m"
+    )
+    depth_scale: float = setting(
+        1.0, "Depth scale", "Multiplies a depth model's distances.", (0.01, 100)
     )
     carry: bool = setting(True, "Carry", "Moves a late mask along the motion since its frame.")
     panorama: bool = setting(True, "Panorama", "Remembers sky that has left the view.")

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from app.errors import HinterError
 from app.frame import Frame
 from app.sources.source import Source
+from app.trace import Span, Trace
 
 RETRY_S = 1.0
 STALL_S = 1.5
@@ -22,13 +23,19 @@ class Player:
     A live source that fails after its first picture is opened again until it returns.
     """
 
-    def __init__(self, opener: Callable[[], Source], on_change: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        opener: Callable[[], Source],
+        on_change: Callable[[], object],
+        trace: Trace | None = None,
+    ) -> None:
         self.source: Source | None = None
         self.frame: Frame | None = None
         self.error: Exception | None = None
         self.loop = True
         self.paused = False
         self._opener, self._on_change = opener, on_change
+        self._trace = Trace() if trace is None else trace
         self._commands = threading.Condition()
         self._seek_s: float | None = None
         self._closed = self._ended = False
@@ -96,7 +103,7 @@ class Player:
     def _relay(self, source: Source) -> None:
         """Reads even while paused, or old pictures would pile up in the driver."""
         sample = None
-        for frame in source.frames(self.frame.time_s if self.frame else 0.0):
+        for frame in self._timed(source.frames(self.frame.time_s if self.frame else 0.0)):
             if self._closed:
                 return
             if sample is None or not np.array_equal(sample, frame.image[::7, ::7]):
@@ -106,7 +113,7 @@ class Player:
 
     def _pace(self, source: Source, start_s: float) -> None:
         zero_s = None
-        for frame in source.frames(start_s):
+        for frame in self._timed(source.frames(start_s)):
             if zero_s is not None and not self._wait_until(zero_s + frame.time_s):
                 return
             now_s = time.monotonic()
@@ -115,6 +122,15 @@ class Player:
             self._deliver(replace(frame, captured_s=now_s))
         if self.frame and zero_s is not None:
             self._wait_until(zero_s + self.frame.time_s + 1 / source.rate_hz)
+
+    def _timed(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        """By CPU time, which leaves out the wait for a camera."""
+        started_s = time.thread_time()
+        for frame in frames:
+            spent_s = time.thread_time() - started_s
+            self._trace.append(Span("capture", time.perf_counter() - spent_s, spent_s))
+            yield frame
+            started_s = time.thread_time()
 
     def _wait_until(self, due_s: float) -> bool:
         """Also waits out a pause. False if a seek or the end came first."""

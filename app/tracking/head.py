@@ -27,12 +27,15 @@ class HeadTracker:
         self._direction = OneEuro(0.8, 25.0)
         self._log_distance = OneEuro(0.25, 1.5)
 
-    def update(self, person: np.ndarray, lens: np.ndarray, elapsed_s: float) -> None:
+    def update(
+        self, person: np.ndarray, lens: np.ndarray, elapsed_s: float, known: Circle | None = None
+    ) -> None:
+        """`known` is the head as keypoints give it, which is used before the mask's."""
         if self.fade.opacity == 0:
             self._circle = None
             self._direction.reset()
             self._log_distance.reset()
-        circle = find_head(person, self._circle)
+        circle = known or find_head(person, self._circle)
         self.fade.update(circle is not None, elapsed_s)
         if circle:
             self._circle = circle

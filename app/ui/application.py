@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from app import resources
 from app.errors import HinterError
+from app.inference.recognise import IncompleteError
 from app.render.shot import Shot
 from app.scene.scene import load_scene
 from app.scene.settings import AUTO, ModelSettings, Settings
@@ -60,19 +61,20 @@ class Launch(QObject):
         self.link.start()
         self.link.change({"source.name": self._sources.pop(0)})
 
-    def _fall_back(self, part: str, message: str) -> None:
+    def _fall_back(self, part: str, error: HinterError) -> None:
         session = self.link.session
         never_worked = {"source": not session.player, "model": not session.pipeline.models.layers}
         if not never_worked.get(part):
             return
-        if part in self._must_open:
-            self.error = HinterError(message)
+        someone_can_answer = isinstance(error, IncompleteError) and not self._frames_left
+        if part in self._must_open and not someone_can_answer:
+            self.error = error
             self.window.close()
         elif part == "source" and self._sources:
             self.link.change({"source.name": self._sources.pop(0)})
         elif part == "model" and self.link.settings.model != (default := ModelSettings()):
             self._must_open.add("model")
-            self.link.change({"model.names": default.names, "model.backend": default.backend})
+            self.link.change({f"model.{key}": value for key, value in default})
 
     def _count(self, shot: Shot) -> None:
         if (

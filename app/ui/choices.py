@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
-from app.inference.manifest import bundled_names
+from app.inference import catalogue
 from app.scene.scene import bundled_scenes
 from app.scene.settings import AUTO
 from app.sources.camera import camera_names
@@ -16,11 +16,11 @@ FILTERS = {
     "scene.name": "Scenes (*.toml)",
     "model.names": "Models and manifests (*.onnx *.tflite *.toml)",
 }
-FILE, FOLDER, STREAM = "File…", "Folder…", "Stream…"
+FILE, FOLDER, STREAM, ANOTHER = "File…", "Folder…", "Stream…", "Also run a file…"
 WAYS = {
     "source.name": (FILE, FOLDER, STREAM),
     "scene.name": (FILE,),
-    "model.names": (FILE,),
+    "model.names": (FILE, ANOTHER),
     "output.folder": (FOLDER,),
 }
 
@@ -29,7 +29,7 @@ def offered(key: str) -> dict[str, str]:
     """Titles by value."""
     if key == "source.name":
         return {**cameras(), "demo": "Demo landscape"}
-    names = {"scene.name": [AUTO, *bundled_scenes()], "model.names": bundled_names()}
+    names = {"scene.name": [AUTO, *bundled_scenes()], "model.names": list(catalogue.named())}
     return {name: name.replace("-", " ").capitalize() for name in names.get(key, [AUTO])}
 
 
@@ -47,7 +47,7 @@ def title_of(value: str) -> str:
 def ask(parent: QWidget, key: str, way: str, current: str) -> str:
     """The user's answer, or nothing if they cancel."""
     start = str(Path(current).parent) if Path(current).is_absolute() else ""
-    if way == FILE:
+    if way in (FILE, ANOTHER):
         return QFileDialog.getOpenFileName(parent, "Open", start, FILTERS[key])[0]
     if way == FOLDER:
         return QFileDialog.getExistingDirectory(parent, "Choose a folder", start)

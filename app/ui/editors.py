@@ -71,10 +71,11 @@ class Named(Choice):
         ways = {(way, None): way for way in choices.WAYS[key]}
         super().__init__(self._pick, {**choices.offered(key), **ways})
         self._edit, self._key = edit, key
+        self._names: tuple[str, ...] = ()
         self._shown: str | tuple[str, ...] = ""
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
-        names = value if isinstance(value, tuple) else (value,)
+        self._names = names = value if isinstance(value, tuple) else (value,)
         self._shown = names[0] if len(names) == 1 else names
         if self._shown not in self._values:
             self._values.insert(0, self._shown)
@@ -84,7 +85,9 @@ class Named(Choice):
     def _pick(self, value: Any) -> None:
         if isinstance(value, tuple) and None in value:
             super().show_value(self._shown)
-            value = choices.ask(self, self._key, value[0], str(self._shown))
+            way, value = value[0], choices.ask(self, self._key, value[0], str(self._shown))
+            if value and way == choices.ANOTHER:
+                value = (*self._names, value)
         if value:
             self._edit(value)
 

@@ -12,6 +12,7 @@ PATHS = {
     "record": "M5 12a7 7 0 1 0 14 0a7 7 0 1 0-14 0M11 12a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
     "stop": "M6 6h12v12H6z",
     "settings": "M3 7h18M3 17h18M9 4v6M15 14v6",
+    "timings": "M3 17l5-8 4 9 4-13 5 12",
     "play": "M8 5l11 7-11 7z",
     "pause": "M8 5v14M16 5v14",
     "reset": "M5 5v5h5M5 10a7.5 7.5 0 1 1 1 7",

@@ -16,7 +16,7 @@ from app.scene.settings import Settings
 class Link(QObject):
     shot_ready = Signal(object)
     settings_changed = Signal()
-    failed = Signal(str, str)  # the part, as in Listener.on_failure, and the message
+    failed = Signal(str, object)  # as Listener.on_failure
     _shot_waits = Signal()
 
     def __init__(self, settings: Settings) -> None:
@@ -57,7 +57,7 @@ class Link(QObject):
         self.settings_changed.emit()
 
     def on_failure(self, part: str, error: HinterError) -> None:
-        self.failed.emit(part, str(error))
+        self.failed.emit(part, error)
 
     def _pass_on(self) -> None:
         with self._lock:
@@ -71,4 +71,4 @@ class _Warnings(logging.Handler):
         self._link = link
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._link.failed.emit("running", record.getMessage())
+        self._link.failed.emit("running", HinterError(record.getMessage()))

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 
 from app.errors import HinterError
-from app.inference.manifest import bundled_names
+from app.inference import catalogue
 from app.scene.scene import bundled_scenes
 from app.scene.settings import AUTO, DECLARED, Settings
 from app.scene.settings_file import save_settings
@@ -45,7 +45,7 @@ class Memory(QObject):
 def from_anywhere(key: str, value: Any) -> Any:
     """Relative paths would mean something else in the next start's folder."""
     if key == "model.names":
-        return [name if name in bundled_names() else str(Path(name).absolute()) for name in value]
+        return [name if name in catalogue.named() else str(Path(name).absolute()) for name in value]
     is_path = (key == "source.name" and path_of(value)) or (
         key == "scene.name" and value not in bundled_scenes()
     )

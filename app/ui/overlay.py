@@ -19,6 +19,7 @@ class Overlay(QObject):
         self.notice, self.message = Banner(view, 0.5, 0.12), Banner(view, 0.5, 1)
         self._sides = Banner(view, 0, 0), Banner(view, 1, 0)
         self._last: Notice | None = None
+        self._engines: object = None
         for banner in (self.notice, self.message, *self._sides):
             view.laid_out.connect(banner.lay_out)
         for side in self._sides:
@@ -34,6 +35,14 @@ class Overlay(QObject):
         view = self._link.settings.view
         for side, text in zip(self._sides, ("Stale, bilinear mask", "Hinter"), strict=True):
             side.say(text if view.compare else "")
+        engines = self._link.session.pipeline.models.engines
+        if engines is not self._engines:
+            self._engines = engines
+            if any(e.finds_instances for e in engines) and not (
+                view.overlay or self.message.isVisible()
+            ):
+                boxes = ("Show them", lambda: self._link.change({"view.overlay": True}))
+                self.news("This model finds boxes or keypoints.", boxes)
         notice, last = self._notice(), self._last
         self._last = notice
         if not notice:

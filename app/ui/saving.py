@@ -1,4 +1,4 @@
-"""Snapshots and recordings of the picture, at the source's size, and the printable marker."""
+"""Snapshots and recordings of the picture, at the source's size, the marker, and traces."""
 
 import threading
 import time
@@ -15,6 +15,7 @@ from app.output.image import write_image
 from app.output.marker_page import side_px, write_marker_page
 from app.output.recorder import Recorder
 from app.scene.settings import AUTO
+from app.trace import write_chrome_trace
 from app.tracking.marker import marker_picture
 from app.ui.icons import icon
 from app.ui.link import Link
@@ -41,6 +42,8 @@ class Saving(QObject):
         self.record.toggled.connect(lambda on: self._start() if on else self._stop())
         self.marker = QAction("Save the marker to print", self)
         self.marker.triggered.connect(self._save_marker)
+        self.trace = QAction("Save trace", self, toolTip="As a Chrome trace, for Perfetto")
+        self.trace.triggered.connect(self._save_trace)
 
     def add_frame(self) -> None:
         if not self._recorder:
@@ -104,6 +107,15 @@ class Saving(QObject):
             marker = marker_picture(side_px(self._link.settings.scene.marker_size_m))
             write_marker_page(path := self._path("marker", ".pdf"), marker)
             return path, "Print it at 100%."
+
+        self._in_background(write)
+
+    def _save_trace(self) -> None:
+        spans = list(self._link.session.pipeline.trace)
+
+        def write() -> tuple[Path, str]:
+            write_chrome_trace(spans, path := self._path("trace", ".json"))
+            return path, ""
 
         self._in_background(write)
 

@@ -14,7 +14,9 @@ from app.ui.saving import Saving
 
 
 class Toolbar(QToolBar):
-    def __init__(self, link: Link, saving: Saving, panel_switch: QAction) -> None:
+    def __init__(
+        self, link: Link, saving: Saving, panel_switch: QAction, timings_switch: QAction
+    ) -> None:
         super().__init__("Tools", movable=False, iconSize=QSize(20, 20))
         self._link, self._marker = link, saving.marker
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -34,7 +36,13 @@ class Toolbar(QToolBar):
         self.compare.triggered.connect(lambda on: link.change({"view.compare": on}))
         panel_switch.setIcon(icon("settings"))
         panel_switch.setShortcut("Ctrl+,")
-        for group in ([self.compare], [saving.snapshot, saving.record], [panel_switch]):
+        timings_switch.setIcon(icon("timings"))
+        timings_switch.setShortcut("Ctrl+T")
+        for group in (
+            [self.compare],
+            [saving.snapshot, saving.record],
+            [panel_switch, timings_switch],
+        ):
             self.addSeparator()
             self.addActions(group)
             for action in group:

@@ -1,5 +1,7 @@
 """The picture. Shots drive the drawing; a paint event only copies the last one to the screen."""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
@@ -9,6 +11,7 @@ from app.errors import HinterError
 from app.render.context import NO_OPENGL, borrowed_context
 from app.render.renderer import Renderer
 from app.render.shot import Shot
+from app.trace import MASK_AGE, Span, Trace
 
 
 def surface_format() -> QSurfaceFormat:
@@ -35,8 +38,9 @@ class View(QOpenGLWidget):
     failed = Signal(str)
     laid_out = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, trace: Trace) -> None:
         super().__init__()
+        self._trace = trace
         self.setMinimumSize(240, 160)
         self.shot: Shot | None = None
         self._renderer: Renderer | None = None
@@ -65,7 +69,7 @@ class View(QOpenGLWidget):
         if not (self.shot and self._renderer):
             return None
         self.makeCurrent()
-        self._renderer.draw(self.shot)
+        self._draw(self._renderer, self.shot, None)
         # Scaling this drawing down by more than half would alias.
         self._outdated = self.shot.frame.size[0] > 2 * self._box()[2]
         return self._renderer.read()
@@ -98,10 +102,20 @@ class View(QOpenGLWidget):
         if self.shot and box and self._outdated:
             self._outdated = False
             try:
-                self._renderer.draw(self.shot, box[2:])
+                self._draw(self._renderer, self.shot, box[2:])
             except HinterError as error:
                 self.failed.emit(str(error))
         self._renderer.show(self.defaultFramebufferObject(), box)
+
+    def _draw(self, renderer: Renderer, shot: Shot, size: tuple[int, int] | None) -> None:
+        started_s = time.perf_counter()
+        renderer.draw(shot, size)
+        renderer.context.finish()
+        uploaded_s = started_s + renderer.upload_s
+        self._trace.append(Span("upload", started_s, renderer.upload_s))
+        self._trace.append(Span("drawing", uploaded_s, time.perf_counter() - uploaded_s))
+        if shot.mask_age_s is not None:
+            self._trace.append(Span(MASK_AGE, started_s, shot.mask_age_s))
 
     def _box(self) -> tuple[int, int, int, int]:
         scale, rect = self.devicePixelRatioF(), self.picture_rect()

@@ -14,6 +14,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
+from app.errors import HinterError
+from app.inference.recognise import IncompleteError
+from app.inference.sketch import Sketch
 from app.render.shot import Shot
 from app.ui import choices
 from app.ui.dragging import Dragging
@@ -22,6 +25,8 @@ from app.ui.overlay import Overlay
 from app.ui.panel import Panel
 from app.ui.saving import Saving
 from app.ui.status import Status
+from app.ui.teaching import Teaching
+from app.ui.timings import Timings
 from app.ui.toolbar import Toolbar
 from app.ui.transport import Transport
 from app.ui.view import View
@@ -32,11 +37,14 @@ REFRESH_MS = 200
 class Window(QMainWindow):
     def __init__(self, link: Link) -> None:
         super().__init__()
-        self.link, self.view = link, View()
+        self.link, self.view = link, View(link.session.pipeline.trace)
         self.overlay, self.saving = Overlay(self.view, link), Saving(self.view, link)
         self.transport, self.status = Transport(link.session), Status(link.session)
         self.panel, self.dock = Panel(link), QDockWidget("Settings")
-        self.toolbar = Toolbar(link, self.saving, self.dock.toggleViewAction())
+        self.timings = Timings(link.session.pipeline.trace, self.saving.trace)
+        switches = (dock.toggleViewAction() for dock in (self.dock, self.timings))
+        self.toolbar = Toolbar(link, self.saving, *switches)
+        self.teaching: Teaching | None = None
         Dragging(self.view, link)
         self._lay_out()
 
@@ -61,6 +69,7 @@ class Window(QMainWindow):
         self.setCentralWidget(middle)
         self.dock.setWidget(self.panel)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+        self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.timings)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
         full_screen = QAction("Full screen", self, shortcut=QKeySequence("F11"))
@@ -77,14 +86,17 @@ class Window(QMainWindow):
         event.setAccepted(event.mimeData().hasUrls())
 
     def dropEvent(self, event: QDropEvent) -> None:
+        dropped: dict[str, list[str]] = {}
         for url in event.mimeData().urls():
-            if url.isLocalFile():
-                self.link.change({choices.key_for_file(Path(url.toLocalFile())): url.toLocalFile()})
-            else:
-                self.link.change({"source.name": url.toString()})
+            name = url.toLocalFile() or url.toString()
+            dropped.setdefault(choices.key_for_file(Path(name)), []).append(name)
+        for key, names in dropped.items():  # several models run together
+            self.link.change({key: names if key == "model.names" else names[-1]})
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._timer.stop()
+        if self.teaching:
+            self.teaching.reject()
         self.saving.close()
         self.link.close()
         self.view.release()
@@ -98,9 +110,22 @@ class Window(QMainWindow):
         if self.view.shot:
             self.status.meter.drawn(self.view.shot, time.monotonic())
 
-    def _fail(self, part: str, message: str) -> None:
-        self.overlay.alarm(message)
+    def _fail(self, part: str, error: HinterError) -> None:
+        if isinstance(error, IncompleteError):
+            self._teach(error.sketch)
+        else:
+            self.overlay.alarm(str(error))
         self.panel.refresh(self._in_effect(), everything=True)
+
+    def _teach(self, sketch: Sketch) -> None:
+        if self.teaching:
+            self.teaching.reject()
+        if self.isVisible():
+            self.teaching = Teaching(
+                self, sketch, lambda: self.view.shot.frame if self.view.shot else None
+            )
+            self.teaching.added.connect(lambda name: self.link.change({"model.names": name}))
+            self.teaching.show()
 
     def _tell_saved(self, path: Path, remark: str) -> None:
         folder = QUrl.fromLocalFile(path.parent)
@@ -129,6 +154,7 @@ class Window(QMainWindow):
         if self.isMinimized():
             return
         self.overlay.refresh()
+        self.timings.plot.update()
         if shot := self.view.shot:
             self.transport.refresh(shot.frame.time_s)
             self.status.refresh(shot)

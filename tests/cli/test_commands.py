@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app import space
+from app import Engine, Frame, space
 from app.sources.video import Video
 from tests.footage import town, view, write_video
 from tests.standins import mjpeg_stream
@@ -99,8 +99,6 @@ def test_mask_names_files_as_the_source_does(hinter, key_model, photo, tmp_path)
 
 
 def test_raw_is_the_models_output_scaled_bilinearly(hinter, photo, tmp_path):
-    from app import Engine, Frame
-
     hinter("mask", photo, "--layer", "sky", "--raw", "-o", tmp_path / "raw")
     with Engine(threaded=False) as engine:
         engine.submit(Frame(IMAGE))

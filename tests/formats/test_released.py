@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from app.inference.manifest import find_manifest
+from app.inference.manifest import read_manifest
 from app.scene.scene import load_scene
 from app.scene.settings_file import load_settings
 
 READERS = {
     "settings": lambda p: load_settings(p)[0],
     "scene": load_scene,
-    "manifest": find_manifest,
+    "manifest": read_manifest,
 }
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from app import Engine, Frame, HinterError
-from app.inference.model import Model
+from app.inference.loading import load_model
 from app.sources.demo import Demo
 from tests.networks import write_model
 
@@ -50,7 +50,7 @@ def test_channel_order_and_scale_are_the_manifests(tmp_path, order, red_channel)
     layers = {"sky": ("probability", red_channel), "person": ("probability", 2 - red_channel)}
     feed = f'order = "{order}"\nmean = [5, 5, 5]\nstd = [500, 500, 500]'
     echo = write_model(tmp_path / "echo.onnx", np.eye(3), [0, 0, 0], feed, layers)
-    found = Model(echo)(flat((255, 0, 0))).layers
+    found = load_model(echo)(flat((255, 0, 0))).layers
     assert np.allclose(found["sky"].confidence, 0.5)
     assert np.allclose(found["person"].confidence, 0)
 
@@ -59,7 +59,7 @@ def test_a_letterboxed_mask_lines_up_with_the_frame(tmp_path):
     model = write_model(tmp_path / "box.onnx", feed='size = [64, 64]\nfit = "letterbox"')
     image = np.zeros((100, 200, 3), np.uint8)
     image[:25] = (0, 0, 255)
-    sky = Model(model)(Frame(image)).layers["sky"].over_frame() > 0.5
+    sky = load_model(model)(Frame(image)).layers["sky"].over_frame() > 0.5
     assert sky.shape == (32, 64)
     assert sky[:8].all()
     assert not sky[8:].any()
@@ -68,7 +68,7 @@ def test_a_letterboxed_mask_lines_up_with_the_frame(tmp_path):
 @pytest.mark.parametrize("backend", ["onnxruntime", "opencv", "openvino"])
 def test_the_bundled_network_finds_the_demos_sky(backend):
     demo = Demo()
-    found = Model("fast", backend)(next(demo.frames())).layers
+    found = load_model("fast", backend)(next(demo.frames())).layers
     truth = demo.true_sky(0)[2::5, 2::5] > 127
     assert ((found["sky"].confidence > 0.5) == truth).mean() > 0.96
     assert (found["person"].confidence > 0.5).mean() < 0.002

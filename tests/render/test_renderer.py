@@ -191,7 +191,10 @@ def test_compare_uses_the_stale_mask_left_of_the_divider(renderer):
 def test_compare_tints_what_each_side_hides(renderer):
     stale = {"person": Mask(np.float32([[1], [0]]))}
     changes = {"view.compare": True}
-    seen = drawn(renderer, shot_of(planet(2, 9), masks={"person": [[0], [1]]}, stale_masks=stale, changes=changes))
+    seen = drawn(
+        renderer,
+        shot_of(planet(2, 9), masks={"person": [[0], [1]]}, stale_masks=stale, changes=changes),
+    )
     assert seen[[20, 340]][:, [20, 620]].tolist() == [[True, False], [False, True]]
 
 

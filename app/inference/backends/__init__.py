@@ -1,22 +1,24 @@
-"""The runtimes that can execute a model file. Each module has `load` and `version`."""
+"""The runtimes that can execute a model file, one module each."""
 
 import importlib
+import logging
 import os
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 
-import numpy as np
-
 from app.errors import HinterError, blaming
+from app.inference.backends.network import Network
 
 # The runtimes report usage unless these are set before they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 
-Run = Callable[[np.ndarray], Sequence[np.ndarray]]
+# The format that each reads, in the order in which "auto" tries them.
+FORMATS = {"onnxruntime": "ONNX", "litert": "TFLite", "openvino": "ONNX", "opencv": "ONNX"}
+log = logging.getLogger(__name__)
 
-# The format that each reads. The first for a format is what "auto" picks.
-FORMATS = {"onnxruntime": "ONNX", "litert": "TFLite", "opencv": "ONNX", "openvino": "ONNX"}
+
+class BackendError(HinterError):
+    """This backend failed with this model. Another might not."""
 
 
 def runtime(name: str) -> ModuleType:
@@ -25,14 +27,45 @@ def runtime(name: str) -> ModuleType:
     try:
         return importlib.import_module(f"{__name__}.{name}")
     except ImportError as error:
-        raise HinterError(
+        raise BackendError(
             f"The {name} backend is not installed ({error}): "
             f'run pip install ".[{name}]" in Hinter\'s folder'
         ) from error
 
 
-def load(file: Path, backend: str = "auto") -> Run:
+def candidates(file: Path, backend: str, device: str) -> list[tuple[str, str]]:
+    """The backends and devices to try, in order."""
+    found = _format_of(file)
+    names = [name for name, reads in FORMATS.items() if reads == found]
+    if backend != "auto":
+        runtime(backend)
+        if backend not in names:
+            raise HinterError(
+                f"Cannot load the model {file}: the {backend} backend reads only "
+                f"{FORMATS[backend]} files, so use {names[0]}"
+            )
+        names = [backend]
+    gpus = runtime("onnxruntime").gpus() if "onnxruntime" in names and device != "cpu" else []
+    if device not in ("auto", "cpu", *gpus):
+        log.warning(
+            "%s is not available for %s on %s, so it runs on the CPU", device, file.name, names[0]
+        )
+    first = [("onnxruntime", gpu) for gpu in gpus if device in ("auto", gpu)]
+    return first + [(name, "cpu") for name in names]
+
+
+def load(file: Path, backend: str, device: str = "cpu") -> Network:
     """Loads a model to run on one thread, which leaves the other cores to the picture."""
+    module = runtime(backend)
+    what = f"Cannot load the model {file}: it is cut short, damaged, or not a model for {backend}"
+    try:
+        with blaming(what, Exception):  # the runtimes share no exception class
+            return module.load(file, device)
+    except HinterError as error:
+        raise BackendError(str(error)) from error
+
+
+def _format_of(file: Path) -> str:
     what = f"Cannot load the model {file}"
     with blaming(what), file.open("rb") as opened:
         start = opened.read(64)
@@ -40,12 +73,4 @@ def load(file: Path, backend: str = "auto") -> Run:
         raise HinterError(f"{what}: the file is empty")
     if start.startswith(b"version https://git-lfs"):
         raise HinterError(f"{what}: it is a Git LFS pointer; fetch the real file with git lfs pull")
-    found = "TFLite" if start[4:8] == b"TFL3" else "ONNX"
-    if backend == "auto":
-        backend = next(name for name, reads in FORMATS.items() if reads == found)
-    module = runtime(backend)
-    if FORMATS[backend] != found:
-        raise HinterError(f"{what}: the {backend} backend reads only {FORMATS[backend]} files")
-    # The runtimes share no exception class.
-    with blaming(f"{what}: it is cut short, damaged, or not a model for {backend}", Exception):
-        return module.load(file)
+    return "TFLite" if start[4:8] == b"TFL3" else "ONNX"

@@ -3,6 +3,13 @@
 import cv2
 import numpy as np
 
+from app.inference.decoders.raw import Decoded, Raw
+from app.inference.decoders.sigmoid import likeliest
+from app.inference.manifest import Output
+from app.instance import Layer
 
-def decode(planes: np.ndarray, channels: list[int], size: tuple[int, int]) -> np.ndarray:
-    return cv2.resize(np.clip(planes[channels].sum(axis=0), 0, 1), size)
+
+def decode(raw: Raw, wanted: Output) -> Decoded:
+    planes = raw.planes(wanted)
+    confidence = cv2.resize(np.clip(planes[list(wanted.channels)].sum(axis=0), 0, 1), raw.size)
+    return Decoded(Layer(confidence, raw.box, labels=likeliest(raw, wanted, planes, floor=0.5)))

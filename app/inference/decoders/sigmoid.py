@@ -3,11 +3,25 @@
 import cv2
 import numpy as np
 
+from app.inference.decoders.raw import Decoded, Raw
+from app.inference.manifest import Output
+from app.instance import NO_CLASS, Layer
 
-def decode(planes: np.ndarray, channels: list[int], size: tuple[int, int]) -> np.ndarray:
-    return confidence_from_logit(planes[channels].max(axis=0), size)
+
+def decode(raw: Raw, wanted: Output) -> Decoded:
+    planes = raw.planes(wanted)
+    confidence = confidence_from_logit(planes[list(wanted.channels)].max(axis=0), raw.size)
+    return Decoded(Layer(confidence, raw.box, labels=likeliest(raw, wanted, planes, floor=0.0)))
 
 
 def confidence_from_logit(logit: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Scaling before the sigmoid keeps an edge's place between two coarse cells.
     return 1 / (1 + cv2.exp(-np.clip(cv2.resize(logit, size), -30, 30)))
+
+
+def likeliest(raw: Raw, wanted: Output, planes: np.ndarray, floor: float) -> np.ndarray:
+    key = "likeliest", wanted.output, floor
+    if key not in raw.shared:
+        best = planes.argmax(axis=0) if len(planes) > 2 else planes[-1] > planes[0]
+        raw.shared[key] = np.where(planes.max(axis=0) > floor, best, NO_CLASS).astype(np.uint16)
+    return raw.shared[key]

@@ -75,10 +75,12 @@ class Carry:
     @cached_property
     def _thing(self) -> np.ndarray:
         coarse = cv2.patchNaNs(halved(self._confidence), 0.0)
+        if self._layer == "depth":
+            return np.ones_like(coarse)
         return coarse if self._layer == "person" else 1 - coarse
 
     def _own_flow(self, flow: np.ndarray, thing: np.ndarray) -> np.ndarray:
-        inside = (thing > 0.5).view(np.uint8)
+        inside: np.ndarray = (thing > 0.5).view(np.uint8)
         if self._layer == "person":
             # Flow at the outline is half the background's.
             core = cv2.erode(inside, np.ones((3, 3), np.uint8))

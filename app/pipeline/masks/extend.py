@@ -9,7 +9,7 @@ from app.tracking.miniature import halved
 LEVELS = 16  # of each channel, in the colour histograms
 MAX_STEP = 18  # levels across three pixels: more than that is an edge
 SURE_ODDS = 12.0  # for a colour so much commoner in the sky, an edge is taken for a cloud's
-SPILL = np.float32([0.15, 1, 0.15])  # to neighbouring colours
+SPILL = np.array([0.15, 1, 0.15], np.float32)  # to neighbouring colours
 AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -27,7 +27,7 @@ def extended(confidence: np.ndarray, rgb: np.ndarray) -> np.ndarray:
     smooth = cv2.inRange(steps, (0, 0, 0), (MAX_STEP,) * 3) > 0  # type: ignore[call-overload]
     passable = sky | (unknown & (((odds > 1) & smooth) | (odds > SURE_ODDS)))
     count, parts = cv2.connectedComponents(passable.view(np.uint8), connectivity=4)
-    joined = (np.bincount(parts[sky], minlength=count) > 0).take(parts)
+    joined = (np.bincount(parts[sky], minlength=count) > 0)[parts]
     # Edges themselves are not smooth, so give back the pixels beside them.
     found = (cv2.dilate(joined.view(np.uint8), AROUND) > 0) & (odds > 1)
     filling = cv2.resize(found.astype(np.float32), size_of(confidence))
@@ -35,7 +35,9 @@ def extended(confidence: np.ndarray, rgb: np.ndarray) -> np.ndarray:
 
 
 def _counts(bins: np.ndarray) -> np.ndarray:
-    cube = np.bincount(bins, minlength=LEVELS**3).astype(np.float32).reshape((LEVELS,) * 3)
+    cube: np.ndarray = (
+        np.bincount(bins, minlength=LEVELS**3).astype(np.float32).reshape((LEVELS,) * 3)
+    )
     cube = cv2.sepFilter2D(cube, -1, SPILL, SPILL, borderType=cv2.BORDER_CONSTANT)
     rows = cube.reshape(-1, LEVELS)
     return cv2.filter2D(rows, -1, SPILL[None], borderType=cv2.BORDER_CONSTANT).ravel()

@@ -12,6 +12,7 @@ from app.pipeline.masks.extend import extended
 from app.pipeline.masks.panorama import Panorama
 from app.pipeline.masks.steady import Stillness, steadied
 from app.pipeline.timeline import Moment, Timeline
+from app.render.shot import Mask
 from app.scene.settings import OcclusionSettings
 
 
@@ -19,7 +20,7 @@ class Sighting(NamedTuple):
     serial: int
     captured_s: float
     rotation: np.ndarray | None  # None if tracking was lost
-    raw: np.ndarray
+    raw: Mask
     confidence: np.ndarray  # at the miniature's size
 
 
@@ -50,9 +51,9 @@ class LayerHistory:
     def has_news(self) -> bool:
         return self.catching_up or bool(self._ahead)
 
-    def add(self, moment: Moment, raw: np.ndarray) -> None:
+    def add(self, moment: Moment, raw: Mask) -> None:
         rotation = None if moment.motion.lost else moment.motion.rotation
-        confidence = resized(raw, moment.seen.size)
+        confidence = resized(raw.confidence, moment.seen.size)
         self._ahead.append(
             Sighting(moment.serial, moment.frame.captured_s, rotation, raw, confidence)
         )
@@ -80,7 +81,11 @@ class LayerHistory:
         if wanted.carry and self._ahead:
             confidence = self._met_from_ahead(confidence, moment.serial)
         if confidence is None:
-            return np.zeros(moment.seen.grey.shape, np.float32) if self.shown else None
+            return (
+                np.full(moment.seen.grey.shape, self._name == "depth", np.float32)
+                if self.shown
+                else None
+            )
         if self._name == "sky" and np.isnan(confidence.sum()):
             if wanted.panorama and not motion.lost:
                 confidence = self._panorama.fill(confidence, motion.rotation, lens)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from app.frame import resized
+from app.instance import Layer
 from app.pipeline.masks import refine
 from app.pipeline.masks.carry import FAINT
 from app.pipeline.masks.layer import LayerHistory
@@ -37,7 +38,7 @@ class Masks:
     @property
     def stale(self) -> dict[str, Mask]:
         """The newest results as they came."""
-        return {name: Mask(h.shown.raw) for name, h in self._layers.items() if h.shown}
+        return {name: h.shown.raw for name, h in self._layers.items() if h.shown}
 
     @property
     def oldest_needed(self) -> float:
@@ -51,10 +52,10 @@ class Masks:
         shown = (history.shown for history in self._layers.values() if history.shown)
         return max((moment.frame.captured_s - s.captured_s for s in shown), default=None)
 
-    def add(self, name: str, moment: Moment, confidence: np.ndarray) -> None:
+    def add(self, name: str, moment: Moment, layer: Layer) -> None:
         if name not in self._layers:
             self._layers[name] = LayerHistory(name, self._timeline, self._catch_up)
-        self._layers[name].add(moment, confidence)
+        self._layers[name].add(moment, _as_mask(name, layer))
 
     def keep_only(self, names: Collection[str]) -> None:
         self._layers = {name: history for name, history in self._layers.items() if name in names}
@@ -103,13 +104,21 @@ class Masks:
                 made[name] = earlier[name]
             elif confidence is not None:
                 fit = None
-                if small is not None and confidence.max() > FAINT:
+                if small is not None and name != "depth" and confidence.max() > FAINT:
                     fit = refine.coefficients(name, confidence, small)
                 made[name] = Mask(confidence, fit)
                 if name == "sky" and (self.sky_colour is None or moment.serial >= self._colour_due):
                     self._colour_due = moment.serial + COLOUR_EVERY
                     self.sky_colour = _sky_colour(confidence, moment.seen.rgb)
         return made
+
+
+def _as_mask(name: str, layer: Layer) -> Mask:
+    if name == "depth":  # as nearness, which runs from 0 to 1 and so is carried like a confidence
+        return Mask(1 / (1 + layer.over_frame(np.asarray(layer.distance_m, np.float32))))
+    if layer.classes:
+        return Mask(layer.over_frame(), None, layer.over_frame(layer.labels), layer.classes)
+    return Mask(layer.over_frame())
 
 
 def _turned(mask: Mask, turn: np.ndarray) -> Mask:

@@ -15,6 +15,7 @@ MOSTLY = 0.5
 TURNING_PX = 0.08
 STILL_GAIN = 0.04
 MOVING_GAIN = 0.75
+SURE = 0.98  # a confidence beyond this, or as near to 0, is never damped
 STEP = (0.3, 0.6)  # a change of confidence in this range begins to pass at once
 
 
@@ -89,4 +90,5 @@ def steadied(old: np.ndarray, new: np.ndarray, moved: np.ndarray, frames: int) -
     gain = np.maximum(
         still_gain + (moving_gain - still_gain) * moved, smoothstep(*STEP, np.abs(change))
     )
+    gain = np.where(np.abs(new - 0.5) > SURE - 0.5, 1, gain)
     return new - (1 - gain) * change

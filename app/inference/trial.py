@@ -1,0 +1,67 @@
+"""Tries a model and backend in a child process first, since drivers and readers can crash."""
+
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from app import resources
+from app.inference import backends, catalogue
+from app.inference.manifest import Manifest
+
+TIME_LIMIT_S = 90.0
+MEMORY_LIMIT_BYTES = 4e9
+CHILD = ("-P", "-m", "app.inference.trial_child")
+PASSED, REFUSED = 0, 3  # its exit statuses; an ordinary error recurs in the parent
+
+
+def check(model: Manifest | Path, backend: str, device: str) -> None:
+    """Raises if the child crashes, hangs or takes too much memory. A pass is remembered."""
+    file = model if isinstance(model, Path) else model.file
+    if catalogue.is_bundled(file) and device == "cpu":
+        return
+    feed = None if isinstance(model, Path) else (model.input.size, model.input.pixels)
+    key = (catalogue.digest(file), backend, backends.runtime(backend).version(), device, feed)
+    token = resources.passed_trials() / hashlib.sha256(repr(key).encode()).hexdigest()
+    if token.exists():
+        return
+    status, cause = _run(
+        [backend, device, str(file), "" if isinstance(model, Path) else model.model_dump_json()]
+    )
+    if status not in (PASSED, REFUSED):
+        on = backend if device == "cpu" else f"{backend} with {device}"
+        raise backends.BackendError(f"Cannot use the model {file} on {on}: in a trial, it {cause}")
+    if status == PASSED:
+        with suppress(OSError):  # then it is only tried again
+            token.parent.mkdir(parents=True, exist_ok=True)
+            token.touch()
+
+
+def _run(arguments: list[str]) -> tuple[int | None, str]:
+    paths = filter(None, [str(resources.IMPORT_ROOT), os.environ.get("PYTHONPATH")])
+    nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+    child = psutil.Popen([sys.executable, *CHILD, *arguments], env=environment, **nowhere)
+    deadline_s = time.monotonic() + TIME_LIMIT_S
+    try:
+        while (status := child.poll()) is None:
+            if time.monotonic() > deadline_s:
+                return None, f"gave no result in {TIME_LIMIT_S:.0f} s"
+            with suppress(psutil.Error):
+                if child.memory_info().rss > MEMORY_LIMIT_BYTES:
+                    return None, f"took over {MEMORY_LIMIT_BYTES / 1e9:g} GB of memory"
+            if not threading.main_thread().is_alive():
+                return None, "was stopped, because Hinter is quitting"
+            time.sleep(0.02)
+    finally:
+        with suppress(psutil.Error):
+            child.kill()
+        child.wait()
+    return status, f"crashed ({signal.strsignal(-status) if status < 0 else f'status {status}'})"

@@ -1,0 +1,23 @@
+"""The child process of a trial: BACKEND DEVICE FILE MANIFEST_JSON."""
+
+import sys
+from pathlib import Path
+
+from app.errors import HinterError
+from app.inference import backends, trial
+from app.inference.manifest import Manifest
+from app.inference.model import Model
+from app.inference.recognise import IncompleteError, recognise
+
+if __name__ == "__main__":
+    backend, device, file, manifest = sys.argv[1:]
+    try:
+        network = backends.load(Path(file), backend, device)
+        known = (
+            Manifest.model_validate_json(manifest) if manifest else recognise(Path(file), network)
+        )
+        Model(known, network)
+    except IncompleteError:
+        pass  # it was run all the same
+    except HinterError:
+        sys.exit(trial.REFUSED)
