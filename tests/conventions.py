@@ -86,7 +86,7 @@ def rvm(path, kind="f4"):
 
 
 def depth(path):
-    """Inverse depth in which the person is at a third of the land's distance, and the sky far off."""
+    """Inverse depth: the person is at a third of the land's distance, and the sky far off."""
     constants = keyed(2, 0, 1, "imagenet") | {
         "mix": np.float32([-1, 2]).reshape(1, 2, 1, 1),
         "one": np.float32([1]),

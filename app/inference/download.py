@@ -1,12 +1,11 @@
 """Fetches a listed model from huggingface.co. Nothing else in Hinter contacts a host unasked."""
 
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
 from app import resources
-from app.errors import HinterError, blaming
+from app.errors import HinterError
 from app.files import make_folder, replacing
 from app.inference import catalogue
 
@@ -22,25 +21,28 @@ def downloadable(name: str) -> catalogue.Listed:
 
 def download(model: catalogue.Listed) -> Path:
     """Shows progress on stderr. Only a file with the listed hash is kept."""
+    kept = resources.added_models() / f"{model.name}{model.file.suffix}"
+    if not (kept.is_file() and catalogue.digest(kept) == model.sha256):
+        make_folder(kept.parent)
+        with replacing(kept) as partial, tempfile.TemporaryDirectory(dir=kept.parent) as folder:
+            _fetched(model, folder).replace(partial)
+    catalogue.add(model.at(kept), replace=True)
+    return kept
+
+
+def _fetched(model: catalogue.Listed, folder: str) -> Path:
     from huggingface_hub import hf_hub_download
 
     assert model.download
-    kept = resources.added_models() / f"{model.name}{model.file.suffix}"
-    if not (kept.is_file() and catalogue.digest(kept) == model.sha256):
-        what = f"Cannot download {model.name} from {model.download.repo}"
-        make_folder(kept.parent)
-        with blaming(what, Exception), tempfile.TemporaryDirectory(dir=kept.parent) as folder:
-            fetched = hf_hub_download(
-                model.download.repo,
-                model.file.as_posix(),
-                revision=model.download.revision,
-                local_dir=folder,
-                token=False,
-                force_download=True,  # so that a failure is reported with its own cause
-            )
-            if catalogue.digest(Path(fetched)) != model.sha256:
-                raise HinterError(f"{what}: its SHA-256 is not the listed one, so it was deleted")
-            with replacing(kept) as partial:
-                shutil.move(fetched, partial)
-    catalogue.add(model.at(kept), replace=True)
-    return kept
+    repo, revision = model.download.repo, model.download.revision
+    what = f"Cannot download {model.name} from {repo}"
+    try:
+        path = hf_hub_download(
+            repo, model.file.as_posix(), revision=revision, local_dir=folder, token=False
+        )
+    except Exception as error:  # the client's own words speak of its cache, not of the cause
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise HinterError(f"{what}: {cause or type(error).__name__}") from error
+    if catalogue.digest(Path(path)) != model.sha256:
+        raise HinterError(f"{what}: its SHA-256 is not the listed one, so it was deleted")
+    return Path(path)

@@ -19,8 +19,6 @@ from tests.networks import PERSON, SKY, write_model
 
 FRAMES = [Frame(np.roll(PICTURE, 16 * i, axis=1), i) for i in range(3)]
 TOLERANCE = 0.002
-# OpenCV fixes a network's shapes at its first run, and a recurrent state changes its shape.
-CANNOT = {("recurrent", "opencv")}
 
 
 def built(folder, convention):
@@ -56,7 +54,7 @@ def test_the_matrix_has_every_decoder():
 @pytest.mark.parametrize("convention", [*BUILDERS, "sigmoid"])
 def test_every_decoder_backend_and_mode_agree_or_are_refused_by_name(tmp_path, convention, backend):
     path = built(tmp_path, convention)
-    if backend == "litert" or (convention, backend) in CANNOT:
+    if backend == "litert":
         with pytest.raises(HinterError, match=f"a.onnx.* {backend}"):
             results(path, backend, False)
         return

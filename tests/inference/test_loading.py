@@ -198,9 +198,10 @@ def test_get_shows_the_licence_downloads_and_checks_the_hash(tmp_path, served, o
         def log_message(self, *_):
             pass
 
+    listing = {"sha256": hashlib.sha256(right).hexdigest()}
     script = (
         "from app.inference.catalogue import listed; from app.cli.main import main;"
-        f"listed()['selfie'] = listed()['selfie'].model_copy(update={{'sha256': '{hashlib.sha256(right).hexdigest()}'}});"
+        f"listed()['selfie'] = listed()['selfie'].model_copy(update={listing});"
         "main(['models', 'get', 'selfie'])"
     )
     with http.server.HTTPServer(("127.0.0.1", 0), Hub) as server:

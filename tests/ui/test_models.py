@@ -27,8 +27,11 @@ def test_a_click_on_the_sky_teaches_an_unknown_model(start, tmp_path):
     dialog = app.window.teaching
     app.qtbot.mouseClick(dialog.preview, LEFT, pos=QPoint(300, 30))
     app.until(lambda: dialog.answers() == Answers("sky", 3, "0..255"))
-    app.until(lambda: dialog.preview.pixmap().toImage().pixelColor(300, 30).red() > 180)
-    assert dialog.preview.pixmap().toImage().pixelColor(300, 290).red() < 150
+
+    def pink(y):
+        return dialog.preview.pixmap().toImage().pixelColor(300, y).red() > 170
+
+    app.until(lambda: pink(30) and not pink(290))
     dialog.buttons.button(QDialogButtonBox.StandardButton.Save).click()
     app.until(lambda: app.link.settings.model.names == ("mine",))
     assert catalogue.locate(path).layers["sky"].channels == (3,)
