@@ -10,7 +10,13 @@ from pathlib import Path
 
 import pytest
 
+from PIL import Image
+
+from app import Frame
+from app.inference.loading import load_model
 from app.scene.scene import load_scene
+from app.sources.demo import Demo
+from tests import conventions
 
 ROOT = Path(__file__).parents[1]
 
@@ -51,6 +57,16 @@ def test_each_command_in_the_manual_runs(hinter, line, tmp_path, monkeypatch):
     run = hinter(*shlex.split(line)[1:])
     assert run.status == 0, run.err
     assert run.out or list(tmp_path.iterdir())
+
+
+def test_the_manuals_manifest_and_engine_example_work(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    conventions.ddrnet(tmp_path / "ddrnet.onnx")
+    (tmp_path / "ddrnet.toml").write_text(blocks("models.md", "toml")[0])
+    assert load_model("ddrnet.toml")(Frame(conventions.PICTURE)).layers["sky"].confidence[0, 0] > 0.9
+    Image.fromarray(Demo().image(0)).save("view.jpg")
+    exec(blocks("engine.md", "python")[0], {})
+    assert re.fullmatch(r"frame 0: 5\d% sky\n", capsys.readouterr().out)
 
 
 def test_the_manuals_scene_opens(tmp_path):

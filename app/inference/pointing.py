@@ -1,4 +1,4 @@
-"""Works out an unknown model's class and scaling from one click on the sky or a person."""
+"""Works out an unknown model's layer, class and scaling from one click on the sky or a person."""
 
 from typing import NamedTuple
 
@@ -28,12 +28,17 @@ def model_for(sketch: Sketch, answers: Answers) -> Model:
 
 def pointed_at(sketch: Sketch, frame: Frame, place: tuple[float, float], now: Answers) -> Answers:
     """`place` is in fractions of the frame. The right scaling agrees best with Hinter's network."""
-    reference = load_model(DEFAULT_MODEL)(frame).layers.get(now.layer)
+    known = load_model(DEFAULT_MODEL)(frame).layers
+    if now.layer in known:
+        there = (name for name, layer in known.items() if _at(layer, layer.confidence, place) > 0.5)
+        now = now._replace(layer=next(there, now.layer))
+    reference = known.get(now.layer)
     scalings = [now.scaling] if sketch.scaling or not reference else [now.scaling, *SCALINGS]
     agreement = {}
     for scaling in dict.fromkeys(scalings):
         answers = now._replace(scaling=scaling)
-        label = _label_at(model_for(sketch, answers)(frame).layers[now.layer], place)
+        layer = model_for(sketch, answers)(frame).layers[now.layer]
+        label = NO_CLASS if layer.labels is None else int(_at(layer, layer.labels, place))
         answers = answers._replace(label=now.label if label == NO_CLASS else label)
         found = model_for(sketch, answers)(frame).layers[now.layer].over_frame()
         truth = found if not reference else resized(reference.confidence, size_of(found))
@@ -41,9 +46,7 @@ def pointed_at(sketch: Sketch, frame: Frame, place: tuple[float, float], now: An
     return max(agreement, key=agreement.__getitem__)
 
 
-def _label_at(layer: Layer, place: tuple[float, float]) -> int:
-    if layer.labels is None:
-        return NO_CLASS
-    labels = layer.over_frame(layer.labels)
-    x, y = (np.clip(place, 0, 0.9999) * size_of(labels)).astype(int)
-    return int(labels[y, x])
+def _at(layer: Layer, array: np.ndarray, place: tuple[float, float]) -> float:
+    array = layer.over_frame(array)
+    x, y = (np.clip(place, 0, 0.9999) * size_of(array)).astype(int)
+    return float(array[y, x])

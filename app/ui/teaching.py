@@ -29,7 +29,7 @@ from app.inference.sketch import SCALINGS, Scaling, Sketch
 
 PREVIEW = (560, 360)
 WASH = np.array([255, 40, 150], np.float32)
-HINT = "Choose what the model finds, and click on it in the picture. Its mask shows in pink."
+HINT = "Click the sky or a person, whichever the model finds. Its mask shows in pink."
 
 
 class Preview(QLabel):
@@ -108,6 +108,7 @@ class Teaching(QDialog):
     def _take(self, outcome: object) -> None:
         self._jobs -= 1
         if isinstance(outcome, Answers):
+            self.layer.setCurrentText(outcome.layer)
             self.label.setValue(outcome.label)
             self.scaling.setCurrentText(outcome.scaling)
         elif isinstance(outcome, QImage):

@@ -25,7 +25,7 @@ class Plot(QWidget):
     def rows(self, now_s: float) -> dict[str, list[tuple[float, float]]]:
         """For each stage: seconds ago, and milliseconds."""
         rows: dict[str, list[tuple[float, float]]] = {stage: [] for stage in STAGES}
-        for span in list(self._trace):
+        for span in sorted(self._trace, key=lambda span: span.start_s):
             if span.start_s > now_s - SPAN_S:
                 rows[span.stage].append((now_s - span.start_s, span.length_s * 1000))
         return rows
