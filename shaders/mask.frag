@@ -6,7 +6,6 @@ out vec4 result;
 
 void main() {
     vec2 place = place_in_frame();
-    float level = bare ? confidence(layer_state.x, sky_confidence, sky_coefficients, place)
-                       : far_hiding(place);
+    float level = bare ? sky_at(place) : far_hiding(place);
     result = vec4(vec3(level), 1.0);
 }

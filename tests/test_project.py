@@ -9,7 +9,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
 from PIL import Image
 
 from app import Frame
@@ -63,7 +62,9 @@ def test_the_manuals_manifest_and_engine_example_work(tmp_path, monkeypatch, cap
     monkeypatch.chdir(tmp_path)
     conventions.ddrnet(tmp_path / "ddrnet.onnx")
     (tmp_path / "ddrnet.toml").write_text(blocks("models.md", "toml")[0])
-    assert load_model("ddrnet.toml")(Frame(conventions.PICTURE)).layers["sky"].confidence[0, 0] > 0.9
+    assert (
+        load_model("ddrnet.toml")(Frame(conventions.PICTURE)).layers["sky"].confidence[0, 0] > 0.9
+    )
     Image.fromarray(Demo().image(0)).save("view.jpg")
     exec(blocks("engine.md", "python")[0], {})
     assert re.fullmatch(r"frame 0: 5\d% sky\n", capsys.readouterr().out)

@@ -3,6 +3,7 @@
 import itertools
 import os
 import platform
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,10 +11,12 @@ from typer import Option
 
 from app.cli.console import print_json, print_table, progress
 from app.cli.options import AsJson, Changes
+from app.frame import resized
 from app.measure import engine, memory, speed
 from app.render.renderer import offscreen_renderer
-from app.scene.settings import Settings
-from app.sources.demo import Demo
+from app.scene.settings import Settings, SourceSettings
+from app.sources.demo import SIZE
+from app.sources.opening import open_source
 
 FRAMES = 90
 MEANINGS = {
@@ -36,12 +39,15 @@ MEANINGS = {
 def bench(
     changes: Changes,
     peers: Annotated[Path | None, Option(metavar="DIR", help="A folder with the rivals.")] = None,
+    clip: Annotated[str, Option(metavar="SOURCE", help="Footage, scaled to 1280×720.")] = "demo",
     quick: Annotated[bool, Option("--quick", help="Four rounds in place of twenty.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Measure speed and memory on the demo, at 1280×720."""
+    """Measure speed and memory at 1280×720."""
     settings, rounds = Settings().changed(changes), 4 if quick else 20
-    frames = list(itertools.islice(Demo().frames(), FRAMES))
+    with open_source(SourceSettings(name=clip)) as source:
+        played = itertools.islice(source.frames(), FRAMES)
+        frames = [replace(frame, image=resized(frame.image, SIZE)) for frame in played]
     steps = rounds * len(speed.RUNS) + memory.STEPS
     with offscreen_renderer() as renderer, progress("Measuring", steps) as advance:
         machine = f"{platform.machine()}, {os.cpu_count()} cores, {renderer.context.describe()}"

@@ -107,8 +107,8 @@ class Session:
             wanted = self.settings.changed(changes).model
             try:
                 models: Models | HinterError = Models(wanted, True, on_result=self._wake.set)
-            except HinterError as error:
-                models = error
+            except Exception as error:
+                models = _as_hinter_error(error)
             if self._closed and isinstance(models, Models):
                 models.close()
             self._later(self._loaded, models, changes)

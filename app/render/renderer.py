@@ -24,7 +24,7 @@ from app.render.texture import Canvas, Slot
 from app.render.turbine import Turbines
 
 FRAMEBUFFER_SRGB = 0x8DB9
-SLOTS = ("picture", "guide", "sky_colour")
+SLOTS = ("picture", "guide", "sky_colour", "classes")
 OVERLAY_UNIT = 15
 GHOST_OPACITY = 0.3
 TINTS = {True: (1.0, 0.15, 0.55), False: (0.1, 0.95, 0.55)}  # by whether the mask is stale
@@ -44,6 +44,7 @@ class Renderer:
         self._video = Quad(gl, "screen.vert", "video.frag")
         self._checker = Quad(gl, "screen.vert", "checker.frag")
         self._mask = Quad(gl, "screen.vert", "mask.frag")
+        self._classes = Quad(gl, "screen.vert", "classes.frag")
         self._tint = Quad(gl, "screen.vert", "tint.frag")
         self._painters: dict[str, Turbines | Planets | Rings] = {
             "turbine": Turbines(gl),
@@ -65,7 +66,8 @@ class Renderer:
             self._video.draw(picture=self._slots["picture"].unit, mirrored=shot.mirrored)
         if view.mode == "classes" and shot.labels is not None:
             with self._blending():
-                self._layers.labels.colour(shot.labels, shot.mirrored)
+                self._slots["classes"].hold(shot.labels)
+                self._classes.draw(labels=self._slots["classes"].unit, mirrored=shot.mirrored)
         pieces = [] if view.mode == "classes" else far_to_near(shot)
         split = round(view.divider * size[0]) if view.compare else 0
         for left, right, stale in ((0, split, True), (split, size[0], False)):
@@ -113,7 +115,14 @@ class Renderer:
             self.context.show(self._canvas.framebuffer, target, box)
 
     def release(self) -> None:
-        programs = (self._video, self._checker, self._mask, self._tint, *self._painters.values())
+        programs = (
+            self._video,
+            self._checker,
+            self._mask,
+            self._tint,
+            self._classes,
+            *self._painters.values(),
+        )
         for owned in (*programs, *self._slots.values(), self._layers, self._overlay, self._canvas):
             owned.release()
 
@@ -180,7 +189,7 @@ class Renderer:
         if shot.guide is not None and any(m.coefficients is not None for m in masks.values()):
             guide = self._slots["guide"]
             guide.hold(shot.guide, self._rgba)
-        return self._layers.bind(shot, masks, self._canvas.framebuffer) | {"guide": guide.unit}
+        return self._layers.bind(shot, masks, self._canvas.framebuffer.size) | {"guide": guide.unit}
 
     @contextmanager
     def _blending(self, in_linear_light: bool = False) -> Iterator[None]:

@@ -24,6 +24,7 @@ class Flow:
     def __init__(self) -> None:
         self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dis.setFinestScale(0)
+        self._dis.setPatchStride(5)
         self._dis.setGradientDescentIterations(6)
 
     def beyond(

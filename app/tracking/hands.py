@@ -41,6 +41,8 @@ class HandTracker:
     def update(
         self, one: Instance | None, size: tuple[int, int], lens: np.ndarray, elapsed_s: float
     ) -> None:
+        if not (one or self.fade.opacity):
+            return
         elbow, wrist = (
             np.zeros((2, 3)) if not one or one.keypoints is None else one.keypoints[self._joints]
         )

@@ -101,9 +101,11 @@ def _stiffened(flow: np.ndarray, people: np.ndarray, frames: int) -> np.ndarray:
     areas, stiff = stats[1:, cv2.CC_STAT_AREA], flow.copy()
     for index in np.argsort(-areas)[:MAX_PEOPLE]:
         own = labels == index + 1
-        moves = np.sort(flow[own][:: areas[index] // 200 + 1], axis=0)
+        some = np.flatnonzero(own)[:: areas[index] // 200 + 1]
+        moves = np.sort(flow.reshape(-1, 2)[some], axis=0)
         middle = moves[len(moves) // 2]
         travel = np.hypot(*middle) / (SUPPLE_TRAVEL * np.sqrt(areas[index]))
         supple = 1 - frames * (travel + 1 / (2 + (areas[index] / SUPPLE_AREA_PX) ** 2))
-        stiff[own] = middle + (flow[own] - middle) * max(supple, 0)
+        blend = np.column_stack([np.eye(2) * max(supple, 0), middle * min(1 - supple, 1)])
+        cv2.copyTo(cv2.transform(flow, blend), own.view(np.uint8), stiff)
     return stiff
