@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from app.errors import HinterError, blaming
 
@@ -18,6 +18,30 @@ class Record(BaseModel):
     """Immutable data that came from a user, checked strictly."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, values: Any) -> Any:
+        """Keywords, unlike names and paths, may be typed in any letter case."""
+        if not isinstance(values, dict):
+            return values
+        fields = cls.model_fields.items()
+        worded = [
+            name for name, field in fields if name in values and _has_keywords(field.annotation)
+        ]
+        return values | {name: _lowered(values[name]) for name in worded}
+
+
+def _has_keywords(annotation: Any) -> bool:
+    return get_origin(annotation) is Literal or any(map(_has_keywords, get_args(annotation)))
+
+
+def _lowered(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_lowered(key): item for key, item in value.items()}
+    if isinstance(value, list):
+        return [_lowered(item) for item in value]
+    return value.lower() if isinstance(value, str) else value
 
 
 R = TypeVar("R", bound=Record)
@@ -47,7 +71,7 @@ def read_toml(path: Path, kind: type[R], version: int, noun: str) -> R:
     found = values.pop("format", None)
     if found is None:
         raise HinterError(f"{what}: it has no line `format = {version}`")
-    if found != version:
+    if str(found) != str(version):
         raise HinterError(f"{what}: it has format {found!r}, and this Hinter reads {version}")
     return validated(kind, values, what)
 

@@ -1,5 +1,6 @@
 """The `hinter` command."""
 
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -41,6 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         arguments.insert(0, "window")
     # Hinter's own threads share out the cores. On miniatures, OpenCV's pool only costs time.
     cv2.setNumThreads(1)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not fail in a narrow encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     log, handler = logging.getLogger("app"), ToStderr()
     log.setLevel(logging.INFO)
     log.addHandler(handler)

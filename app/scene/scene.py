@@ -1,9 +1,9 @@
 """A scene: the layers it needs and its objects, read from a TOML file."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, model_validator
 
 from app import resources
 from app.errors import HinterError
@@ -18,11 +18,16 @@ MAX_OBJECTS = 2000
 Thing = Turbine | Planet | Ring
 
 
+def _kind_in_any_case(thing: Any) -> Any:
+    typed = isinstance(thing, dict) and isinstance(thing.get("kind"), str)
+    return thing | {"kind": thing["kind"].lower()} if typed else thing
+
+
 class Scene(Record):
     needs: tuple[Hider, ...] = ()
-    objects: tuple[Annotated[Thing, Field(discriminator="kind")], ...] = Field(
-        (), max_length=MAX_OBJECTS
-    )
+    objects: tuple[
+        Annotated[Thing, Discriminator("kind"), BeforeValidator(_kind_in_any_case)], ...
+    ] = Field((), max_length=MAX_OBJECTS)
 
     @model_validator(mode="after")
     def _ids_differ(self) -> Self:

@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
-HDR_TRANSFERS = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them
+# Tone mapping for PQ and HLG, as ITU-T H.273 numbers them. For PQ, FFmpeg's perceptual intent turns
+# a bright blue sky magenta, so its highlights are clipped instead.
+INTENTS = {16: "relative_colorimetric", 18: "perceptual"}
 TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -20,7 +22,7 @@ class Upright:
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
         turn = TURNS.get(round(frame.rotation) % 360)
-        if frame.color_trc in HDR_TRANSFERS:
+        if frame.color_trc in INTENTS:
             frame = self._tone_mapped(frame)
         image = self._reformatter.reformat(
             frame,
@@ -34,7 +36,7 @@ class Upright:
     def _tone_mapped(self, frame: av.VideoFrame) -> av.VideoFrame:
         size = (frame.width, frame.height)
         if not self._tone_mapper or self._tone_mapper[0] != size:
-            graph = av.filter.Graph()
+            graph, intent = av.filter.Graph(), INTENTS[frame.color_trc]
             graph.link_nodes(
                 graph.add(
                     "buffer",
@@ -44,7 +46,7 @@ class Upright:
                     colorspace=str(frame.colorspace),
                     range=str(frame.color_range),
                 ),
-                graph.add("scale", "out_primaries=bt709:out_transfer=bt709:intent=perceptual"),
+                graph.add("scale", f"out_primaries=bt709:out_transfer=bt709:intent={intent}"),
                 graph.add("format", "rgb24"),
                 graph.add("buffersink"),
             ).configure()

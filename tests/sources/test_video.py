@@ -104,3 +104,11 @@ def test_real_phone_videos_and_photos_open(shared):
     for path in (path for path in paths if path.suffix != ".md"):
         with open_source(SourceSettings(name=str(path))) as source:
             assert next(source.frames()).image.std() > 5, path
+
+
+def test_an_hdr10_sky_stays_blue(shared):
+    with open_source(
+        SourceSettings(name=str(shared / "files/videos/hdr10_rooftops.mp4"))
+    ) as source:
+        red, green, blue = next(source.frames()).image[20:80, 1100:1400].mean(axis=(0, 1))
+    assert red < green < blue
