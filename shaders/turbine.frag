@@ -29,6 +29,6 @@ void main() {
     float daylight = clamp(luminance(sky) * 2.6, 0.0, 1.0);
     float clear = clamp((sky.b - sky.r) / max(sky.b, 1e-3) * 2.2, 0.0, 1.0);
     vec3 ambient = mix(sky, vec3(luminance(sky)), 0.55) * (0.46 + 0.2 * normal.z);
-    vec3 direct = SUNLIGHT * max(dot(normal, to_sun), 0.0) * daylight * mix(0.3, 1.15, clear);
+    vec3 direct = SUNLIGHT * max(dot(normal, to_sun), 0.0) * daylight * mix(0.5, 1.15, clear);
     result = occluded(PAINT * (ambient + direct), coverage, length(position_m), sky);
 }

@@ -1,9 +1,7 @@
 """`hinter bench`."""
 
-import itertools
 import os
 import platform
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,12 +9,10 @@ from typer import Option
 
 from app.cli.console import print_json, print_table, progress
 from app.cli.options import AsJson, Changes
-from app.frame import resized
 from app.measure import engine, memory, speed
+from app.measure.live import footage
 from app.render.renderer import offscreen_renderer
-from app.scene.settings import Settings, SourceSettings
-from app.sources.demo import SIZE
-from app.sources.opening import open_source
+from app.scene.settings import Settings
 
 FRAMES = 90
 MEANINGS = {
@@ -44,10 +40,8 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Measure speed and memory at 1280×720."""
-    settings, rounds = Settings().changed(changes), 4 if quick else 20
-    with open_source(SourceSettings(name=clip)) as source:
-        played = itertools.islice(source.frames(), FRAMES)
-        frames = [replace(frame, image=resized(frame.image, SIZE)) for frame in played]
+    settings, rounds = Settings().changed(changes | {"source.name": clip}), 4 if quick else 20
+    frames = footage(clip, FRAMES)
     steps = rounds * len(speed.RUNS) + memory.STEPS
     with offscreen_renderer() as renderer, progress("Measuring", steps) as advance:
         machine = f"{platform.machine()}, {os.cpu_count()} cores, {renderer.context.describe()}"

@@ -4,20 +4,30 @@ import itertools
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import psutil
 
 from app.errors import HinterError
+from app.frame import Frame, resized
 from app.pipeline.session import Session
 from app.render.renderer import Renderer
 from app.render.shot import Shot
-from app.scene.settings import Settings
+from app.scene.settings import Settings, SourceSettings
+from app.sources.opening import open_source
 from app.sources.source import Picture, Source
 
+SIZE = (1280, 720)
 IN_FLIGHT = 3
 WARM_UP_S = 0.3
+
+
+def footage(name: str, count: int) -> list[Frame]:
+    """The first frames of a source, at the benchmark's size."""
+    with open_source(SourceSettings(name=name)) as source:
+        played = itertools.islice(source.frames(), count)
+        return [replace(frame, image=resized(frame.image, SIZE)) for frame in played]
 
 
 class Reel(Source):

@@ -16,7 +16,7 @@ import psutil
 
 from app import resources
 from app.inference.loading import load_model
-from app.measure.live import Reel, run_live
+from app.measure.live import Reel, footage, run_live
 from app.measure.speed import FIXED
 from app.render.renderer import offscreen_renderer
 from app.scene.settings import RAW, Settings
@@ -65,8 +65,7 @@ def _model_mb(settings: Settings) -> float:
 
 def _session_mb(settings: Settings, seconds: float) -> float:
     cv2.setNumThreads(1)
-    demo = Demo()
-    reel = Reel([demo.image(index) for index in range(30)], capped=True)
+    reel = Reel([frame.image for frame in footage(settings.source.name, 30)], capped=True)
     with offscreen_renderer() as renderer:
         return run_live(reel, settings, renderer, seconds).peak_mb
 

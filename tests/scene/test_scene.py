@@ -19,8 +19,8 @@ def test_a_rotor_turns_at_its_reference_speed():
 
 
 def test_keywords_may_be_in_any_case_and_names_keep_theirs(tmp_path):
-    text = 'format = "1"\n[[objects]]\nid = "Io"\nkind = "Planet"\nanchor = "HEAD"\nhidden_by = ["Sky"]'
-    (tmp_path / "a.toml").write_text(text, "utf-8-sig")
+    text = 'id = "Io"\nkind = "Planet"\nanchor = "HEAD"\nhidden_by = ["Sky"]'
+    (tmp_path / "a.toml").write_text(f'format = "1"\n[[objects]]\n{text}', "utf-8-sig")
     (io,) = load_scene(str(tmp_path / "a.toml")).objects
     assert (io.id, io.kind, io.anchor, io.hidden_by) == ("Io", "planet", "head", ("sky",))
 
