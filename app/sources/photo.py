@@ -3,6 +3,7 @@
 import io
 import itertools
 import math
+import struct
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-from app.errors import blaming
+from app.errors import HinterError, blaming
 from app.frame import check_size, size_of
 from app.sources.source import Picture, Source
 
@@ -40,6 +41,8 @@ def read_photo(path: Path) -> tuple[np.ndarray, float | None]:
     what = f"Cannot read the photo {path}"
     with blaming(what, ValueError, SyntaxError, EOFError, RuntimeError), Image.open(path) as file:
         check_size(file.size, what)
+        if file.format in ("HEIF", "AVIF") and _ends_inside_a_box(path):
+            raise HinterError(f"{what}: the file is truncated")
         focal_mm = (
             file.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
         )
@@ -49,6 +52,22 @@ def read_photo(path: Path) -> tuple[np.ndarray, float | None]:
     width, height = size_of(image)
     width_mm = FILM_DIAGONAL_MM * width / math.hypot(width, height)
     return image, math.degrees(2 * math.atan(width_mm / 2 / focal_mm))
+
+
+def _ends_inside_a_box(path: Path) -> bool:
+    """libheif fills the missing tiles of a file that is cut short, and says nothing."""
+    end, start = path.stat().st_size, 0
+    with path.open("rb") as file:
+        while start + 16 <= end:
+            file.seek(start)
+            size, kind, long_size = struct.unpack(">I4sQ", file.read(16))
+            size = long_size if size == 1 else size
+            if size < 8 or not kind.isalnum():  # it runs to the end, or is a maker's trailer
+                return False
+            if start + size > end:
+                return kind in (b"meta", b"mdat")
+            start += size
+    return False
 
 
 def _in_srgb(image: Image.Image) -> Image.Image:

@@ -54,6 +54,17 @@ def test_the_35_mm_focal_length_refers_to_the_diagonal(tmp_path):
     assert first(tmp_path / "a.jpg").intrinsics.fov_deg == pytest.approx(67.3, abs=0.05)
 
 
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".tif", ".heic", ".avif"])
+def test_a_photo_cut_short_is_refused(tmp_path, suffix):
+    path = tmp_path / f"cut{suffix}"
+    noise = np.random.default_rng(0).integers(0, 256, (256, 256, 3), np.uint8)
+    Image.fromarray(noise).save(path, tile_size=64)  # phones save HEIF in tiles
+    first(path)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(HinterError, match=f"cut{suffix}"):
+        first(path)
+
+
 def test_a_photo_past_the_limit_is_refused(tmp_path):
     Image.new("1", (20_000, 8)).save(tmp_path / "wide.png")
     with pytest.raises(HinterError, match=r"wide\.png.*limit"):
