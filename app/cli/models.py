@@ -67,7 +67,7 @@ def add(
     try:
         model = load_model(file)
         manifest, network = model.manifest, model.network
-        feed |= {"mean": (0,) * 3, "std": (1,) * 3} | SCALINGS[scaling] if scaling else {}
+        feed |= SCALINGS[scaling] if scaling else {}
         manifest = manifest.model_copy(update={"input": manifest.input.model_copy(update=feed)})
         if layer:
             sketch = sketch_of(manifest.file, network)

@@ -1,4 +1,4 @@
-"""Opens a command's source, and plays it with a progress bar."""
+"""Plays a command's source with a progress bar, and keeps its outputs off its inputs."""
 
 import itertools
 from collections.abc import Iterator

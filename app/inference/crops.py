@@ -8,6 +8,7 @@ import numpy as np
 from app.frame import Frame, resized, size_with_area
 from app.inference.result import Result
 from app.instance import Instance, Layer
+from app.trace import Span
 
 MARGIN = 0.12  # of the box's size
 MAX_CROPS = 8
@@ -18,12 +19,13 @@ def on_crops(
     run: Callable[[Frame], Result],
     frame: Frame,
     boxes: Sequence[Instance],
-    empty: Result,
+    model: str,
     names: Iterable[str],
 ) -> Result:
     size = size_with_area(frame.size, PIXELS)
     wholes = {name: np.zeros(size[::-1], np.float32) for name in names}
-    instances, spans = [], empty.spans
+    instances: list[Instance] = []
+    spans: list[Span] = []
     for one in boxes[:MAX_CROPS]:
         corners = np.reshape(one.box, (2, 2))
         corners = (corners + (corners[1] - corners[0]) * [[-MARGIN], [MARGIN]]).clip(0, 1)
@@ -41,4 +43,4 @@ def on_crops(
             one = replace(one, mask=Layer(own)) if name == "person" else one
         instances.append(one)
     layers = {name: Layer(whole) for name, whole in wholes.items()}
-    return replace(empty, layers=layers, instances=tuple(instances), spans=spans)
+    return Result(frame, model, layers, tuple(instances), tuple(spans))

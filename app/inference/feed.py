@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from app.errors import HinterError
-from app.frame import resized, size_of, size_with_area
+from app.frame import letterboxed, resized, size_of, size_with_area
 from app.inference.backends.network import Network, Port
 from app.inference.manifest import Input, Manifest
 from app.instance import WHOLE, Box
@@ -85,16 +85,4 @@ def _checked_port(manifest: Manifest, network: Network) -> Port:
 def _fitted(image: np.ndarray, size: tuple[int, int], wanted: Input) -> tuple[np.ndarray, Box]:
     if wanted.fit == "stretch":
         return resized(image, size), WHOLE
-    scale = min(np.divide(size, size_of(image)))
-    width, height = (max(1, round(side * scale)) for side in size_of(image))
-    left, top = (
-        ((size[0] - width) // 2, (size[1] - height) // 2) if wanted.fit == "letterbox" else (0, 0)
-    )
-    padded = np.full((size[1], size[0], 3), wanted.pad, np.uint8)
-    padded[top : top + height, left : left + width] = resized(image, (width, height))
-    return padded, (
-        left / size[0],
-        top / size[1],
-        (left + width) / size[0],
-        (top + height) / size[1],
-    )
+    return letterboxed(image, size, wanted.pad, centred=wanted.fit == "letterbox")

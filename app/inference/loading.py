@@ -4,15 +4,14 @@ import logging
 from pathlib import Path
 
 from app.inference import backends, catalogue, trial
-from app.inference.manifest import Manifest
 from app.inference.model import Model
 from app.inference.recognise import recognise
 
 log = logging.getLogger(__name__)
 
 
-def load_model(model: str | Path | Manifest, backend: str = "auto", device: str = "auto") -> Model:
-    found = model if isinstance(model, Manifest) else catalogue.locate(model)
+def load_model(model: str | Path, backend: str = "auto", device: str = "auto") -> Model:
+    found = catalogue.locate(model)
     file = found if isinstance(found, Path) else found.file
     if device == "auto" and catalogue.is_bundled(file):
         device = "cpu"  # it is quantised for that

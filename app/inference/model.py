@@ -45,7 +45,7 @@ class Model:
         if boxes is not None:
             if "depth" in self.layers:
                 raise HinterError(f"The model {self.name} gives depth, so it cannot run on boxes")
-            return on_crops(self._afresh, frame, boxes, Result(frame, self.name, {}), self.layers)
+            return on_crops(self._afresh, frame, boxes, self.name, self.layers)
         if self._following != (frame.epoch, frame.size):
             return self._afresh(frame, following=(frame.epoch, frame.size))
         return self._run(frame)

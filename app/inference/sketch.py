@@ -19,9 +19,9 @@ from app.inference.manifest import Input, Manifest
 Scaling = Literal["imagenet", "0..1", "-1..1", "0..255"]
 SCALINGS: dict[Scaling, dict[str, Any]] = {
     "imagenet": {"mean": (123.675, 116.28, 103.53), "std": (58.395, 57.12, 57.375)},
-    "0..1": {"std": (255,) * 3},
+    "0..1": {"mean": (0,) * 3, "std": (255,) * 3},
     "-1..1": {"mean": (127.5,) * 3, "std": (127.5,) * 3},
-    "0..255": {},
+    "0..255": {"mean": (0,) * 3, "std": (1,) * 3},
 }
 FREE_PIXELS = 512 * 288  # for a model that takes any size
 TRIAL_SIDE = 224  # a multiple of 32 and of 14

@@ -10,7 +10,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from app.errors import blaming
-from app.frame import resized, size_of
+from app.frame import letterboxed, size_of
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
 WITH_ALPHA = (".mov",)
@@ -48,7 +48,9 @@ class VideoWriter:
             if not self._stream:
                 self._size, self._first_s, self._keyframe_s = size_of(pixels), time_s, time_s
                 self._stream = self._new_stream(with_alpha=pixels.shape[2] == 4 and not self._live)
-            frame = self._converted(_fitted(pixels, self._size), self._stream)
+            if size_of(pixels) != self._size:
+                pixels, _ = letterboxed(pixels, self._size)
+            frame = self._converted(pixels, self._stream)
             frame.time_base = Fraction(1, TICKS)
             frame.pts = round((time_s - self._first_s) * TICKS)
             if self._held and self._held.pts is not None:
@@ -111,14 +113,3 @@ class VideoWriter:
         for packet in self._stream.encode(frame):
             packet.duration = self._lengths.pop(packet.pts or 0, 0)
             self._container.mux(packet)
-
-
-def _fitted(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    if size_of(pixels) == size:
-        return pixels
-    scale = min(np.divide(size, size_of(pixels)))
-    width, height = (max(1, round(side * scale)) for side in size_of(pixels))
-    left, top = (size[0] - width) // 2, (size[1] - height) // 2
-    framed = np.zeros((size[1], size[0], pixels.shape[2]), np.uint8)
-    framed[top : top + height, left : left + width] = resized(pixels, (width, height))
-    return framed

@@ -5,7 +5,7 @@ from collections import deque
 import cv2
 import numpy as np
 
-from app.frame import resized
+from app.frame import half_size, resized
 from app.instance import Instance
 from app.pipeline.timeline import Moment
 
@@ -32,7 +32,7 @@ class People:
             groups = [self._by_finder[finder] for finder in sorted(self._by_finder)]
             self.instances = tuple(one for group in groups for one in group)
             # One model's word only, or a person found twice would stand at two distances.
-            size = (moment.seen.size[0] // 2, moment.seen.size[1] // 2)
+            size = half_size(moment.seen.grey)
             self.distances_m = _distance_map(max(groups, key=len), size)
 
 

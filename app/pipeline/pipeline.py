@@ -190,28 +190,28 @@ class Pipeline:
             moment, masks.current, nearest_posed(self._people.instances), scene, settings
         )
         awaited = self.expects_model or (scene.layers & self.models.layers) - masks.current.keys()
+        if awaited and settings.occlusion.enabled:  # where nothing is known, hide
+            anchors = {}
         mirror = settings.source.mirror
         self._shot = Shot(
-            self._with_lens(moment.frame),
-            scene,
-            settings,
-            masks.current,
-            masks.stale,
-            {
+            frame=self._with_lens(moment.frame),
+            scene=scene,
+            settings=settings,
+            masks=masks.current,
+            stale_masks=masks.stale,
+            distances_m={
                 "sky": settings.occlusion.skyline_distance_m,
                 "person": self.anchors.person_distance_m(settings),
                 "depth": settings.occlusion.depth_scale,
             },
-            {}
-            if awaited and settings.occlusion.enabled
-            else anchors,  # where nothing is known, hide
-            None if masks.guide is moment.frame.image else masks.guide,
-            masks.sky_colour,
-            self._mirrored if mirror is None else mirror,
-            masks.age_s(moment),
-            self.anchors.person_factors(self._people.distances_m, moment),
-            self._people.instances,
-            self._labels,
+            anchors=anchors,
+            guide=None if masks.guide is moment.frame.image else masks.guide,
+            sky_colour=masks.sky_colour,
+            mirrored=self._mirrored if mirror is None else mirror,
+            mask_age_s=masks.age_s(moment),
+            person_factors=self.anchors.person_factors(self._people.distances_m, moment),
+            instances=self._people.instances,
+            labels=self._labels,
         )
         return self._shot
 

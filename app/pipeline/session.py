@@ -14,7 +14,7 @@ from app.pipeline.models import Models
 from app.pipeline.pipeline import Pipeline
 from app.render.shot import Shot
 from app.scene.scene import load_scene
-from app.scene.settings import AUTO, ModelSettings, Settings, SourceSettings
+from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings, SourceSettings
 from app.sources.opening import is_camera, open_source
 from app.sources.player import Player
 from app.sources.source import Source
@@ -48,8 +48,7 @@ class Session:
         self.opening: tuple[Player, dict[str, Any]] | None = None
         self.loading: dict[str, Any] | None = None
         self._listener, self._opener = listener, opener
-        self._models = Models(ModelSettings(names=()))
-        self.pipeline = Pipeline(self._models, settings)
+        self.pipeline = Pipeline(Models(ModelSettings(names=())), settings)
         self.pipeline.expects_model = bool(settings.model.names)
         self._tasks: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._wake, self._lock = threading.Event(), threading.RLock()
@@ -90,7 +89,7 @@ class Session:
         for player in (self.player, self.opening and self.opening[0]):
             if player:
                 player.close(wait_s=0.5)
-        self._models.close()
+        self.pipeline.models.close()
 
     def _later(self, task: Callable[..., object], *arguments: object) -> None:
         self._tasks.put(partial(task, *arguments))
@@ -123,7 +122,7 @@ class Session:
             if isinstance(models, HinterError):
                 self._listener.on_failure("model", models)
             else:
-                unused, self._models = self._models, models
+                unused = self.pipeline.models
                 self.pipeline.use(models)
                 self._apply(changes)
         if isinstance(unused, Models):  # closing waits for the frame in its hands
@@ -148,8 +147,8 @@ class Session:
         if player.frame and player.source:
             if self.player:
                 self.player.close()
-                if changes["source.name"] != self.settings.source.name:  # they were of that view
-                    changes = {**changes, "camera.heading_deg": 0, "camera.pitch_deg": None}
+                if changes["source.name"] != self.settings.source.name:
+                    changes = changes | UNAIMED
             self.player, self.opening = player, None
             self.pipeline.new_source(mirrored=player.source.camera)
             self._apply(changes)

@@ -12,6 +12,8 @@ from app.files import Record, validated
 AUTO = "auto"  # how None is typed and saved
 # The changes that switch off every stage between the model and the shader.
 RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
+# Heading and pitch belong to one source's view, so another source starts with these.
+UNAIMED = {"camera.heading_deg": 0, "camera.pitch_deg": None}
 ViewMode = Literal["composite", "objects", "mask", "ghost", "classes"]
 
 

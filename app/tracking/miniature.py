@@ -41,10 +41,6 @@ def homography(lens: np.ndarray, to_rotation: np.ndarray, from_rotation: np.ndar
     return lens @ to_rotation.T @ from_rotation @ np.linalg.inv(lens)
 
 
-def halved(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
-
-
 def largest_move_px(warp: np.ndarray, size: tuple[int, int]) -> float:
     corners = np.array([[(0, 0), (size[0], 0), (0, size[1]), size]], float)
     return cv2.norm(cv2.perspectiveTransform(corners, warp), corners, cv2.NORM_INF)

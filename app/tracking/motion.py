@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from app.frame import halved
 from app.tracking.flow import Flow
 from app.tracking.keyframe import Land
-from app.tracking.miniature import Miniature, halved, homography, scaled
+from app.tracking.miniature import Miniature, homography, scaled
 from app.tracking.rotation import RotationTracker
 
 CUT_LIKENESS = 0.45  # correlation with the last picture, at the best shift

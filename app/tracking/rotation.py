@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from app import space
+from app.frame import halved
 from app.tracking.keyframe import MIN_INLIERS, Fit, Keyframe, Land
-from app.tracking.miniature import Miniature, halved
+from app.tracking.miniature import Miniature
 
 MAX_KEYFRAMES = 40
 NEAR = 0.3  # of the narrower field of view: beyond it, a keyframe shares too little

@@ -16,7 +16,7 @@ from app.errors import HinterError
 from app.inference.recognise import IncompleteError
 from app.render.shot import Shot
 from app.scene.scene import load_scene
-from app.scene.settings import AUTO, ModelSettings, Settings
+from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings
 from app.scene.settings_file import load_settings
 from app.ui import choices
 from app.ui.link import Link
@@ -41,8 +41,8 @@ class Launch(QObject):
         saved, problems = _remembered(changes)
         settings = saved.changed(changes)
         source = settings.source.name
-        if from_anywhere("source.name", source) != saved.source.name:  # they were of that view
-            settings = saved.changed({"camera.heading_deg": 0, "camera.pitch_deg": None, **changes})
+        if from_anywhere("source.name", source) != saved.source.name:
+            settings = saved.changed({**UNAIMED, **changes})
         self._must_open = {key.partition(".")[0] for key in changes if key in MUST_OPEN}
         self._sources = [
             name

@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject, QTimer
 from app.errors import HinterError
 from app.inference import catalogue
 from app.scene.scene import bundled_scenes
-from app.scene.settings import AUTO, DECLARED, Settings
+from app.scene.settings import AUTO, DECLARED, UNAIMED, Settings
 from app.scene.settings_file import save_settings
 from app.sources.opening import path_of
 from app.ui.link import Link
 
 SETTLE_MS = 500
-OF_THE_SOURCE = ("source.name", "camera.heading_deg", "camera.pitch_deg")
+OF_THE_SOURCE = ("source.name", *UNAIMED)
 
 
 class Memory(QObject):

@@ -77,7 +77,6 @@ class Panel(QScrollArea):
         grid.setVerticalSpacing(3)
         grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Skyline distance "))
         grid.setColumnStretch(1, 1)
-        grid.setColumnMinimumWidth(2, 20)
         for row, key in enumerate(keys):
             declared = DECLARED[key]
             label = QLabel(declared.title or key)

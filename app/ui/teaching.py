@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.errors import HinterError
-from app.frame import Frame, resized, size_of
+from app.frame import Frame, resized, size_of, size_within
 from app.inference import catalogue
 from app.inference.manifest import MAX_CLASS
 from app.inference.model import Model
@@ -139,11 +139,7 @@ class Teaching(QDialog):
         found = layer.confidence
         if isinstance(layer.distance_m, np.ndarray):
             found = np.minimum(1 / layer.distance_m, 1)
-        scale = min(np.divide(PREVIEW, frame.size))
-        image = resized(
-            frame.image,
-            (max(round(frame.size[0] * scale), 1), max(round(frame.size[1] * scale), 1)),
-        )
+        image = resized(frame.image, size_within(frame.size, PREVIEW))
         share = 0.6 * cv2.resize(layer.over_frame(found), size_of(image))[..., None]
         washed = (image + (WASH - image) * share).astype(np.uint8)
         return QImage(

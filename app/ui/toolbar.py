@@ -25,11 +25,9 @@ class Toolbar(QToolBar):
             choices.FILE, self, shortcut=QKeySequence(QKeySequence.StandardKey.Open)
         )
         self.open_file.triggered.connect(lambda: self._ask("source.name", choices.FILE))
-        self.menus = {
-            "open": self._menu("open", self._fill_open),
-            "camera": self._menu("camera", self._fill_cameras),
-            "scene": self._menu("scene", self._fill_scenes),
-        }
+        self._add_menu("open", self._fill_open)
+        self._add_menu("camera", self._fill_cameras)
+        self._add_menu("scene", self._fill_scenes)
         self.compare = QAction(
             icon("compare"), "Compare", self, shortcut=QKeySequence("Ctrl+D"), checkable=True
         )
@@ -51,7 +49,7 @@ class Toolbar(QToolBar):
     def refresh(self) -> None:
         self.compare.setChecked(self._link.settings.view.compare)
 
-    def _menu(self, name: str, fill: Callable[[QMenu], None]) -> QMenu:
+    def _add_menu(self, name: str, fill: Callable[[QMenu], None]) -> None:
         """Filled each time that it opens, since cameras come and go."""
         menu = QMenu(self)
         menu.aboutToShow.connect(menu.clear)
@@ -63,7 +61,6 @@ class Toolbar(QToolBar):
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setMenu(menu)
         self.addWidget(button)
-        return menu
 
     def _fill_open(self, menu: QMenu) -> None:
         menu.addAction(self.open_file)

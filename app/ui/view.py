@@ -1,4 +1,4 @@
-"""The picture. Shots drive the drawing; a paint event only copies the last one to the screen."""
+"""The picture. A paint event draws the newest shot, unless a recording has just drawn it."""
 
 import time
 

@@ -5,9 +5,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from app.frame import size_of
+from app.frame import half_size, halved, size_of
 from app.tracking.flow import STILL_PX, pixel_grid, sampled, spread
-from app.tracking.miniature import halved, largest_move_px, turned
+from app.tracking.miniature import largest_move_px, turned
 from app.tracking.motion import Motion
 
 LAND_SPREAD, PERSON_SPREAD = 1, 2  # halvings: a person moves more nearly as one piece
@@ -30,7 +30,7 @@ class Carry:
         self.serial = self._start = serial
         self._layer, self._confidence = layer, confidence
         self.nobody = layer == "person" and not confidence.max() > FAINT
-        self._grid = pixel_grid((confidence.shape[1] // 2, confidence.shape[0] // 2))
+        self._grid = pixel_grid(half_size(confidence))
         # A pixel now is turned, and then shifted, to its place in the confidence. While the camera
         # only turns, that is all: nothing is done per pixel.
         self._turn = STILL

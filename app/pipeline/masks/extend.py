@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from app.frame import size_of
-from app.tracking.miniature import halved
+from app.frame import halved, size_of
 
 LEVELS = 16  # of each channel, in the colour histograms
 MAX_STEP = 18  # levels across three pixels: more than that is an edge

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import cv2
 import numpy as np
 
-from app.frame import resized
+from app.frame import half_size, resized
 from app.instance import Layer
 from app.pipeline.masks import refine
 from app.pipeline.masks.carry import FAINT
@@ -89,7 +89,7 @@ class Masks:
             if not motion or motion.turn is None or motion.flow is not None or motion.rebased:
                 return None
             turn = turn @ motion.turn
-        coarse = (moment.seen.size[0] // 2, moment.seen.size[1] // 2)
+        coarse = half_size(moment.seen.grey)
         return np.linalg.inv(turn) if STILL_PX < largest_move_px(turn, coarse) < COAST_PX else None
 
     def _make(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from app.tracking.miniature import halved
+from app.frame import half_size, halved
 
 
 class Fit(NamedTuple):
@@ -28,7 +28,7 @@ def coefficients(layer: str, confidence: np.ndarray, rgb: np.ndarray) -> np.ndar
     """Four channels (a, b), such that a · colour + b is the confidence. Colours run 0 to 1."""
     fit = PERSON if layer == "person" else LAND
     # Every second pixel is sample enough, and unlike averaging it mixes no colours.
-    sample = (confidence.shape[1] // 2, confidence.shape[0] // 2)
+    sample = half_size(confidence)
     given = cv2.resize(confidence, sample, interpolation=cv2.INTER_NEAREST)
     colour = cv2.split(cv2.resize(rgb, sample, interpolation=cv2.INTER_NEAREST))
     colour = [plane * np.float32(1 / 255) for plane in colour]

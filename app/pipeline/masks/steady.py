@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from app.frame import size_of
+from app.frame import halved, size_of
 from app.noise import smoothstep
 from app.pipeline.timeline import Moment
-from app.tracking.miniature import halved, largest_move_px
+from app.tracking.miniature import largest_move_px
 
 MIN_CHANGE = 4.0  # levels, in the blurred miniature
 MAX_CHANGE = 9.0
