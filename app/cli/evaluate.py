@@ -7,8 +7,10 @@ from typer import Argument, Option
 
 from app.cli.console import print_json, print_table, progress
 from app.cli.options import AsJson, Changes
-from app.measure.evaluate import KINDS, score_sequence, score_stills
 from app.measure.labelled import find_labelled, sequence_labels
+from app.measure.scores import KINDS
+from app.measure.sequences import score_sequence
+from app.measure.stills import score_stills
 from app.render.renderer import offscreen_renderer
 from app.scene.settings import RAW, Settings
 
@@ -22,6 +24,9 @@ def evaluate(
         list[int] | None, Option(min=0, metavar="N", help="May repeat. Default: 0, 1, 3, 10, 20.")
     ] = None,
     raw: Annotated[bool, Option("--raw", help="Score the model's output alone.")] = False,
+    robustness: Annotated[
+        bool, Option("--robustness", help="Also darkened, zoomed, rolled and cropped stills.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Score each model's masks, raw and refined, against labels."""
@@ -36,7 +41,7 @@ def evaluate(
         for name in settings.model.names:
             alone = settings.changed({"model.names": [name]})
             scores[name] = {
-                "stills": score_stills(labelled.stills, alone, renderer, advance),
+                **score_stills(labelled.stills, alone, renderer, advance, robustness),
                 "sequences": {
                     folder.resolve().name: score_sequence(folder, lags, alone, renderer, advance)
                     for folder in labelled.sequences
@@ -62,6 +67,22 @@ def _print_tables(scores: dict[str, Any]) -> None:
     if stills:
         header = ("Group", "Model", "Raw IoU", "IoU", "Raw edge error", "Edge error", "ms")
         print_table("Stills, in %", header, sorted(stills, key=lambda row: row[0]))
+    rooms = [
+        [Path(name).name, layer, share]
+        for name, scored in scores.items()
+        for layer, share in scored["empty_rooms"].items()
+    ]
+    if rooms:
+        print_table("Empty rooms: pixels wrongly found, in %", ("Model", "Layer", "Share"), rooms)
+    hard = [
+        [Path(name).name, group, hardship, *row.values()]
+        for name, scored in scores.items()
+        for group, rows in scored["robustness"].items()
+        for hardship, row in rows.items()
+    ]
+    if hard:
+        titles = ("IoU", "Edge error", "IoU's drop", "Drop on the same pixels")
+        print_table("Robustness, in %", ("Model", "Group", "Photos", *titles), hard)
     counts = ("wrong", "lag_damage", "flicker")
     sequences = [
         [Path(name).name, sequence, layer, lag, *(row[k][c] for c in counts for k in KINDS)]
@@ -71,7 +92,7 @@ def _print_tables(scores: dict[str, Any]) -> None:
         for lag, row in lags.items()
     ]
     if sequences:
-        titles = ("Raw wrong", "Wrong", "Raw damage", "Damage", "Raw flicker", "Flicker")
+        kinds = ("Raw wrong", "Wrong", "Raw damage", "Damage", "Raw flicker", "Flicker")
         print_table(
-            "Sequences, in pixels", ("Model", "Sequence", "Layer", "Lag", *titles), sequences
+            "Sequences, in pixels", ("Model", "Sequence", "Layer", "Lag", *kinds), sequences
         )

@@ -36,6 +36,10 @@ def list_models(as_json: AsJson = False) -> None:
         state = "bundled" if catalogue.is_bundled(manifest.file) else "added"
         state = state if manifest.file.is_file() else "its file is missing"
         rows[name] = {"name": name, "layers": [*manifest.layers], "state": state, "licence": ""}
+        if weights := manifest.weights:
+            rows[name]["licence"] = weights.licence
+            if not catalogue.place_of(weights).is_file():
+                rows[name]["state"] = f"to get ({weights.megabytes:g} MB)"
     for name, known in catalogue.listed().items():
         if known.download:
             state = f"to get ({known.download.megabytes:g} MB)"
@@ -93,10 +97,9 @@ def get(
     ] = False,
 ) -> None:
     """Download a listed model from huggingface.co, and check its hash."""
-    known = downloadable(name)
-    assert known.download
-    log.info("%s: %g MB from %s", name, known.download.megabytes, known.download.repo)
-    log.info("licence: %s", known.licence)
+    wanted = downloadable(name)
+    log.info("%s: %g MB from %s", name, wanted.megabytes, wanted.repo)
+    log.info("licence: %s", wanted.licence)
     if sys.stdin.isatty() and not yes:
         typer.confirm("Download it?", default=True, abort=True, err=True)
-    print(download(known))
+    print(download(name))

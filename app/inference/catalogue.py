@@ -2,15 +2,22 @@
 
 import hashlib
 import re
+import shutil
 from functools import cache
 from pathlib import Path
 
 from app import resources
 from app.errors import HinterError, blaming
-from app.files import Record, read_toml
-from app.inference.manifest import FORMAT, Manifest, read_manifest, write_manifest
+from app.files import Record, read_toml, replacing
+from app.inference.manifest import FORMAT, Manifest, Weights, read_manifest, write_manifest
 
 DEFAULT_MODEL = "fast"
+
+
+class NotFetchedError(HinterError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The model {name} is not here yet: run hinter models get {name}")
+        self.name = name
 
 
 class Download(Record):
@@ -49,12 +56,35 @@ def named() -> dict[str, Path]:
 
 def locate(model: str | Path) -> Manifest | Path:
     """The manifest for a name, a manifest's path or a model file; else the file itself."""
+    found = _located(model)
+    return found if isinstance(found, Path) else _beside_its_weights(found)
+
+
+def place_of(weights: Weights) -> Path:
+    return resources.added_models() / "weights" / weights.sha256[:16] / weights.file
+
+
+def _beside_its_weights(manifest: Manifest) -> Manifest:
+    """Runtimes look for a graph's weights in its own folder, so a copy of it goes to them."""
+    if not manifest.weights:
+        return manifest
+    weights = place_of(manifest.weights)
+    if not weights.is_file():
+        raise NotFetchedError(manifest.name)
+    graph = weights.with_name(f"{digest(manifest.file)[:16]}.onnx")
+    if not graph.is_file():
+        with replacing(graph) as partial:
+            shutil.copyfile(manifest.file, partial)
+    return manifest.model_copy(update={"file": graph})
+
+
+def _located(model: str | Path) -> Manifest | Path:
     path = named().get(str(model)) or Path(model)
     if path.suffix.lower() == ".toml":
         return read_manifest(path)
     if not path.is_file():
         if (wanted := listed().get(str(model))) and wanted.download:
-            raise HinterError(f"The model {model} is not here yet: run hinter models get {model}")
+            raise NotFetchedError(wanted.name)
         names = ", ".join(named())
         raise HinterError(f"Cannot load the model {model}: no such file, nor one of: {names}")
     if path.with_suffix(".toml").is_file():

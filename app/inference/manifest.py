@@ -43,10 +43,22 @@ class Output(Record):
     median_m: Spread = 2.5  # for inverse depth, which has no scale of its own
 
 
+class Weights(Record):
+    """A file on huggingface.co that an ONNX graph points into, in place of holding the weights."""
+
+    repo: str
+    revision: str = "main"
+    file: str = Field(pattern=r"^\w[\w.-]*$")
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    megabytes: float
+    licence: str
+
+
 class Manifest(Record):
     name: str
     file: Path
     sha256: str = ""  # by which the file is recognised wherever it lies
+    weights: Weights | None = None
     input: Input
     constants: dict[str, float] = Field(default_factory=dict)  # for other inputs
     state: dict[str, str] = Field(default_factory=dict)  # inputs, and the outputs fed back to them

@@ -1,13 +1,22 @@
 """Scores of a mask against a label map, pooled over pictures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from app.render.renderer import Renderer
+from app.render.shot import Shot
+
 CLASS_IDS = {"sky": 1, "person": 2, "water": 6}
 SILENT_IDS = {"sky": (254, 255), "person": (253, 255), "water": (254, 255)}
 BAND = np.ones((7, 7), np.uint8)
+KINDS = ("raw", "refined")
+
+
+def masks_found(renderer: Renderer, shot: Shot, layer: str) -> dict[str, np.ndarray]:
+    both = (replace(shot, masks=shot.stale_masks), shot)
+    return {k: renderer.confidence(s, layer) > 127 for k, s in zip(KINDS, both, strict=True)}
 
 
 def truth_of(labels: np.ndarray, layer: str) -> tuple[np.ndarray, np.ndarray]:

@@ -141,7 +141,7 @@ class Models:
         try:
             while (result := seat.engine.get_result()) and result.frame is not moment.frame:
                 pass  # of an earlier epoch
-        except HinterError:
+        except Exception:  # whatever it was, the next frame may go well
             seat.working_on, seat.reached = None, moment.serial
             raise
         if result:

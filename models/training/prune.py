@@ -1,32 +1,51 @@
-"""Narrows the inside of each residual block, keeping the channels that add most to its output."""
+"""Narrows the published ResNet-18, so that it is quick on processors without VNNI."""
 
 import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
 from torch import Tensor
+from torch.nn import functional
 
-from models.training.network import SLIM, Residual, Student
+from models.training.student import SLIM, WIDE, Backbone, Residual
+
+PUBLISHED = "timm/resnet18.a1_in1k"
+_PER_CHANNEL = ("conv1.weight", "bn1.weight", "bn1.bias", "bn1.running_mean", "bn1.running_var")
 
 
 @torch.no_grad()
-def pruned(wide: Student, images: Tensor) -> Student:
+def pruned_imagenet(images: Tensor) -> dict[str, Tensor]:
+    """The weights of a slim backbone. The channels are chosen by what they do on the images."""
+    wide = Backbone(WIDE).eval()
+    published = load_file(hf_hub_download(PUBLISHED, "model.safetensors"))
+    weights = {name: published[name] for name in wide.state_dict()}
+    wide.load_state_dict(weights)
     blocks = {name: m for name, m in wide.named_modules() if isinstance(m, Residual)}
     activity: dict[str, Tensor] = {}
     for name, block in blocks.items():
         block.conv2.register_forward_pre_hook(
             lambda _, inputs, name=name: activity.update({name: inputs[0].std((0, 2, 3))})
         )
-    wide.eval()(images)
-    slim, weights = Student(SLIM), wide.state_dict()
+    _narrow_stem(weights, functional.max_pool2d(wide(images)[0], 3, 2, 1))
     for name, block in blocks.items():
         worth = activity[name] * block.conv2.weight.square().sum((0, 2, 3)).sqrt()
-        kept = worth.topk(len(slim.state_dict()[f"{name}.conv1.weight"])).indices
-        for part in (
-            "conv1.weight",
-            "bn1.weight",
-            "bn1.bias",
-            "bn1.running_mean",
-            "bn1.running_var",
-        ):
+        kept = worth.topk(SLIM[int(name.removeprefix("layer")[0])]).indices
+        for part in _PER_CHANNEL:
             weights[f"{name}.{part}"] = weights[f"{name}.{part}"][kept]
         weights[f"{name}.conv2.weight"] = weights[f"{name}.conv2.weight"][:, kept]
-    slim.load_state_dict(weights)
-    return slim
+    return weights
+
+
+def _narrow_stem(weights: dict[str, Tensor], pooled: Tensor) -> None:
+    """Keeps the channels that best predict the others, and adds the layer that does so."""
+    samples = pooled.transpose(0, 1).flatten(1).double()
+    covariance, mean = samples.cov(), samples.mean(1)
+    left, kept = covariance, []
+    for _ in range(SLIM[0]):
+        best = int((left.square().sum(0) / (left.diagonal() + 1e-6)).argmax())
+        left = left - left[best].outer(left[best]) / left[best, best]
+        kept.append(best)
+    mix = torch.linalg.solve(covariance[kept][:, kept], covariance[kept]).T
+    for part in _PER_CHANNEL:
+        weights[part] = weights[part][kept]
+    weights["widen.weight"] = mix.float()[..., None, None]
+    weights["widen.bias"] = (mean - mix @ mean[kept]).float()

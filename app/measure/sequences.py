@@ -1,81 +1,20 @@
-"""Scores masks as `hinter mask` writes them: through the same pipeline and shader."""
+"""Scores a labelled sequence's masks at each lag, as `hinter mask` writes them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
 
-from app.inference.model import STAGES
 from app.measure.labelled import read_labels, sequence_labels
-from app.measure.scores import CLASS_IDS, Tally, truth_of
+from app.measure.scores import CLASS_IDS, masks_found, truth_of
 from app.pipeline.offline import offline_pipeline, shots
 from app.render.renderer import Renderer
-from app.render.shot import Shot
 from app.scene.settings import Settings
 from app.sources.folder import Folder
-from app.sources.photo import Photo
 
-GROUPS = {
-    "sky": ("sky", ("siftflow", "stanford", "camvid", "labelmefacade")),
-    "water": ("water", ("siftflow", "stanford")),
-    "portraits": ("person", ("eg1800", "picsart")),
-    "people": ("person", ("voc", "coco")),
-}
-KNOWN_COLLECTIONS = {"houses", *(name for _, names in GROUPS.values() for name in names)}
 MIN_LABELLED = 0.01  # a class on less of a sequence than this is not what it shows
-KINDS = ("raw", "refined")
-
-
-def _found(renderer: Renderer, shot: Shot, layer: str) -> dict[str, np.ndarray]:
-    both = (replace(shot, masks=shot.stale_masks), shot)
-    return {k: renderer.confidence(s, layer) > 127 for k, s in zip(KINDS, both, strict=True)}
-
-
-def _groups_of(photo: Path) -> dict[str, str]:
-    """Photos of other collections make one group for each layer."""
-    if photo.parent.name not in KNOWN_COLLECTIONS:
-        return {layer: layer for layer in CLASS_IDS}
-    return {
-        name: layer for name, (layer, members) in GROUPS.items() if photo.parent.name in members
-    }
-
-
-def score_stills(
-    photos: Sequence[Path], settings: Settings, renderer: Renderer, advance: Callable[[], None]
-) -> dict[str, Any]:
-    tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
-    times_ms: dict[str, list[float]] = defaultdict(list)
-    with offline_pipeline(settings, layers=CLASS_IDS) as pipeline:
-        for photo in photos:
-            groups = {
-                g: layer
-                for g, layer in _groups_of(photo).items()
-                if layer in pipeline.models.layers
-            }
-            advance()
-            if not groups:
-                continue
-            pipeline.trace.clear()
-            shot = next(shots(pipeline, Photo(photo).frames()))
-            labels = read_labels(photo.with_suffix(".png"), shot.frame.size)
-            for group, layer in groups.items():
-                times_ms[group].append(
-                    1000 * sum(s.length_s for s in pipeline.trace if s.stage in STAGES)
-                )
-                for kind, found in _found(renderer, shot, layer).items():
-                    tallies[group][kind].add(found, *truth_of(labels, layer))
-    return {
-        group: {
-            "photos": len(times_ms[group]),
-            "ms": round(median(times_ms[group]), 1),
-            **{k: t.percentages() for k, t in kinds.items()},
-        }
-        for group, kinds in tallies.items()
-    }
 
 
 def score_sequence(
@@ -114,7 +53,7 @@ def _play(
             for layer in shot.masks:
                 truth, known = truth_of(labels, layer)
                 shares[layer].append(float(truth.mean()))
-                for kind, found in _found(renderer, shot, layer).items():
+                for kind, found in masks_found(renderer, shot, layer).items():
                     was_found, was_true = before.get((layer, kind), (found, truth))
                     if was_found.shape != found.shape:
                         was_found, was_true = found, truth

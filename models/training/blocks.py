@@ -1,0 +1,46 @@
+"""Parts that both networks are made of."""
+
+import copy
+from itertools import pairwise
+
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+
+def unit(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    padding = dilation * ((size - 1) // 2)
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+def raised(coarse: Tensor, like: Tensor) -> Tensor:
+    return functional.interpolate(coarse, like.shape[2:], mode="bilinear")
+
+
+class Merge(nn.Module):
+    """Brings coarse features up to a finer stage and joins the two."""
+
+    def __init__(self, coarse: int, fine: int, outputs: int) -> None:
+        super().__init__()
+        self.from_coarse = unit(coarse, outputs, 1)
+        self.from_fine = unit(fine, outputs, 1)
+        self.mix = unit(outputs, outputs, 3)
+
+    def forward(self, coarse: Tensor, fine: Tensor, detail: Tensor | None = None) -> Tensor:
+        joined = raised(self.from_coarse(coarse), fine) + self.from_fine(fine)
+        return self.mix(joined if detail is None else joined + detail)
+
+
+def fused(network: nn.Module) -> nn.Module:
+    """A copy with each normalisation folded into the convolution before it."""
+    network = copy.deepcopy(network).eval()
+    for parent in list(network.modules()):
+        for (first, conv), (second, norm) in pairwise(list(parent.named_children())):
+            if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
+                setattr(parent, first, fuse_conv_bn_eval(conv, norm))
+                setattr(parent, second, nn.Identity())
+    return network

@@ -1,0 +1,27 @@
+"""What cheap cameras and poor light do to a picture."""
+
+import cv2
+import numpy as np
+
+
+def as_a_camera_sees(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Exposure, white balance, backlight, saturation, focus, sensor noise and compression."""
+    gain = np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.05, 3))
+    gamma, noise = np.exp(rng.normal(0, 0.15)), rng.uniform(1, 5) * (rng.random() < 0.15)
+    light = rng.random()
+    if light < 0.13:  # dusk, or a dim room
+        gain, noise = gain * rng.uniform(0.4, 0.65), rng.uniform(1, 7)
+    elif light < 0.18:  # backlight: the shadows sink and the highlights clip
+        gain, gamma = gain * 1.3, gamma * 1.6
+    curve = np.clip(np.linspace(0, 1, 256)[:, None] ** gamma * gain * 255, 0, 255)
+    saturation = 0.0 if rng.random() < 0.03 else rng.uniform(0.6, 1.3)
+    x = cv2.LUT(rgb, curve.astype(np.uint8)[None])
+    x = cv2.transform(x, np.eye(3) * saturation + (1 - saturation) / 3)
+    if rng.random() < 0.12:
+        x = cv2.GaussianBlur(x, (5, 5), rng.uniform(0.4, 1.1))
+    if noise:
+        x = cv2.add(x, rng.standard_normal(x.shape, np.float32) * np.float32(noise), dtype=cv2.CV_8U)
+    if rng.random() < 0.1:
+        _, packed = cv2.imencode(".jpg", x, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 85))])
+        x = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
+    return x

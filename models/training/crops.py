@@ -1,0 +1,97 @@
+"""Augmented crops of the photos. The same generator state gives the same crop."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from models.training import drawn, photos
+from models.training.camera import as_a_camera_sees
+from models.training.photos import Photo
+
+SKY, PERSON = 0, 1
+STRIDE = 16  # of a crop's grid of features
+
+
+class Crops:
+    def __init__(self, named: Mapping[str, Photo], pixels: int) -> None:
+        """At zoom 1, a whole photo has so many pixels."""
+        self._photos, self._pixels = list(named.values()), pixels
+        self._chances = photos.chances(list(named))
+        people = np.array([photo.truth[::4, ::4, PERSON].mean() / 255 for photo in self._photos])
+        # Whole figures rather than portraits, whose shoulders end at the photo's edge.
+        figures = self._chances * np.select([people > 0.45, people > 0.04], [0.25, 1])
+        self._figures = figures / figures.sum() if figures.any() else None
+
+    def draw(self, rng: np.random.Generator, size: tuple[int, int]) -> Photo:
+        photo = self._photos[rng.choice(len(self._photos), p=self._chances)]
+        zoom = (1.4, 2.3) if rng.random() < 0.12 else (0.72, 1.4)
+        crop = self._crop(photo, rng, size, zoom)
+        if rng.random() < 0.02:
+            crop = drawn.as_a_wall(crop, rng)
+        outdoors, people = crop.truth[::4, ::4, :2].mean((0, 1)) / 255
+        if outdoors > 0.1 and rng.random() < 0.08:
+            crop = drawn.with_other_sky(crop, rng)
+        if outdoors > 0.1 and rng.random() < 0.06:
+            crop = drawn.with_thin_things(crop, rng)
+        if people < 0.25 and self._figures is not None and rng.random() < 0.22:
+            figure = self._photos[rng.choice(len(self._photos), p=self._figures)]
+            crop = _pasted(self._crop(figure, rng, size, (0.35, 1.0), grounded=True), crop)
+        return replace(crop, rgb=as_a_camera_sees(crop.rgb, rng))
+
+    def _crop(
+        self,
+        photo: Photo,
+        rng: np.random.Generator,
+        size: tuple[int, int],
+        zoom: tuple[float, float],
+        grounded: bool = False,
+    ) -> Photo:
+        """Turned, scaled, perhaps mirrored. `grounded` puts the photo's lower edge on the crop's."""
+        scale = np.exp(rng.uniform(*np.log(zoom))) * rng.uniform(0.9, 1.1, 2)
+        scaled = np.maximum(np.array(photos.size_of(photo, self._pixels, 1)) * scale, 1).astype(int)
+        photo = photos.resized(photo, (int(scaled[0]), int(scaled[1])))
+        # Reaching past the ends and clipping shows the photo's borders as often as its middle.
+        place = np.clip(rng.uniform(-0.2, 1.2, 2), 0, 1)
+        if grounded:
+            place[1] = 1
+        angle_deg = rng.normal(0, 11) if rng.random() < 0.3 else 0
+        warp = cv2.getRotationMatrix2D((scaled / 2).tolist(), angle_deg, 1)
+        warp[:, 2] += np.round((np.array(size) - scaled) * place)
+        if rng.random() < 0.5:
+            warp[0] = np.array([0, 0, size[0] - 1]) - warp[0]
+        return Photo(
+            cv2.warpAffine(photo.rgb, warp, size, borderMode=cv2.BORDER_REPLICATE),
+            cv2.warpAffine(photo.truth, warp, size),
+            cv2.warpAffine(photo.known, warp, size),
+            None if photo.features is None else _features(photo.features, scaled, warp, size),
+        )
+
+
+def _features(
+    grid: np.ndarray, scaled: np.ndarray, warp: np.ndarray, size: tuple[int, int]
+) -> np.ndarray:
+    """The teacher's features under each cell of the crop. Outside the photo they are zero."""
+    across, down = scaled / grid.shape[1::-1]
+    photo_from_grid = np.array([[across, 0, across / 2], [0, down, down / 2], [0, 0, 1]])
+    cell_from_grid = warp @ photo_from_grid / STRIDE - [0, 0, 0.5]
+    cells = (size[0] // STRIDE, size[1] // STRIDE)
+    return cv2.warpAffine(grid.astype(np.float32), cell_from_grid, cells)
+
+
+def _pasted(figure: Photo, scene: Photo) -> Photo:
+    """Few photos label both a person and the sky or room behind them; pasting does."""
+    alpha = np.clip(figure.truth[..., PERSON].astype(np.float32) / 128 - 0.5, 0, 1)
+    person = np.zeros_like(scene.truth)
+    person[..., PERSON] = 255
+    features = scene.features
+    if features is not None and figure.features is not None:
+        share = cv2.resize(alpha, features.shape[1::-1], interpolation=cv2.INTER_AREA)[..., None]
+        features = features + (figure.features - features) * share
+    return Photo(
+        cv2.blendLinear(figure.rgb, scene.rgb, alpha, 1 - alpha),
+        cv2.blendLinear(person, scene.truth, alpha, 1 - alpha),
+        cv2.blendLinear(np.full_like(person, 255), scene.known, alpha, 1 - alpha),
+        features,
+    )

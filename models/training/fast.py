@@ -1,0 +1,73 @@
+"""Trains `fast` on the labels and on what `precise` teaches."""
+
+from pathlib import Path
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models.training import exported, photos
+from models.training.crops import Crops
+from models.training.fit import features_of, fit, images_of, mask_loss, scores
+from models.training.photos import Photo
+from models.training.prune import pruned_imagenet
+from models.training.student import TAUGHT, Student
+from models.training.teaching import taught
+from models.training.views import Views
+
+PIXELS = 36_864  # as in fast.toml
+BATCH = 14
+CROP_SIZES = ((160, 160), (192, 128), (128, 192))
+# Whole pictures at the end teach the pooling branch what it will meet in use.
+FINAL_SIZES = ((192, 192), (224, 160), (160, 224), (256, 144))
+STEPS, FINE_TUNING_STEPS = 24_000, 600
+BACKBONE_RATE, DECODER_RATE, FINE_TUNING_RATE = 8e-4, 2e-3, 2e-5
+COPYING_WEIGHT = 0.8
+
+
+def train(
+    views: Views, work: Path, teacher: Path, steps: int | None, start_from: Path | None
+) -> None:
+    crops = Crops(taught(views, teacher, work / "taught.pt"), PIXELS)
+    last = steps or (FINE_TUNING_STEPS if start_from else STEPS)
+
+    def batch_at(step: int) -> list[Photo]:
+        rng = np.random.default_rng(step)
+        sizes = FINAL_SIZES if start_from or step > 0.92 * last else CROP_SIZES
+        return [crops.draw(rng, sizes[step % len(sizes)]) for _ in range(BATCH)]
+
+    if start_from:
+        student = exported.restored(Student(), start_from).train()
+    else:
+        student = Student()
+        rng = np.random.default_rng(0)
+        seen = images_of([crops.draw(rng, CROP_SIZES[0]) for _ in range(96)])
+        student.backbone.load_state_dict(pruned_imagenet(seen))
+    student.backbone.freeze_stem()
+    both = nn.ModuleDict({"student": student, "copier": nn.Conv2d(128, TAUGHT, 1)})
+
+    def loss_at(step: int) -> Tensor:
+        batch = batch_at(step)
+        logits, context = student.with_context(images_of(batch))
+        loss = mask_loss(logits, batch)
+        if start_from:  # the copier is not exported, and a new one would undo what was learnt
+            return loss
+        likeness = (functional.normalize(both["copier"](context)) * features_of(batch)).sum(1)
+        return loss + COPYING_WEIGHT * (1 - likeness.mean())
+
+    def rate_of(name: str) -> float:
+        if start_from:
+            return FINE_TUNING_RATE
+        return BACKBONE_RATE if ".backbone." in name else DECODER_RATE
+
+    def held_out(average: nn.ModuleDict) -> str:
+        whole = (photos.read(views.stills, name) for name in views.held_out)
+        return scores((average["student"](_as_fed(photo)), photo) for photo in whole)
+
+    best = fit(both, loss_at, rate_of, last, work / "fast.pt", held_out)["student"]
+    examples = (_as_fed(photos.read(views.stills, name)) for name in views.learning[::40])
+    exported.write_fast(best, examples, work / "fast.onnx")
+
+
+def _as_fed(photo: Photo) -> Tensor:
+    return images_of([photos.resized(photo, photos.size_of(photo, PIXELS, 16))])

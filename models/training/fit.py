@@ -1,0 +1,108 @@
+"""The training loop that both networks share. Started again, it resumes."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from models.training import photos
+from models.training.photos import Photo
+
+EDGE_WEIGHT = 2.0
+
+
+def images_of(batch: Sequence[Photo]) -> Tensor:
+    return torch.from_numpy(photos.normalised(np.stack([photo.rgb for photo in batch])))
+
+
+def features_of(batch: Sequence[Photo]) -> Tensor:
+    grids = np.stack([photo.features for photo in batch if photo.features is not None])
+    return torch.from_numpy(grids).permute(0, 3, 1, 2).float()
+
+
+def mask_loss(logits: Tensor, batch: Sequence[Photo]) -> Tensor:
+    """Cross-entropy that weights edges, plus soft IoU, as far as the truth is known."""
+    size, marks = logits.shape[:1:-1], []
+    for photo in batch:
+        small = [cv2.resize(mark, size, interpolation=cv2.INTER_AREA) for mark in (photo.truth, photo.known)]
+        marks.append([*small, cv2.morphologyEx(small[0], cv2.MORPH_GRADIENT, np.ones((3, 3)))])
+    truth, known, edge = torch.from_numpy(np.array(marks)).permute(1, 0, 4, 2, 3) / 255
+    entropy = (known * functional.softplus(logits) - truth * logits) * (1 + EDGE_WEIGHT * edge)
+    confidence = logits.sigmoid()
+    overlap = (confidence * truth).sum((0, 2, 3))
+    union = (confidence * known + truth).sum((0, 2, 3)) - overlap
+    slack = 0.015 * known[:, 0].numel()  # or a batch with no water would fear any trace of it
+    return 3 * entropy.sum() / (known.sum() + 1) + (1 - (overlap + slack) / (union + slack)).mean()
+
+
+def scores(results: Iterable[tuple[Tensor, Photo]]) -> str:
+    """IoU per layer, of each photo's logits."""
+    overlap, union = np.zeros((2, len(photos.LAYERS)))
+    for logits, photo in results:
+        confidence = logits[0].sigmoid().permute(1, 2, 0).numpy()
+        found = cv2.resize(confidence, photo.rgb.shape[1::-1]) > 0.5
+        truth, known = photo.truth > 127, photo.known > 127
+        overlap += (found & truth & known).sum((0, 1))
+        union += ((found | truth) & known).sum((0, 1))
+    ious = zip(photos.LAYERS, 100 * overlap / np.maximum(union, 1), strict=True)
+    return ", ".join(f"{layer} {iou:.1f}" for layer, iou in ious)
+
+
+def fit(
+    network: nn.Module,
+    loss_at: Callable[[int], Tensor],
+    rate_of: Callable[[str], float],
+    steps: int,
+    checkpoint: Path,
+    held_out: Callable[[Any], str],
+) -> Any:
+    """Returns the running average of the weights. `rate_of` gives a parameter's peak rate."""
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    averaging = get_ema_multi_avg_fn(1 - 1 / (1 + min(steps / 30, 300)))
+    average = AveragedModel(network, multi_avg_fn=averaging, use_buffers=True).eval()
+    by_rate: dict[float, list[Tensor]] = {}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            by_rate.setdefault(rate_of(name), []).append(parameter)
+    groups = [{"params": parameters} for parameters in by_rate.values()]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
+    parts: dict[str, Any] = {"network": network, "average": average, "optimiser": optimiser}
+    done = 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        done = saved["step"]
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+
+    losses, started = [], time.monotonic()
+    for step in range(done + 1, steps + 1):
+        # Flat, then down: until the descent begins, a run can be resumed with any other length.
+        pace = min(step / 100, 1, 0.01 + (1 - step / steps) / 0.6)
+        for group, peak in zip(optimiser.param_groups, by_rate, strict=True):
+            group["lr"] = peak * pace
+        loss = loss_at(step)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        average.update_parameters(network)
+        losses.append(loss.item())
+        if not math.isfinite(losses[-1]):
+            raise SystemExit(f"The loss is not finite at step {step}. {checkpoint} is unharmed.")
+        if step % 100 == 0 or step == steps:
+            state = {name: part.state_dict() for name, part in parts.items()}
+            torch.save({"step": step, **state}, checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+            minutes = (time.monotonic() - started) / 60
+            print(f"step {step}, {minutes:.1f} min, loss {np.mean(losses[-100:]):.3f}", flush=True)
+        if step % 1000 == 0 or step == steps:
+            with torch.no_grad():
+                print(f"held-out IoU: {held_out(average.module)}", flush=True)
+    return average.module

@@ -1,0 +1,58 @@
+"""Pictures with DINOv2's features, kept on disk: the frozen backbone is the costly part."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from models.training import dinov2, photos
+from models.training.crops import Crops
+from models.training.photos import Photo
+
+PIXELS = 368 * dinov2.PATCH**2
+ALTERED_SIZES = ((266, 266), (308, 224), (224, 308))
+ALTERED_SHARE = 0.35  # of the number of photos
+
+
+class Views:
+    """Each photo whole, and altered crops of those that are not held out. Making them resumes."""
+
+    def __init__(self, stills: Path, folder: Path) -> None:
+        self.stills, self._folder = stills, folder
+        self.learning, self.held_out = photos.split(stills)
+        self.altered = [f"altered {i}" for i in range(round(ALTERED_SHARE * len(self.learning)))]
+
+    def read(self, name: str) -> Photo:
+        with np.load(self._path(name)) as saved:
+            return Photo(**saved)
+
+    def make(self) -> None:
+        names = self.held_out + self.learning + self.altered
+        missing = [name for name in names if not self._path(name).exists()]
+        if not missing:
+            return
+        backbone = dinov2.session(dinov2.backbone())
+        crops = Crops({name: photos.read(self.stills, name) for name in self.learning}, PIXELS)
+        seeds = {name: index for index, name in enumerate(self.altered)}
+
+        def make_one(name: str) -> None:
+            if name in seeds:
+                view = crops.draw(np.random.default_rng(seeds[name]), ALTERED_SIZES[seeds[name] % 3])
+            else:
+                view = photos.read(self.stills, name)
+                view = photos.resized(view, photos.size_of(view, PIXELS, dinov2.PATCH))
+            (features,) = backbone.run(None, {"image": photos.normalised(view.rgb[None]).copy()})
+            grid = np.ascontiguousarray(features[0].transpose(1, 2, 0), np.float16)
+            partial = self._path(name).with_suffix(".part.npz")
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            np.savez(partial, rgb=view.rgb, truth=view.truth, known=view.known, features=grid)
+            partial.replace(self._path(name))
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for done, _ in enumerate(pool.map(make_one, missing), 1):
+                if done % 500 == 0:
+                    print(f"features: {done} of {len(missing)}", flush=True)
+
+    def _path(self, name: str) -> Path:
+        return self._folder / f"{name}.npz"
