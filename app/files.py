@@ -1,13 +1,22 @@
 """Reading versioned TOML files, and writing files so that a failure loses nothing."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+import tomli_w
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
 
 from app.errors import HinterError, blaming
 
@@ -31,6 +40,50 @@ class Record(BaseModel):
         ]
         return values | {name: _lowered(values[name]) for name in worded}
 
+    def edited(self, **changes: Any) -> Self:
+        """A checked copy."""
+        return validated(type(self), dict(self) | changes, "Bad value")
+
+
+def refuse_remote(path: str) -> str:
+    """For a path that a file names. Windows would contact the host of a network share."""
+    path = path.replace("\\", "/")
+    if re.match(r"//|[a-zA-Z][\w+.-]+:/|/\?\?/", path) or "\0" in path:
+        raise ValueError(f"{path[:200]} is not a file on this machine, and Hinter fetches nothing")
+    return path
+
+
+def _from_the_file(path: Path, about: ValidationInfo) -> Path:
+    if not about.context:
+        return path.absolute()
+    return Path(os.path.normpath(about.context["folder"] / refuse_remote(str(path))))
+
+
+LocalPath = Annotated[Path, AfterValidator(_from_the_file)]
+
+
+def beside(file: Path, name: str) -> Path:
+    """The file that another one names.
+
+    Exporters write their own machine's paths, in any letter case, so the same name next to the
+    file will do too.
+    """
+    path = file.parent / refuse_remote(name)
+    if os.path.exists(path):  # noqa: PTH110 (pathlib raises for a name that is too long)
+        return path
+    near = (*file.parent.iterdir(), *file.parent.glob("[Tt]extures/*"))
+    return next((other for other in near if other.name.lower() == path.name.lower()), path)
+
+
+def read_bytes(path: Path, limit_bytes: int, what: str) -> bytes:
+    with blaming(what, ValueError):
+        size = path.stat().st_size
+        if not path.is_file():
+            raise HinterError(f"{what}: it is a folder or a device")
+        if size > limit_bytes:
+            raise HinterError(f"{what}: it is over the limit of {limit_bytes // 10**6} MB")
+        return path.read_bytes()
+
 
 def _has_keywords(annotation: Any) -> bool:
     return get_origin(annotation) is Literal or any(map(_has_keywords, get_args(annotation)))
@@ -47,9 +100,10 @@ def _lowered(value: Any) -> Any:
 R = TypeVar("R", bound=Record)
 
 
-def validated(kind: type[R], values: dict[str, Any], what: str) -> R:
+def validated(kind: type[R], values: dict[str, Any], what: str, folder: Path | None = None) -> R:
+    """Paths in the values are relative to `folder`."""
     try:
-        return kind.model_validate(values)
+        return kind.model_validate(values, context=folder and {"folder": folder})
     except ValidationError as error:
         faults = [
             f"{'.'.join(map(str, fault['loc']))}: {_cause(fault)}" for fault in error.errors()[:3]
@@ -59,21 +113,34 @@ def validated(kind: type[R], values: dict[str, Any], what: str) -> R:
 
 def _cause(fault: Any) -> str:
     plain = {"extra_forbidden": "unknown key", "missing": "missing"}
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
     return plain.get(fault["type"]) or f"{fault['msg']}, not {str(fault['input'])[:60]!r}"
 
 
 def read_toml(path: Path, kind: type[R], version: int, noun: str) -> R:
     what = f"Cannot read the {noun} {path}"
     with blaming(what, ValueError, RecursionError):
-        if path.stat().st_size > MAX_TOML_BYTES:
-            raise HinterError(f"{what}: it is over the limit of {MAX_TOML_BYTES // 10**6} MB")
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(read_bytes(path, MAX_TOML_BYTES, what).decode("utf-8-sig"))
     found = values.pop("format", None)
     if found is None:
         raise HinterError(f"{what}: it has no line `format = {version}`")
-    if str(found) != str(version):
-        raise HinterError(f"{what}: it has format {found!r}, and this Hinter reads {version}")
-    return validated(kind, values, what)
+    if str(found) not in map(str, range(1, version + 1)):
+        raise HinterError(f"{what}: it has format {found!r}, and this Hinter reads up to {version}")
+    return validated(kind, values, what, path.absolute().parent)
+
+
+def write_toml(path: Path, values: dict[str, Any], version: int) -> None:
+    with blaming(f"Cannot write {path}", UnicodeError):
+        data = tomli_w.dumps({"format": version, **values}, indent=2).encode()
+    # An array of numbers reads better on one line.
+    data = re.sub(rb"\[\n((?: +[-+.e\d]+,\n)+) *\]", lambda m: b"[%s]" % b" ".join(m[1].split())[:-1], data)
+    if len(data) > MAX_TOML_BYTES:
+        raise HinterError(f"Cannot write {path}: it would be over {MAX_TOML_BYTES // 10**6} MB")
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
 
 
 @contextmanager

@@ -14,11 +14,16 @@ MODELS = _ROOT / "models"
 CATALOGUE = MODELS / "others" / "catalogue.toml"
 SCENES = _ROOT / "assets" / "scenes"
 ICON = _ROOT / "assets" / "icon.svg"
+DESKTOP_ENTRY = _ROOT / "assets" / "hinter.desktop"
 
 
 def settings_file() -> Path:
     folder = os.environ.get("HINTER_CONFIG_DIR") or platformdirs.user_config_dir("hinter", False)
     return Path(folder) / "settings.toml"
+
+
+def log_file() -> Path:
+    return settings_file().with_name("hinter.log")
 
 
 def added_models() -> Path:

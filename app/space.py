@@ -43,3 +43,8 @@ def project(points: np.ndarray, pixel_from_ray: np.ndarray) -> np.ndarray:
     """The pixels of N × 3 points. Those behind the camera land far outside the frame."""
     scaled = points @ pixel_from_ray.T
     return np.where(scaled[:, 2:] > 1e-9, scaled[:, :2] / np.maximum(scaled[:, 2:], 1e-9), -1e6)
+
+
+def moved(points: np.ndarray, by: np.ndarray) -> np.ndarray:
+    """N × 3 points, through a pose."""
+    return points @ by[:3, :3].T + by[:3, 3]

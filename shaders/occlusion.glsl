@@ -11,10 +11,22 @@ uniform float opacity;
 uniform float visibility_m;
 uniform float brightness;
 uniform vec3 to_sun;
+uniform vec3 sunlight;
+uniform vec3 exposure;  // for objects that take their light from the picture
+uniform vec2 grain;  // its deviation in sRGB, and a seed
 
 vec3 sky_behind() {
     if (!has_sky_colour) return vec3(0.48, 0.58, 0.72);
-    return linear_from_srgb(textureLod(sky_colour, place_in_frame(), 0.0).rgb);
+    return linear_from_srgb(small(sky_colour, place_in_frame()).rgb);
+}
+
+// Triangular noise of deviation 1, from the PCG hash (Jarzynski and Olano, 2020).
+float speck() {
+    uint state = uint(gl_FragCoord.x) + 4099u * uint(gl_FragCoord.y) + 26699u * 4099u * uint(grain.y);
+    state = state * 747796405u + 2891336453u;
+    uint word = ((state >> ((state >> 28u) + 4u)) ^ state) * 277803737u;
+    word ^= word >> 22u;
+    return (float(word & 65535u) - float(word >> 16u)) / 65535.0 * sqrt(6.0);
 }
 
 // The result has its alpha multiplied in.
@@ -26,7 +38,8 @@ vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
     if (visible * coverage < 0.002) discard;
 
     colour = mix(sky, colour * brightness, exp(-3.912 * distance_m / visibility_m));  // Koschmieder
-    colour = min(colour, 1.0);
+    if (HAS_GRAIN == 1) colour += 2.2 * pow(colour + 0.002, vec3(0.545)) * grain.x * speck();
+    colour = clamp(colour, 0.0, 1.0);
     if (alone) return vec4(colour, 1.0) * coverage * visible;
 
     // A mixed pixel is share * sky + (1 - share) * branch. Fading it toward the object would leave

@@ -6,6 +6,7 @@ uniform float radius_m;
 uniform mat3 planet_from_camera;
 uniform sampler2D surface;
 uniform vec3 air;
+uniform bool in_the_sky;
 
 in vec3 position_m;
 out vec4 result;
@@ -32,5 +33,13 @@ void main() {
     vec3 colour = ground.rgb * (0.09 + 1.15 * max(sun + 0.1, 0.0));
     colour += 0.4 * ground.a * pow(max(dot(normal, normalize(to_sun - ray)), 0.0), 70.0);
     colour += air * pow(1.0 - facing, 2.5) * (0.2 + 0.8 * smoothstep(-0.3, 0.6, sun));
-    result = occluded(colour, coverage, along_m - facing * radius_m, sky_behind());
+    colour *= exposure;
+    vec3 sky = sky_behind();
+    if (in_the_sky) {
+        // Dust throws light straight back, so the real moon is a flat disc, not a shaded ball.
+        float lit = smoothstep(-0.03, 0.4, sun + 0.4 * pow(max(-dot(to_sun, ray), 0.0), 2.0));
+        colour = sky * 0.85 + (1.0 - sky * 0.85) * min(ground.rgb * 1.3, 1.0) * lit;
+        colour = mix(sky, colour, lit);
+    }
+    result = occluded(colour, coverage, along_m - facing * radius_m, sky);
 }

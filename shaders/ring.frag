@@ -29,5 +29,5 @@ void main() {
                + 0.2 * band(across, pixel, 13.1);
     float sun = abs(dot(normalize(camera_from_object[2].xyz), to_sun));
     vec3 colour = linear_from_srgb(tint) * (0.7 + 0.4 * sun) * (0.85 + 0.22 * dust);
-    result = occluded(colour, coverage * (0.8 + 0.18 * dust), length(position_m), sky_behind());
+    result = occluded(colour * exposure, coverage * (0.8 + 0.18 * dust), length(position_m), sky_behind());
 }

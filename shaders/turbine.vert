@@ -1,14 +1,14 @@
 // Turns each section of a turbine toward the camera, and widens it by a pixel for antialiasing.
 #include "lens.glsl"
 
-in float part;
+in float part_kind;
 in vec2 corner;  // x: the side. y: a capsule's end, or 0 on a ribbon
 in vec3 centre;
 in vec3 axis;
 in vec3 wide;    // with thin, the half-axes of the elliptical section
 in vec3 thin;
 in mat4 camera_from_object;
-in vec3 build;   // hub height, rotor diameter, rotor angle
+in vec4 build;   // hub height, rotor diameter, rotor angle, and the height that the horizon hides
 
 out vec3 position_m;
 out vec2 offset_m;  // across, and along a capsule
@@ -16,6 +16,7 @@ out vec2 extent_m;  // the half width, and half of a capsule's straight length
 out vec3 edge_normal;
 out vec3 face_normal;
 out vec3 end_normal;
+out float clearance_m;  // above the horizon
 
 const int TOWER = 0, NACELLE = 1, FAR_ROTOR = 2, NEAR_ROTOR = 3;
 const float SHAFT_TILT = radians(5.0);
@@ -29,7 +30,7 @@ mat3 turbine_from_part(int kind, float angle) {
 }
 
 void main() {
-    int kind = int(part);
+    int kind = int(part_kind);
     vec3 hub = (camera_from_object * vec4(0.0, 0.0, build.x, 1.0)).xyz;
     mat3 to_camera = mat3(camera_from_object) * turbine_from_part(kind, build.z) * build.y;
     vec3 middle = kind == TOWER ? mix(camera_from_object[3].xyz, hub, centre.z)
@@ -61,6 +62,8 @@ void main() {
     }
     position_m = middle + side * offset_m.x + end_normal * offset_m.y;
     gl_Position = clip_from_camera * vec4(position_m, 1.0);
+    vec3 up = normalize(camera_from_object[2].xyz);
+    clearance_m = dot(position_m - camera_from_object[3].xyz, up) - build.w;
 
     bool seen_from_upwind = dot(camera_from_object[1].xyz, hub) < 0.0;
     if (kind == (seen_from_upwind ? FAR_ROTOR : NEAR_ROTOR)) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);

@@ -13,7 +13,7 @@ from PIL import Image
 
 from app import Frame
 from app.inference.loading import load_model
-from app.scene.scene import load_scene
+from app.scene.scene_file import load_scene
 from app.sources.demo import Demo
 from tests import conventions
 

@@ -2,21 +2,23 @@
 
 import json
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
 
 T = TypeVar("T")
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"hinter: {self.format(record)}", file=sys.stderr)
+        print(f"hinter: {_printable(record.getMessage())}", file=sys.stderr)
 
 
 @contextmanager
@@ -40,10 +42,16 @@ def print_json(values: Any) -> None:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(*header, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(str, row))
-    console = Console(
-        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160
+    """Plain columns: rich's own table takes a minute over a national list of turbines."""
+    lines = [[_printable(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    padded = (
+        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
+        for line in lines
     )
-    console.print(title, table, "", sep="\n")
+    print(title, "\n".join(padded), "", sep="\n")
+
+
+def _printable(text: str) -> str:
+    """A name in a file must not send commands to the terminal."""
+    return CONTROLS.sub(" ", text)

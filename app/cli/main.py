@@ -1,5 +1,6 @@
 """The `hinter` command."""
 
+import importlib
 import io
 import logging
 import sys
@@ -8,49 +9,47 @@ from collections.abc import Sequence
 import cv2
 import typer
 
-from app.cli.bench import bench
+from app import journal
 from app.cli.console import ToStderr
-from app.cli.doctor import doctor
-from app.cli.evaluate import evaluate
-from app.cli.marker import marker
-from app.cli.mask import mask
-from app.cli.models import models
 from app.cli.options import with_shared_options
-from app.cli.profile import profile
-from app.cli.render import render
-from app.cli.track import track
-from app.cli.window import window
-from app.errors import HinterError
+from app.errors import as_hinter_error
 
-commands = typer.Typer(
-    help="Hinter puts virtual things behind real ones. With no command, it opens the window.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (window, render, mask, track, marker, evaluate, bench, profile):
-    commands.command()(with_shared_options(command))
-commands.command()(doctor)
-commands.add_typer(models, name="models")
-NAMES = {info.callback.__name__ for info in commands.registered_commands if info.callback}
+# Each is a module here that holds a function, or a group, of its own name.
+COMMANDS = ("window", "render", "mask", "track", "farm", "marker", "evaluate", "bench", "profile", "doctor", "models", "desktop")  # fmt: skip
+PLAIN = ("doctor", "desktop")  # which take no shared options
+HELP = ("-h", "--help")
+
+
+def _commands(names: Sequence[str]) -> typer.Typer:
+    """Only the command that is asked for is imported, which keeps starting quick."""
+    commands = typer.Typer(
+        help="Hinter puts virtual things behind real ones. With no command, it opens the window.",
+        callback=lambda: None,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": list(HELP)},
+    )
+    for name in names:
+        command = getattr(importlib.import_module(f"app.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            commands.add_typer(command, name=name)
+        else:
+            commands.command()(command if name in PLAIN else with_shared_options(command))
+    return commands
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if not arguments or arguments[0] not in (*NAMES, "models", "-h", "--help"):
+    if not arguments or arguments[0] not in (*COMMANDS, *HELP):
         arguments.insert(0, "window")
     # Hinter's own threads share out the cores. On miniatures, OpenCV's pool only costs time.
     cv2.setNumThreads(1)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not fail in a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    log, handler = logging.getLogger("app"), ToStderr()
-    log.setLevel(logging.INFO)
-    log.addHandler(handler)
-    try:
-        commands(arguments, prog_name="hinter")
-    except HinterError as error:
-        log.error("%s", error)
-        sys.exit(1)
-    finally:
-        log.removeHandler(handler)
+    with journal.kept(ToStderr(logging.INFO)):
+        try:
+            _commands(COMMANDS if arguments[0] in HELP else arguments[:1])(arguments, prog_name="hinter")
+        except Exception as error:
+            logging.getLogger("app").error("%s", as_hinter_error(error))
+            sys.exit(1)

@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 from typer import Option
 
 from app.cli.options import Changes, Frames, SourceName, output
-from app.cli.playing import playing, protect_inputs
+from app.cli.playing import playing
+from app.pipeline.exporting import protect_inputs
 from app.errors import HinterError
 from app.files import make_folder
 from app.output.image import write_image

@@ -3,10 +3,12 @@
 import functools
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from app.cli.additions import Additions
 from app.errors import HinterError
 from app.scene.settings import Settings
 
@@ -36,6 +38,7 @@ def _changes(
     fov: Annotated[float | None, Option(metavar="DEG", help="Horizontal field of view.")] = None,
     heading: Annotated[float | None, Option(metavar="DEG", help="Of the first frame.")] = None,
     pitch: Annotated[float | None, Option(metavar="DEG", help="Of the first frame.")] = None,
+    viewpoint: Annotated[str | None, Option(metavar="LAT,LON", help="For a real farm.")] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting. May repeat.")
     ] = None,
@@ -53,21 +56,47 @@ def _changes(
         "camera.fov_deg": fov,
         "camera.heading_deg": heading,
         "camera.pitch_deg": pitch,
+        "camera.viewpoint": viewpoint,
     }
     changes |= {key: value for key, value in flags.items() if value is not None}
     Settings().changed(changes)
     return changes
 
 
+def _additions(
+    objects: Annotated[
+        list[Path] | None,
+        Option("--object", metavar="FILE", help="Add a model, picture or video. May repeat."),
+    ] = None,
+    farm_layout: Annotated[
+        Path | None, Option("--layout", metavar="FILE", help="A real wind farm's turbines.")
+    ] = None,
+    crs: Annotated[
+        str | None, Option(metavar="EPSG:N", help="The layout's coordinate system.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option("--column", metavar="ROLE=NAME", help="Which column holds what. May repeat."),
+    ] = None,
+) -> Additions:
+    return Additions(objects or (), farm_layout, crs, columns or ())
+
+
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the shared options, and hands them over as its first argument."""
-    shared = inspect.signature(_changes).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
+    """Gives a command the shared options, as `changes`, and as `additions` if it takes those."""
+    makers: dict[str, Callable[..., Any]] = {"changes": _changes, "additions": _additions}
+    asked = inspect.signature(command).parameters
+    own = [parameter for name, parameter in asked.items() if name not in makers]
+    groups = {name: inspect.signature(make).parameters for name, make in makers.items()}
+    shared = [parameter for group in groups.values() for parameter in group.values()]
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        command(_changes(**{name: arguments.pop(name) for name in shared}), **arguments)
+        for name, make in makers.items():
+            made = make(**{option: arguments.pop(option) for option in groups[name]})
+            arguments |= {name: made} if name in asked else {}
+        command(**arguments)
 
-    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in (*own, *shared.values())}
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in (*own, *shared)}
     return run

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-import tomli_w
 from pydantic import Field
 
-from app.files import Record, read_toml, replacing
+from app.files import Record, read_toml, write_toml
 
 FORMAT = 1
 LayerName = Literal["sky", "person", "water", "depth"]
@@ -71,6 +70,4 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def write_manifest(manifest: Manifest, path: Path) -> None:
-    values = manifest.model_dump(mode="json", exclude_defaults=True)
-    with replacing(path) as partial:
-        partial.write_text(tomli_w.dumps({"format": FORMAT, **values}), encoding="utf-8")
+    write_toml(path, manifest.model_dump(mode="json", exclude_defaults=True), FORMAT)

@@ -4,35 +4,46 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+import av
 import numpy as np
 
-from app.errors import HinterError
+from app.errors import HinterError, blaming
 from app.files import make_folder, replacing
 from app.output import image, video
+from app.output.gif import write_gif
+from app.output.sound import Track
+
+GIF = ".gif"
 
 
 class Export:
     def __init__(self, path: Path) -> None:
         self._path = path
         suffix = path.suffix.lower()
-        self.is_image, self.is_video = suffix in image.SUFFIXES, suffix in video.CONTAINERS
+        self.is_image, self.holds_sound = suffix in image.SUFFIXES, suffix in video.CONTAINERS
+        self.is_video = self.holds_sound or suffix == GIF
         self.is_folder = not suffix or (path.is_dir() and not (self.is_image or self.is_video))
         self.holds_alpha = self.is_folder or suffix in (*image.WITH_ALPHA, *video.WITH_ALPHA)
         if not (self.is_image or self.is_video or self.is_folder):
-            known = ", ".join([*video.CONTAINERS, *image.SUFFIXES])
+            known = ", ".join([*video.CONTAINERS, GIF, *image.SUFFIXES])
             raise HinterError(
                 f"Cannot write {path}: {suffix} is not a format that Hinter writes. "
                 f"Use {known}, or no suffix for a folder"
             )
 
-    def write(self, pictures: Iterable[tuple[np.ndarray, float]], rate_hz: float) -> None:
-        if self.is_video:
+    def write(
+        self, pictures: Iterable[tuple[np.ndarray, float]], rate_hz: float, sound: Track | None = None
+    ) -> None:
+        if self.holds_sound:
             with (
                 replacing(self._path) as partial,
-                closing(video.VideoWriter(self._path, rate_hz, by_way_of=partial)) as writer,
+                closing(video.VideoWriter(self._path, rate_hz, sound, by_way_of=partial)) as writer,
             ):
                 for pixels, time_s in pictures:
-                    writer.write(pixels, time_s)
+                    writer.write(pixels, time_s, time_s)
+        elif self.is_video:
+            with replacing(self._path) as partial, blaming(f"Cannot write {self._path}", av.FFmpegError):
+                write_gif(partial, pictures, rate_hz)
         elif self.is_image:
             image.write_image(self._path, next(iter(pictures))[0])
         else:

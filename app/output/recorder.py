@@ -6,50 +6,58 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import HinterError, blaming
+from app.errors import HinterError, as_hinter_error, blaming
 from app.files import make_folder
+from app.output.sound import Track
 from app.output.video import VideoWriter
 
-MAX_WAITING = 4
+MAX_WAITING = 8
 
 
 class Recorder:
-    """Frames carry the time at which they were shown, so the file lasts as long as the take."""
+    """Frames carry their own times, so the file lasts as long as the take. It closes its sound."""
 
-    def __init__(self, path: Path, rate_hz: float) -> None:
+    def __init__(self, path: Path, rate_hz: float, sound: Track | None = None) -> None:
         self.path = path
         self.dropped = self.written = 0
         self.error: HinterError | None = None
         make_folder(path.parent)
         with blaming(f"Cannot write {path}"):
             path.touch(exist_ok=False)
-        self._writer = VideoWriter(path, rate_hz, live=True)
-        self._waiting: queue.SimpleQueue[tuple[np.ndarray | None, float]] = queue.SimpleQueue()
+        self._sound, self._writer = sound, VideoWriter(path, rate_hz, sound, live=True)
+        self._waiting: queue.SimpleQueue[tuple[np.ndarray | None, float, float | None]]
+        self._waiting = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="encoder")
         self._thread.start()
 
-    def add(self, pixels: np.ndarray, now_s: float) -> None:
+    def add(self, pixels: np.ndarray, time_s: float, sound_s: float | None = None) -> None:
+        """`sound_s` is the sound's own time at this frame. With None, the frame is silent."""
         if self._waiting.qsize() < MAX_WAITING:
-            self._waiting.put((pixels, now_s))
+            self._waiting.put((pixels, time_s, sound_s))
         else:
             self.dropped += 1
 
-    def stop(self, now_s: float) -> None:
+    def stop(self, end_s: float) -> None:
         """Waits for the file to be whole. Raises what went wrong, at any time."""
-        self._waiting.put((None, now_s))
+        self._waiting.put((None, end_s, None))
         self._thread.join()
-        if self.error:
-            raise self.error
+        if not self.written:
+            self.path.unlink(missing_ok=True)
+        if self.error or not self.written:
+            raise self.error or HinterError("The recording ended before its first frame")
 
     def _work(self) -> None:
         end_s = None
         try:
             try:
                 while (waiting := self._waiting.get())[0] is not None:
-                    self._writer.write(waiting[0], waiting[1])
+                    self._writer.write(waiting[0], *waiting[1:])
                     self.written += 1
                 end_s = waiting[1]
             finally:
                 self._writer.close(end_s)
-        except HinterError as error:
-            self.error = error
+        except Exception as error:
+            self.error = as_hinter_error(error)
+        finally:
+            if self._sound:
+                self._sound.close()

@@ -11,6 +11,7 @@ from app.pipeline.timeline import Moment
 from app.render.shot import Anchor, Mask
 from app.scene.scene import Scene
 from app.scene.settings import Settings
+from app.scene.turbine import Turbine
 from app.tracking.hands import BEFORE_BODY, HandTracker, head_of
 from app.tracking.head import HeadTracker
 from app.tracking.horizon import pitch_from_skyline
@@ -24,12 +25,14 @@ PERSON_DISTANCE_M = 1.5  # until a head is seen
 class Anchors:
     """Follows one epoch."""
 
-    def __init__(self) -> None:
+    def __init__(self, turned: np.ndarray | None = None) -> None:
+        """`turned` is how far the camera has already turned since the source's first frame."""
         self.guessed_pitch_deg: float | None = None
+        self.heading_deg, self.turned = 0.0, np.eye(3) if turned is None else turned
         self._head, self._marker = HeadTracker(), MarkerTracker()
         self._hands = {"left_hand": HandTracker(0), "right_hand": HandTracker(1)}
         self._motion = Motion(np.eye(3))
-        self._origin = np.eye(3)  # the rotation at which heading and pitch apply
+        self._origin = self.turned.T  # the rotation at which heading and pitch apply
         self._behind = np.zeros(3)  # how far the world has yet to glide after a correction
         self._time_s: float | None = None
 
@@ -59,20 +62,21 @@ class Anchors:
         posed: Instance | None,
         scene: Scene,
         settings: Settings,
+        heading_deg: float,
     ) -> dict[str, Anchor]:
         time_s = moment.frame.time_s
         elapsed_s = 0.0 if self._time_s is None else time_s - self._time_s
         self._time_s = time_s
         turned = self._turned(moment.motion, elapsed_s) if settings.tracking.enabled else np.eye(3)
-        camera = settings.camera
+        self.heading_deg, self.turned = heading_deg, turned
         if (
             self.guessed_pitch_deg is None
             and "sky" in masks
             and "world" in scene.anchors
             and "depth" not in scene.needs
         ):
-            self._guess_pitch(masks["sky"], moment, scene, camera.heading_deg, turned)
-        world_from_camera = space.rotation(camera.heading_deg, self.pitch_deg(settings)) @ turned
+            self._guess_pitch(masks["sky"], moment, scene, heading_deg, turned)
+        world_from_camera = space.rotation(heading_deg, self.pitch_deg(settings), settings.camera.roll_deg) @ turned
         anchors = {"screen": Anchor(), "world": Anchor(space.pose(world_from_camera.T))}
 
         if "person" in masks:
@@ -130,7 +134,7 @@ class Anchors:
     ) -> None:
         heading_now_deg, pitch_now_deg, _ = space.angles_deg(turned)
         standing = [
-            t.position_m for t in scene.objects if t.anchor == "world" and t.kind == "turbine"
+            t.position_m for t in scene.objects if isinstance(t, Turbine) and t.anchor == "world"
         ]
         bases_m = np.reshape(standing, (-1, 3)) @ space.rotation(heading_deg + heading_now_deg)
         pitch_deg = pitch_from_skyline(sky.confidence, moment.seen.pixel_from_ray, bases_m)

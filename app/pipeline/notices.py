@@ -1,21 +1,20 @@
 """Says why nothing shows, when nothing does."""
 
+import itertools
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from app import space
-from app.frame import size_of
-from app.render.placing import MIRROR, Piece, far_to_near
+from app.pipeline.probing import probe
+from app.render.placing import Piece, as_shown, far_to_near
 from app.render.shot import Shot
-from app.scene.ring import Ring
-from app.scene.turbine import Turbine
-from app.tracking.miniature import scaled
+from app.windfarm.survey import Survey
 
 MISSING = {"sky": "No sky in view", "person": "Nobody in view"}
 MIN_SHARE = 0.002
-AROUND = np.array([(np.cos(a), np.sin(a), 0) for a in np.radians(range(0, 360, 30))])
+WITHIN = np.array(list(itertools.product((0.1, 0.5, 0.9), repeat=3)))  # shares of an object's box
 
 
 class Notice(NamedTuple):
@@ -33,41 +32,36 @@ def scene_notice(shot: Shot, layers_given: Collection[str]) -> Notice | None:
         absent = np.mean(shot.masks[layer].confidence > 0.5) < MIN_SHARE
         if absent and layer in MISSING and (hiding or layer == "person"):
             return Notice(MISSING[layer], ghost_helps=layer == "sky")
+    if shot.survey and shot.survey.out_of_range:
+        return Notice(shot.survey.out_of_range)
     pieces = far_to_near(shot)
+    if shot.pending:
+        return Notice(f"Loading {min(shot.pending)}…")
     if not pieces and shot.anchors and shot.scene.anchors & {"left_hand", "right_hand"}:
         return Notice("No hand in view: hands need a model that gives keypoints")
     if not pieces:
         return (
             Notice("No marker in view") if shot.anchors and "marker" in shot.scene.anchors else None
         )
-    showing = np.concatenate([_probe(shot, piece, hiding) for piece in pieces[-200:]])
+    showing = np.concatenate([_probe(shot, piece) for piece in pieces[-30:]])
     if not len(showing):
+        if shot.survey and len(shot.survey.drawn):
+            return Notice(f"The farm is out of view, at a bearing of {shot.survey.middle_deg:.0f}°")
+        if all(getattr(piece.thing, "fly_by", None) for piece in pieces):  # they come back
+            return None
         world = "world" in shot.scene.anchors
         return Notice("Every object is out of view" + ": drag the picture to turn" * world)
     return None if showing.any() else Notice("Every object is hidden", ghost_helps=True)
 
 
-def _probe(shot: Shot, piece: Piece, hiding: bool) -> np.ndarray:
+def _probe(shot: Shot, piece: Piece) -> np.ndarray:
     """For each of a few points on the object that lie in the frame: whether it shows."""
-    thing = piece.thing
-    if isinstance(thing, Turbine):
-        points = AROUND[:, [0, 2, 1]] * thing.rotor_diameter_m / 2 + (0, 0, thing.hub_height_m)
+    pose = as_shown(piece.camera_from_object, shot.mirrored)
+    if isinstance(survey := piece.prop, Survey):
+        turbines, drawn = survey.turbines, survey.drawn
+        tips_m = turbines.hub_height_m[drawn] + turbines.rotor_diameter_m[drawn] / 2
+        points_m = np.vstack([survey.bases_m[drawn] + np.outer(tips_m * s, (0, 0, 1)) for s in (0.3, 1)])
     else:
-        points = AROUND * (thing.outer_radius_m if isinstance(thing, Ring) else thing.radius_m)
-    pose = MIRROR @ piece.camera_from_object if shot.mirrored else piece.camera_from_object
-    points = points @ pose[:3, :3].T + pose[:3, 3]
-    lens = shot.frame.intrinsics.pixel_from_ray(shot.frame.size)
-    places = space.project(points, scaled(lens, 1 / np.array(shot.frame.size))) + 0.5
-    inside = ((places >= 0) & (places < 1)).all(axis=1)
-    showing = np.ones(inside.sum(), bool)
-    for layer in shot.masks.keys() & thing.hidden_by if hiding else ():
-        confidence = shot.masks[layer].confidence
-        columns, rows = (places[inside] * size_of(confidence)).astype(int).T
-        levels, distance_m = confidence[rows, columns], shot.distances_m[layer]
-        distances_m = np.linalg.norm(points[inside], axis=1)
-        if layer == "depth":
-            showing &= levels * (distances_m + distance_m) < distance_m
-        else:
-            covered = (levels > shot.settings.occlusion.threshold) != (layer == "sky")
-            showing &= ~covered | (distances_m < distance_m)
-    return showing
+        points_m = piece.box_m[0] + WITHIN * np.ptp(piece.box_m, axis=0)
+    inside, showing = probe(shot, space.moved(points_m, pose), piece.thing.hidden_by)
+    return showing[inside]

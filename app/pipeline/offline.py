@@ -17,7 +17,8 @@ def offline_pipeline(
     """Live timing on models that take exactly `lag` frames: at 0, each frame has its own mask."""
     with closing(Models(settings.model, lag=lag)) as models:
         exact = settings.changed({"occlusion.timing": "live", "model.slow_s": 0})
-        yield Pipeline(models, exact, layers, real_time=False)
+        with closing(Pipeline(models, exact, layers, real_time=False)) as pipeline:
+            yield pipeline
 
 
 def shots(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[Shot]:

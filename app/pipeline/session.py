@@ -1,6 +1,5 @@
 """Runs the pipeline live, on its own thread, between a player and whoever draws."""
 
-import logging
 import queue
 import threading
 import time
@@ -8,12 +7,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Protocol
 
-from app.errors import HinterError
+from app.errors import HinterError, as_hinter_error
 from app.frame import Frame
 from app.pipeline.models import Models
 from app.pipeline.pipeline import Pipeline
 from app.render.shot import Shot
-from app.scene.scene import load_scene
+from app.scene.scene import Scene
+from app.scene.scene_file import is_for, load_scene, opening_changes
 from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings, SourceSettings
 from app.sources.opening import is_camera, open_source
 from app.sources.player import Player
@@ -22,7 +22,6 @@ from app.sources.source import Source
 SOURCE_KEYS = ("source.name", "source.camera_size", "source.camera_fps")
 MODEL_KEYS = ("model.names", "model.backend", "model.device", "model.mode", "model.on_boxes")
 IDLE_S = 0.1  # with no frame for this long, the last is drawn again when something changes
-log = logging.getLogger(__name__)
 
 
 class Listener(Protocol):
@@ -48,10 +47,12 @@ class Session:
         self.opening: tuple[Player, dict[str, Any]] | None = None
         self.loading: dict[str, Any] | None = None
         self._listener, self._opener = listener, opener
-        self.pipeline = Pipeline(Models(ModelSettings(names=())), settings)
+        self._wake, self._lock = threading.Event(), threading.RLock()
+        self.pipeline = Pipeline(Models(ModelSettings(names=())), settings, on_loaded=self._wake.set)
+        self.scene = self.pipeline.scene  # None while the masks choose
         self.pipeline.expects_model = bool(settings.model.names)
         self._tasks: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
-        self._wake, self._lock = threading.Event(), threading.RLock()
+        self._loads = 0
         self._closed = self._outdated = False
         self._frame: Frame | None = None
         self._shown_s = 0.0
@@ -63,18 +64,30 @@ class Session:
         self._thread.start()
         self._load({key: self.settings.get(key) for key in MODEL_KEYS})
 
-    def change(self, changes: Mapping[str, Any]) -> None:
-        """Raises for a bad value or scene. A source or a model opens in the background."""
+    @property
+    def shown_scene(self) -> Scene:
+        return self.scene or self.pipeline.scene or Scene()
+
+    def change(self, changes: Mapping[str, Any], scene: Scene | None = None) -> None:
+        """Raises for a bad value or scene. A source or a model opens in the background.
+
+        A `scene` takes the place of the one that `scene.name` names.
+        """
         with self._lock:
             wanted = self.settings.changed(changes)
-            if "scene.name" in changes:
-                name = wanted.scene.name
-                scene = None if name == AUTO else load_scene(name)
-                self._later(self.pipeline.stage, name, scene)
-            self._apply({k: v for k, v in changes.items() if k not in SOURCE_KEYS + MODEL_KEYS})
+            if not scene and "scene.name" in changes and wanted.scene.name != AUTO:
+                scene = load_scene(wanted.scene.name)
+                changes = opening_changes(scene, wanted, "source.name" in changes) | dict(changes)
+                wanted = self.settings.changed(changes)
+            if scene or "scene.name" in changes:
+                self.scene = scene
+                self._later(self.pipeline.stage, wanted.scene.name, scene)
+            source = {key: wanted.get(key) for key in SOURCE_KEYS}
+            if wanted.source.name != self.settings.source.name:  # its aim waits until it opens
+                source |= {key: wanted.get(key) for key in UNAIMED if key in changes}
+            self._apply({k: v for k, v in changes.items() if k not in (*source, *MODEL_KEYS)})
             if changes.keys() & MODEL_KEYS:
                 self._load({key: wanted.get(key) for key in MODEL_KEYS})
-            source = {key: wanted.get(key) for key in SOURCE_KEYS}
             if "source.name" in changes or (
                 changes.keys() & source and is_camera(wanted.source.name)
             ):
@@ -90,6 +103,7 @@ class Session:
             if player:
                 player.close(wait_s=0.5)
         self.pipeline.models.close()
+        self.pipeline.close()
 
     def _later(self, task: Callable[..., object], *arguments: object) -> None:
         self._tasks.put(partial(task, *arguments))
@@ -107,7 +121,7 @@ class Session:
             try:
                 models: Models | HinterError = Models(wanted, True, on_result=self._wake.set)
             except Exception as error:
-                models = _as_hinter_error(error)
+                models = as_hinter_error(error)
             if self._closed and isinstance(models, Models):
                 models.close()
             self._later(self._loaded, models, changes)
@@ -148,13 +162,15 @@ class Session:
             if self.player:
                 self.player.close()
                 if changes["source.name"] != self.settings.source.name:
-                    changes = changes | UNAIMED
+                    outlook = self.shown_scene.outlook
+                    returns = outlook.source and is_for(outlook, changes["source.name"])
+                    changes = UNAIMED | (outlook.settings if returns else {}) | changes
             self.player, self.opening = player, None
-            self.pipeline.new_source(mirrored=player.source.camera)
+            self.pipeline.new_source(player.source, mirrored=player.source.camera)
             self._apply(changes)
         elif player.error:
             self.opening = None
-            self._listener.on_failure("source", _as_hinter_error(player.error))
+            self._listener.on_failure("source", as_hinter_error(player.error))
 
     def _work(self) -> None:
         while not self._closed:
@@ -180,9 +196,10 @@ class Session:
             self._report("player", player.error)
             if (newest := player.frame) is not self._frame:
                 frame = self._frame = newest
-        results = self.pipeline.results
+        results, loads = self.pipeline.results, self.pipeline.props.loads
         shots = self.pipeline.step(frame, time.monotonic())
-        self._outdated |= self.pipeline.results != results
+        self._outdated |= self.pipeline.results != results or loads != self._loads
+        self._loads = loads
         if not shots and self._outdated and time.monotonic() >= self._shown_s + IDLE_S:
             self._outdated = self.pipeline.masks.catching_up
             shots = [shot] if (shot := self.pipeline.again()) else []
@@ -194,12 +211,5 @@ class Session:
     def _report(self, part: str, error: Exception | None) -> None:
         """A fault that repeats with each frame is told once."""
         if error and self._reported.get(part) != str(error):
-            self._listener.on_failure("running", _as_hinter_error(error))
+            self._listener.on_failure("running", as_hinter_error(error))
         self._reported[part] = str(error)
-
-
-def _as_hinter_error(error: Exception) -> HinterError:
-    if isinstance(error, HinterError):
-        return error
-    log.debug("Unexpected error", exc_info=error)
-    return HinterError(f"Unexpected {type(error).__name__} in Hinter: {error}")

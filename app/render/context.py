@@ -15,6 +15,9 @@ NO_OPENGL = (
     "install libegl1, libgl1 and libgl1-mesa-dri"
 )
 READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, LINEAR = 0x8CA8, 0x8CA9, 0x4000, 0x2601
+TEXTURE_2D, WRAP_S, WRAP_T = 0x0DE1, 0x2802, 0x2803
+SPARE_UNIT = 31  # OpenGL 3.3 has at least 48, of which a shader may use any 16
+SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
 class Context:
@@ -27,6 +30,15 @@ class Context:
         self.finish = _call(None)(find("glFinish"))
         self._bind = _call(None, whole, whole)(find("glBindFramebuffer"))
         self._blit = _call(None, *[whole] * 10)(find("glBlitFramebuffer"))
+        self._set_parameter = _call(None, whole, whole, whole)(find("glTexParameteri"))
+        self.is_software = any(name in gl.info["GL_RENDERER"].lower() for name in SOFTWARE)
+        # moderngl binds a texture here to change it, so no shader may read from this unit.
+        gl.default_texture_unit = SPARE_UNIT
+
+    def set_wrap(self, across: int, down: int) -> None:
+        """For the texture that was last made or changed. moderngl has no mirrored wrapping."""
+        self._set_parameter(TEXTURE_2D, WRAP_S, across)
+        self._set_parameter(TEXTURE_2D, WRAP_T, down)
 
     def show(self, source: moderngl.Framebuffer, target: int, box: tuple[int, ...]) -> None:
         """Copies a top-row-first picture into (left, bottom, width, height) of another target."""

@@ -1,4 +1,4 @@
-"""Hands a shot's masks to the occlusion shader: the textures and uniforms of layers.glsl."""
+"""Hands a shot's masks to the occlusion shader: the textures and constants of layers.glsl."""
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
@@ -13,50 +13,47 @@ from app.render.texture import Slot
 
 LAYERS = ("sky", "person", "depth")
 ABSENT, PLAIN, REFINED, LABELLED = range(4)
-PARTS = ("confidence", "coefficients", "labels", "chosen")
 SLOTS = (
-    *(f"{n}_{part}" for n in LAYERS[:2] for part in PARTS),
-    "depth_confidence",
-    "person_factors",
+    *(f"{name}_{part}" for name in LAYERS[:2] for part in ("values", "labels")),
+    *("depth_values", "person_factors", "land_factors", "corrections"),
 )
-ALL_ALIKE = np.ones((1, 1), np.float32)
-NO_LABELS = np.full((1, 1), NO_CLASS, np.uint16)
-
-
-def hiding(shot: Shot, names: Collection[str]) -> tuple[bool, ...]:
-    return tuple(shot.settings.occlusion.enabled and name in names for name in LAYERS)
 
 
 class Layers:
     def __init__(self, gl: moderngl.Context, first_unit: int) -> None:
         self._slots = {name: Slot(gl, unit) for unit, name in enumerate(SLOTS, first_unit)}
 
-    def bind(self, shot: Shot, masks: Mapping[str, Mask], size: tuple[int, int]) -> dict[str, Any]:
-        arrays: dict[str, np.ndarray | None] = {f"{name}_labels": NO_LABELS for name in LAYERS}
-        states = []
+    def bind(self, shot: Shot, masks: Mapping[str, Mask], used: Collection[str]) -> dict[str, Any]:
+        """The variant and the uniforms, for the layers that are `used`."""
+        arrays: dict[str, np.ndarray | None] = {}
+        states = dict.fromkeys(LAYERS, ABSENT)
         for name in LAYERS:
             mask = masks.get(name)
-            if not mask or (name == "person" and _hides_nothing(mask, shot)):
-                states.append(ABSENT)
-            elif mask.labels is not None:
-                states.append(LABELLED)
-                arrays |= {f"{name}_labels": mask.labels, f"{name}_chosen": _chosen(mask.classes)}
+            if not mask or name not in used or (name == "person" and _hides_nothing(mask, shot)):
+                continue
+            if mask.labels is not None:
+                states[name], values = LABELLED, _chosen(mask.classes)
             elif mask.coefficients is not None:
-                states.append(REFINED)
-                arrays[f"{name}_coefficients"] = mask.coefficients
+                states[name], values = REFINED, mask.coefficients
             else:
-                states.append(PLAIN)
-                arrays[f"{name}_confidence"] = mask.confidence
-        arrays["person_factors"] = ALL_ALIKE if shot.person_factors is None else shot.person_factors
-        for name, slot in self._slots.items():
-            slot.hold(arrays.get(name))
+                states[name], values = PLAIN, mask.confidence
+            arrays |= {f"{name}_values": values, f"{name}_labels": mask.labels}
+        extras = {
+            "person_factors": shot.person_factors if states["person"] else None,
+            "land_factors": shot.land_factors if states["sky"] else None,
+            "corrections": shot.corrections if masks is not shot.stale_masks else None,
+        }
+        for name, array in (arrays | extras).items():
+            if array is not None:
+                self._slots[name].hold(array)
+        constants = states | {f"has_{name}": int(array is not None) for name, array in extras.items()}
         return {name: slot.unit for name, slot in self._slots.items()} | {
-            "layer_state": tuple(states),
+            "variant": tuple((name.upper(), value) for name, value in constants.items()),
             "layer_distance_m": tuple(shot.distances_m.get(name, 1.0) for name in LAYERS),
             "threshold": shot.settings.occlusion.threshold,
             "softness": shot.settings.occlusion.softness,
             "mirrored": shot.mirrored,
-            "canvas_px": size,
+            "part": shot.part,
         }
 
     def release(self) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from app.instance import ARMS, LEGS, SEEN, TORSO, Instance
 from app.render.program import Quad
+from app.render.shot import Shot
 from app.render.texture import Slot
 
 
@@ -18,12 +19,12 @@ class Overlay(Quad):
         self._painted_for: object = None
         self._painted: np.ndarray | None = None
 
-    def paint(self, instances: tuple[Instance, ...], size: tuple[int, int], mirrored: bool) -> None:
-        if self._painted_for != (instances, size, mirrored):
-            self._painted_for = instances, size, mirrored
+    def paint(self, shot: Shot, size: tuple[int, int]) -> None:
+        if self._painted_for != (wanted := (shot.instances, size, shot.mirrored, shot.part)):
+            self._painted_for = wanted
             self._painted = np.zeros((size[1], size[0], 4), np.uint8)
-            for one in instances:
-                _paint(self._painted, one, mirrored)
+            for one in shot.instances:
+                _paint(self._painted, one, shot.mirrored, np.reshape(shot.part, (2, 2)))
         self._slot.hold(self._painted)
         self.draw(picture=self._slot.unit, mirrored=False)
 
@@ -32,12 +33,13 @@ class Overlay(Quad):
         super().release()
 
 
-def _paint(canvas: np.ndarray, one: Instance, mirrored: bool) -> None:
+def _paint(canvas: np.ndarray, one: Instance, mirrored: bool, part: np.ndarray) -> None:
     """Antialiasing against a clear canvas leaves alpha multiplied in, as blending wants it."""
 
     def pixels(points: np.ndarray) -> list[list[int]]:
+        points = (points[:, :2] - part[0]) / (part[1] - part[0])
         points = np.column_stack([1 - points[:, 0] if mirrored else points[:, 0], points[:, 1]])
-        return np.round(points.clip(-1, 2) * canvas.shape[1::-1]).astype(int).tolist()
+        return np.round(points.clip(-8, 8) * canvas.shape[1::-1]).astype(int).tolist()
 
     colour = [255 * part for part in (*colorsys.hsv_to_rgb(one.id * 0.381966 % 1, 0.7, 1), 1)]
     scale = max(max(canvas.shape) / 1280, 0.7)

@@ -1,6 +1,9 @@
 """Shader programs from the files in shaders/."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import moderngl
@@ -10,6 +13,7 @@ from app import resources
 
 INCLUDE = re.compile(r'#include "(.+)"')
 UNIFORM = re.compile(r"^uniform \w+ (\w+)", re.MULTILINE)
+Variant = tuple[tuple[str, int], ...]
 
 
 def _expanded(name: str, files: list[str]) -> str:
@@ -27,39 +31,76 @@ def _expanded(name: str, files: list[str]) -> str:
     return "\n".join(lines)
 
 
-class Program:
-    def __init__(self, gl: moderngl.Context, vertex: str, fragment: str) -> None:
-        sources = [f"#version 330 core\n{_expanded(name, [])}\n" for name in (vertex, fragment)]
-        self.glsl = gl.program(vertex_shader=sources[0], fragment_shader=sources[1])
-        self._declared = set(UNIFORM.findall("".join(sources)))
-        self._values: dict[str, Any] = {}
+@cache
+def _source(name: str) -> str:
+    return _expanded(name, [])
 
-    def set(self, **uniforms: Any) -> None:
+
+@dataclass
+class _Compiled:
+    glsl: moderngl.Program
+    values: dict[str, Any] = field(default_factory=dict)
+    arrays: dict[object, moderngl.VertexArray] = field(default_factory=dict)
+
+
+class Program:
+    """Compiled when first used, once for each variant: a set of constants that it is given.
+
+    Software GL runs both sides of every branch, so what is switched off must be compiled out.
+    """
+
+    def __init__(self, gl: moderngl.Context, vertex: str, fragment: str) -> None:
+        self._gl, self._names = gl, (vertex, fragment)
+        self._declared = {name for file in self._names for name in UNIFORM.findall(_source(file))}
+        self._compiled: dict[Variant, _Compiled] = {}
+        self._variant: Variant = ()
+
+    def set(self, variant: Variant | None = None, **uniforms: Any) -> None:
         """A uniform that the compiler removed is skipped. One never declared is an error."""
+        self._variant = self._variant if variant is None else variant
+        current = self._current()
         for name, value in uniforms.items():
             if name not in self._declared:
                 raise KeyError(f"no shader declares the uniform {name}")
             if isinstance(value, np.ndarray):
                 value = tuple(value.T.ravel().tolist())
-            uniform = self.glsl.get(name, None)
-            if isinstance(uniform, moderngl.Uniform) and self._values.get(name) != value:
-                uniform.value = self._values[name] = value
+            if current.values.get(name) != value:
+                current.values[name] = value
+                if isinstance(uniform := current.glsl.get(name, None), moderngl.Uniform):
+                    uniform.value = value
+
+    def array(
+        self, layout: Sequence[tuple[Any, ...]] = (), triangles: moderngl.Buffer | None = None
+    ) -> moderngl.VertexArray:
+        """Made once for each variant and buffer of triangles."""
+        current = self._current()
+        if id(triangles) not in current.arrays:
+            array = self._gl.vertex_array(current.glsl, layout, triangles, skip_errors=True)
+            current.arrays[id(triangles)] = array
+        return current.arrays[id(triangles)]
+
+    def forget(self, triangles: moderngl.Buffer) -> None:
+        for compiled in self._compiled.values():
+            if array := compiled.arrays.pop(id(triangles), None):
+                array.release()
 
     def release(self) -> None:
-        self.glsl.release()
+        for compiled in self._compiled.values():
+            for owned in (*compiled.arrays.values(), compiled.glsl):
+                owned.release()
+        self._compiled = {}
+
+    def _current(self) -> _Compiled:
+        if self._variant not in self._compiled:
+            head = "".join(f"#define {name} {value}\n" for name, value in self._variant)
+            vertex, fragment = (f"#version 330 core\n{head}{_source(n)}\n" for n in self._names)
+            self._compiled[self._variant] = _Compiled(self._gl.program(vertex, fragment))
+        return self._compiled[self._variant]
 
 
 class Quad(Program):
     """A program whose vertex shader makes four corners from gl_VertexID."""
 
-    def __init__(self, gl: moderngl.Context, vertex: str, fragment: str) -> None:
-        super().__init__(gl, vertex, fragment)
-        self._corners = gl.vertex_array(self.glsl, [])
-
     def draw(self, **uniforms: Any) -> None:
         self.set(**uniforms)
-        self._corners.render(moderngl.TRIANGLE_STRIP, vertices=4)
-
-    def release(self) -> None:
-        self._corners.release()
-        super().release()
+        self.array().render(moderngl.TRIANGLE_STRIP, vertices=4)

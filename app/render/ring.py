@@ -6,8 +6,10 @@ from typing import cast
 import moderngl
 import numpy as np
 
+from app.render.lens import Lens
 from app.render.placing import Piece
 from app.render.program import Quad
+from app.render.shot import Shot
 from app.scene.ring import Ring
 
 
@@ -15,7 +17,7 @@ class Rings(Quad):
     def __init__(self, gl: moderngl.Context) -> None:
         super().__init__(gl, "ring.vert", "ring.frag")
 
-    def paint(self, pieces: Sequence[Piece], time_s: float) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
         for piece in pieces:
             ring = cast(Ring, piece.thing)
             self.draw(

@@ -8,6 +8,8 @@ import numpy as np
 from app.frame import size_of
 
 SRGB8_ALPHA8 = 0x8C43
+OWN_UNIT = 12  # the first unit that a painter may use as it likes
+SAMPLES = 4
 NOTHING = np.zeros((1, 1), np.float32)
 
 
@@ -64,3 +66,20 @@ class Canvas:
     def release(self) -> None:
         self.framebuffer.release()
         self._colour.release()
+
+
+class Patch:
+    """A multisampled sRGB framebuffer with depth, which shaders read sample by sample."""
+
+    def __init__(self, gl: moderngl.Context, size: tuple[int, int]) -> None:
+        self._colour = gl.texture(size, 4, samples=SAMPLES, internal_format=SRGB8_ALPHA8)
+        self._depth = gl.depth_texture(size, samples=SAMPLES)
+        self.framebuffer = gl.framebuffer(self._colour, self._depth)
+
+    def use(self, first_unit: int) -> None:
+        self._colour.use(first_unit)
+        self._depth.use(first_unit + 1)
+
+    def release(self) -> None:
+        for owned in (self.framebuffer, self._colour, self._depth):
+            owned.release()

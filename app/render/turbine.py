@@ -1,117 +1,107 @@
-"""Draws turbines. Towers and blades are ribbons through elliptical sections, and nacelles are
-capsules; the shaders shade them as solids and work out each pixel's exact coverage."""
+"""Draws turbines, single or a whole farm, as instances of two levels of detail."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import cast
 
 import moderngl
 import numpy as np
 
-from app.render.placing import Piece
+from app.render.lens import Lens
+from app.render.placing import MIRROR, Piece
 from app.render.program import Program
-from app.scene.turbine import Turbine
+from app.render.shot import Shot
+from app.render.turbine_mesh import turbine_mesh
+from app.scene.turbine import Turbine, rated_rpm
+from app.windfarm.survey import Survey
 
-# Lengths are in rotor diameters, after the NREL 5 MW and IEA 15 MW reference turbines.
-TOWER_RADII = (0.0225, 0.0140)
-OVERHANG = 0.044
-PRECONE_DEG = 3.0
-# Along a blade: share of its radius, chord, thickness over chord, and twist.
-SECTIONS = (
-    (0.020, 0.0230, 1.00, 15.0),
-    (0.060, 0.0235, 0.90, 15.0),
-    (0.130, 0.0300, 0.52, 14.0),
-    (0.210, 0.0345, 0.36, 12.0),
-    (0.330, 0.0310, 0.28, 9.0),
-    (0.550, 0.0235, 0.22, 4.5),
-    (0.800, 0.0160, 0.18, 1.5),
-    (0.940, 0.0110, 0.18, 0.3),
-    (0.985, 0.0060, 0.18, 0.0),
-    (1.000, 0.0012, 0.18, 0.0),
-)
-# These match turbine.vert. The rotor is listed twice, and drawn before or after the tower.
-TOWER, NACELLE, FAR_ROTOR, NEAR_ROTOR = range(4)
-Point = tuple[float, float, float]
-
-
-def _vertex(part: int, corner: tuple[int, int], *vectors: Point | np.ndarray) -> np.ndarray:
-    return np.concatenate([(part, *corner), *vectors])
-
-
-def _tower() -> list[np.ndarray]:
-    return [
-        _vertex(TOWER, (side, 0), (0, 0, z), (0, 0, 1), (radius, 0, 0), (0, radius, 0))
-        for z, radius in enumerate(TOWER_RADII)
-        for side in (-1, 1)
-    ]
-
-
-def _capsule(part: int, back: float, front: float, radius: float) -> list[np.ndarray]:
-    centre, axis = (0, (back + front) / 2, 0), (0, (front - back) / 2, 0)
-    return [
-        _vertex(part, (side, end), centre, axis, (radius, 0, 0), (0, 0, radius))
-        for end in (-1, 1)
-        for side in (-1, 1)
-    ]
-
-
-def _blade(part: int, turn_deg: float) -> list[np.ndarray]:
-    sin, cos = np.sin(np.radians(turn_deg)), np.cos(np.radians(turn_deg))
-    leading, upwind = np.array([-cos, 0, -sin]), np.array([0, 1, 0])
-    outward = np.array([-sin, np.tan(np.radians(PRECONE_DEG)), cos])
-    vertices = []
-    for share, chord, thickness, twist_deg in SECTIONS:
-        twist = np.radians(twist_deg)
-        wide = leading * np.cos(twist) + upwind * np.sin(twist)
-        thin = upwind * np.cos(twist) - leading * np.sin(twist)
-        # A blade's width grows toward its trailing edge.
-        centre = upwind * OVERHANG + outward * share / 2 - wide * chord * 0.22 * (1 - thickness)
-        axes = (wide * chord / 2, thin * chord * thickness / 2)
-        vertices += [_vertex(part, (side, 0), centre, outward, *axes) for side in (-1, 1)]
-    return vertices
-
-
-def _mesh() -> tuple[np.ndarray, np.ndarray]:
-    def blades(part: int) -> list[list[np.ndarray]]:
-        return [_blade(part, turn_deg) for turn_deg in (0, 120, 240)]
-
-    def spinner(part: int) -> list[np.ndarray]:
-        return _capsule(part, OVERHANG - 0.004, OVERHANG + 0.008, 0.0165)
-
-    body = [_tower(), _capsule(NACELLE, -0.050, 0.020, 0.0185)]
-    strips = [*blades(FAR_ROTOR), spinner(FAR_ROTOR), *body]
-    strips += [*blades(NEAR_ROTOR), spinner(NEAR_ROTOR)]
-    vertices: list[np.ndarray] = []
-    triangles = []
-    for strip in strips:
-        triangles += [len(vertices) + i + np.arange(3) for i in range(len(strip) - 2)]
-        vertices += strip
-    return np.array(vertices, np.float32), np.array(triangles, np.int32)
+DETAILED_PX = 48  # of the rotor's diameter
+UNCUT_M = -1e6
+# An instance is a matrix by columns; then hub height, rotor diameter, rotor angle and cut.
+INSTANCE = "16f 4f/i", "camera_from_object", "build"
+GOLDEN_DEG = 137.508  # so that no two rotors turn in step
 
 
 class Turbines(Program):
-    def __init__(self, gl: moderngl.Context) -> None:
-        super().__init__(gl, "turbine.vert", "turbine.frag")
-        vertices, triangles = _mesh()
-        self._mesh, self._triangles = gl.buffer(vertices), gl.buffer(triangles)
+    def __init__(self, gl: moderngl.Context, name: str = "turbine") -> None:
+        super().__init__(gl, f"{name}.vert", f"{name}.frag")
         self._instances = gl.buffer(reserve=4, dynamic=True)
-        layout = [
-            (self._mesh, "1f 2f 3f 3f 3f 3f", "part", "corner", "centre", "axis", "wide", "thin"),
-            (self._instances, "16f 3f/i", "camera_from_object", "build"),
-        ]
-        self._array = gl.vertex_array(self.glsl, layout, self._triangles)
+        self._meshes: dict[bool, list[moderngl.Buffer]] = {}
 
-    def paint(self, pieces: Sequence[Piece], time_s: float) -> None:
-        rows = np.empty((len(pieces), 19), np.float32)
-        for row, piece in zip(rows, pieces, strict=True):
-            turbine = cast(Turbine, piece.thing)
-            row[:16] = piece.camera_from_object.T.ravel()
-            angle = np.radians(turbine.rotor_angle_deg(time_s))
-            row[16:] = turbine.hub_height_m, turbine.rotor_diameter_m, angle
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+        rows, rotors_px = _in_view(pieces, shot, lens)
+        # They come from far to near, so the small ones are first.
+        plain = int(np.argmax(np.append(rotors_px > DETAILED_PX, True)))
+        for detailed, run in ((False, rows[:plain]), (True, rows[plain:])):
+            if len(run):
+                if detailed not in self._meshes:
+                    self._meshes[detailed] = [self._gl.buffer(a) for a in turbine_mesh(detailed)]
+                vertices, triangles = self._meshes[detailed]
+                names = "part_kind", "corner", "centre", "axis", "wide", "thin"
+                layout = [(vertices, "1f 2f 3f 3f 3f 3f", *names), self._written(run)]
+                self.array(layout, triangles).render(instances=len(run))
+
+    def _written(self, rows: np.ndarray) -> tuple[object, ...]:
         self._instances.orphan(rows.nbytes)
         self._instances.write(rows)
-        self._array.render(instances=len(pieces))
+        return self._instances, *INSTANCE
 
     def release(self) -> None:
-        for owned in (self._array, self._instances, self._triangles, self._mesh):
-            owned.release()
         super().release()
+        for owned in (self._instances, *(b for mesh in self._meshes.values() for b in mesh)):
+            owned.release()
+
+
+class Beacons(Turbines):
+    """The red light on each nacelle."""
+
+    def __init__(self, gl: moderngl.Context) -> None:
+        super().__init__(gl, "beacon")
+
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+        if len(rows := _in_view(pieces, shot, lens)[0]):
+            array = self.array([self._written(rows)])
+            array.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
+
+
+def _in_view(pieces: Sequence[Piece], shot: Shot, lens: Lens) -> tuple[np.ndarray, np.ndarray]:
+    """The instances, and the size of each one's rotor in pixels."""
+    rows = np.concatenate([_farm(p, shot) if p.prop else _single(p, shot) for p in pieces])
+    scale = np.linalg.norm(rows[:, :3], axis=1)
+    hubs_m, reach_m = rows[:, 12:15] + rows[:, 8:11] * rows[:, 16:17], rows[:, 17] * scale
+    sides = lens.clip_from_camera[3, :3] + np.outer((1, -1), lens.clip_from_camera[0, :3])
+    inside_m = hubs_m @ (sides / np.linalg.norm(sides, axis=1, keepdims=True)).T
+    seen = inside_m.min(axis=1) > -(reach_m + rows[:, 16] * scale)
+    rotors_px = reach_m * lens.focal_px / np.maximum(np.linalg.norm(hubs_m, axis=1), 1e-6)
+    return rows[seen].astype(np.float32), rotors_px[seen]
+
+
+def _single(piece: Piece, shot: Shot) -> np.ndarray:
+    turbine = cast(Turbine, piece.thing)
+    angle = np.radians(turbine.rotor_angle_deg(shot.frame.time_s))
+    build = turbine.hub_height_m, turbine.rotor_diameter_m, angle, UNCUT_M
+    return np.append(piece.camera_from_object.T, build)[None]
+
+
+def _farm(piece: Piece, shot: Shot) -> np.ndarray:
+    survey = cast(Survey, piece.prop)
+    drawn, turbines, poses = survey.drawn, survey.turbines, _standing(survey)
+    poses = piece.camera_from_object @ (MIRROR @ poses @ MIRROR if shot.mirrored else poses)
+    rotors_m = turbines.rotor_diameter_m[drawn]
+    angles_deg = turbines.rows[drawn] * GOLDEN_DEG + 6 * shot.frame.time_s * rated_rpm(rotors_m)
+    hides = shot.settings.occlusion.enabled and shot.settings.view.mode != "ghost"
+    cuts_m = np.where(hides & (survey.cut_m[drawn] > 0), survey.cut_m[drawn], UNCUT_M)
+    build = turbines.hub_height_m[drawn], rotors_m, np.radians(angles_deg % 360), cuts_m
+    return np.column_stack([poses.transpose(0, 2, 1).reshape(-1, 16), *build])
+
+
+@lru_cache(maxsize=1)
+def _standing(survey: Survey) -> np.ndarray:
+    """Each turbine's pose in the world, facing the wind."""
+    drawn, wind_deg = survey.drawn, survey.wind_from_deg
+    facing = np.radians(survey.bearing_deg[drawn] + 180 if wind_deg is None else wind_deg)
+    poses = np.tile(np.eye(4), (len(drawn), 1, 1))
+    poses[:, 0, 0] = poses[:, 1, 1] = np.cos(facing)
+    poses[:, 0, 1], poses[:, 1, 0] = np.sin(facing), -np.sin(facing)
+    poses[:, :3, 3] = survey.bases_m[drawn]
+    return poses

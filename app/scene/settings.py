@@ -1,20 +1,29 @@
 """Every setting, declared once for the panel, `--set`, the saved file and the manual."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
 
 from app.errors import HinterError
 from app.files import Record, validated
+from app.scene import typed
+from app.scene.farm import GROUND_LIMITS_M, MAX_SIZE_M
 
 AUTO = "auto"  # how None is typed and saved
 # The changes that switch off every stage between the model and the shader.
 RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
-# Heading and pitch belong to one source's view, so another source starts with these.
-UNAIMED = {"camera.heading_deg": 0, "camera.pitch_deg": None}
 ViewMode = Literal["composite", "objects", "mask", "ghost", "classes"]
+Framing = Literal["source", "landscape", "square", "vertical"]
+# Hub height and rotor diameter, in metres.
+TURBINE_TYPES = {
+    "onshore-2mw": (80.0, 82.0),
+    "onshore-4mw": (110.0, 140.0),
+    "onshore-7mw": (165.0, 170.0),
+    "nrel-5mw": (90.0, 126.0),
+    "iea-15mw": (150.0, 240.0),
+}
 
 
 def setting(
@@ -44,6 +53,18 @@ class Group(Record):
         return None if declared.default is None and word == AUTO else word
 
 
+def _readable_by(reader: Callable[[str], object]) -> AfterValidator:
+    """For text that is kept as it was typed. Empty means that it is not given."""
+
+    def check(text: str) -> str:
+        if text.strip().lower() in ("", AUTO):
+            return ""
+        reader(text)
+        return text.strip()
+
+    return AfterValidator(check)
+
+
 class SourceSettings(Group):
     name: str = setting(
         AUTO, "Source", "A camera number, stream URL, video, photo, folder of frames, or demo."
@@ -62,11 +83,57 @@ class CameraSettings(Group):
     fov_deg: float | None = setting(
         None, "Field of view", "Horizontal. Auto is the file's own, else 65°.", (1, 170), "°"
     )
-    heading_deg: float = setting(
-        0.0, "Heading", "Where the first frame looks, to the right of north.", (-360, 360), "°"
+    heading_deg: float | None = setting(
+        None,
+        "Heading",
+        "Where the first frame looks, to the right of true north. "
+        "Auto is 0, or with a real farm the file's own.",
+        (-360, 360),
+        "°",
     )
     pitch_deg: float | None = setting(
         None, "Pitch", "How far up the first frame looks. Auto uses the skyline.", (-90, 90), "°"
+    )
+    roll_deg: float = setting(0.0, "Roll", "Clockwise, as seen from behind.", (-45, 45), "°")
+    viewpoint: Annotated[str, _readable_by(typed.place_deg)] = setting(
+        "", "Viewpoint", "Latitude and longitude. If empty, the file's own."
+    )
+    eye_height_m: float = setting(
+        1.5, "Eye height", "How far the camera is above the ground.", (0.1, 1000), "m"
+    )
+    ground_m: float | None = setting(
+        None,
+        "Ground here",
+        "The viewpoint's ground above the sea. Auto reads the terrain file.",
+        GROUND_LIMITS_M,
+        "m",
+    )
+
+
+class FarmSettings(Group):
+    turbine_type: Literal["onshore-2mw", "onshore-4mw", "onshore-7mw", "nrel-5mw", "iea-15mw"] = (
+        setting("onshore-4mw", "Turbine type", "Gives the sizes that a layout lacks.")
+    )
+    hub_height_m: float | None = setting(
+        None, "Hub height", "For rows that lack it. Auto is the type's.", (5, MAX_SIZE_M), "m"
+    )
+    rotor_diameter_m: float | None = setting(
+        None, "Rotor diameter", "For rows that lack it. Auto is the type's.", (2, MAX_SIZE_M), "m"
+    )
+    ground_m: float | None = setting(
+        None,
+        "Ground there",
+        "Above the sea, for turbines whose row lacks it: 0 offshore. Auto reads the terrain file.",
+        GROUND_LIMITS_M,
+        "m",
+    )
+    terrain: str = setting("", "Terrain", "A GeoTIFF or .hgt file of ground heights in metres.")
+    wind_from_deg: float | None = setting(
+        None, "Wind from", "Rotors face it. Auto turns them to the viewpoint.", (0, 360), "°"
+    )
+    range_km: float = setting(60.0, "Range", "Farther turbines are not drawn.", (1, 200), "km")
+    lights: bool | None = setting(
+        None, "Aviation lights", "Red, on each nacelle. Auto is from sunset to sunrise."
     )
 
 
@@ -139,6 +206,9 @@ class OcclusionSettings(Group):
     skyline_distance_m: float = setting(
         200.0, "Skyline distance", "The land hides only what is farther.", (0.1, 50_000), "m"
     )
+    skyline_by_bearing: Annotated[str, _readable_by(typed.sectors)] = setting(
+        "", "Skyline by bearing", "Other distances for some bearings, as in 40-75:8000; 90-99:3 km."
+    )
     person_distance_m: float | None = setting(
         None, "Person distance", "Auto estimates it from the head's size.", (0.1, 100), "m"
     )
@@ -165,12 +235,26 @@ class TrackingSettings(Group):
 
 
 class LightSettings(Group):
-    sun_azimuth_deg: float = setting(
-        235.0, "Sun bearing", "Where the sun stands, to the right of north.", (0, 360), "°"
+    time: Annotated[str, _readable_by(typed.moment)] = setting(
+        "", "Date and time", "For a real farm's sun: 2026-06-21 18:30+01:00. If empty, the file's."
     )
-    sun_elevation_deg: float = setting(
-        30.0, "Sun height", "The sun's angle above the horizon.", (-10, 90), "°"
+    sun_azimuth_deg: float | None = setting(
+        None,
+        "Sun bearing",
+        "To the right of north. Auto is 235°, or with a real farm from place and time.",
+        (0, 360),
+        "°",
     )
+    sun_elevation_deg: float | None = setting(
+        None,
+        "Sun height",
+        "Above the horizon. Auto is 30°, or with a real farm from place and time.",
+        (-90, 90),
+        "°",
+    )
+    match: bool = setting(True, "Match the picture", "Takes exposure, tint and ambient light from it.")
+    grain: bool = setting(False, "Grain", "Gives objects as much noise as the picture has.")
+    shadows: bool = setting(True, "Shadows", "Soft ones on a marker's plane.")
     brightness: float = setting(1.0, "Brightness", "Scales all light on the objects.", (0, 3))
     visibility_km: float = setting(
         40.0, "Visibility", "The distance at which haze leaves 2% of contrast.", (1, 300), "km"
@@ -180,6 +264,29 @@ class LightSettings(Group):
 class OutputSettings(Group):
     folder: str = setting(
         AUTO, "Folder", "For snapshots and recordings. Auto is Hinter in your videos folder."
+    )
+    framing: Framing = setting(
+        "source", "Framing", "Crops the middle to 16:9, 1:1 or 9:16 in all that is written."
+    )
+    sound: Literal["auto", "microphone", "source", "none"] = setting(
+        "auto", "Sound", "Auto is the source's if it has any, else in a recording the microphone."
+    )
+    content: Literal["picture", "window"] = setting(
+        "picture", "Record", "The clean picture, or the whole window with its panel."
+    )
+    mirror: bool | None = setting(
+        None, "Mirror output", "For snapshots, recordings and the virtual camera. Auto is as shown."
+    )
+    countdown_s: int = setting(3, "Countdown", "Before a recording starts.", (0, 10), "s")
+
+
+class WindowSettings(Group):
+    theme: Literal["auto", "light", "dark"] = setting("auto", "Theme", "Auto follows the desktop.")
+    presentation_size: Literal["1280x720", "1920x1080", "960x540", "1080x1080", "720x1280"] = (
+        setting("1280x720", "Presentation size", "Of the bare window, in the screen's own pixels.")
+    )
+    adaptive: bool = setting(
+        True, "Adapt quality", "When the machine falls behind, lowers mask rate, then resolution."
     )
 
 
@@ -194,7 +301,9 @@ class Settings(Record):
     camera: CameraSettings = CameraSettings()
     tracking: TrackingSettings = TrackingSettings()
     light: LightSettings = LightSettings()
+    farm: FarmSettings = FarmSettings()
     output: OutputSettings = OutputSettings()
+    window: WindowSettings = WindowSettings()
 
     def get(self, key: str) -> Any:
         group, name = key.split(".")
@@ -215,3 +324,18 @@ DECLARED: dict[str, FieldInfo] = {
     for group, members in Settings()
     for name, declared in type(members).model_fields.items()
 }
+# These belong to one source's view, so another source starts with their defaults.
+UNAIMED = {
+    key: declared.default
+    for key, declared in DECLARED.items()
+    if key.startswith("camera.") or key in ("light.time", "occlusion.skyline_by_bearing")
+}
+# These are saved with a scene. A farm's are kept nowhere else, so none can leak into the next.
+OF_A_FARM = tuple(key for key in DECLARED if key.startswith("farm."))
+IN_A_SCENE = (
+    *OF_A_FARM,
+    *(key for key in DECLARED if key.startswith("light.") and key not in UNAIMED),
+    "occlusion.skyline_distance_m",
+    "occlusion.person_distance_m",
+    "scene.marker_size_m",
+)

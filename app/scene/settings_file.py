@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import tomli_w
-
 from app.errors import HinterError, blaming
-from app.files import read_toml, replacing, unused
+from app.files import read_toml, unused, write_toml
 from app.scene.settings import Settings
 
 FORMAT = 1
@@ -26,6 +24,4 @@ def load_settings(path: Path) -> tuple[Settings, str]:
 
 def save_settings(settings: Settings, path: Path) -> None:
     """Writes only what differs from the defaults, which leaves no None for TOML to refuse."""
-    values = {"format": FORMAT, **settings.model_dump(exclude_defaults=True)}
-    with replacing(path) as partial, blaming(f"Cannot write {path}", UnicodeError):
-        partial.write_text(tomli_w.dumps(values), encoding="utf-8")
+    write_toml(path, settings.model_dump(exclude_defaults=True), FORMAT)

@@ -17,10 +17,10 @@ class Folder(Numbered):
     def __init__(self, path: Path) -> None:
         self.files = frame_files(path)
         super().__init__(str(path), len(self.files))
-        self.fov_deg = photo.read_photo(self.files[0])[1]
+        self._first, self.tags = photo.read_photo(self.files[0])
 
     def image(self, index: int) -> np.ndarray:
-        return photo.read_photo(self.files[index])[0]
+        return photo.read_photo(self.files[index])[0] if index else self._first
 
 
 def frame_files(folder: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import math
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps
 from app.errors import HinterError, blaming
 from app.frame import check_size, size_of
 from app.sources.source import Picture, Source
+from app.sources.tags import Tags, photo_tags
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # check_size states the limit
@@ -22,7 +22,7 @@ SUFFIXES = {
     ".avif", ".bmp", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg",
     ".pgm", ".png", ".ppm", ".tga", ".tif", ".tiff", ".webp",
 }  # fmt: skip
-FILM_DIAGONAL_MM = 43.27
+FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)  # what Pillow raises
 
 
 class Photo(Source):
@@ -30,28 +30,23 @@ class Photo(Source):
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
-        self.image, self.fov_deg = read_photo(path)
+        self.image, self.tags = read_photo(path)
 
     def pictures(self, start_s: float) -> Iterator[Picture]:
         return (Picture(self.image, start_s + i / self.rate_hz) for i in itertools.count())
 
 
-def read_photo(path: Path) -> tuple[np.ndarray, float | None]:
-    """The pixels, and the horizontal field of view if the file gives it."""
+def read_photo(path: Path) -> tuple[np.ndarray, Tags]:
     what = f"Cannot read the photo {path}"
-    with blaming(what, ValueError, SyntaxError, EOFError, RuntimeError), Image.open(path) as file:
+    with blaming(what, *FAULTS), Image.open(path) as file:
         check_size(file.size, what)
         if file.format in ("HEIF", "AVIF") and _ends_inside_a_box(path):
             raise HinterError(f"{what}: the file is truncated")
-        focal_mm = (
-            file.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
-        )
-        image = np.asarray(_in_srgb(ImageOps.exif_transpose(file)))
-    if not isinstance(focal_mm, int) or focal_mm <= 0:
-        return image, None
-    width, height = size_of(image)
-    width_mm = FILM_DIAGONAL_MM * width / math.hypot(width, height)
-    return image, math.degrees(2 * math.atan(width_mm / 2 / focal_mm))
+        exif = file.getexif()
+        directories = dict(exif), exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo)
+        ImageOps.exif_transpose(file, in_place=True)
+        image = np.asarray(in_srgb(file))
+    return image, photo_tags(*directories, size_of(image))
 
 
 def _ends_inside_a_box(path: Path) -> bool:
@@ -70,7 +65,7 @@ def _ends_inside_a_box(path: Path) -> bool:
     return False
 
 
-def _in_srgb(image: Image.Image) -> Image.Image:
+def in_srgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey rather than scale it
         image = Image.fromarray(np.clip(np.asarray(image) >> 8, 0, 255).astype(np.uint8))
     profile = image.info.get("icc_profile")
@@ -85,4 +80,4 @@ def _in_srgb(image: Image.Image) -> Image.Image:
             return converted or image
         except ImageCms.PyCMSError:
             pass  # a damaged profile costs a little colour accuracy, not the photo
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -3,11 +3,13 @@
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from app.frame import DEFAULT_FOV_DEG, Frame, Intrinsics, size_of
+from app.sources.tags import Tags
 
 _epochs = itertools.count(1)
 
@@ -22,7 +24,8 @@ class Source(ABC):
     rate_hz = 30.0
     count: int | None = None
     duration_s: float | None = None  # known for what can seek
-    fov_deg: float | None = None
+    tags = Tags()
+    sound: Path | None = None  # the file, if it has sound
     live = False  # it sets its own pace, and never ends
     still = False  # it repeats one image, and never ends
     camera = False
@@ -34,7 +37,7 @@ class Source(ABC):
 
     def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
         """Each call starts a new epoch, and so does a change of size."""
-        intrinsics = Intrinsics(self.fov_deg or DEFAULT_FOV_DEG)
+        intrinsics = Intrinsics(self.tags.fov_deg or DEFAULT_FOV_DEG)
         size, epoch = None, 0
         first = round(start_s * self.rate_hz)
         for index, (image, time_s) in enumerate(self.pictures(start_s), first):

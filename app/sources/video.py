@@ -11,9 +11,15 @@ from app.errors import HinterError, blaming
 from app.frame import check_size
 from app.sources.decoded import Upright
 from app.sources.source import Picture, Source
+from app.sources.tags import video_tags
 
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg would draw a text file as a video
 log = logging.getLogger(__name__)
+
+
+def open_file(address: str) -> InputContainer:
+    # A playlist must not make Hinter contact a host.
+    return av.open(address, options={"protocol_whitelist": "file"}, metadata_errors="replace")
 
 
 class Video(Source):
@@ -21,11 +27,11 @@ class Video(Source):
         self.name = str(path)
         self._address = f"file:{path}"
         self._start()
+        self.sound = path if self._container.streams.audio else None
 
     def _open(self) -> InputContainer:
         try:
-            # A playlist must not make Hinter contact a host.
-            return av.open(self._address, options={"protocol_whitelist": "file"})
+            return open_file(self._address)
         except (av.InvalidDataError, av.EOFError) as error:
             raise HinterError(f"{self._what}: it is cut short, damaged, or not a video") from error
 
@@ -49,6 +55,7 @@ class Video(Source):
         self._stream, self._unread = stream, True
         self._upright = Upright(stream.sample_aspect_ratio)
         self.rate_hz = float(stream.average_rate or stream.guessed_rate or self.rate_hz)
+        self.tags = video_tags(self._container.metadata)
         self.count = stream.frames or None
         if stream.duration and stream.time_base:
             self.duration_s = float(stream.duration * stream.time_base)

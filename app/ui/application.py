@@ -15,7 +15,7 @@ from app import resources
 from app.errors import HinterError
 from app.inference.recognise import IncompleteError
 from app.render.shot import Shot
-from app.scene.scene import load_scene
+from app.scene.scene_file import load_scene
 from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings
 from app.scene.settings_file import load_settings
 from app.ui import choices

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from app.inference import catalogue
-from app.scene.scene import bundled_scenes
+from app.scene.scene_file import bundled_scenes
 from app.scene.settings import AUTO
 from app.sources.camera import camera_names
 from app.sources.opening import is_camera, path_of

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from app.errors import HinterError
 from app.inference import catalogue
-from app.scene.scene import bundled_scenes
+from app.scene.scene_file import bundled_scenes
 from app.scene.settings import AUTO, DECLARED, UNAIMED, Settings
 from app.scene.settings_file import save_settings
 from app.sources.opening import path_of

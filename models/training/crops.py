@@ -10,7 +10,8 @@ from models.training import drawn, photos
 from models.training.camera import as_a_camera_sees
 from models.training.photos import Photo
 
-SKY, PERSON = 0, 1
+PERSON = 1
+WATER_TIMES = 2.4  # it is in few photos, and hard to tell from sky and road
 STRIDE = 16  # of a crop's grid of features
 
 
@@ -18,8 +19,9 @@ class Crops:
     def __init__(self, named: Mapping[str, Photo], pixels: int) -> None:
         """At zoom 1, a whole photo has so many pixels."""
         self._photos, self._pixels = list(named.values()), pixels
-        self._chances = photos.chances(list(named))
-        people = np.array([photo.truth[::4, ::4, PERSON].mean() / 255 for photo in self._photos])
+        _, people, water = np.transpose([p.truth[::4, ::4].mean((0, 1)) / 255 for p in self._photos])
+        self._chances = photos.chances(list(named)) * np.where(water > 0.04, WATER_TIMES, 1)
+        self._chances /= self._chances.sum()
         # Whole figures rather than portraits, whose shoulders end at the photo's edge.
         figures = self._chances * np.select([people > 0.45, people > 0.04], [0.25, 1])
         self._figures = figures / figures.sum() if figures.any() else None

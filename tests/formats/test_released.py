@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from app.inference.manifest import read_manifest
-from app.scene.scene import load_scene
+from app.scene.scene_file import load_scene
 from app.scene.settings_file import load_settings
 
 READERS = {

@@ -9,7 +9,8 @@ from app import space
 from app.frame import Frame
 from app.render.program import Quad
 from app.render.shot import Anchor, Mask, Shot
-from app.scene.scene import Scene, load_scene
+from app.scene.scene import Scene
+from app.scene.scene_file import load_scene
 from app.scene.settings import Settings
 
 BLUE = (110, 160, 230)

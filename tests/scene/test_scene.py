@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from app.errors import HinterError
-from app.scene.scene import load_scene
+from app.scene.scene_file import load_scene
 from app.scene.turbine import Turbine
 
 

@@ -26,7 +26,7 @@ FIRST, SECOND = np.triu_indices(3)  # the six distinct products of colour channe
 
 def coefficients(layer: str, confidence: np.ndarray, rgb: np.ndarray) -> np.ndarray:
     """Four channels (a, b), such that a · colour + b is the confidence. Colours run 0 to 1."""
-    fit = PERSON if layer == "person" else LAND
+    fit = LAND if layer == "sky" else PERSON
     # Every second pixel is sample enough, and unlike averaging it mixes no colours.
     sample = half_size(confidence)
     given = cv2.resize(confidence, sample, interpolation=cv2.INTER_NEAREST)

@@ -1,0 +1,1 @@
+"""What objects are drawn from: meshes and pictures, read from files or generated. No GL."""

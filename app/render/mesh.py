@@ -1,0 +1,136 @@
+"""Draws meshes. Each is lit in a multisampled patch with a depth range of its own, just large
+enough for it, and the patch is then put into the picture through the occlusion shader."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import moderngl
+import numpy as np
+
+from app.props.mesh import MAPS, Placement
+from app.props.reading import Posed
+from app.render.lens import NEAR_M, Lens
+from app.render.placing import Piece
+from app.render.program import Program, Quad
+from app.render.resident import Resident
+from app.render.shot import Shot
+from app.render.texture import OWN_UNIT, Patch, Slot
+
+ROOM = 1.08  # for what moves between the poses that the box was found from
+UNITS = {name: unit for unit, name in enumerate(MAPS, OWN_UNIT + 2)}
+SURROUNDINGS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
+NEUTRAL = np.ones((2, 2, 4), np.float32)
+
+
+class Meshes(Quad):
+    def __init__(self, gl: moderngl.Context, resident: Resident) -> None:
+        super().__init__(gl, "patch.vert", "patch.frag")
+        self._resident, self._surface = resident, Program(gl, "mesh.vert", "mesh.frag")
+        self._patch: Patch | None = None
+        self._surroundings, self._joints = Slot(gl, SURROUNDINGS_UNIT), Slot(gl, JOINTS_UNIT)
+        resident.programs.append(self._surface)
+
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+        for piece in pieces:
+            corners_m = piece.corners_m(ROOM)
+            near_m, far_m = max(corners_m[:, 1].min() * 0.99, NEAR_M), corners_m[:, 1].max() * 1.01
+            pixels = lens.pixels(corners_m) if near_m > NEAR_M else np.array([(0, 0), lens.size])
+            low, high = np.clip([pixels.min(axis=0) - 1, pixels.max(axis=0) + 2], 0, lens.size).astype(int)
+            if far_m <= near_m or (high <= low).any():
+                continue
+            if not self._resident.holds(cast(Posed, piece.prop).placements):
+                continue
+            canvas = self._gl.fbo
+            self._light(piece, shot, _cropped(lens, low, high, near_m, far_m), high - low)
+            canvas.use()
+            self.draw(
+                patch_colour=OWN_UNIT,
+                patch_depth=OWN_UNIT + 1,
+                patch_px=(*low.tolist(), *high.tolist()),
+                depths_m=(near_m, far_m, piece.camera_from_object[1, 3]),
+            )
+
+    def _light(self, piece: Piece, shot: Shot, projection: np.ndarray, size: np.ndarray) -> None:
+        gl, posed, light = self._gl, cast(Posed, piece.prop), shot.light
+        if not self._patch or (size > self._patch.framebuffer.size).any():
+            old, known = self._patch, self._patch.framebuffer.size if self._patch else (0, 0)
+            self._patch = Patch(gl, tuple(np.maximum(-(-size // 128) * 128, known).tolist()))
+            if old:
+                old.release()
+        target = self._patch.framebuffer
+        target.viewport = area = (0, 0, *size.tolist())
+        target.use()
+        target.clear(viewport=area)
+        surroundings = NEUTRAL if light.surroundings is None else light.surroundings
+        self._surroundings.hold(surroundings)
+        shared = UNITS | {
+            "clip_from_camera": projection,
+            "to_sun": piece.to_sun,
+            "sunlight": shot.sunlight,
+            "ambient": _first_order(surroundings),
+            "surroundings": SURROUNDINGS_UNIT,
+            "joint_matrices": JOINTS_UNIT,
+        }
+        camera_from_mesh = piece.camera_from_object @ posed.object_from_mesh
+
+        def solid_then_far_to_near(placement: Placement) -> tuple[bool, float]:
+            if placement.part.material.alpha != "BLEND":
+                return False, 0
+            middle = camera_from_mesh @ placement.mesh_from_part @ [*placement.part.middle, 1]
+            return True, -middle[1]
+
+        for placement in sorted(posed.placements, key=solid_then_far_to_near):
+            material = placement.part.material
+            blends = material.alpha == "BLEND"
+            culls = not material.two_sided
+            gl.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND * blends | moderngl.CULL_FACE * culls)
+            target.depth_mask = not blends
+            self._draw_part(placement, camera_from_mesh @ placement.mesh_from_part, shared)
+        target.depth_mask = True
+        gl.enable_only(moderngl.BLEND)
+        self._patch.use(OWN_UNIT)
+
+    def _draw_part(self, placement: Placement, pose: np.ndarray, shared: dict[str, object]) -> None:
+        part, material, skinned = placement.part, placement.part.material, placement.joints is not None
+        for name, texture in material.maps.items():
+            self._resident.texture(texture, name).use(UNITS[name])
+        if placement.joints is not None:
+            self._joints.hold(placement.joints.astype(np.float32).transpose(0, 2, 1))
+        # The canvas is upside down, which reverses the winding; so does a mirroring node.
+        self._gl.front_face = "cw" if np.linalg.det(pose[:3, :3]) > 0 else "ccw"
+        present = {name: name in material.maps for name in MAPS}
+        present |= {name: name in part.vertices for name in ("normal", "paint")}
+        present |= {"skin": skinned, "cutoff": material.alpha == "MASK", "light": not material.unlit}
+        self._surface.set(
+            tuple((f"HAS_{name.upper()}", int(has)) for name, has in present.items()),
+            **shared,
+            camera_from_part=pose,
+            base_colour=material.colour,
+            finish=(material.metallic, material.roughness, material.normal_scale, material.shade_strength),
+            glow=material.glow,
+            cutoff=material.cutoff,
+            blends=material.alpha == "BLEND",
+        )
+        self._surface.array(*self._resident.buffers(placement)).render()
+
+    def release(self) -> None:
+        for owned in (self._patch, self._surface, self._surroundings, self._joints):
+            if owned:
+                owned.release()
+        super().release()
+
+
+def _cropped(lens: Lens, low: np.ndarray, high: np.ndarray, near_m: float, far_m: float) -> np.ndarray:
+    projection, scale = lens.clip_from_camera.copy(), lens.size / (high - low)
+    middle = (low + high) / lens.size - 1
+    projection[:2] = (projection[:2] - np.outer(middle, projection[3])) * scale[:, None]
+    projection[2] = np.array([0, far_m + near_m, 0, -2 * far_m * near_m]) / (far_m - near_m)
+    return projection
+
+
+def _first_order(surroundings: np.ndarray) -> np.ndarray:
+    """Columns of the mean light, and of its change to the right and upward."""
+    light, (rows, columns) = surroundings[..., :3], np.array(surroundings.shape[:2]) // 2
+    mean = light.mean(axis=(0, 1))
+    right, top = light[:, columns:].mean(axis=(0, 1)), light[:rows].mean(axis=(0, 1))
+    return np.column_stack([mean, 1.3 * (right - mean), 1.3 * (top - mean)])

@@ -1,0 +1,40 @@
+"""A real wind farm: a layout file, how to read it, and what the user changed on the plan."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from app.files import LocalPath, Record
+from app.scene.placed import Listed
+
+Role = Literal[
+    "name", "latitude", "longitude", "easting", "northing", "position",
+    "hub_height", "rotor_diameter", "tip_height", "ground",
+]  # fmt: skip
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+MAX_SIZE_M = 500.0
+GROUND_LIMITS_M = (-450.0, 9000.0)
+Size = Annotated[float, Field(gt=0, le=MAX_SIZE_M)]
+Ground = Annotated[float, Field(ge=GROUND_LIMITS_M[0], le=GROUND_LIMITS_M[1])]
+
+
+class Site(Record):
+    """A turbine that the user placed. With `row`, what is given replaces that row's values."""
+
+    row: int | None = None
+    name: str | None = None
+    place: tuple[Latitude, Longitude] | None = None
+    hub_height_m: Size | None = None
+    rotor_diameter_m: Size | None = None
+    ground_m: Ground | None = None
+    removed: bool = False
+
+
+class Farm(Listed):
+    kind: Literal["farm"]
+    anchor: ClassVar[Literal["world"]] = "world"
+    file: LocalPath | None = None
+    crs: str = ""
+    columns: dict[Role, str] = Field(default_factory=dict)  # by heading or number; "" for none
+    sites: tuple[Site, ...] = Field((), max_length=5000)

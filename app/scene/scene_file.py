@@ -1,0 +1,115 @@
+"""Scenes as TOML, with paths relative to the file, so that a folder can be moved or sent."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from app import resources
+from app.errors import HinterError
+from app.files import Record, read_toml, refuse_remote, write_toml
+from app.scene.farm import Farm
+from app.scene.outlook import Outlook
+from app.scene.scene import Scene
+from app.scene.settings import AUTO, DECLARED, IN_A_SCENE, OF_A_FARM, UNAIMED, Settings
+
+FORMAT = 2  # which only adds to format 1
+TERRAIN = "farm.terrain"
+
+
+def bundled_scenes() -> list[str]:
+    return sorted(path.stem for path in resources.SCENES.glob("*.toml"))
+
+
+def load_scene(name: str | Path) -> Scene:
+    path = resources.SCENES / f"{name}.toml" if name in bundled_scenes() else Path(name)
+    if not os.path.exists(path):  # noqa: PTH110 (pathlib raises for a name that is too long)
+        names = ", ".join(bundled_scenes())
+        raise HinterError(f"Cannot read the scene {name}: no such file, nor one of: {names}")
+    scene = read_toml(path, Scene, FORMAT, "scene")
+    try:
+        # Never a source or a model: opening someone's scene must start no camera, stream or code.
+        kept = _checked(scene.settings, IN_A_SCENE)
+        if kept.get(TERRAIN):
+            kept[TERRAIN] = os.path.normpath(path.absolute().parent / refuse_remote(kept[TERRAIN]))
+        outlook = scene.outlook.edited(settings=_checked(scene.outlook.settings, tuple(UNAIMED)))
+    except (HinterError, ValueError) as error:
+        raise HinterError(f"Cannot read the scene {path}: {error}") from None
+    return scene.edited(settings=kept, outlook=outlook)
+
+
+def _checked(values: dict[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]:
+    """A key may be quoted, or dotted, which TOML reads as a table."""
+    flat = {}
+    for key, value in values.items():
+        inner = value if isinstance(value, dict) else {"": value}
+        flat |= {f"{key}.{name}".rstrip(".").lower(): item for name, item in inner.items()}
+    if foreign := flat.keys() - set(allowed):
+        raise HinterError(f"it cannot set {min(foreign)} there")
+    settings = Settings().changed(flat)
+    return {key: settings.get(key) for key in flat}
+
+
+def is_for(outlook: Outlook, source: str) -> bool:
+    """Whether it was made on this source. If its file is gone, the same name will do."""
+    if not outlook.source:
+        return True
+    with suppress(OSError, ValueError):
+        return outlook.source.samefile(source)
+    return not os.path.exists(outlook.source) and outlook.source.name == Path(source).name  # noqa: PTH110
+
+
+def opening_changes(scene: Scene, settings: Settings, keep_source: bool) -> dict[str, Any]:
+    """What opening the scene changes. Its own photo or video opens too, if that is there."""
+    outlook = scene.outlook
+    changes = {key: DECLARED[key].default for key in OF_A_FARM} | scene.settings
+    if outlook.source and is_for(outlook, settings.source.name):
+        return changes | UNAIMED | outlook.settings
+    if outlook.source and not keep_source and os.path.isfile(outlook.source):  # noqa: PTH113
+        return changes | UNAIMED | outlook.settings | {"source.name": str(outlook.source)}
+    return changes if outlook.source else changes | outlook.settings
+
+
+def with_farm(scene: Scene, farm: Farm) -> Scene:
+    """The real farm takes the place of any other, and of made-up turbines on the land."""
+    kept = [t for t in scene.objects if t.kind not in ("farm", "turbine") or t.anchor != "world"]
+    return scene.holding(kept).added(farm).edited(needs=tuple(dict.fromkeys([*scene.needs, "sky"])))
+
+
+def with_settings(scene: Scene, settings: Settings, source: Path | None) -> Scene:
+    """The scene as it is saved. `source` is the file that is playing, if one is."""
+    defaults = Settings()
+
+    def differing(keys: tuple[str, ...]) -> dict[str, Any]:
+        return {key: settings.get(key) for key in keys if settings.get(key) != defaults.get(key)}
+
+    outlook = scene.outlook
+    aligned = scene.farm or outlook.corrections or "world" in scene.anchors
+    if aligned and (source or not outlook.source):
+        if not is_for(outlook, settings.source.name):
+            outlook = Outlook()
+        outlook = outlook.edited(source=source, settings=differing(tuple(UNAIMED)))
+    return scene.edited(settings=differing(IN_A_SCENE), outlook=outlook)
+
+
+def save_scene(scene: Scene, path: Path) -> None:
+    values = _plain(scene, path.absolute().parent)
+    if terrain := scene.settings.get(TERRAIN):
+        values["settings"][TERRAIN] = _plain(Path(terrain), path.absolute().parent)
+    write_toml(path, values, FORMAT)
+
+
+def _plain(value: Any, folder: Path) -> Any:
+    if isinstance(value, Record):
+        value = {name: getattr(value, name) for name in value.model_dump(exclude_defaults=True)}
+        first = [name for name in ("id", "kind") if name in value]
+        value = {name: value[name] for name in [*first, *value]}
+    if isinstance(value, dict):
+        return {key: _plain(AUTO if item is None else item, folder) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item, folder) for item in value]
+    if isinstance(value, Path):
+        with suppress(ValueError):  # it is on another drive
+            value = Path(os.path.relpath(value, folder))
+        return value.as_posix()
+    return value

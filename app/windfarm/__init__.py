@@ -1,0 +1,1 @@
+"""Real wind farms: layouts, the curved earth, the sun, and where each turbine stands."""

@@ -1,0 +1,62 @@
+"""What a montage must say of itself: the camera, the farm, and all that was assumed."""
+
+import math
+
+from app.scene.settings import Settings
+from app.windfarm.standpoint import ASSUMED, Standpoint
+from app.windfarm.survey import Survey
+
+CLAIM = "An illustration made with Hinter. It claims compliance with no planning standard."
+
+
+def facts(
+    survey: Survey, standpoint: Standpoint, settings: Settings, heading_deg: float, pitch_deg: float
+) -> dict[str, str]:
+    """Each value, with where it came from."""
+    origins, (lat, lon) = standpoint.origins, survey.place
+    pitch_origin = "guessed from the skyline" if settings.camera.pitch_deg is None else "given"
+    found = {
+        "Position": f"{lat:.6f}, {lon:.6f} ({origins['camera.viewpoint']})",
+        "Eye height": f"{survey.eye_height_m:g} m",
+        "Bearing": f"{round(heading_deg, 1) % 360:.1f}° ({origins['camera.heading_deg']})",
+        "Pitch": f"{pitch_deg:z.1f}° ({pitch_origin})",
+        "Field of view": f"{standpoint.fov_deg:.1f}° ({origins['camera.fov_deg']})",
+        "Camera": standpoint.camera or "not known",
+        "Taken": "not known",
+        "Visibility": f"{settings.light.visibility_km:g} km",
+    }
+    if not math.isnan(survey.own_ground_m):
+        found["Eye height"] += f", on ground at {survey.own_ground_m:.0f} m"
+    if standpoint.taken:
+        when = standpoint.taken.isoformat(" ", "minutes")
+        found["Taken"] = f"{when} ({origins['light.time']})"
+    if len(survey.distance_m):
+        nearest = int(survey.distance_m.argmin())
+        name = " ".join(survey.turbines.names[nearest].split())[:60]
+        found["Nearest turbine"] = f"{name}, {survey.distance_m[nearest] / 1000:.2f} km"
+    return found
+
+
+def assumptions(survey: Survey, standpoint: Standpoint, settings: Settings) -> list[str]:
+    drawn, turbines, found = survey.drawn, survey.turbines, []
+
+    def share(count: int) -> str:
+        return "" if count == len(drawn) else f" for {count} of {len(drawn)} turbines"
+
+    if count := int(survey.level[drawn].sum()):
+        found.append(f"level ground{share(count)}, since heights are not known at both ends")
+    for key, name in (("hub_height_m", "hub height"), ("rotor_diameter_m", "rotor diameter")):
+        if len(sizes_m := getattr(turbines, key)[drawn][turbines.assumed[key][drawn]]):
+            span = " to ".join(dict.fromkeys(f"{m:.0f}" for m in (sizes_m.min(), sizes_m.max())))
+            found.append(f"a {name} of {span} m{share(len(sizes_m))}")
+    if standpoint.heading_deg is None:
+        found.append("that the camera faces the farm")
+    if standpoint.origins["camera.fov_deg"] == ASSUMED:
+        found.append(f"a field of view of {standpoint.fov_deg:g}°")
+    if survey.wind_from_deg is None:
+        found.append("rotors facing the viewer")
+    if not standpoint.sun_deg and settings.light.sun_azimuth_deg is None:
+        found.append("the sun's place")
+    skyline = f"a skyline {settings.occlusion.skyline_distance_m:g} m away"
+    sectors = settings.occlusion.skyline_by_bearing
+    return [*found, f"{skyline}, except at {sectors}" if sectors else skyline]

@@ -1,0 +1,14 @@
+// A rectangle in the object's x-z plane, with room for its antialiased edge.
+#include "lens.glsl"
+uniform mat4 camera_from_object;
+uniform vec2 reach_m;
+
+out vec2 in_card;  // from -1 to 1 across it, and upward
+out vec3 position_m;
+
+void main() {
+    float pixel_m = length(camera_from_object[3].xyz) / focal_px / length(camera_from_object[0].xyz);
+    in_card = (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0) * (1.0 + 2.0 * pixel_m / reach_m);
+    position_m = (camera_from_object * vec4(in_card.x * reach_m.x, 0.0, in_card.y * reach_m.y, 1.0)).xyz;
+    gl_Position = clip_from_camera * vec4(position_m, 1.0);
+}
