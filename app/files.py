@@ -134,7 +134,9 @@ def write_toml(path: Path, values: dict[str, Any], version: int) -> None:
     with blaming(f"Cannot write {path}", UnicodeError):
         data = tomli_w.dumps({"format": version, **values}, indent=2).encode()
     # An array of numbers reads better on one line.
-    data = re.sub(rb"\[\n((?: +[-+.e\d]+,\n)+) *\]", lambda m: b"[%s]" % b" ".join(m[1].split())[:-1], data)
+    data = re.sub(
+        rb"\[\n((?: +[-+.e\d]+,\n)+) *\]", lambda m: b"[%s]" % b" ".join(m[1].split())[:-1], data
+    )
     if len(data) > MAX_TOML_BYTES:
         raise HinterError(f"Cannot write {path}: it would be over {MAX_TOML_BYTES // 10**6} MB")
     with replacing(path) as partial, partial.open("wb") as file:

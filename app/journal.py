@@ -1,4 +1,4 @@
-"""The log file, and the hooks that bring an unexpected error in any thread to it and to the user."""
+"""The log file, and hooks that bring an unexpected error in any thread to it and to the user."""
 
 import logging
 import sys

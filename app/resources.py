@@ -26,6 +26,14 @@ def log_file() -> Path:
     return settings_file().with_name("hinter.log")
 
 
+def recent_file() -> Path:
+    return settings_file().with_name("recent.toml")
+
+
+def recovery_folder() -> Path:
+    return settings_file().with_name("recovery")
+
+
 def added_models() -> Path:
     return settings_file().with_name("models")
 

@@ -11,7 +11,10 @@ from app.scene.scene import Movable, Scene
 from app.scene.scene_file import load_scene, opening_changes, with_farm
 from app.scene.settings import AUTO, Settings
 
-ALIASES = {"lat": "latitude", "lon": "longitude", "x": "easting", "y": "northing", "hub": "hub_height", "rotor": "rotor_diameter", "tip": "tip_height"}  # fmt: skip
+ALIASES = {
+    "lat": "latitude", "lon": "longitude", "x": "easting", "y": "northing", "hub": "hub_height",
+    "rotor": "rotor_diameter", "tip": "tip_height",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,9 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     lines = [[_printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     padded = (
-        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
+        "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
+        ).rstrip()
         for line in lines
     )
     print(title, "\n".join(padded), "", sep="\n")

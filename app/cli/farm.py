@@ -16,7 +16,10 @@ from app.sources.tags import Tags
 from app.windfarm import earth
 from app.windfarm.survey import Survey, report_problems, survey_of
 
-HEADER = ("No.", "Name", "Latitude", "Longitude", "Distance, m", "Bearing, °", "Hub, m", "Rotor, m", "Ground, m", "Drop, m")  # fmt: skip
+HEADER = (
+    "No.", "Name", "Latitude", "Longitude", "Distance, m", "Bearing, °", "Hub, m", "Rotor, m",
+    "Ground, m", "Drop, m",
+)  # fmt: skip
 log = logging.getLogger(__name__)
 
 
@@ -32,12 +35,18 @@ def farm(
         raise HinterError("hinter farm needs --viewpoint LAT,LON")
     survey = survey_of(additions.farm(layout), settings, Tags())
     report_problems(survey)
-    log.log(logging.WARNING if survey.out_of_range else logging.INFO, "%s", survey.out_of_range or survey.count)
+    log.log(
+        logging.WARNING if survey.out_of_range else logging.INFO,
+        "%s",
+        survey.out_of_range or survey.count,
+    )
     rows = _rows(survey)
     if as_json:
         print_json(rows)
     else:
-        print_table("Turbines (* is assumed)", HEADER, (_cells(n, r) for n, r in enumerate(rows, 1)))
+        print_table(
+            "Turbines (* is assumed)", HEADER, (_cells(n, r) for n, r in enumerate(rows, 1))
+        )
 
 
 def _rows(survey: Survey) -> list[dict[str, Any]]:
@@ -55,12 +64,22 @@ def _rows(survey: Survey) -> list[dict[str, Any]]:
     listed = {"name": turbines.names} | {key: array.tolist() for key, array in columns.items()}
     listed["ground_m"] = [None if math.isnan(m) else m for m in survey.ground_m.round(2).tolist()]  # type: ignore[misc]
     flags = zip(*(where.tolist() for where in turbines.assumed.values()), strict=True)
-    listed["assumed"] = [[key for key, on in zip(turbines.assumed, row, strict=True) if on] for row in flags]  # type: ignore[misc]
+    listed["assumed"] = [
+        [key for key, on in zip(turbines.assumed, row, strict=True) if on] for row in flags
+    ]  # type: ignore[misc]
     return [dict(zip(listed, row, strict=True)) for row in zip(*listed.values(), strict=True)]
 
 
 def _cells(number: int, row: dict[str, Any]) -> list[object]:
-    sizes = [f"{row[key]:g}{'*' * (key in row['assumed'])}" for key in ("hub_height_m", "rotor_diameter_m")]
-    place = f"{row['lat']:.6f}", f"{row['lon']:.6f}", f"{row['distance_m']:.0f}", f"{row['bearing_deg']:.2f}"
+    sizes = [
+        f"{row[key]:g}{'*' * (key in row['assumed'])}"
+        for key in ("hub_height_m", "rotor_diameter_m")
+    ]
+    place = (
+        f"{row['lat']:.6f}",
+        f"{row['lon']:.6f}",
+        f"{row['distance_m']:.0f}",
+        f"{row['bearing_deg']:.2f}",
+    )
     ground = "" if row["ground_m"] is None else f"{row['ground_m']:.0f}"
     return [number, row["name"], *place, *sizes, ground, f"{row['drop_m']:.1f}"]

@@ -15,7 +15,10 @@ from app.cli.options import with_shared_options
 from app.errors import as_hinter_error
 
 # Each is a module here that holds a function, or a group, of its own name.
-COMMANDS = ("window", "render", "mask", "track", "farm", "marker", "evaluate", "bench", "profile", "doctor", "models", "desktop")  # fmt: skip
+COMMANDS = (
+    "window", "render", "mask", "track", "farm", "marker", "evaluate", "bench", "profile",
+    "doctor", "models", "desktop",
+)  # fmt: skip
 PLAIN = ("doctor", "desktop")  # which take no shared options
 HELP = ("-h", "--help")
 
@@ -49,7 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     with journal.kept(ToStderr(logging.INFO)):
         try:
-            _commands(COMMANDS if arguments[0] in HELP else arguments[:1])(arguments, prog_name="hinter")
+            _commands(COMMANDS if arguments[0] in HELP else arguments[:1])(
+                arguments, prog_name="hinter"
+            )
         except Exception as error:
             logging.getLogger("app").error("%s", as_hinter_error(error))
             sys.exit(1)

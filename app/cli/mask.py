@@ -11,10 +11,10 @@ from typer import Option
 
 from app.cli.options import Changes, Frames, SourceName, output
 from app.cli.playing import playing
-from app.pipeline.exporting import protect_inputs
 from app.errors import HinterError
 from app.files import make_folder
 from app.output.image import write_image
+from app.pipeline.exporting import protect_inputs
 from app.pipeline.offline import offline_pipeline, shots
 from app.render.renderer import offscreen_renderer
 from app.scene.settings import RAW, Settings

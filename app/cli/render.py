@@ -29,7 +29,11 @@ def render(
 ) -> None:
     """Draw without a window, each frame with its own mask."""
     sheet: Sheet | None = view if view in ("pair", "wireline") else None  # type: ignore[assignment]
-    changes = changes | {"source.name": source} | ({"view.mode": view} if view and not sheet else {})
+    changes = (
+        changes | {"source.name": source} | ({"view.mode": view} if view and not sheet else {})
+    )
     changes, scene = additions.staged(changes)
-    job = Job(Settings().changed(changes), out, scene, additions.things(), frames, sheet, caption, table)
+    job = Job(
+        Settings().changed(changes), out, scene, additions.things(), frames, sheet, caption, table
+    )
     run(job, partial(progress, "Rendering"))

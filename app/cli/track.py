@@ -9,8 +9,8 @@ import numpy as np
 from app import space
 from app.cli.options import Changes, Frames, SourceName, output
 from app.cli.playing import playing
-from app.pipeline.exporting import protect_inputs
 from app.files import replacing
+from app.pipeline.exporting import protect_inputs
 from app.pipeline.offline import offline_pipeline, shots
 from app.scene.settings import Settings
 from app.sources.opening import open_source

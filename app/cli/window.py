@@ -17,5 +17,7 @@ def window(
     """Open the window. This is what plain `hinter [SOURCE]` does."""
     from app.ui.application import run_window  # the other commands never load Qt
 
-    changes, scene = additions.staged(changes if source is None else changes | {"source.name": source})
+    changes, scene = additions.staged(
+        changes if source is None else changes | {"source.name": source}
+    )
     run_window(changes, frames, scene, additions.things())

@@ -61,7 +61,10 @@ class _Scorer:
         if not groups:
             return
         image = read_photo(photo)[0]
-        labels, found = read_labels(photo.with_suffix(".png"), size_of(image)), self._found(image, groups)
+        labels, found = (
+            read_labels(photo.with_suffix(".png"), size_of(image)),
+            self._found(image, groups),
+        )
         if collection == EMPTY_ROOMS:
             for layer, kinds in found.items():
                 self._in_rooms[layer].append(np.bincount(kinds["refined"].ravel(), minlength=2))

@@ -32,7 +32,10 @@ class Export:
             )
 
     def write(
-        self, pictures: Iterable[tuple[np.ndarray, float]], rate_hz: float, sound: Track | None = None
+        self,
+        pictures: Iterable[tuple[np.ndarray, float]],
+        rate_hz: float,
+        sound: Track | None = None,
     ) -> None:
         if self.holds_sound:
             with (
@@ -42,7 +45,10 @@ class Export:
                 for pixels, time_s in pictures:
                     writer.write(pixels, time_s, time_s)
         elif self.is_video:
-            with replacing(self._path) as partial, blaming(f"Cannot write {self._path}", av.FFmpegError):
+            with (
+                replacing(self._path) as partial,
+                blaming(f"Cannot write {self._path}", av.FFmpegError),
+            ):
                 write_gif(partial, pictures, rate_hz)
         elif self.is_image:
             image.write_image(self._path, next(iter(pictures))[0])

@@ -45,7 +45,9 @@ def write_gif(path: Path, pictures: Iterable[tuple[np.ndarray, float]], rate_hz:
             gif.mux(stream.encode(None))
 
 
-def _keep(address: str, pictures: Iterable[tuple[np.ndarray, float]]) -> tuple[av.VideoFrame, tuple[int, int]]:
+def _keep(
+    address: str, pictures: Iterable[tuple[np.ndarray, float]]
+) -> tuple[av.VideoFrame, tuple[int, int]]:
     """Saves the frames without loss, and gives their palette and size."""
     graph, size, first_s, last = av.filter.Graph(), (0, 0), 0.0, -SHORTEST
     with av.open(address, "w") as container:
@@ -53,7 +55,9 @@ def _keep(address: str, pictures: Iterable[tuple[np.ndarray, float]]) -> tuple[a
             if not size[0]:
                 size, first_s = size_of(pixels), time_s
                 stream = _stream(container, "ffv1", size, "bgr0")
-                graph.link_nodes(_input(graph, size, "rgb24"), graph.add("palettegen"), graph.add("buffersink")).configure()
+                graph.link_nodes(
+                    _input(graph, size, "rgb24"), graph.add("palettegen"), graph.add("buffersink")
+                ).configure()
             if (tick := round((time_s - first_s) / TICK)) >= last + SHORTEST:
                 fitted = pixels if size_of(pixels) == size else letterboxed(pixels, size)[0]
                 frame = av.VideoFrame.from_ndarray(fitted, "rgb24")
@@ -68,10 +72,14 @@ def _keep(address: str, pictures: Iterable[tuple[np.ndarray, float]]) -> tuple[a
 
 
 def _input(graph: av.filter.Graph, size: tuple[int, int], layout: str) -> FilterContext:
-    return graph.add("buffer", video_size="{}x{}".format(*size), pix_fmt=layout, time_base=str(TICK))
+    return graph.add(
+        "buffer", video_size="{}x{}".format(*size), pix_fmt=layout, time_base=str(TICK)
+    )
 
 
-def _stream(container: av.container.OutputContainer, codec: str, size: tuple[int, int], layout: str) -> av.VideoStream:
+def _stream(
+    container: av.container.OutputContainer, codec: str, size: tuple[int, int], layout: str
+) -> av.VideoStream:
     stream = container.add_stream(codec, 100)
     assert isinstance(stream, av.VideoStream)
     stream.width, stream.height, stream.pix_fmt = *size, layout

@@ -23,14 +23,20 @@ class Microphone(Track):
         try:
             import sounddevice
         except OSError:
-            raise HinterError(f"{what}: PortAudio is missing. On Debian, install libportaudio2") from None
+            raise HinterError(
+                f"{what}: PortAudio is missing. On Debian, install libportaudio2"
+            ) from None
         self._heard: deque[Block] = deque(maxlen=round(KEPT_S / BLOCK_S))
         self._origins_s: deque[float] = deque(maxlen=round(2 / BLOCK_S))
         self._count, self._changed, self._deaf = 0, threading.Condition(), False
         try:
             self.rate_hz = round(sounddevice.query_devices(kind="input")["default_samplerate"])
             self._stream = sounddevice.InputStream(
-                self.rate_hz, round(BLOCK_S * self.rate_hz), channels=1, latency=0.1, callback=self._hear
+                self.rate_hz,
+                round(BLOCK_S * self.rate_hz),
+                channels=1,
+                latency=0.1,
+                callback=self._hear,
             )
             self._stream.start()
         except (sounddevice.PortAudioError, ValueError) as error:
@@ -44,7 +50,9 @@ class Microphone(Track):
         with self._changed:
             wanted_s = start_s + count / self.rate_hz + BLOCK_S
             # One that was unplugged is not waited for again, or it would hold up every frame.
-            self._deaf = not self._changed.wait_for(lambda: end_s() > wanted_s, PATIENCE_S * (not self._deaf))
+            self._deaf = not self._changed.wait_for(
+                lambda: end_s() > wanted_s, PATIENCE_S * (not self._deaf)
+            )
             return super().read(start_s - median(self._origins_s or [0]), count)
 
     def _blocks(self, first: int, end: int) -> list[Block]:
@@ -56,8 +64,12 @@ class Microphone(Track):
         waited_s = clock.currentTime - clock.inputBufferAdcTime if clock.inputBufferAdcTime else 0
         began_s = time.monotonic() - max(waited_s, count / self.rate_hz)
         with self._changed:
-            if status.input_overflow and self._origins_s:  # samples were lost, so skip their numbers
-                self._count = max(round((began_s - median(self._origins_s)) * self.rate_hz), self._count)
+            if (
+                status.input_overflow and self._origins_s
+            ):  # samples were lost, so skip their numbers
+                self._count = max(
+                    round((began_s - median(self._origins_s)) * self.rate_hz), self._count
+                )
             self._origins_s.append(began_s - self._count / self.rate_hz)
             self._heard.append((self._count, np.tile(samples.T, (2, 1))))
             self._count, self._deaf = self._count + count, False

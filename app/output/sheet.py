@@ -14,7 +14,7 @@ COLUMNS_PER_EM = 1.85
 
 
 def pair(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """One above the other if they are wide, so that the same bearing lines up. Else side by side."""
+    """One above the other if they are wide, so that bearings line up. Else side by side."""
     return np.concatenate([before, after], axis=int(before.shape[0] > before.shape[1]))
 
 
@@ -30,9 +30,13 @@ def _caption(width: int, facts: tuple[str, ...], remarks: str) -> np.ndarray:
     lines = [""]
     for fact in facts:  # a fact is broken only if it is longer than a line
         joined = f"{lines[-1]}   ·   {fact}" if lines[-1] else fact
-        lines[-1:] = [joined] if len(joined) <= columns else [lines[-1], *textwrap.wrap(fact, columns)]
+        lines[-1:] = (
+            [joined] if len(joined) <= columns else [lines[-1], *textwrap.wrap(fact, columns)]
+        )
     texts = "\n".join(filter(None, lines)), textwrap.fill(remarks, columns)
-    blocks = [lettered(text, size_px, ink) for text, ink in zip(texts, (INK, FAINT_INK), strict=True)]
+    blocks = [
+        lettered(text, size_px, ink) for text, ink in zip(texts, (INK, FAINT_INK), strict=True)
+    ]
     for block in blocks:
         block.thumbnail((max(width - size_px, 1), block.height))
     height = sum(block.height for block in blocks) + 2 * size_px

@@ -58,7 +58,11 @@ class FileSound(Track):
         self._held: list[Block] = []
 
     def _blocks(self, first: int, end: int) -> list[Block]:
-        if not 0 <= first - self._asked < SEEK_BEYOND_S * RATE_HZ + sum(b.shape[1] for _, b in self._held):
+        if (
+            not 0
+            <= first - self._asked
+            < SEEK_BEYOND_S * RATE_HZ + sum(b.shape[1] for _, b in self._held)
+        ):
             self._decoded, self._held = self._decode(first / RATE_HZ), []
         self._asked = first
         self._held = [block for block in self._held if block[0] + block[1].shape[1] > first]

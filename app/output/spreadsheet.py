@@ -24,7 +24,12 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
             return f"'{value}" if formula else value
         return value if type(value) in (int, float) else cell(value)
 
-    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8-sig", errors="replace") as file:
+    with (
+        replacing(path) as partial,
+        partial.open("w", newline="", encoding="utf-8-sig", errors="replace") as file,
+    ):
         file.write(",".join(rows[0] if rows else ()) + "\r\n")
         # Quoted, so that a semicolon in a name starts no cell where that is the separator.
-        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows([map(inert, row.values()) for row in rows])
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
+            [map(inert, row.values()) for row in rows]
+        )

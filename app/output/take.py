@@ -14,7 +14,7 @@ class Stamp(NamedTuple):
 
 
 class Take:
-    """Frames are timed by their capture, so holding the picture back never delays it behind sound."""
+    """Frames are timed by their capture, so a picture that was held back stays in step."""
 
     def __init__(self, rate_hz: float) -> None:
         self.paused = False
@@ -46,7 +46,12 @@ class Take:
         if fresh:
             # A file's own times are even, whereas its frames arrive a little early or late.
             start_s, known_s = frame.captured_s - frame.time_s, self._source_start_s
-            if known_s is None or not before or before.epoch != frame.epoch or abs(start_s - known_s) > DRIFT_S:
+            if (
+                known_s is None
+                or not before
+                or before.epoch != frame.epoch
+                or abs(start_s - known_s) > DRIFT_S
+            ):
                 known_s = self._source_start_s = start_s
             captured_s = known_s + frame.time_s
         else:

@@ -24,14 +24,18 @@ class VirtualCamera:
         try:
             import pyvirtualcam
         except ImportError:
-            raise HinterError(f'{what}: run pip install ".[virtual-camera]" in Hinter\'s folder') from None
+            raise HinterError(
+                f'{what}: run pip install ".[virtual-camera]" in Hinter\'s folder'
+            ) from None
         self._size = max(size[0] // 4 * 4, 4), max(size[1] // 2 * 2, 2)
         try:
             self._camera = pyvirtualcam.Camera(*self._size, rate_hz)
         except RuntimeError as error:
             cure = DRIVERS.get(sys.platform, "install a driver that pyvirtualcam knows")
             cause = str(error).strip().splitlines()[0]
-            raise HinterError(f"{what}: its driver is missing or busy. To get one, {cure} ({cause})") from None
+            raise HinterError(
+                f"{what}: its driver is missing or busy. To get one, {cure} ({cause})"
+            ) from None
         self.name: str = self._camera.device
         self.error: HinterError | None = None
         self._pixels: np.ndarray | None = None
@@ -55,7 +59,9 @@ class VirtualCamera:
                 assert self._pixels is not None
                 rgb = cv2.cvtColor(self._pixels, cv2.COLOR_RGBA2RGB)
                 try:
-                    self._camera.send(rgb if size_of(rgb) == self._size else letterboxed(rgb, self._size)[0])
+                    self._camera.send(
+                        rgb if size_of(rgb) == self._size else letterboxed(rgb, self._size)[0]
+                    )
                 except RuntimeError as error:
                     self.error = HinterError(f"The virtual camera stopped: {error}")
                     return

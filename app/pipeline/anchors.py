@@ -76,7 +76,9 @@ class Anchors:
             and "depth" not in scene.needs
         ):
             self._guess_pitch(masks["sky"], moment, scene, heading_deg, turned)
-        world_from_camera = space.rotation(heading_deg, self.pitch_deg(settings), settings.camera.roll_deg) @ turned
+        world_from_camera = (
+            space.rotation(heading_deg, self.pitch_deg(settings), settings.camera.roll_deg) @ turned
+        )
         anchors = {"screen": Anchor(), "world": Anchor(space.pose(world_from_camera.T))}
 
         if "person" in masks:

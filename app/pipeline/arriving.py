@@ -14,7 +14,7 @@ from app.scene.model import Balloon, Solid
 from app.scene.motions import Orbit, Spin
 from app.scene.placed import AnchorName
 from app.scene.planet import Planet
-from app.scene.scene import Movable
+from app.scene.scene import Movable, Scene
 
 MIN_PERSON, MIN_SKY = 0.02, 0.12  # of the frame
 PLAIN_DISTANCE_M = 2.5
@@ -34,14 +34,22 @@ def suited_anchor(thing: Movable, shot: Shot) -> AnchorName:
         return "marker"
     if is_of_a_person(shot.sights):
         return "screen" if isinstance(thing, Flat) else "head"
-    return "world" if share_of(shot.sights, "sky") > MIN_SKY and "world" in shot.anchors else "screen"
+    return (
+        "world" if share_of(shot.sights, "sky") > MIN_SKY and "world" in shot.anchors else "screen"
+    )
 
 
-def arrived(thing: Movable, shot: Shot, anchor: AnchorName | None = None) -> Movable:
+def arrived(
+    thing: Movable, shot: Shot, anchor: AnchorName | None = None, others: Scene | None = None
+) -> Movable:
+    """It keeps clear of the `others`: by default, those of the shot's scene."""
     anchor = anchor or suited_anchor(thing, shot)
-    others = [t for t in shot.scene.objects if isinstance(t, Solid | Flat) and t.id != thing.id]
-    earlier = sum(other.anchor == anchor for other in others)
-    at_rest = dict.fromkeys(("orbit", "bob", "fly_by")) | {"rotation_deg": (0, 0, 0), "scale": 1}
+    added = [t for t in (others or shot.scene).objects if isinstance(t, Solid | Flat)]
+    earlier = sum(other.anchor == anchor and other != thing for other in added)
+    at_rest: dict[str, Any] = dict.fromkeys(("orbit", "bob", "fly_by")) | {
+        "rotation_deg": (0, 0, 0),
+        "scale": 1,
+    }
     size_m, changes = PLACES[anchor](thing, shot, earlier)
     changes = at_rest | {"anchor": anchor, "hidden_by": ("person",)} | changes
     if isinstance(thing, Solid):
@@ -55,13 +63,19 @@ def arrived(thing: Movable, shot: Shot, anchor: AnchorName | None = None) -> Mov
     elif isinstance(thing, Planet):
         changes["radius_m"] = size_m / 3
     else:
-        across_m = 2 * thing.outer_radius_m if thing.kind == "ring" else 1.3 * thing.rotor_diameter_m
+        across_m = (
+            2 * thing.outer_radius_m if thing.kind == "ring" else 1.3 * thing.rotor_diameter_m
+        )
         changes["scale"] = size_m / across_m
-    return thing.edited(**{k: float(f"{v:.3g}") if isinstance(v, float) else v for k, v in changes.items()})
+    return thing.edited(
+        **{k: float(f"{v:.3g}") if isinstance(v, float) else v for k, v in changes.items()}
+    )
 
 
 def _ems(text: str) -> float:
-    return max(1.0, *(sum(1 if c > "\u2e7f" else 0.62 for c in line) for line in [*text.splitlines(), ""]))
+    return max(
+        1.0, *(sum(1 if c > "\u2e7f" else 0.62 for c in line) for line in [*text.splitlines(), ""])
+    )
 
 
 def _rounded(values: np.ndarray) -> tuple[float, ...]:
@@ -70,7 +84,9 @@ def _rounded(values: np.ndarray) -> tuple[float, ...]:
 
 def _view_m(shot: Shot, distance_m: float) -> np.ndarray:
     """The frame's width and height at a distance."""
-    return np.multiply(shot.frame.size, distance_m / shot.frame.intrinsics.focal_px(shot.frame.size[0]))
+    return np.multiply(
+        shot.frame.size, distance_m / shot.frame.intrinsics.focal_px(shot.frame.size[0])
+    )
 
 
 def _at(shot: Shot, place: tuple[float, float], distance_m: float, earlier: int) -> np.ndarray:
@@ -105,7 +121,10 @@ def _in_the_world(thing: Movable, shot: Shot, earlier: int) -> tuple[float, dict
         row, column = np.unravel_index((room * central).argmax(), room.shape)
         share = float(np.clip(1.7 * room[row, column] / min(sky.shape), 0.2, 0.36))
         across = 0.5 if isinstance(thing, Text) else (column + 0.5) / sky.shape[1]
-        place = float(np.clip(across, 0.2, 0.8)), float(np.clip((row + 0.5) / len(sky), 0.6 * share, 0.8))
+        place = (
+            float(np.clip(across, 0.2, 0.8)),
+            float(np.clip((row + 0.5) / len(sky), 0.6 * share, 0.8)),
+        )
         distance_m, layers = 1.5 * shot.settings.occlusion.skyline_distance_m, ("sky", "person")  # type: ignore[assignment]
     world = shot.anchors.get("world")
     turn = world.camera_from_anchor[:3, :3].T if world else np.eye(3)
@@ -121,9 +140,18 @@ def _around_the_head(thing: Movable, shot: Shot, earlier: int) -> tuple[float, d
     """It starts beside the head, on its way behind it."""
     phase_deg = (295 + 137 * earlier - 360 * shot.frame.time_s / ORBIT_S) % 360
     radius_m = float(np.clip(0.3 * _view_m(shot, shot.distances_m["person"])[0], 0.16, ORBIT_M))
-    orbit = Orbit(radius_m=round(radius_m, 2), period_s=ORBIT_S, phase_deg=round(phase_deg), plane_deg=(0, 10, 0))
+    orbit = Orbit(
+        radius_m=round(radius_m, 2),
+        period_s=ORBIT_S,
+        phase_deg=round(phase_deg),
+        plane_deg=(0, 10, 0),
+    )
     spin = thing.spin or (Spin() if isinstance(thing, Solid) else None)
-    return BY_THE_HEAD_M * radius_m / ORBIT_M, {"position_m": (0, 0, -0.04), "orbit": orbit, "spin": spin}
+    return BY_THE_HEAD_M * radius_m / ORBIT_M, {
+        "position_m": (0, 0, -0.04),
+        "orbit": orbit,
+        "spin": spin,
+    }
 
 
 def _over_a_hand(thing: Movable, shot: Shot, earlier: int) -> tuple[float, dict[str, Any]]:
@@ -134,7 +162,11 @@ def _on_the_marker(thing: Movable, shot: Shot, earlier: int) -> tuple[float, dic
     size_m, angle = shot.settings.scene.marker_size_m, 2.4 * earlier
     aside_m = size_m * bool(earlier)
     up_m = size_m / 2 if isinstance(thing, Flat | Planet) else 0
-    return size_m, {"position_m": _rounded(np.array([aside_m * math.cos(angle), aside_m * math.sin(angle), up_m]))}
+    return size_m, {
+        "position_m": _rounded(
+            np.array([aside_m * math.cos(angle), aside_m * math.sin(angle), up_m])
+        )
+    }
 
 
 PLACES: dict[str, Callable[[Movable, Shot, int], tuple[float, dict[str, Any]]]] = {

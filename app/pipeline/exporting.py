@@ -49,7 +49,9 @@ class Job:
 
 def run(job: Job, progress: Progress) -> None:
     settings, export = job.settings, Export(job.out)
-    with_alpha = settings.view.mode == "objects" and export.holds_alpha and not (job.sheet or job.caption)
+    with_alpha = (
+        settings.view.mode == "objects" and export.holds_alpha and not (job.sheet or job.caption)
+    )
     with ExitStack() as stack:
         source = stack.enter_context(open_source(settings.source))
         _protect(job, source, export)
@@ -84,12 +86,21 @@ def limited(source: Source, limit: int | None) -> tuple[Iterator[Frame], int | N
         raise HinterError(f"{source.name} never ends: say how much to take with --frames N")
     limit = limit or (1 if source.still else None)
     count = source.count or (source.duration_s and round(source.duration_s * source.rate_hz))
-    return itertools.islice(source.frames(), limit), min(filter(None, (limit, int(count or 0))), default=None)
+    return itertools.islice(source.frames(), limit), min(
+        filter(None, (limit, int(count or 0))), default=None
+    )
 
 
-def protect_inputs(source: Source, settings: Settings, output: Path, more: Iterable[Path] = ()) -> None:
+def protect_inputs(
+    source: Source, settings: Settings, output: Path, more: Iterable[Path] = ()
+) -> None:
     """No output may replace an input, nor mix with a folder's frames."""
-    names = (settings.source.name, settings.scene.name, settings.farm.terrain, *settings.model.names)
+    names = (
+        settings.source.name,
+        settings.scene.name,
+        settings.farm.terrain,
+        *settings.model.names,
+    )
     inputs = [*(path for name in names if name and (path := path_of(name))), *more]
     if isinstance(source, Folder):
         inputs += source.files
@@ -138,7 +149,9 @@ def _picture(job: Job, renderer: Renderer, shot: Shot, with_alpha: bool) -> np.n
     def framed(pixels: np.ndarray) -> np.ndarray:
         return framing.cropped(pixels, job.settings.output.framing)
 
-    picture = framed(farm_view.wireline_of(shot) if job.sheet == "wireline" else renderer.image(shot, with_alpha))
+    picture = framed(
+        farm_view.wireline_of(shot) if job.sheet == "wireline" else renderer.image(shot, with_alpha)
+    )
     if job.sheet == "pair":
         before = framed(shot.frame.image[:, :: -1 if shot.mirrored else 1])
         picture = sheet.pair(before, picture)

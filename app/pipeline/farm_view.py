@@ -30,7 +30,9 @@ def visibility(shot: Shot) -> list[dict[str, Any]]:
     hub_m, radius_m = turbines.hub_height_m[listed], turbines.rotor_diameter_m[listed] / 2
     heights_m = np.column_stack([np.outer(hub_m + radius_m, HEIGHTS), hub_m, hub_m + radius_m])
     points_m = survey.bases_m[listed, None] + heights_m[..., None] * (0, 0, 1)
-    probed = probe(shot, space.moved(points_m.reshape(-1, 3), camera_from_world), shot.scene.farm.hidden_by)
+    probed = probe(
+        shot, space.moved(points_m.reshape(-1, 3), camera_from_world), shot.scene.farm.hidden_by
+    )
     inside, showing = (flags.reshape(heights_m.shape) for flags in probed)
     if shot.settings.occlusion.enabled:
         showing = showing & (heights_m > survey.cut_m[listed, None])
@@ -59,7 +61,8 @@ def facts(shot: Shot) -> dict[str, str]:
 
 def assumed(shot: Shot) -> str:
     assert shot.standpoint
-    return f"Assumed: {'; '.join(caption.assumptions(_parts(shot)[0], shot.standpoint, shot.settings))}."
+    listed = caption.assumptions(_parts(shot)[0], shot.standpoint, shot.settings)
+    return f"Assumed: {'; '.join(listed)}."
 
 
 def captioned(picture: np.ndarray, shot: Shot) -> np.ndarray:
@@ -88,7 +91,9 @@ def wireline_of(shot: Shot) -> np.ndarray:
         figures.append((int(index) + 1, pixels(np.vstack([base_m, hub_m, tips_m]))))
     far_m, eye_m = earth.horizon_m(survey.eye_above_sea_m), survey.eye_above_sea_m
     heading_deg = space.angles_deg(camera_from_world[:3, :3].T)[0]
-    horizon = pixels(earth.seen_at_m(far_m, heading_deg + np.linspace(-86, 86, 173), np.full(173, -eye_m)))
+    horizon = pixels(
+        earth.seen_at_m(far_m, heading_deg + np.linspace(-86, 86, 173), np.full(173, -eye_m))
+    )
     is_sky = None
     if "sky" in shot.masks:
         columns, rows = ((np.arange(n) + 0.5) / n for n in SKYLINE_SAMPLES)

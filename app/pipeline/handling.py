@@ -79,14 +79,23 @@ class Grip:
         return self._shifted(along * np.clip(distance_m, NEAREST_M, FARTHEST_M) - self._home_m)
 
     def scaled(self, factor: float) -> Movable:
-        return self._thing.edited(scale=float(f"{np.clip(self._thing.scale * factor, 1e-6, 1e6):.4g}"))
+        return self._thing.edited(
+            scale=float(f"{np.clip(self._thing.scale * factor, 1e-6, 1e6):.4g}")
+        )
 
     def turned(self, right_deg: float, down_deg: float = 0, clockwise_deg: float = 0) -> Movable:
         """As the viewer sees it: its near side goes right or down, or it turns in the picture."""
-        turn, anchor = as_shown(space.pose(space.rotation(0, down_deg, clockwise_deg)), self._mirrored), self._anchor[:3, :3]
+        turn, anchor = (
+            as_shown(space.pose(space.rotation(0, down_deg, clockwise_deg)), self._mirrored),
+            self._anchor[:3, :3],
+        )
         heading, pitch, roll = self._thing.rotation_deg
-        about_up = space.rotation(heading + (right_deg if self._mirrored else -right_deg), pitch, roll)
-        return self._edited(rotation_deg=space.angles_deg(anchor.T @ turn[:3, :3] @ anchor @ about_up).round(2))
+        about_up = space.rotation(
+            heading + (right_deg if self._mirrored else -right_deg), pitch, roll
+        )
+        return self._edited(
+            rotation_deg=space.angles_deg(anchor.T @ turn[:3, :3] @ anchor @ about_up).round(2)
+        )
 
     def _shifted(self, by_m: np.ndarray) -> Movable:
         position_m = self._thing.position_m + self._anchor[:3, :3].T @ by_m

@@ -33,7 +33,9 @@ def land_factors(
         bearing_deg = cv2.phase(north, east, angleInDegrees=True)
         for start, end, distance_m in _sectors(wanted.skyline_by_bearing):
             after, before = bearing_deg >= start, bearing_deg <= end
-            factors[after & before if start <= end else after | before] = distance_m / wanted.skyline_distance_m
+            factors[after & before if start <= end else after | before] = (
+                distance_m / wanted.skyline_distance_m
+            )
     if is_sea is not None:
         factors[is_sea] = horizon_m / wanted.skyline_distance_m
     return factors

@@ -51,6 +51,7 @@ class Models:
         on_result: Callable[[], object] = lambda: None,
     ) -> None:
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
+        self.every = 1  # frames, at the least, from one that a model is given to the next
         self._lag, self._slow_s = lag, 0.0
         self.engines: list[Engine] = []
         modes = settings.mode.split(",")
@@ -131,7 +132,7 @@ class Models:
     def _offer(self, seat: _Seat, newest: Moment) -> None:
         if newest.frame.image is seat.image:  # a photo is segmented once
             seat.reached = newest.serial
-        elif seat.offered is None or newest.serial >= seat.offered + max(self._lag, 1):
+        elif seat.offered is None or newest.serial >= seat.offered + max(self._lag, self.every):
             seat.next_job = newest, None
 
     def _collect(self, seat: _Seat, newest: Moment) -> Iterator[Arrival]:

@@ -60,7 +60,9 @@ def _probe(shot: Shot, piece: Piece) -> np.ndarray:
     if isinstance(survey := piece.prop, Survey):
         turbines, drawn = survey.turbines, survey.drawn
         tips_m = turbines.hub_height_m[drawn] + turbines.rotor_diameter_m[drawn] / 2
-        points_m = np.vstack([survey.bases_m[drawn] + np.outer(tips_m * s, (0, 0, 1)) for s in (0.3, 1)])
+        points_m = np.vstack(
+            [survey.bases_m[drawn] + np.outer(tips_m * s, (0, 0, 1)) for s in (0.3, 1)]
+        )
     else:
         points_m = piece.box_m[0] + WITHIN * np.ptp(piece.box_m, axis=0)
     inside, showing = probe(shot, space.moved(points_m, pose), piece.thing.hidden_by)

@@ -180,7 +180,9 @@ class Pipeline:
         for name, layer in arrival.layers.items():
             self._arrivals[name] = Arrival(arrival.moment, {name: layer})
             self._labels = self._labels if layer.labels is None else layer.over_frame(layer.labels)
-        self._sights = self._sights | {name: layer.over_frame() for name, layer in arrival.layers.items()}
+        self._sights = self._sights | {
+            name: layer.over_frame() for name, layer in arrival.layers.items()
+        }
         if self.scene:
             self._deliver([arrival])
         else:
@@ -211,7 +213,10 @@ class Pipeline:
         self._people.update(moment)
         needed = min(self.models.oldest_needed, masks.oldest_needed, moment.serial)
         self._timeline.forget_before(int(needed))
-        posed, heading_deg = nearest_posed(self._people.instances), self._dressing.heading_deg(settings, props)
+        posed, heading_deg = (
+            nearest_posed(self._people.instances),
+            self._dressing.heading_deg(settings, props),
+        )
         anchors = self.anchors.at(moment, masks.current, posed, scene, settings, heading_deg)
         self._turns.note(moment, self.anchors.turned)
         awaited = self.expects_model or (scene.layers & self.models.layers) - masks.current.keys()

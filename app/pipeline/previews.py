@@ -3,15 +3,24 @@
 from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
+
+from app import space
 from app.frame import resized, size_within
 from app.instance import Layer
 from app.pipeline.models import Arrival, Models
 from app.pipeline.pipeline import Pipeline
-from app.render.shot import Shot
+from app.render.shot import Anchor, Shot
 from app.scene.scene import Scene
 from app.scene.settings import ModelSettings, Settings
 
 ROOM = (640, 640)
+STAND_INS = {
+    "head": Anchor(space.pose(np.eye(3), (0, 0.9, 0))),
+    "left_hand": Anchor(space.pose(np.eye(3), (0.2, 0.9, -0.1))),
+    "right_hand": Anchor(space.pose(np.eye(3), (-0.2, 0.9, -0.1))),
+    "marker": Anchor(space.pose(space.rotation(0, 25), (0, 0.55, -0.1))),
+}
 
 
 def preview(shot: Shot, scene: Scene) -> Shot:
@@ -25,3 +34,9 @@ def preview(shot: Shot, scene: Scene) -> Shot:
         layers = {name: Layer(sight) for name, sight in shot.sights.items() if name != "depth"}
         pipeline.arrive(Arrival(pipeline.shown, layers))
         return pipeline.again() or shot
+
+
+def imagined(shot: Shot) -> Shot:
+    """For a scene that the picture does not suit: nothing hides it, and its anchors are made up."""
+    settings = shot.settings.changed({"occlusion.enabled": False})
+    return replace(shot, settings=settings, anchors=STAND_INS | dict(shot.anchors))

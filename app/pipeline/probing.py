@@ -18,10 +18,12 @@ def places_of(shot: Shot, points_m: np.ndarray) -> np.ndarray:
     return (space.project(points_m, lens) + 0.5) / shot.frame.size
 
 
-def probe(shot: Shot, points_m: np.ndarray, hidden_by: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
+def probe(
+    shot: Shot, points_m: np.ndarray, hidden_by: Collection[str]
+) -> tuple[np.ndarray, np.ndarray]:
     """For each point: whether it lies in the frame, and whether it shows there."""
     places, distances_m = places_of(shot, points_m), np.linalg.norm(points_m, axis=1)
-    inside = ((places >= 0) & (places < 1)).all(axis=1)
+    inside = np.asarray(((places >= 0) & (places < 1)).all(axis=1))
     showing, wanted = inside.copy(), shot.settings.occlusion
     for layer in shot.masks.keys() & hidden_by if wanted.enabled else ():
         level, layer_m = confidence_at(shot, layer, places), shot.distances_m[layer]

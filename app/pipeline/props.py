@@ -47,7 +47,9 @@ class Props:
         if any(a is not b for a, b in zip(self._jobs_for, (scene, settings, tags), strict=True)):
             self._jobs_for = scene, settings, tags
             self._want({t.id: job for t in scene.objects if (job := _job(t, settings, tags))})
-        props, failures, pending, last = {}, {}, set(), {}
+        props: dict[str, Prop] = {}
+        last: dict[tuple[str, str], Any] = {}
+        failures, pending = {}, set()
         for thing in (thing for thing in scene.objects if thing.id in self._jobs):
             key = self._jobs[thing.id][0]
             loaded = self._loaded.get(key, self._last.get((thing.id, thing.kind)))

@@ -48,7 +48,9 @@ class Session:
         self.loading: dict[str, Any] | None = None
         self._listener, self._opener = listener, opener
         self._wake, self._lock = threading.Event(), threading.RLock()
-        self.pipeline = Pipeline(Models(ModelSettings(names=())), settings, on_loaded=self._wake.set)
+        self.pipeline = Pipeline(
+            Models(ModelSettings(names=())), settings, on_loaded=self._wake.set
+        )
         self.scene = self.pipeline.scene  # None while the masks choose
         self.pipeline.expects_model = bool(settings.model.names)
         self._tasks: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()

@@ -1,4 +1,4 @@
-"""Remembers how far a video's camera had turned at each time, so that a seek keeps the alignment."""
+"""How far a video's camera had turned at each time, so that a seek keeps the alignment."""
 
 import numpy as np
 

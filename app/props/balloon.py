@@ -50,4 +50,6 @@ def _turned(
     below = len(angles)
     triangles = (corner + np.array([0, below, 1, 1, below, below + 1])).reshape(-1, 3)
     rows = {"position": grid, "normal": normals, "paint": paint}
-    return Part({n: v.reshape(height.size, -1).astype(np.float32) for n, v in rows.items()}, triangles)
+    return Part(
+        {n: v.reshape(height.size, -1).astype(np.float32) for n, v in rows.items()}, triangles
+    )

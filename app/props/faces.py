@@ -29,7 +29,10 @@ class Face(NamedTuple):
 
 def face_of(pixels: np.ndarray, mipmaps: bool = True) -> Face:
     width, height = size_of(pixels)
-    return Face(Texture(pixels, (CLAMP, CLAMP), mipmaps=mipmaps), (width / max(width, height), height / max(width, height)))
+    return Face(
+        Texture(pixels, (CLAMP, CLAMP), mipmaps=mipmaps),
+        (width / max(width, height), height / max(width, height)),
+    )
 
 
 def text_face(text: Text) -> Face:
@@ -50,6 +53,10 @@ class Film:
             raise HinterError(f"Cannot read {path}: it is a folder or a device")
         self._video = Video(path)
         self._length_s = self._video.duration_s or math.inf
+        self._now: Picture
+        self._next: Picture | None
+        self._face: Face | None
+        self._from_s: float
         self._start(0.0)
 
     def at(self, time_s: float) -> Face:
@@ -76,5 +83,5 @@ class Film:
         self._pictures: Iterator[Picture] = self._video.pictures(time_s)
         self._now = next(self._pictures, None) or next(self._video.pictures(0.0))
         self._next = next(self._pictures, None)
-        self._face: Face | None = None
+        self._face = None
         self._from_s = min(time_s, self._now.time_s)

@@ -14,7 +14,14 @@ from app.props.mesh import Mesh, Part, check_triangles
 TRIANGLES, STRIP, FAN = 4, 5, 6
 DRACO = "KHR_draco_mesh_compression"
 # Without the others that begin like these, a model looks plainer, but is whole.
-UNDERSTOOD = (DRACO, "KHR_mesh_quantization", "KHR_texture_", "EXT_texture_", "KHR_materials_", "KHR_lights_")
+UNDERSTOOD = (
+    DRACO,
+    "KHR_mesh_quantization",
+    "KHR_texture_",
+    "EXT_texture_",
+    "KHR_materials_",
+    "KHR_lights_",
+)
 MAX_PARTS = 10_000
 WIDTHS = {"position": 3, "normal": 3, "uv": 2, "shade_uv": 2, "paint": 4, "joints": 4, "weights": 4}
 
@@ -48,14 +55,18 @@ def _read(gltf: Gltf, path: Path) -> Mesh:
 
 def _surfaces(gltf: Gltf, mesh: int) -> list[dict[str, Any]]:
     primitives = gltf.item("meshes", mesh)["primitives"]
-    return [p for p in primitives if p.get("mode", 4) >= TRIANGLES and "POSITION" in p["attributes"]]
+    return [
+        p for p in primitives if p.get("mode", 4) >= TRIANGLES and "POSITION" in p["attributes"]
+    ]
 
 
 def _check_size(gltf: Gltf, meshes: list[int]) -> None:
     """From the JSON alone, before any buffer is read."""
     parts, triangles = 0, 0.0
     for primitive in (p for mesh in meshes for p in _surfaces(gltf, mesh)):
-        corners = gltf.item("accessors", primitive.get("indices", primitive["attributes"]["POSITION"]))
+        corners = gltf.item(
+            "accessors", primitive.get("indices", primitive["attributes"]["POSITION"])
+        )
         triangles += max(corners["count"], 0) / (3 if primitive.get("mode", 4) == TRIANGLES else 1)
         if (parts := parts + 1) > MAX_PARTS:
             raise ValueError(f"it has over the limit of {MAX_PARTS:,} parts")
@@ -63,12 +74,15 @@ def _check_size(gltf: Gltf, meshes: list[int]) -> None:
 
 
 def _part(gltf: Gltf, primitive: dict[str, Any], materials: Materials) -> Part:
-    given, corners = {}, None
+    given: dict[str, np.ndarray] = {}
+    corners = None
     if packed := primitive.get("extensions", {}).get(DRACO):
         given, corners = _unpacked(gltf, packed, primitive["attributes"])
     elif "indices" in primitive:
         corners = gltf.rows(primitive["indices"])
-    given |= {n: gltf.rows(i) for n, i in primitive["attributes"].items() if n not in (*given, "TANGENT")}
+    given |= {
+        n: gltf.rows(i) for n, i in primitive["attributes"].items() if n not in (*given, "TANGENT")
+    }
     material, uses = materials.at(primitive.get("material"))
     vertices = {name: coordinates_for(use, given) for name, use in uses.items()}
     vertices |= {"position": given["POSITION"], "normal": given.get("NORMAL")}
@@ -99,10 +113,12 @@ def _triangles(corners: np.ndarray, mode: int) -> np.ndarray:
 
 
 def _morphs(gltf: Gltf, targets: Any, vertices: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    morphs = {}
+    morphs: dict[str, np.ndarray] = {}
     for name in ("position", "normal"):
         if name in vertices and any(name.upper() in target for target in targets):
-            gltf.reserve(sum(name.upper() not in target for target in targets) * vertices[name].size)
+            gltf.reserve(
+                sum(name.upper() not in target for target in targets) * vertices[name].size
+            )
             none = np.zeros_like(vertices[name])
             stack = [gltf.rows(t[name.upper()]) if name.upper() in t else none for t in targets]
             if any(rows.shape != none.shape for rows in stack):

@@ -56,7 +56,9 @@ class Clip:
             node, path = channel["target"].get("node"), channel["target"]["path"]
             if node is not None and path in WIDTHS:
                 gltf.item("nodes", node)
-                self.channels[node, path] = Channel(gltf, animation["samplers"][channel["sampler"]], path)
+                self.channels[node, path] = Channel(
+                    gltf, animation["samplers"][channel["sampler"]], path
+                )
         self.length_s = max((float(c.times_s[-1]) for c in self.channels.values()), default=0.0)
 
     def at(self, time_s: float) -> dict[tuple[int, str], np.ndarray]:

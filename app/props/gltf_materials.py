@@ -72,11 +72,15 @@ class Materials:
     def _texture(self, index: int) -> Texture | None:
         texture = self._gltf.item("textures", index)
         sampler = self._gltf.item("samplers", texture["sampler"]) if "sampler" in texture else {}
-        sources = [owner.get("source") for owner in (texture, *texture.get("extensions", {}).values())]
+        sources = [
+            owner.get("source") for owner in (texture, *texture.get("extensions", {}).values())
+        ]
         source = next((source for source in sources if source is not None), None)
         if source is None or (pixels := self._image(source)) is None:
             return None
-        across, down = (w if (w := sampler.get(k)) in WRAPS else WRAPS[0] for k in ("wrapS", "wrapT"))
+        across, down = (
+            w if (w := sampler.get(k)) in WRAPS else WRAPS[0] for k in ("wrapS", "wrapT")
+        )
         how = (int(across), int(down)), sampler.get("magFilter") == NEAREST
         return self._textures.setdefault((source, *how), Texture(pixels, *how))
 
@@ -85,7 +89,9 @@ class Materials:
             image, self._images[index] = self._gltf.item("images", index), None
             uri, name = image.get("uri", ""), f"image {index}"
             try:
-                data = self._gltf.linked(uri) if uri else bytes(self._gltf.view(image["bufferView"]))
+                data = (
+                    self._gltf.linked(uri) if uri else bytes(self._gltf.view(image["bufferView"]))
+                )
                 name = uri if uri and not uri.startswith("data:") else name
                 self._images[index] = decoded_map(data, side_for(len(self._gltf.json["images"])))
             except (HinterError, ValueError) as error:

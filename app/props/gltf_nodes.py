@@ -53,7 +53,9 @@ class Nodes:
         if len(self._order) != len(nodes):
             raise ValueError("its nodes form a loop, or one has two parents")
         self._rest = {
-            path: np.array([n.get(path, usual) for n in nodes], float).reshape(len(nodes), len(usual))
+            path: np.array([n.get(path, usual) for n in nodes], float).reshape(
+                len(nodes), len(usual)
+            )
             for path, usual in AT_REST.items()
         }
         self._fixed = {
@@ -61,13 +63,21 @@ class Nodes:
             for index, node in enumerate(nodes)
             if "matrix" in node
         }
-        self._drawn = [(n, part) for n in shown if "mesh" in nodes[n] for part in parts_of(nodes[n]["mesh"])]
-        self._skins, self._weights = {}, {}
+        self._drawn = [
+            (n, part) for n in shown if "mesh" in nodes[n] for part in parts_of(nodes[n]["mesh"])
+        ]
+        self._skins: dict[int, tuple[list[int], np.ndarray]] = {}
+        self._weights: dict[int, np.ndarray] = {}
         for index, part in self._drawn:
             node = nodes[index]
             if "skin" in node and "joints" in part.vertices:
                 self._skins[index] = skin = self._skins.get(index) or _skin(gltf, node["skin"])
-                if not 0 <= part.vertices["joints"].min() <= part.vertices["joints"].max() < len(skin[0]):
+                if (
+                    not 0
+                    <= part.vertices["joints"].min()
+                    <= part.vertices["joints"].max()
+                    < len(skin[0])
+                ):
                     raise ValueError("a vertex names a joint that its skin lacks")
             given = node.get("weights") or gltf.item("meshes", node["mesh"]).get("weights") or ()
             self._weights[index] = np.array(given, float).ravel()

@@ -119,7 +119,9 @@ class Mesh:
     def box(self, clip: str | None) -> np.ndarray:
         """The corners of what the clip sweeps, in an object's axes."""
         if clip not in self._boxes:
-            length_s = self.clips.get(clip, 0) if clip is not None else max([0, *self.clips.values()])
+            length_s = (
+                self.clips.get(clip, 0) if clip is not None else max([0, *self.clips.values()])
+            )
             times_s = np.linspace(0, length_s, SAMPLED_POSES if length_s else 1, endpoint=False)
             corners = np.concatenate([p.extent() for t in times_s for p in self.posed(clip, t)])
             corners = corners @ OBJECT_FROM_MESH[:3, :3].T

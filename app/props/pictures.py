@@ -66,7 +66,8 @@ def has_transparency(path: Path) -> bool:
     try:
         with Image.open(path) as image:
             check_size(image.size, "")
-            return image.has_transparency_data and min(image.convert("RGBA").getextrema()[3]) == 0  # type: ignore[arg-type]
+            alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+            return bool(alpha and alpha.histogram()[0])
     except (HinterError, *FAULTS):
         return False
 

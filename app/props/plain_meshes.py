@@ -97,10 +97,9 @@ def _part(found: dict[str, Any], side_px: int) -> Part:
         vertices["uv"] = visual.uv * (1, -1) + (0, 1)  # type: ignore[union-attr]
     if given := getattr(visual, "material", None):
         material = _material(given, side_px, textured="uv" in vertices)
-    if paint is None and (by_face := found.get("face_colors")) is not None:
-        if len(by_face) == len(triangles):
-            vertices = {n: None if v is None else v[triangles.ravel()] for n, v in vertices.items()}
-            paint, triangles = np.repeat(by_face, 3, 0), np.arange(triangles.size).reshape(-1, 3)
+    if paint is None and len(by_face := found.get("face_colors", ())) == len(triangles):
+        vertices = {n: None if v is None else v[triangles.ravel()] for n, v in vertices.items()}
+        paint, triangles = np.repeat(by_face, 3, 0), np.arange(triangles.size).reshape(-1, 3)
     if paint is not None:
         levels = np.asarray(paint, np.float32)[:, :3] / (255 if np.max(paint) > 1 else 1)
         vertices["paint"] = np.pad(linear_from_srgb(levels), [(0, 0), (0, 1)], constant_values=1)

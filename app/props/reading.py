@@ -19,7 +19,9 @@ from app.scene.card import Flat, Picture, Text, Video
 from app.scene.model import Balloon, Model, Solid
 from app.sources import photo
 
-READERS = {".gltf": read_gltf, ".glb": read_gltf} | dict.fromkeys((".obj", ".stl", ".ply"), read_plain)
+READERS = {".gltf": read_gltf, ".glb": read_gltf} | dict.fromkeys(
+    (".obj", ".stl", ".ply"), read_plain
+)
 OTHER_MODELS = (".fbx", ".dae", ".usdz", ".usd", ".blend", ".3ds", ".3mf", ".step", ".stp", ".skp")
 Loaded = Mesh | Face | Film
 

@@ -66,6 +66,10 @@ def _moon() -> np.ndarray:
         x, y = across / stretch / radius, down / radius
         away = np.hypot(x, y)
         wall = 0.1 * x * np.exp(-(((away - 0.8) * 4) ** 2))
-        thrown = 0.2 * rng.random() ** 4 * np.exp(-0.8 * away**2) + 0.035 * np.exp(-(((away - 1) * 6) ** 2))
-        shade[row + down, (column + across) % width] += (wall + thrown) * (0.4 + 0.6 * highland[row, column])
-    return (shade.clip(0, 1)[..., None] * np.float32([255, 251, 242, 0])).astype(np.uint8)
+        thrown = 0.2 * rng.random() ** 4 * np.exp(-0.8 * away**2) + 0.035 * np.exp(
+            -(((away - 1) * 6) ** 2)
+        )
+        shade[row + down, (column + across) % width] += (wall + thrown) * (
+            0.4 + 0.6 * highland[row, column]
+        )
+    return (shade.clip(0, 1)[..., None] * np.array([255, 251, 242, 0], np.float32)).astype(np.uint8)

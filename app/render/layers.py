@@ -46,7 +46,9 @@ class Layers:
         for name, array in (arrays | extras).items():
             if array is not None:
                 self._slots[name].hold(array)
-        constants = states | {f"has_{name}": int(array is not None) for name, array in extras.items()}
+        constants = states | {
+            f"has_{name}": int(array is not None) for name, array in extras.items()
+        }
         return {name: slot.unit for name, slot in self._slots.items()} | {
             "variant": tuple((name.upper(), value) for name, value in constants.items()),
             "layer_distance_m": tuple(shot.distances_m.get(name, 1.0) for name in LAYERS),

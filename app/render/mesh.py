@@ -35,7 +35,9 @@ class Meshes(Quad):
             corners_m = piece.corners_m(ROOM)
             near_m, far_m = max(corners_m[:, 1].min() * 0.99, NEAR_M), corners_m[:, 1].max() * 1.01
             pixels = lens.pixels(corners_m) if near_m > NEAR_M else np.array([(0, 0), lens.size])
-            low, high = np.clip([pixels.min(axis=0) - 1, pixels.max(axis=0) + 2], 0, lens.size).astype(int)
+            low, high = np.clip(
+                [pixels.min(axis=0) - 1, pixels.max(axis=0) + 2], 0, lens.size
+            ).astype(int)
             if far_m <= near_m or (high <= low).any():
                 continue
             if not self._resident.holds(cast(Posed, piece.prop).placements):
@@ -58,7 +60,7 @@ class Meshes(Quad):
             if old:
                 old.release()
         target = self._patch.framebuffer
-        target.viewport = area = (0, 0, *size.tolist())
+        target.viewport = area = (0, 0, int(size[0]), int(size[1]))
         target.use()
         target.clear(viewport=area)
         surroundings = NEUTRAL if light.surroundings is None else light.surroundings
@@ -83,7 +85,9 @@ class Meshes(Quad):
             material = placement.part.material
             blends = material.alpha == "BLEND"
             culls = not material.two_sided
-            gl.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND * blends | moderngl.CULL_FACE * culls)
+            gl.enable_only(
+                moderngl.DEPTH_TEST | moderngl.BLEND * blends | moderngl.CULL_FACE * culls
+            )
             target.depth_mask = not blends
             self._draw_part(placement, camera_from_mesh @ placement.mesh_from_part, shared)
         target.depth_mask = True
@@ -91,7 +95,11 @@ class Meshes(Quad):
         self._patch.use(OWN_UNIT)
 
     def _draw_part(self, placement: Placement, pose: np.ndarray, shared: dict[str, object]) -> None:
-        part, material, skinned = placement.part, placement.part.material, placement.joints is not None
+        part, material, skinned = (
+            placement.part,
+            placement.part.material,
+            placement.joints is not None,
+        )
         for name, texture in material.maps.items():
             self._resident.texture(texture, name).use(UNITS[name])
         if placement.joints is not None:
@@ -100,13 +108,22 @@ class Meshes(Quad):
         self._gl.front_face = "cw" if np.linalg.det(pose[:3, :3]) > 0 else "ccw"
         present = {name: name in material.maps for name in MAPS}
         present |= {name: name in part.vertices for name in ("normal", "paint")}
-        present |= {"skin": skinned, "cutoff": material.alpha == "MASK", "light": not material.unlit}
+        present |= {
+            "skin": skinned,
+            "cutoff": material.alpha == "MASK",
+            "light": not material.unlit,
+        }
         self._surface.set(
             tuple((f"HAS_{name.upper()}", int(has)) for name, has in present.items()),
             **shared,
             camera_from_part=pose,
             base_colour=material.colour,
-            finish=(material.metallic, material.roughness, material.normal_scale, material.shade_strength),
+            finish=(
+                material.metallic,
+                material.roughness,
+                material.normal_scale,
+                material.shade_strength,
+            ),
             glow=material.glow,
             cutoff=material.cutoff,
             blends=material.alpha == "BLEND",
@@ -120,7 +137,9 @@ class Meshes(Quad):
         super().release()
 
 
-def _cropped(lens: Lens, low: np.ndarray, high: np.ndarray, near_m: float, far_m: float) -> np.ndarray:
+def _cropped(
+    lens: Lens, low: np.ndarray, high: np.ndarray, near_m: float, far_m: float
+) -> np.ndarray:
     projection, scale = lens.clip_from_camera.copy(), lens.size / (high - low)
     middle = (low + high) / lens.size - 1
     projection[:2] = (projection[:2] - np.outer(middle, projection[3])) * scale[:, None]

@@ -50,7 +50,7 @@ class Painters:
             jobs.append((PAINTER_OF[piece.thing.kind], piece))
             if piece.thing.kind == "farm" and shot.aviation_lights:
                 jobs.append(("beacons", piece))
-        shared = lens.uniforms | {
+        shared: dict[str, Any] = lens.uniforms | {
             "brightness": light.brightness,
             "visibility_m": light.visibility_km * 1000,
             "exposure": shot.light.exposure,

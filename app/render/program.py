@@ -86,8 +86,9 @@ class Program:
 
     def release(self) -> None:
         for compiled in self._compiled.values():
-            for owned in (*compiled.arrays.values(), compiled.glsl):
-                owned.release()
+            for array in compiled.arrays.values():
+                array.release()
+            compiled.glsl.release()
         self._compiled = {}
 
     def _current(self) -> _Compiled:

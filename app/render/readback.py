@@ -22,7 +22,9 @@ class Readback:
         self._spare: list[moderngl.Buffer] = []
         self._under_way: deque[tuple[moderngl.Buffer, np.ndarray, Receiver]] = deque()
 
-    def start(self, source: moderngl.Framebuffer, box: tuple[int, ...], receiver: Receiver) -> None:
+    def start(
+        self, source: moderngl.Framebuffer, box: tuple[int, int, int, int], receiver: Receiver
+    ) -> None:
         pixels = np.empty((box[3], box[2], 4), np.uint8)
         if not self.depth:
             self._context.finish()
@@ -30,7 +32,9 @@ class Readback:
             receiver(pixels)
             return
         self.drain(leaving=self.depth - 1)
-        buffer = self._spare.pop() if self._spare else self._context.gl.buffer(reserve=4, dynamic=True)
+        buffer = (
+            self._spare.pop() if self._spare else self._context.gl.buffer(reserve=4, dynamic=True)
+        )
         if buffer.size != pixels.nbytes:
             buffer.orphan(pixels.nbytes)
         source.read_into(buffer, box, components=4)

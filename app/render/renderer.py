@@ -145,7 +145,13 @@ class Renderer:
                 self._marks.paint(marks, (screen.width / scale, screen.height / scale), scale)
 
     def release(self) -> None:
-        parts = (self.readback, self._painters, self._layers, self._overlay, self._marks)
+        parts: tuple[Any, ...] = (
+            self.readback,
+            self._painters,
+            self._layers,
+            self._overlay,
+            self._marks,
+        )
         for owned in (*parts, *self._passes.values(), *self._slots.values(), self._canvas):
             owned.release()
 
@@ -198,7 +204,7 @@ class Renderer:
         if view.mode == "mask":
             self._passes["mask"].draw(**layers(shot.scene.layers), bare=False)
             return
-        if view.compare and view.tint:
+        if shot.tinted or (view.compare and view.tint):
             with self._blending():
                 self._passes["tint"].draw(**layers(shot.scene.layers), tint=TINTS[stale])
         if not pieces:
@@ -242,7 +248,9 @@ class Renderer:
 def _straightened(pixels: np.ndarray) -> np.ndarray:
     partial = (pixels[..., 3] > 0) & (pixels[..., 3] < 255)
     colour, alpha = np.hsplit(pixels[partial] / 255, [3])
-    pixels[partial, :3] = np.round(srgb_from_linear(linear_from_srgb(colour) / alpha).clip(0, 1) * 255)
+    pixels[partial, :3] = np.round(
+        srgb_from_linear(linear_from_srgb(colour) / alpha).clip(0, 1) * 255
+    )
     return pixels
 
 

@@ -34,7 +34,9 @@ class Resident:
     def holds(self, placements: Sequence[Placement]) -> bool:
         """Uploads what is missing, as far as time allows."""
         for part in (placement.part for placement in placements):
-            needed: list[tuple[Any, object]] = [(t, name in COLOURS) for name, t in part.material.maps.items()]
+            needed: list[tuple[Any, object]] = [
+                (t, name in COLOURS) for name, t in part.material.maps.items()
+            ]
             for owner, kind in (*needed, (part, None)):
                 if (id(owner), kind) not in self._held and self._left_s <= 0:
                     self.unfinished = True
@@ -66,7 +68,9 @@ class Resident:
             made: dict[str, Any]
             if isinstance(owner, Part):
                 arrays = {**owner.vertices, "triangles": owner.triangles}
-                made = {name: self._gl.buffer(np.ascontiguousarray(a)) for name, a in arrays.items()}
+                made = {
+                    name: self._gl.buffer(np.ascontiguousarray(a)) for name, a in arrays.items()
+                }
             else:
                 made = {"texture": self._uploaded(owner, is_colour=bool(kind))}
             self._held[key] = weakref.ref(owner), made

@@ -68,6 +68,7 @@ class Shot:
     land_factors: np.ndarray | None = None  # small: the land's distance over the skyline's
     corrections: np.ndarray | None = None  # 255 where the user says sky, 0 where not, else 128
     sights: Mapping[str, np.ndarray] = field(default_factory=dict)  # each layer's newest result
+    tinted: bool = False  # show what the layers hide, as the compare view does
     part: Box = WHOLE  # for a tile: where its frame lies in the masks
 
     @property

@@ -17,14 +17,18 @@ def tiles(shot: Shot, side_px: int) -> Iterator[tuple[Window, Shot]]:
     """Each tile's rows and columns in the finished picture, and its shot."""
     (width, height), lens = shot.frame.size, shot.frame.intrinsics
     columns, rows = (
-        itertools.pairwise(np.linspace(0, n, math.ceil(n / side_px) + 1).round().astype(int).tolist())
+        itertools.pairwise(
+            np.linspace(0, n, math.ceil(n / side_px) + 1).round().astype(int).tolist()
+        )
         for n in (width, height)
     )
     for (left, right), (top, bottom) in itertools.product(columns, rows):
         window, size = np.s_[top:bottom, left:right], (right - left, bottom - top)
         x, y = (np.multiply(lens.centre, (width, height)) - (left, top)) / size
         fov_deg = math.degrees(2 * math.atan(size[0] / 2 / lens.focal_px(width)))
-        frame = replace(shot.frame, image=shot.frame.image[window], intrinsics=Intrinsics(fov_deg, (x, y)))
+        frame = replace(
+            shot.frame, image=shot.frame.image[window], intrinsics=Intrinsics(fov_deg, (x, y))
+        )
         start = width - right if shot.mirrored else left
         yield (
             np.s_[top:bottom, start : start + size[0]],

@@ -22,7 +22,7 @@ Ground = Annotated[float, Field(ge=GROUND_LIMITS_M[0], le=GROUND_LIMITS_M[1])]
 class Site(Record):
     """A turbine that the user placed. With `row`, what is given replaces that row's values."""
 
-    row: int | None = None
+    row: int | None = Field(None, ge=1)
     name: str | None = None
     place: tuple[Latitude, Longitude] | None = None
     hub_height_m: Size | None = None
@@ -38,3 +38,15 @@ class Farm(Listed):
     crs: str = ""
     columns: dict[Role, str] = Field(default_factory=dict)  # by heading or number; "" for none
     sites: tuple[Site, ...] = Field((), max_length=5000)
+
+    def site(self, row: int | None) -> Site:
+        """Turbines that the user placed count as rows -1, -2 and so on."""
+        return self.numbered_sites().get(row or 0) or Site(row=row)
+
+    def numbered_sites(self) -> dict[int, Site]:
+        placed = (site for site in self.sites if not site.row and site.place)
+        return {s.row: s for s in self.sites if s.row} | {-n: s for n, s in enumerate(placed, 1)}
+
+    def with_site(self, row: int | None, site: Site) -> "Farm":
+        """With no row, it is a new turbine."""
+        return self.edited(sites=tuple((self.numbered_sites() | {row or 0: site}).values()))

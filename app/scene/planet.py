@@ -13,4 +13,6 @@ class Planet(Placed):
     radius_m: Length = 0.05
     surface: Surface = "ocean"
     day_s: Length = 12.0
-    in_the_sky: bool = False  # beyond the air: it adds its light to the sky's, as the real moon does
+    in_the_sky: bool = (
+        False  # beyond the air: it adds its light to the sky's, as the real moon does
+    )

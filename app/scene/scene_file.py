@@ -40,7 +40,7 @@ def load_scene(name: str | Path) -> Scene:
 
 def _checked(values: dict[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]:
     """A key may be quoted, or dotted, which TOML reads as a table."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         inner = value if isinstance(value, dict) else {"": value}
         flat |= {f"{key}.{name}".rstrip(".").lower(): item for name, item in inner.items()}

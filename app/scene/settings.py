@@ -252,7 +252,9 @@ class LightSettings(Group):
         (-90, 90),
         "°",
     )
-    match: bool = setting(True, "Match the picture", "Takes exposure, tint and ambient light from it.")
+    match: bool = setting(
+        True, "Match the picture", "Takes exposure, tint and ambient light from it."
+    )
     grain: bool = setting(False, "Grain", "Gives objects as much noise as the picture has.")
     shadows: bool = setting(True, "Shadows", "Soft ones on a marker's plane.")
     brightness: float = setting(1.0, "Brightness", "Scales all light on the objects.", (0, 3))

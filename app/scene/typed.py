@@ -45,7 +45,9 @@ def place_deg(text: str) -> tuple[float, float]:
         parts.reverse()
     lat, lon = map(angle_deg, parts)
     if abs(lat) > 90 or abs(lon) > 180:
-        swapped = ": is it swapped with the longitude?" if abs(lon) <= 90 and abs(lat) <= 180 else ""
+        swapped = (
+            ": is it swapped with the longitude?" if abs(lon) <= 90 and abs(lat) <= 180 else ""
+        )
         raise ValueError(f"{lat:g}, {lon:g} is no latitude and longitude{swapped}")
     return lat, lon
 
@@ -53,7 +55,9 @@ def place_deg(text: str) -> tuple[float, float]:
 def moment(text: str) -> datetime:
     """A date and time, with or without a zone."""
     text = re.sub(r"^(\d{4}):(\d\d):", r"\1-\2-", text.strip())  # as EXIF writes it
-    text = re.sub(r"\b(UTC|GMT)\s*(?=[-+])", "", text, flags=re.IGNORECASE)  # dateutil inverts these
+    text = re.sub(
+        r"\b(UTC|GMT)\s*(?=[-+])", "", text, flags=re.IGNORECASE
+    )  # dateutil inverts these
     year_first, dotted = bool(re.match(r"\d{4}", text)), bool(re.match(r"\d+\.\d+\.", text))
     orders = [False] if year_first else [True] if dotted else [False, True]
     fillings = (datetime(2000, 1, 1), datetime(2004, 3, 2, 1))
@@ -66,7 +70,9 @@ def moment(text: str) -> datetime:
     except OverflowError as error:
         raise ValueError("it is no date") from error
     if len(readings) > 1:
-        raise ValueError("it is incomplete, or day and month could be swapped: write 2026-06-21 18:30")
+        raise ValueError(
+            "it is incomplete, or day and month could be swapped: write 2026-06-21 18:30"
+        )
     found = readings.pop()
     if not 1900 <= found.year <= 2200:
         raise ValueError("its year must be from 1900 to 2200")

@@ -43,7 +43,11 @@ def read_photo(path: Path) -> tuple[np.ndarray, Tags]:
         if file.format in ("HEIF", "AVIF") and _ends_inside_a_box(path):
             raise HinterError(f"{what}: the file is truncated")
         exif = file.getexif()
-        directories = dict(exif), exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo)
+        directories = (
+            dict(exif),
+            exif.get_ifd(ExifTags.IFD.Exif),
+            exif.get_ifd(ExifTags.IFD.GPSInfo),
+        )
         ImageOps.exif_transpose(file, in_place=True)
         image = np.asarray(in_srgb(file))
     return image, photo_tags(*directories, size_of(image))

@@ -101,15 +101,19 @@ class Player:
                     self._commands.wait_for(self._interrupted)
 
     def _relay(self, source: Source) -> None:
-        """Reads even while paused, or old pictures would pile up in the driver."""
+        """A pause ends the reading, so that it costs nothing and no old pictures pile up."""
         sample = None
         for frame in self._timed(source.frames(self.frame.time_s if self.frame else 0.0)):
             if self._closed:
                 return
             if sample is None or not np.array_equal(sample, frame.image[::7, ::7]):
                 sample, self._changed_s = frame.image[::7, ::7], time.monotonic()
-            if not (self.paused and self.frame):
-                self._deliver(frame)
+            if self.paused and self.frame:
+                break
+            self._deliver(frame)
+        with self._commands:
+            self._commands.wait_for(lambda: self._closed or not self.paused)
+        self._changed_s = time.monotonic()
 
     def _pace(self, source: Source, start_s: float) -> None:
         zero_s = None

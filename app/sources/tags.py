@@ -70,7 +70,9 @@ def photo_tags(
 
 
 def video_tags(metadata: Mapping[str, str]) -> Tags:
-    tags = {key.removeprefix("com.apple.quicktime.").lower(): text for key, text in metadata.items()}
+    tags = {
+        key.removeprefix("com.apple.quicktime.").lower(): text for key, text in metadata.items()
+    }
     where = tags.get("location.iso6709") or tags.get("location", "")
     numbers = re.findall(r"[-+]\d+(?:\.\d+)?", where)[:2]
     when = tags.get("creationdate") or tags.get("creation_time", "")

@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
@@ -15,6 +15,7 @@ from app import resources
 from app.errors import HinterError
 from app.inference.recognise import IncompleteError
 from app.render.shot import Shot
+from app.scene.scene import Movable, Scene
 from app.scene.scene_file import load_scene
 from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings
 from app.scene.settings_file import load_settings
@@ -34,7 +35,13 @@ class Launch(QObject):
     What was only remembered gives way: to the first camera, then the demo, or the default model.
     """
 
-    def __init__(self, changes: Mapping[str, Any], frames: int | None = None) -> None:
+    def __init__(
+        self,
+        changes: Mapping[str, Any],
+        frames: int | None = None,
+        scene: Scene | None = None,
+        arriving: Sequence[Movable] = (),
+    ) -> None:
         super().__init__()
         self.error: HinterError | None = None
         self._frames_left, self._captured_s = frames, 0.0
@@ -59,7 +66,9 @@ class Launch(QObject):
             log.warning("%s", problem)
             self.window.overlay.alarm(problem)
         self.link.start()
-        self.link.change({"source.name": self._sources.pop(0)})
+        unsaved = bool(scene and scene != load_scene(settings.scene.name))
+        self.link.put({"source.name": self._sources.pop(0)}, scene, unsaved)
+        self.window.adding.add(*arriving)
 
     def _fall_back(self, part: str, error: HinterError) -> None:
         session = self.link.session
@@ -71,10 +80,10 @@ class Launch(QObject):
             self.error = error
             self.window.close()
         elif part == "source" and self._sources:
-            self.link.change({"source.name": self._sources.pop(0)})
+            self.link.put({"source.name": self._sources.pop(0)})
         elif part == "model" and self.link.settings.model != (default := ModelSettings()):
             self._must_open.add("model")
-            self.link.change({f"model.{key}": value for key, value in default})
+            self.link.put({f"model.{key}": value for key, value in default})
 
     def _count(self, shot: Shot) -> None:
         if (
@@ -93,26 +102,26 @@ def _remembered(changes: Mapping[str, Any]) -> tuple[Settings, list[str]]:
     problems = [problem] if problem else []
     if "scene.name" not in changes and saved.scene.name != AUTO:
         try:
-            load_scene(saved.scene.name)
+            saved = saved.changed(load_scene(saved.scene.name).settings)
         except HinterError as error:
             saved = saved.changed({"scene.name": AUTO})
             problems.append(str(error))
     return saved, problems
 
 
-def run_window(changes: Mapping[str, Any], frames: int | None) -> None:
+def run_window(
+    changes: Mapping[str, Any], frames: int | None, scene: Scene | None, arriving: Sequence[Movable]
+) -> None:
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise HinterError("Cannot open the window: there is no display. hinter render needs none")
     QSurfaceFormat.setDefaultFormat(surface_format())
     application = QApplication(["hinter"])
     application.setApplicationName("Hinter")
+    application.setDesktopFileName("hinter")
     application.setWindowIcon(QIcon(str(resources.ICON)))
     check_opengl()
-    launch = Launch(changes, frames)
-    sys.excepthook = lambda kind, error, trace: log.error(
-        "Unexpected %s in Hinter: %s", kind.__name__, error, exc_info=error
-    )
+    launch = Launch(changes, frames, scene, arriving)
     for stop in (signal.SIGINT, signal.SIGTERM):  # so that a recording is finished
         # Python may run the handler in the middle of a drawing, so closing waits its turn.
         signal.signal(stop, lambda *_: QTimer.singleShot(0, launch.window.close))

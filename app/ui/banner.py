@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
 STYLE = """
@@ -11,6 +12,7 @@ Banner[alarm="true"] { background: rgba(132, 28, 28, 235); }
 QLabel { color: white; }
 """
 MAX_CHARACTERS = 600
+Button = tuple[str, Callable[[], object]]
 
 
 class Banner(QFrame):
@@ -37,7 +39,7 @@ class Banner(QFrame):
     def say(
         self,
         text: str,
-        button: tuple[str, Callable[[], object]] | None = None,
+        button: Button | None = None,
         alarm: bool = False,
         for_s: float | None = None,
     ) -> None:
@@ -46,15 +48,22 @@ class Banner(QFrame):
             self._timer.start(round(for_s * 1000))
         else:
             self._timer.stop()
-        if not self.isHidden() and (text, caption) == (self.label.text(), self.button.text()):
+        text = text[:MAX_CHARACTERS]
+        if self.isHidden() != bool(text) and (text, caption) == (
+            self.label.text(),
+            self.button.text(),
+        ):
             return
-        self.label.setText(text[:MAX_CHARACTERS])
+        self.label.setText(text)
         self.button.setText(caption)
         self.button.setVisible(bool(button))
         self.setProperty("alarm", alarm)
         self.setStyleSheet(STYLE)
         self.setVisible(bool(text))
         self.lay_out()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.hide()
 
     def lay_out(self) -> None:
         room = self._parent.rect().adjusted(*(self.MARGIN_PX * side for side in (1, 1, -1, -1)))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from app.inference import catalogue
 from app.scene.scene_file import bundled_scenes
-from app.scene.settings import AUTO
+from app.scene.settings import AUTO, TURBINE_TYPES
 from app.sources.camera import camera_names
 from app.sources.opening import is_camera, path_of
 from app.sources.stream import without_password
@@ -15,6 +15,7 @@ FILTERS = {
     "source.name": "Videos and photos (*)",
     "scene.name": "Scenes (*.toml)",
     "model.names": "Models and manifests (*.onnx *.tflite *.toml)",
+    "farm.terrain": "Ground heights (*.tif *.tiff *.hgt)",
 }
 FILE, FOLDER, STREAM, ANOTHER = "File…", "Folder…", "Stream…", "Also run a file…"
 WAYS = {
@@ -22,6 +23,7 @@ WAYS = {
     "scene.name": (FILE,),
     "model.names": (FILE, ANOTHER),
     "output.folder": (FOLDER,),
+    "farm.terrain": (FILE,),
 }
 
 
@@ -29,8 +31,18 @@ def offered(key: str) -> dict[str, str]:
     """Titles by value."""
     if key == "source.name":
         return {**cameras(), "demo": "Demo landscape"}
+    if key == "farm.terrain":
+        return {"": "None"}
     names = {"scene.name": [AUTO, *bundled_scenes()], "model.names": list(catalogue.named())}
-    return {name: name.replace("-", " ").capitalize() for name in names.get(key, [AUTO])}
+    return {name: worded(name) for name in names.get(key, [AUTO])}
+
+
+def worded(keyword: str) -> str:
+    if keyword in TURBINE_TYPES:
+        maker, power = keyword.removesuffix("mw").split("-")
+        maker = maker.capitalize() if maker == "onshore" else maker.upper()
+        return "{} {} MW: {:g} m hub, {:g} m rotor".format(maker, power, *TURBINE_TYPES[keyword])
+    return keyword.replace("-", " ").replace("_", " ").capitalize()
 
 
 def cameras() -> dict[str, str]:
@@ -53,12 +65,3 @@ def ask(parent: QWidget, key: str, way: str, current: str) -> str:
         return QFileDialog.getExistingDirectory(parent, "Choose a folder", start)
     url, accepted = QInputDialog.getText(parent, "Open a stream", "Address (rtsp://…, http://…)")
     return url.strip() if accepted else ""
-
-
-def key_for_file(path: Path) -> str:
-    """The setting that a dropped file is for."""
-    suffix = path.suffix.lower()
-    beside_model = any(path.with_suffix(kind).exists() for kind in (".onnx", ".tflite"))
-    if suffix in (".onnx", ".tflite") or (suffix == ".toml" and beside_model):
-        return "model.names"
-    return "scene.name" if suffix == ".toml" else "source.name"

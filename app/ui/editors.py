@@ -5,8 +5,9 @@ import typing
 from collections.abc import Callable
 from typing import Any, Literal
 
+from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QHBoxLayout, QLineEdit, QWidget
 from superqt import QDoubleSlider
 
 from app.scene.settings import DECLARED
@@ -85,16 +86,30 @@ class Named(Choice):
     def _pick(self, value: Any) -> None:
         if isinstance(value, tuple) and None in value:
             super().show_value(self._shown)
-            way, value = value[0], choices.ask(self, self._key, value[0], str(self._shown))
-            if value and way == choices.ANOTHER:
-                value = (*self._names, value)
-        if value:
+            if answer := choices.ask(self, self._key, value[0], str(self._shown)):
+                self._edit((*self._names, answer) if value[0] == choices.ANOTHER else answer)
+        else:
             self._edit(value)
 
 
+class Text(Editor):
+    def __init__(self, edit: Edit) -> None:
+        self.line = QLineEdit(clearButtonEnabled=True)
+        super().__init__(self.line)
+        self._shown = ""
+        self.line.editingFinished.connect(
+            lambda: self.line.text() != self._shown and edit(self.line.text())
+        )
+
+    def show_value(self, value: Any, in_effect: Any = None) -> None:
+        self.line.setPlaceholderText(in_effect or "")
+        if value != self._shown or not self.line.hasFocus():
+            self._shown = value
+            self.line.setText(value)
+
+
 class Number(Editor):
-    def __init__(self, edit: Edit, key: str) -> None:
-        declared = DECLARED[key]
+    def __init__(self, edit: Edit, declared: FieldInfo) -> None:
         extra = typing.cast(dict[str, Any], declared.json_schema_extra)
         (low, high), unit = extra["limits"], extra["unit"]
         self.slider, self.spin = QDoubleSlider(Qt.Orientation.Horizontal), QDoubleSpinBox()
@@ -104,7 +119,13 @@ class Number(Editor):
         self.slider.setRange(self._along(low), self._along(high))
         self.slider.setSingleStep((self._along(high) - self._along(low)) / 100)
         self.slider.setPageStep((self._along(high) - self._along(low)) / 10)
-        self.spin.setDecimals(0 if declared.annotation is int else 2 if high <= 100 else 1)
+        self.spin.setDecimals(
+            0
+            if declared.annotation is int
+            else 2
+            if high <= 100 or low == 0.01 or unit == "°"
+            else 1
+        )
         self.spin.setRange(low, high)
         self.spin.setSingleStep(0.05 if high <= 10 else 1)
         self.spin.setSuffix(unit if unit == "°" else f" {unit}".rstrip())
@@ -134,13 +155,19 @@ class Number(Editor):
 
 
 def editor_for(key: str, edit: Edit) -> Editor:
-    kind = DECLARED[key].annotation
     if key in choices.WAYS:
         return Named(edit, key)
+    return plain_editor(DECLARED[key], edit)
+
+
+def plain_editor(declared: FieldInfo, edit: Edit) -> Editor:
+    kind = declared.annotation
+    if kind is str:
+        return Text(edit)
     if kind is bool:
         return Switch(edit)
     if kind == bool | None:
         return Choice(edit, {None: "Auto", True: "On", False: "Off"})
     if typing.get_origin(kind) is Literal:
-        return Choice(edit, {value: value.capitalize() for value in typing.get_args(kind)})
-    return Number(edit, key)
+        return Choice(edit, {value: choices.worded(value) for value in typing.get_args(kind)})
+    return Number(edit, declared)

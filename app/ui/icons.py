@@ -1,7 +1,10 @@
 """Line icons on a 24-unit grid, in the colour of the theme's text."""
 
-from PySide6.QtGui import QIcon, QPalette, QPixmap
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QIcon, QPalette, QPixmap
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+RED = "#e0302a"
 
 PATHS = {
     "open": "M3 6h6l2 2h10v11H3z",
@@ -15,12 +18,31 @@ PATHS = {
     "timings": "M3 17l5-8 4 9 4-13 5 12",
     "play": "M8 5l11 7-11 7z",
     "pause": "M8 5v14M16 5v14",
+    "add": "M12 5v14M5 12h14",
+    "duplicate": "M9 9h11v11H9zM5 15H4V4h11v1",
+    "delete": "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+    "undo": "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
+    "redo": "M16 5l4 4-4 4M20 9H10a5 5 0 0 0 0 10h3",
+    "export": "M12 15V3M8 7l4-4 4 4M5 12v8h14v-8",
     "reset": "M5 5v5h5M5 10a7.5 7.5 0 1 1 1 7",
 }
 
 
-def icon(name: str, colour: str | None = None) -> QIcon:
-    colour = colour or QApplication.palette().color(QPalette.ColorRole.WindowText).name()
+def give_icon(owner: QAction | QAbstractButton, name: str) -> None:
+    owner.setProperty("icon_name", name)
+    owner.setIcon(_icon(name))
+
+
+def recolour_icons(root: QObject) -> None:
+    owners: list[QAction | QAbstractButton] = [*root.findChildren(QAction)]
+    for owner in [*owners, *root.findChildren(QAbstractButton)]:
+        if name := owner.property("icon_name"):
+            owner.setIcon(_icon(name))
+
+
+def _icon(name: str) -> QIcon:
+    text = QApplication.palette().color(QPalette.ColorRole.WindowText).name()
+    colour = RED if name in ("record", "stop") else text
     drawing = (
         '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="96" viewBox="0 0 24 24">'
         f'<path d="{PATHS[name]}" fill="none" stroke="{colour}" stroke-width="2" '

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 from app.errors import HinterError
 from app.inference import catalogue
 from app.scene.scene_file import bundled_scenes
-from app.scene.settings import AUTO, DECLARED, UNAIMED, Settings
+from app.scene.settings import AUTO, DECLARED, OF_A_FARM, UNAIMED, Settings
 from app.scene.settings_file import save_settings
 from app.sources.opening import path_of
 from app.ui.link import Link
@@ -32,6 +32,7 @@ class Memory(QObject):
         self._timer.stop()
         now = self._link.settings
         keys = [key for key in DECLARED if now.get(key) != self._seen.get(key)]
+        keys = [key for key in keys if key not in OF_A_FARM]
         keys += OF_THE_SOURCE if self._link.session.player else ()
         wanted = self._saved.changed({key: from_anywhere(key, now.get(key)) for key in keys})
         try:

@@ -1,11 +1,10 @@
 """What the window says over the picture: why nothing shows, failures, and the compare labels."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QObject, Qt
 
+from app.pipeline import farm_view
 from app.pipeline.notices import Notice, scene_notice
-from app.ui.banner import Banner
+from app.ui.banner import Banner, Button
 from app.ui.link import Link
 from app.ui.view import View
 
@@ -18,23 +17,31 @@ class Overlay(QObject):
         self._view, self._link = view, link
         self.notice, self.message = Banner(view, 0.5, 0.12), Banner(view, 0.5, 1)
         self._sides = Banner(view, 0, 0), Banner(view, 1, 0)
+        self.assumed, self.offer = Banner(view, 0.5, 0), Banner(view, 0.5, 0.3)
+        self.quiet = False  # while presenting
         self._last: Notice | None = None
         self._engines: object = None
-        for banner in (self.notice, self.message, *self._sides):
+        for banner in (self.notice, self.message, self.assumed, self.offer, *self._sides):
             view.laid_out.connect(banner.lay_out)
-        for side in self._sides:
+        for side in (*self._sides, self.assumed):
             side.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
-    def alarm(self, text: str) -> None:
-        self.message.say(text, ("Dismiss", self.message.hide), alarm=True, for_s=4 * NEWS_S)
+    def alarm(self, text: str, button: Button | None = None) -> None:
+        self.message.say(text, button or ("Dismiss", self.message.hide), True, for_s=4 * NEWS_S)
 
-    def news(self, text: str, button: tuple[str, Callable[[], object]]) -> None:
-        self.message.say(text, button, for_s=NEWS_S)
+    def news(self, text: str, button: Button | None = None) -> None:
+        if not self.quiet:
+            self.message.say(text, button, for_s=NEWS_S)
 
     def refresh(self) -> None:
         view = self._link.settings.view
         for side, text in zip(self._sides, ("Stale, bilinear mask", "Hinter"), strict=True):
             side.say(text if view.compare else "")
+        shot = self._view.shot
+        has_farm = (
+            shot and shot.survey and len(shot.survey.drawn) and shot.anchors and not self.quiet
+        )
+        self.assumed.say(farm_view.assumed(shot) if shot and has_farm else "")
         engines = self._link.session.pipeline.models.engines
         if engines is not self._engines:
             self._engines = engines
@@ -45,7 +52,7 @@ class Overlay(QObject):
                 self.news("This model finds boxes or keypoints.", boxes)
         notice, last = self._notice(), self._last
         self._last = notice
-        if not notice:
+        if not notice or self.quiet:
             self.notice.hide()
         elif notice == last:  # one that lasts a single refresh would only flash
             show = ("Show hidden parts", lambda: self._link.change({"view.mode": "ghost"}))
@@ -61,4 +68,6 @@ class Overlay(QObject):
             return Notice(f"No new picture from {session.player.source.name}: still trying")
         if session.loading:
             return Notice("Loading the model…")
+        if not session.pipeline.aligned:
+            return Notice("The farm is not aligned here: play the video from its start")
         return scene_notice(shot, session.pipeline.models.layers) if shot else None

@@ -1,106 +1,117 @@
-"""The settings panel, built from the settings' declaration."""
+"""The settings: the few that matter most, then every group, and a search."""
 
 import itertools
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QFrame,
-    QGridLayout,
     QLabel,
+    QLineEdit,
     QPushButton,
     QScrollArea,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 from superqt import QCollapsible
 
 from app.scene.settings import DECLARED
-from app.ui.editors import Editor, editor_for
-from app.ui.icons import icon
 from app.ui.link import Link
+from app.ui.rows import Rows
 
-OPEN_AT_FIRST = ("source", "scene", "view", "model", "occlusion")
-NO_DEFAULT = ("source.name",)
+FIRST = (
+    "source.name", "source.mirror", "scene.name", "model.names", "view.mode", "occlusion.enabled",
+    "output.framing", "output.sound",
+)  # fmt: skip
 
 
-class Panel(QScrollArea):
-    def __init__(self, link: Link) -> None:
+class Page(QScrollArea):
+    """A column that scrolls, for one tab of the side panel."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self._link = link
-        self.editors: dict[str, Editor] = {}
-        self.resets: dict[str, QToolButton] = {}
-        self._shown: dict[str, tuple[Any, float | None]] = {}
         body = QWidget()
-        column = QVBoxLayout(body)
-        column.setContentsMargins(2, 2, 2, 8)
-        column.setSpacing(0)
-        for group, keys in itertools.groupby(DECLARED, lambda key: key.partition(".")[0]):
-            section = QCollapsible(group.capitalize())
-            section.setDuration(0)
-            section.toggleButton().setStyleSheet(
-                "text-align: left; border: none; font-weight: bold"
-            )
-            section.layout().setContentsMargins(4, 6, 4, 0)  # type: ignore[union-attr]
-            section.addWidget(self._rows(list(keys)))
-            if group in OPEN_AT_FIRST:
-                section.expand(animate=False)
-            column.addWidget(section)
-        self.reset_all = QPushButton("Reset all")
-        self.reset_all.clicked.connect(lambda: self._reset(*self.resets))
-        column.addSpacing(8)
-        column.addWidget(self.reset_all, 0, Qt.AlignmentFlag.AlignHCenter)
-        column.addStretch()
+        self.column = QVBoxLayout(body)
+        self.column.setContentsMargins(6, 6, 6, 8)
+        self.column.setSpacing(4)
         self.setWidget(body)
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 62)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 66)
 
-    def refresh(self, in_effect: Mapping[str, float], everything: bool = False) -> None:
-        for key, editor in self.editors.items():
-            value = self._link.settings.get(key)
-            shown = value, in_effect.get(key) if value is None else None
-            if everything or shown != self._shown.get(key):
-                self._shown[key] = shown
-                editor.show_value(*shown)
-                if key in self.resets:
-                    self.resets[key].setVisible(value != DECLARED[key].default)
+    def add_section(self, title: str, *widgets: QWidget, opened: bool = False) -> QCollapsible:
+        section = QCollapsible(title)
+        section.setDuration(0)
+        section.toggleButton().setStyleSheet("text-align: left; border: none; font-weight: bold")
+        section.layout().setContentsMargins(0, 4, 0, 0)  # type: ignore[union-attr]
+        section.content().layout().setContentsMargins(4, 0, 0, 0)  # type: ignore[union-attr]
+        for widget in widgets:
+            section.addWidget(widget)
+        section.toggled.connect(lambda on: _fit(section, on))
+        (section.expand if opened else section.collapse)(animate=False)
+        _fit(section, opened)
+        self.column.addWidget(section)
+        return section
 
-    def _rows(self, keys: list[str]) -> QWidget:
-        rows = QWidget()
-        grid = QGridLayout(rows)
-        grid.setContentsMargins(4, 0, 0, 0)
-        grid.setVerticalSpacing(3)
-        grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Skyline distance "))
-        grid.setColumnStretch(1, 1)
-        for row, key in enumerate(keys):
-            declared = DECLARED[key]
-            label = QLabel(declared.title or key)
-            self.editors[key] = editor = editor_for(key, partial(self._edit, key))
-            label.setBuddy(editor)
-            editor.setAccessibleName(label.text())
-            for column, widget in enumerate((label, editor)):
-                widget.setToolTip(f"<p>{declared.description}</p><p><code>{key}</code></p>")
-                grid.addWidget(widget, row, column)
-            if key not in NO_DEFAULT:
-                self.resets[key] = reset = QToolButton(autoRaise=True)
-                reset.setIcon(icon("reset"))
-                reset.setFixedSize(20, 18)
-                room = reset.sizePolicy()
-                room.setRetainSizeWhenHidden(True)
-                reset.setSizePolicy(room)
-                reset.setToolTip("Reset")
-                reset.clicked.connect(lambda _=False, key=key: self._reset(key))
-                grid.addWidget(reset, row, 2)
-        return rows
 
-    def _edit(self, key: str, value: Any) -> None:
-        self._link.change({key: value})
+def _fit(section: QCollapsible, opened: bool) -> None:
+    """What is folded away takes no key presses, and what is open may grow."""
+    section.content().setVisible(opened)
+    if opened:
+        section.content().setMaximumHeight(100_000)
 
-    def _reset(self, *keys: str) -> None:
-        defaults = {key: DECLARED[key].default for key in keys}
-        self._link.change({k: v for k, v in defaults.items() if v != self._link.settings.get(k)})
+
+def remark(text: str = "") -> QLabel:
+    """Plain text that wraps, and can be copied."""
+    label = QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    label.setMinimumWidth(1)
+    return label
+
+
+class Panel(Page):
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self.search = QLineEdit(placeholderText="Search the settings", clearButtonEnabled=True)
+        self.search.setAccessibleName(self.search.placeholderText())
+        self.search.textChanged.connect(self._filter)
+        self._first, self._nothing = Rows(link, FIRST), remark("No setting matches.")
+        self._nothing.hide()
+        for widget in (self.search, self._first, self._nothing):
+            self.column.addWidget(widget)
+        self._sections = {}
+        for group, keys in itertools.groupby(DECLARED, lambda key: key.partition(".")[0]):
+            rows = Rows(link, list(keys))
+            self._sections[rows] = self.add_section(group.capitalize(), rows)
+        self.editors = {k: editor for rows in self._sections for k, editor in rows.editors.items()}
+        self.resets = {k: reset for rows in self._sections for k, reset in rows.resets.items()}
+        self.reset_all = QPushButton("Reset all")
+        self.reset_all.clicked.connect(lambda: self._first.reset(*self.resets))
+        self.column.addWidget(self.reset_all, 0, Qt.AlignmentFlag.AlignHCenter)
+        self.column.addStretch()
+        self._in_effect: Mapping[str, Any] = {}
+
+    def refresh(self, in_effect: Mapping[str, Any], everything: bool = False) -> None:
+        self._in_effect = in_effect
+        for rows in (self._first, *self._sections):
+            rows.refresh(in_effect, everything)
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        found = {
+            key
+            for key, declared in DECLARED.items()
+            if all(w in f"{key} {declared.title} {declared.description}".casefold() for w in words)
+        }
+        for widget in (self._first, self.reset_all):
+            widget.setVisible(not words)
+        self._nothing.setVisible(not found)
+        for rows, section in self._sections.items():
+            for key in rows.editors:
+                rows.show_row(key, key in found)
+            section.setVisible(bool(found & rows.editors.keys()))
+            (section.expand if words else section.collapse)(animate=False)
+            _fit(section, bool(words))
+        self.refresh(self._in_effect, everything=True)

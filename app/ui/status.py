@@ -1,6 +1,7 @@
 """The status line."""
 
 import time
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
@@ -19,9 +20,10 @@ class Status(QStatusBar):
         self.source.setTextFormat(Qt.TextFormat.PlainText)
         self.figures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.addWidget(self.figures, 1)
+        self.figures.setTextFormat(Qt.TextFormat.PlainText)
         self.addPermanentWidget(self.source)
 
-    def refresh(self, shot: Shot) -> None:
+    def refresh(self, shot: Shot, remarks: Sequence[str]) -> None:
         pipeline, player = self._session.pipeline, self._session.player
         if not (player and player.source):
             return
@@ -37,5 +39,5 @@ class Status(QStatusBar):
         shown = pipeline.shown
         if shown and shown.motion.lost and "world" in shot.scene.anchors:
             parts.append("Tracking lost")
-        self.figures.setText("  ·  ".join(parts))
+        self.figures.setText("  ·  ".join(filter(None, [*parts, *remarks])))
         self.source.setText("{}×{} {}".format(*shot.frame.size, player.source.detail).strip())

@@ -1,7 +1,6 @@
 """Pause and seek."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
@@ -13,7 +12,8 @@ from PySide6.QtWidgets import (
 )
 
 from app.pipeline.session import Session
-from app.ui.icons import icon
+from app.ui.actions import switch
+from app.ui.icons import give_icon
 
 STEPS_PER_S = 100
 
@@ -29,15 +29,12 @@ class Transport(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.pause = QAction(icon("pause"), "Pause", self, checkable=True)
-        self.pause.setShortcut(QKeySequence(Qt.Key.Key_Space))
-        self.pause.triggered.connect(self._pause)
-        self.pause.toggled.connect(
-            lambda paused: self.pause.setIcon(icon("play" if paused else "pause"))
-        )
+        self.pause = switch(self, "Pa&use", self._pause, "Space", "pause")
+        self.pause.toggled.connect(lambda on: give_icon(self.pause, "play" if on else "pause"))
         button = QToolButton(autoRaise=True)
         button.setDefaultAction(self.pause)
         self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Time")
         self.slider.setSingleStep(STEPS_PER_S // 2)
         self.slider.setPageStep(5 * STEPS_PER_S)
         self._style = _JumpOnClick()

@@ -1,17 +1,25 @@
 """The picture. A paint event draws the newest shot, unless a recording has just drawn it."""
 
 import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from app.errors import HinterError
+from app.output import framing
 from app.render.context import NO_OPENGL, borrowed_context
+from app.render.lens import Lens
+from app.render.marks import Mark
+from app.render.readback import Receiver
 from app.render.renderer import Renderer
 from app.render.shot import Shot
 from app.trace import MASK_AGE, Span, Trace
+
+UPLOAD_S = 0.008  # a frame, for a mesh that has just loaded
 
 
 def surface_format() -> QSurfaceFormat:
@@ -45,6 +53,11 @@ class View(QOpenGLWidget):
         self.shot: Shot | None = None
         self._renderer: Renderer | None = None
         self._outdated = True
+        self.tints_mask = False  # while it is being corrected
+        self.resolution = 1.0  # of the view's own
+        self.markers: list[Callable[[], Sequence[Mark]]] = []  # in pixels of the widget
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Picture")
 
     def sizeHint(self) -> QSize:
         return QSize(960, 540)
@@ -64,15 +77,38 @@ class View(QOpenGLWidget):
         if reshaped:
             self.laid_out.emit()
 
-    def full_size(self) -> np.ndarray | None:
-        """Draws the shot at the source's size, minimised or not, and gives its RGBA pixels."""
-        if not (self.shot and self._renderer):
-            return None
+    def redraw(self) -> None:
+        self._outdated = True
+        self.update()
+
+    def lens(self) -> Lens:
+        """For pixels of the widget, from the picture's top left corner."""
+        assert self.shot
+        rect = self.picture_rect()
+        return Lens(self.shot, (max(round(rect.width()), 1), max(round(rect.height()), 1)))
+
+    def image(self, shot: Shot) -> np.ndarray:
+        """RGB at the frame's size, whether the window shows or not."""
+        self._outdated = True
+        return self._current().image(shot)
+
+    def capture(self, shot: Shot, size: tuple[int, int], receiver: Receiver) -> None:
+        """Draws for an output, in its framing. The RGBA pixels may come a few captures later."""
+        renderer = self._current()
+        self._draw(renderer, shot, size)
+        # The view uses this drawing too, unless scaling it down by more than half would alias.
+        self._outdated = shot is not self.shot or size[0] > 2 * self._box()[2]
+        renderer.read_later(framing.box_in(size, shot.settings.output.framing), receiver)
+
+    def finish_captures(self) -> None:
+        if self._renderer:
+            self._current().readback.drain()
+
+    def _current(self) -> Renderer:
+        if not self._renderer:
+            raise HinterError("There is no picture yet")
         self.makeCurrent()
-        self._draw(self._renderer, self.shot, None)
-        # Scaling this drawing down by more than half would alias.
-        self._outdated = self.shot.frame.size[0] > 2 * self._box()[2]
-        return self._renderer.read()
+        return self._renderer
 
     def initializeGL(self) -> None:
         context = self.context()
@@ -102,15 +138,20 @@ class View(QOpenGLWidget):
         if self.shot and box and self._outdated:
             self._outdated = False
             try:
-                self._draw(self._renderer, self.shot, box[2:])
+                width, height = (max(round(side * self.resolution), 1) for side in box[2:])
+                shot = replace(self.shot, tinted=True) if self.tints_mask else self.shot
+                self._draw(self._renderer, shot, (width, height))
             except HinterError as error:
                 self.failed.emit(str(error))
-        self._renderer.show(self.defaultFramebufferObject(), box)
+        marks = [mark for make in self.markers for mark in make()] if self.shot else []
+        self._renderer.show(self.defaultFramebufferObject(), box, marks, self.devicePixelRatioF())
 
-    def _draw(self, renderer: Renderer, shot: Shot, size: tuple[int, int] | None) -> None:
+    def _draw(self, renderer: Renderer, shot: Shot, size: tuple[int, int]) -> None:
         started_s = time.perf_counter()
-        renderer.draw(shot, size)
-        renderer.context.finish()
+        if not renderer.draw(shot, size, upload_s=UPLOAD_S):
+            QTimer.singleShot(0, self, self.redraw)
+        if renderer.context.is_software:  # which draws on other threads while this one waits
+            renderer.context.finish()
         uploaded_s = started_s + renderer.upload_s
         self._trace.append(Span("upload", started_s, renderer.upload_s))
         self._trace.append(Span("drawing", uploaded_s, time.perf_counter() - uploaded_s))

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from app.windfarm.table import MAX_COLUMNS, Table, as_text, check_rows
+from app.windfarm.table import MAX_COLUMNS, Numbered, Table, as_text, check_rows
 
 OWN = ("point x", "point y", "ground")  # the geometry's columns
 Feature = tuple[list[list[Any]], dict[str, Any]]  # its points, and its properties
@@ -20,7 +20,7 @@ def read_geojson(text: str) -> Table:
         raise ValueError(f"it is cut short, or not GeoJSON ({error})") from None
     try:
         features = whole if isinstance(whole, list) else whole.get("features", [whole])
-        crs = whole["crs"]["properties"]["name"] if "crs" in whole and whole["crs"] else ""
+        crs = whole["crs"]["properties"]["name"] if whole.get("crs") else ""
         pairs = ((_points(f.get("geometry", f)), dict(f.get("properties") or {})) for f in features)
         return _table(pairs, "feature", str(crs))
     except (LookupError, TypeError, AttributeError):
@@ -64,7 +64,9 @@ def _placemarks(root: Element) -> Iterator[Feature]:
         for shape in mark.findall(".//{*}Point") or mark.findall(".//{*}Model"):
             point = (shape.findtext("{*}coordinates") or "").split(",")
             if (place := shape.find("{*}Location")) is not None:
-                point = [place.findtext(f"{{*}}{k}") or "" for k in ("longitude", "latitude", "altitude")]
+                point = [
+                    place.findtext(f"{{*}}{k}") or "" for k in ("longitude", "latitude", "altitude")
+                ]
             above_sea = (shape.findtext("{*}altitudeMode") or "").strip() == "absolute"
             points.append([text.strip() for text in point[: 2 + above_sea]])
         yield points, properties
@@ -72,14 +74,17 @@ def _placemarks(root: Element) -> Iterator[Feature]:
 
 def _table(features: Iterable[Feature], noun: str, crs: str) -> Table:
     columns: dict[str, int] = {}
-    rows, problems = [], []
+    rows: list[Numbered] = []
+    problems: list[str] = []
     for number, (points, properties) in enumerate(features, 1):
         if not points:
             problems.append(f"{noun} {number} is left out: it is not a point")
         for key in properties if points else ():
             if len(columns) < MAX_COLUMNS:
                 columns.setdefault(key, len(columns))
-        check_rows(len(rows) + len(problems) + len(points), (len(rows) + len(points)) * len(columns))
+        check_rows(
+            len(rows) + len(problems) + len(points), (len(rows) + len(points)) * len(columns)
+        )
         for point in points:
             x, y, z = (*point, None, None, None)[:3]
             # Tools write 0 for a height that they do not know.

@@ -23,7 +23,9 @@ class Aim(NamedTuple):
     fov_deg: float
 
 
-def misses_deg(aim: Aim, marks: Sequence[Landmark], survey: Survey, size: tuple[int, int]) -> np.ndarray:
+def misses_deg(
+    aim: Aim, marks: Sequence[Landmark], survey: Survey, size: tuple[int, int]
+) -> np.ndarray:
     """For each landmark, its error in bearing and in height. With no height, the latter is 0."""
     lat, lon = np.transpose([mark.place for mark in marks])
     distance_m, bearing_deg = earth.distance_and_bearing(survey.place, lat, lon)
@@ -48,7 +50,12 @@ def aligned(aim: Aim, marks: Sequence[Landmark], survey: Survey, size: tuple[int
     across = np.array([mark.point[0] for mark in marks])
     high = np.array([m.height_m is not None for m in marks]) & np.isfinite(survey.own_ground_m)
     free = np.flatnonzero(
-        [True, high.any(), high.any() and np.ptp(across[high]) > MIN_SPREAD, np.ptp(across) > MIN_SPREAD]
+        [
+            True,
+            high.any(),
+            high.any() and np.ptp(across[high]) > MIN_SPREAD,
+            np.ptp(across) > MIN_SPREAD,
+        ]
     )
 
     def misses(values: np.ndarray) -> np.ndarray:
@@ -58,7 +65,9 @@ def aligned(aim: Aim, marks: Sequence[Landmark], survey: Survey, size: tuple[int
     values[0] -= misses(values)[0]
     for _ in range(12):
         now = misses(values)
-        slopes = np.column_stack([(misses(values + 1e-4 * np.eye(4)[i]) - now) / 1e-4 for i in free])
+        slopes = np.column_stack(
+            [(misses(values + 1e-4 * np.eye(4)[i]) - now) / 1e-4 for i in free]
+        )
         values[free] -= np.linalg.lstsq(slopes, now)[0].clip(-15, 15)
         values[1:] = values[1:].clip((-89, -45, 1), (89, 45, 169))
     if values[3] in (1, 169):

@@ -127,10 +127,14 @@ class _Reader:
         if role == "name" or len(filled) == 1:
             return filled[0]
         # Two spellings of one heading are no conflict if each row uses only one of them.
-        merged = [{c for c in values if not cells.is_missing(c)} for values in zip(*filled, strict=True)]
+        merged = [
+            {c for c in values if not cells.is_missing(c)} for values in zip(*filled, strict=True)
+        ]
         if any(len(values) > 1 for values in merged):
             options = _listed(self._table, found)
-            raise ValueError(f"{options} could each be the {role}: choose with --column {role}=NAME")
+            raise ValueError(
+                f"{options} could each be the {role}: choose with --column {role}=NAME"
+            )
         return [min(values, default="") for values in merged]
 
     def _places(self) -> tuple[np.ndarray, np.ndarray]:
@@ -139,9 +143,15 @@ class _Reader:
         if not offered:
             found = _listed(self._table, range(len(self._table.headings)))
             raise ValueError(f"none of its columns ({found}) is known as a coordinate: {CHOOSE}")
-        filled = (roles for roles in offered if not all(map(cells.is_missing, self._cells(roles[0]))))
+        filled = (
+            roles for roles in offered if not all(map(cells.is_missing, self._cells(roles[0])))
+        )
         roles = next(filled, offered[0])
-        texts = [self._pair(text) for text in self._cells("position")] if len(roles) == 1 else list(zip(*map(self._cells, roles), strict=True))
+        texts = (
+            [self._pair(text) for text in self._cells("position")]
+            if len(roles) == 1
+            else list(zip(*map(self._cells, roles), strict=True))
+        )
         self._check_widths()
         large = [_is_large(pair) for pair in texts[:200] if not any(map(cells.is_missing, pair))]
         if sum(large) > len(large) / 2:
@@ -175,11 +185,15 @@ class _Reader:
         values = np.full((len(texts), 2), np.nan)
         for index, pair in enumerate(texts):
             try:
-                values[index] = [_angle_deg(t) if as_angles else cells.metres(t, 1, ".,") for t in pair]
+                values[index] = [
+                    _angle_deg(t) if as_angles else cells.metres(t, 1, ".,") for t in pair
+                ]
             except ValueError as error:
                 self._faults.setdefault(index, str(error))
-        for index in np.flatnonzero(~np.isfinite(values).all(axis=1) | ~values.any(axis=1)):
-            self._faults.setdefault(int(index), "its coordinates are missing")
+        for index in np.flatnonzero(
+            ~np.isfinite(values).all(axis=1) | ~values.any(axis=1)
+        ).tolist():
+            self._faults.setdefault(index, "its coordinates are missing")
         return values.T
 
     def _check_degrees(self, lat: np.ndarray, lon: np.ndarray) -> None:

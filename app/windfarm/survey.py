@@ -73,13 +73,17 @@ class Survey:
     def cut_m(self) -> np.ndarray:
         """How much of each turbine the horizon hides."""
         above_sea_m = self.eye_above_sea_m - self.eye_height_m + self.rise_m
-        return np.maximum(earth.hidden_height_m(self.distance_m, self.eye_above_sea_m) - above_sea_m, 0)
+        return np.maximum(
+            earth.hidden_height_m(self.distance_m, self.eye_above_sea_m) - above_sea_m, 0
+        )
 
     @cached_property
     def middle_deg(self) -> float:
         """The bearing of the nearest group of turbines."""
         near = self.drawn[-20:] if len(self.drawn) else np.argsort(self.distance_m)[:1]
-        return float(np.degrees(np.angle(np.exp(1j * np.radians(self.bearing_deg[near])).sum())) % 360)
+        return float(
+            np.degrees(np.angle(np.exp(1j * np.radians(self.bearing_deg[near])).sum())) % 360
+        )
 
     @property
     def out_of_range(self) -> str:
@@ -89,8 +93,9 @@ class Survey:
         nearest = int(self.distance_m.argmin())
         return (
             f"No turbine is within {self.range_m / 1000:g} km of the viewpoint "
-            f"{self.place[0]:.5f}, {self.place[1]:.5f}: the nearest, {self.turbines.names[nearest]}, "
-            f"is {self.distance_m[nearest] / 1000:,.0f} km away{_swap_hint(self)}"
+            f"{self.place[0]:.5f}, {self.place[1]:.5f}: the nearest, "
+            f"{self.turbines.names[nearest]}, is {self.distance_m[nearest] / 1000:,.0f} km away"
+            f"{_swap_hint(self)}"
         )
 
     @property
@@ -116,14 +121,18 @@ def survey_of(farm: Farm, settings: Settings, tags: Tags) -> Survey:
     distance_m, bearing_deg = earth.distance_and_bearing(place, turbines.lat, turbines.lon)
     range_m = wanted.range_km * 1000
     given_m = [np.nan if m is None else m for m in (wanted.ground_m, camera.ground_m)]
-    ground_m = np.append(np.where(np.isnan(turbines.ground_m), given_m[0], turbines.ground_m), given_m[1])
+    ground_m = np.append(
+        np.where(np.isnan(turbines.ground_m), given_m[0], turbines.ground_m), given_m[1]
+    )
     problems = [*turbines.problems, *_swapped_rows(turbines, place, distance_m, range_m)]
     if wanted.terrain:
         needed = np.flatnonzero(np.isnan(ground_m) & np.append(distance_m <= range_m, True))
         lat, lon = np.append(turbines.lat, place[0]), np.append(turbines.lon, place[1])
         ground_m[needed] = terrain.heights_m(Path(wanted.terrain), lat[needed], lon[needed])
         lacking = np.isnan(ground_m[needed]).sum() - np.isnan(ground_m[-1])
-        parts = ["the viewpoint"] * bool(np.isnan(ground_m[-1])) + [f"{lacking} turbines"] * bool(lacking)
+        parts = ["the viewpoint"] * bool(np.isnan(ground_m[-1])) + [f"{lacking} turbines"] * bool(
+            lacking
+        )
         if parts:
             problems.append(f"{Path(wanted.terrain).name} has no height for {' and '.join(parts)}")
     return Survey(
@@ -147,9 +156,13 @@ def report_problems(survey: Survey) -> None:
         log.warning("and %d more rows are left out or in doubt", more)
 
 
-def _near_if_swapped(turbines: Turbines, place: earth.Place, which: np.ndarray, range_m: float) -> np.ndarray:
+def _near_if_swapped(
+    turbines: Turbines, place: earth.Place, which: np.ndarray, range_m: float
+) -> np.ndarray:
     which = which[np.abs(turbines.lon[which] - place[0]) < 3]  # the others cannot be near
-    return which[earth.distance_and_bearing(place, turbines.lon[which], turbines.lat[which])[0] <= range_m]
+    return which[
+        earth.distance_and_bearing(place, turbines.lon[which], turbines.lat[which])[0] <= range_m
+    ]
 
 
 def _swapped_rows(

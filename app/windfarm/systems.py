@@ -14,9 +14,13 @@ def system(name: str) -> Any:
 
     pyproj.network.set_network_enabled(False)
     try:
-        crs = pyproj.CRS.from_user_input("".join(name.split()) if name[:4].lower() == "epsg" else name)
+        crs = pyproj.CRS.from_user_input(
+            "".join(name.split()) if name[:4].lower() == "epsg" else name
+        )
     except pyproj.exceptions.CRSError:
-        raise ValueError(f"{name[:80]} is not a known coordinate system, such as EPSG:4647") from None
+        raise ValueError(
+            f"{name[:80]} is not a known coordinate system, such as EPSG:4647"
+        ) from None
     if not (crs.is_projected or crs.is_geographic):
         raise ValueError(f"{name[:80]} is not a system of map coordinates")
     return crs

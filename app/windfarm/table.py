@@ -90,14 +90,20 @@ def read_workbook(data: bytes) -> Table:
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-            sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+            sheets = openpyxl.load_workbook(
+                io.BytesIO(data), read_only=True, data_only=True
+            ).worksheets
             starts = [[row for _, row in islice(_filled(rows(s)), HEADER_WITHIN)] for s in sheets]
-            headed = [s for s, start in zip(sheets, starts, strict=True) if any(map(names_a_place, start))]
+            headed = [
+                s for s, start in zip(sheets, starts, strict=True) if any(map(names_a_place, start))
+            ]
             used = [s for s, start in zip(sheets, starts, strict=True) if start]
             table = _headed(_filled(rows((headed or used)[0]))) if used else Table([], [])
     except (LookupError, TypeError, AttributeError, SyntaxError) as error:
         raise ValueError(f"it is a damaged workbook ({error})") from None
-    table.problems.extend(f"the sheet {s.title} is not read, only {headed[0].title}" for s in headed[1:])
+    table.problems.extend(
+        f"the sheet {s.title} is not read, only {headed[0].title}" for s in headed[1:]
+    )
     return table
 
 

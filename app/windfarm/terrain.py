@@ -39,7 +39,9 @@ def _sampled(grid: Any, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
     if np.prod(grid.block_shapes[0]) > MAX_BLOCK_CELLS:
         raise ValueError(f"it is one block of over {MAX_BLOCK_CELLS:,} cells: save it in tiles")
     x, y = systems.transformed(lon, lat, WGS84, grid.crs.to_wkt())
-    cells = np.reshape(~grid.transform, (3, 3))[:2] @ np.nan_to_num([x, y, np.ones(len(x))], posinf=1e30)
+    cells = np.reshape(~grid.transform, (3, 3))[:2] @ np.nan_to_num(
+        [x, y, np.ones(len(x))], posinf=1e30
+    )
     size, found_m = np.array([[grid.width], [grid.height]]), np.full(len(lat), np.nan)
     for index in np.flatnonzero(((cells >= 0) & (cells <= size)).all(axis=0)):
         place = np.clip(cells[:, index] - 0.5, 0, size[:, 0] - 1)

@@ -42,7 +42,7 @@ def turbines_of(farm: Farm, wanted: FarmSettings) -> Turbines:
             about = farm.file.stat()
         version = about.st_mtime_ns, about.st_size
         layout = _read(farm.file, version, farm.crs, tuple(farm.columns.items()))
-    layout = _with_sites(layout, farm.sites)
+    layout = _with_sites(layout, farm.numbered_sites())
     given, problems = layout.lengths_m, list(layout.problems)
     hub_m, rotor_m = _sizes_m(layout, wanted)
     for index in np.flatnonzero(rotor_m / 2 >= hub_m):
@@ -60,21 +60,25 @@ def _read(path: Path, version: object, crs: str, columns: tuple[tuple[Role, str]
     return layout_of(read_table(path), path, crs, dict(columns))
 
 
-def _with_sites(layout: Layout, sites: Sequence[Site]) -> Layout:
-    placed = [site for site in sites if site.row is None and site.place]
+def _with_sites(layout: Layout, sites: dict[int, Site]) -> Layout:
+    placed = [site for site in sites.values() if not site.row]
     rows = np.concatenate([layout.rows, -1 - np.arange(len(placed))])
     names = [*layout.names, *(f"New {number + 1}" for number in range(len(placed)))]
     given = {"lat": layout.lat, "lon": layout.lon, **layout.lengths_m}
     values = {key: np.append(array, [np.nan] * len(placed)) for key, array in given.items()}
     kept, where = np.ones(len(rows), bool), {row: i for i, row in enumerate(rows.tolist())}
     problems = list(layout.problems)
-    numbered = [(s.row, s) for s in sites if s.row] + [(-1 - i, s) for i, s in enumerate(placed)]
-    for row, site in numbered:
+    for row, site in sites.items():
         if (index := where.get(row)) is None:
             problems.append(f"the scene changes {layout.noun} {row}, which holds no turbine")
             continue
         kept[index], names[index] = not site.removed, site.name or names[index]
-        own = (*(site.place or (None, None)), site.hub_height_m, site.rotor_diameter_m, site.ground_m)
+        own = (
+            *(site.place or (None, None)),
+            site.hub_height_m,
+            site.rotor_diameter_m,
+            site.ground_m,
+        )
         for key, value in zip(("lat", "lon", *LENGTHS[:2], "ground"), own, strict=True):
             if value is not None:
                 values[key][index] = value
@@ -99,7 +103,9 @@ def _sizes_m(layout: Layout, wanted: FarmSettings) -> tuple[np.ndarray, np.ndarr
         in_name_m = np.array([float(found[1]) if found else np.nan for found in named])
         tip_m = filled(tip_m, np.where(np.isnan(hub_m) & np.isnan(rotor_m), in_name_m, np.nan))
     # A height that the rotor would not fit under can only be the hub's, as in OpenStreetMap.
-    hub_m = filled(hub_m, np.where(tip_m > rotor_m * (1 + CLEARANCE), tip_m - rotor_m / 2, tip_m + 0 * rotor_m))
+    hub_m = filled(
+        hub_m, np.where(tip_m > rotor_m * (1 + CLEARANCE), tip_m - rotor_m / 2, tip_m + 0 * rotor_m)
+    )
     hub_m = filled(hub_m, tip_m * usual_hub_m / (usual_hub_m + usual_rotor_m / 2))
     rotor_m = filled(rotor_m, np.where(tip_m > hub_m, 2 * (tip_m - hub_m), np.nan))
     hub_m = filled(hub_m, np.fmax(usual_hub_m, rotor_m * (0.5 + CLEARANCE)))

@@ -20,7 +20,7 @@ def as_a_camera_sees(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.12:
         x = cv2.GaussianBlur(x, (5, 5), rng.uniform(0.4, 1.1))
     if noise:
-        x = cv2.add(x, rng.standard_normal(x.shape, np.float32) * np.float32(noise), dtype=cv2.CV_8U)
+        x = np.clip(x + rng.standard_normal(x.shape, np.float32) * noise, 0, 255).astype(np.uint8)
     if rng.random() < 0.1:
         _, packed = cv2.imencode(".jpg", x, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 85))])
         x = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))

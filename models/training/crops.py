@@ -19,7 +19,9 @@ class Crops:
     def __init__(self, named: Mapping[str, Photo], pixels: int) -> None:
         """At zoom 1, a whole photo has so many pixels."""
         self._photos, self._pixels = list(named.values()), pixels
-        _, people, water = np.transpose([p.truth[::4, ::4].mean((0, 1)) / 255 for p in self._photos])
+        _, people, water = np.transpose(
+            [p.truth[::4, ::4].mean((0, 1)) / 255 for p in self._photos]
+        )
         self._chances = photos.chances(list(named)) * np.where(water > 0.04, WATER_TIMES, 1)
         self._chances /= self._chances.sum()
         # Whole figures rather than portraits, whose shoulders end at the photo's edge.
@@ -50,7 +52,7 @@ class Crops:
         zoom: tuple[float, float],
         grounded: bool = False,
     ) -> Photo:
-        """Turned, scaled, perhaps mirrored. `grounded` puts the photo's lower edge on the crop's."""
+        """Turned, scaled, perhaps mirrored. `grounded` lines up the lower edges."""
         scale = np.exp(rng.uniform(*np.log(zoom))) * rng.uniform(0.9, 1.1, 2)
         scaled = np.maximum(np.array(photos.size_of(photo, self._pixels, 1)) * scale, 1).astype(int)
         photo = photos.resized(photo, (int(scaled[0]), int(scaled[1])))

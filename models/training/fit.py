@@ -32,7 +32,10 @@ def mask_loss(logits: Tensor, batch: Sequence[Photo]) -> Tensor:
     """Cross-entropy that weights edges, plus soft IoU, as far as the truth is known."""
     size, marks = logits.shape[:1:-1], []
     for photo in batch:
-        small = [cv2.resize(mark, size, interpolation=cv2.INTER_AREA) for mark in (photo.truth, photo.known)]
+        small = [
+            cv2.resize(mark, size, interpolation=cv2.INTER_AREA)
+            for mark in (photo.truth, photo.known)
+        ]
         marks.append([*small, cv2.morphologyEx(small[0], cv2.MORPH_GRADIENT, np.ones((3, 3)))])
     truth, known, edge = torch.from_numpy(np.array(marks)).permute(1, 0, 4, 2, 3) / 255
     entropy = (known * functional.softplus(logits) - truth * logits) * (1 + EDGE_WEIGHT * edge)

@@ -50,6 +50,8 @@ def _main_axes(views: Views) -> tuple[torch.Tensor, torch.Tensor]:
 
 def _joined(photo: Photo, confidence: np.ndarray, features: np.ndarray) -> Photo:
     confidence = cv2.resize(confidence, photo.rgb.shape[1::-1])
-    share = cv2.multiply(confidence, 255 - cv2.convertScaleAbs(photo.known, alpha=1 - TRUST), scale=1 / 255)
+    share = cv2.multiply(
+        confidence, 255 - cv2.convertScaleAbs(photo.known, alpha=1 - TRUST), scale=1 / 255
+    )
     truth = cv2.addWeighted(photo.truth, 1 - TRUST, share, 1, 0)
     return Photo(photo.rgb, truth, np.full_like(truth, 255), features)

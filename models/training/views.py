@@ -38,7 +38,9 @@ class Views:
 
         def make_one(name: str) -> None:
             if name in seeds:
-                view = crops.draw(np.random.default_rng(seeds[name]), ALTERED_SIZES[seeds[name] % 3])
+                view = crops.draw(
+                    np.random.default_rng(seeds[name]), ALTERED_SIZES[seeds[name] % 3]
+                )
             else:
                 view = photos.read(self.stills, name)
                 view = photos.resized(view, photos.size_of(view, PIXELS, dinov2.PATCH))

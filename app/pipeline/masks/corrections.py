@@ -19,7 +19,7 @@ class Corrections:
 
     def __init__(self) -> None:
         self._image: np.ndarray | None = None
-        self._small = np.empty((0, 0, 3), np.uint8)
+        self._small: np.ndarray = np.empty((0, 0, 3), np.uint8)
         self._made: dict[tuple[Correction, ...], np.ndarray] = {}
         self._last: tuple[object, np.ndarray | None] = (None, None)
 

@@ -1,0 +1,71 @@
+"""Makes actions that carry their shortcut, icon and tooltip."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from app.ui.icons import give_icon
+
+Keys = str | QKeySequence.StandardKey
+
+
+def action(
+    owner: QObject,
+    text: str,
+    do: Callable[[], object],
+    keys: Keys = "",
+    icon: str = "",
+    tip: str = "",
+) -> QAction:
+    made = described(QAction(text, owner), keys, icon, tip)
+    made.triggered.connect(lambda: do())
+    return made
+
+
+def switch(
+    owner: QObject,
+    text: str,
+    do: Callable[[bool], object],
+    keys: Keys = "",
+    icon: str = "",
+    tip: str = "",
+) -> QAction:
+    made = described(QAction(text, owner, checkable=True), keys, icon, tip)
+    made.triggered.connect(lambda: do(made.isChecked()))
+    return made
+
+
+def described(made: QAction, keys: Keys, icon: str = "", tip: str = "") -> QAction:
+    if isinstance(keys, str):
+        made.setShortcuts([QKeySequence(one) for one in keys.split(" | ") if one])
+    else:
+        made.setShortcuts(keys)
+    if icon:
+        give_icon(made, icon)
+    shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip(f"{tip or made.iconText()} ({shortcut})" if shortcut else tip)
+    return made
+
+
+def button(does: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(does)
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def menu_button(name: str, menu: QMenu) -> QToolButton:
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    made.setText(f"{name.capitalize()} ")
+    give_icon(made, name)
+    made.setMenu(menu)
+    return made
+
+
+def literal(text: str) -> str:
+    """For a menu, where & marks a key."""
+    return text.replace("&", "&&")

@@ -1,0 +1,160 @@
+"""Exports the source offline, in a child process, with progress and cancel."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QProgressDialog,
+    QSpinBox,
+    QWidget,
+)
+
+from app.errors import HinterError
+from app.files import unused
+from app.pipeline.export_process import ExportProcess
+from app.pipeline.exporting import Job, Sheet
+from app.sources.source import Source
+from app.ui.actions import action
+from app.ui.link import Link
+from app.ui.saving import Saving
+
+
+class Kind(NamedTuple):
+    suffix: str
+    objects_alone: bool = False
+    sheet: Sheet | None = None
+
+
+MOVING = {
+    "MP4 video": Kind(".mp4"),
+    "WebM video": Kind(".webm"),
+    "GIF": Kind(".gif"),
+    "PNG frames": Kind(""),
+    "Objects alone, as ProRes 4444": Kind(".mov", objects_alone=True),
+    "Objects alone, as PNG frames": Kind("", objects_alone=True),
+}
+STILL = {
+    "Picture at full size": Kind(".jpg"),
+    "Before and after": Kind(".jpg", sheet="pair"),
+    "Wireline": Kind(".png", sheet="wireline"),
+}
+KINDS = MOVING | STILL
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, source: Source, has_farm: bool, first: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.kind, self.seconds = (
+            QComboBox(),
+            QSpinBox(minimum=1, maximum=3600, value=10, suffix=" s"),
+        )
+        self.kind.addItems(
+            [title for title in KINDS if has_farm or KINDS[title].sheet != "wireline"]
+        )
+        self.caption = QCheckBox("With a &caption, and what was assumed")
+        self.caption.setChecked(has_farm)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow("&Format", self.kind)
+        form.addRow("&Length", self.seconds)
+        form.addRow(self.caption)
+        form.addRow(buttons)
+        form.setRowVisible(self.seconds, source.still)
+        form.setRowVisible(self.caption, has_farm)
+        self.kind.currentTextChanged.connect(lambda title: self.seconds.setEnabled(title in MOVING))
+        self.kind.setCurrentText(first)
+
+
+class Exporting(QObject):
+    def __init__(self, window: QWidget, link: Link, saving: Saving) -> None:
+        super().__init__(window)
+        self._window, self._link, self._saving = window, link, saving
+        self.process: ExportProcess | None = None
+        self.dialog: ExportDialog | None = None
+        self.progress: QProgressDialog | None = None
+        tip = "Draws the whole source offline, each frame with its own mask"
+        self.export = action(
+            self, "&Export…", lambda: self._ask(montage=False), "Ctrl+E", "export", tip
+        )
+        self.montage = action(self, "Save a &montage…", lambda: self._ask(montage=True))
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._follow)
+
+    def start(self, job: Job) -> None:
+        self.process = ExportProcess(job)
+        self.progress = QProgressDialog("Exporting…", "Cancel", 0, 0, self._window)
+        self.progress.setWindowTitle("Export")
+        self.progress.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.progress.setAutoReset(False)
+        self.progress.canceled.connect(self.close)
+        self.progress.show()
+        self._timer.start()
+
+    def close(self) -> None:
+        self._timer.stop()
+        (process, progress), self.process, self.progress = (self.process, self.progress), None, None
+        if process and progress:
+            progress.close()
+            process.close()
+
+    def _ask(self, montage: bool) -> None:
+        player = self._link.session.player
+        with self._link.reporting():
+            if self.process:
+                raise HinterError("An export is running already")
+            if not (player and player.source) or player.source.live:
+                raise HinterError(
+                    "Only a file can be exported. For a camera or a stream, use Record"
+                )
+            source, has_farm = player.source, bool(self._link.scene.farm)
+            first = next(iter(STILL if montage or source.still else MOVING))
+            self.dialog = dialog = ExportDialog(self._window, source, has_farm, first)
+            dialog.accepted.connect(lambda: self._choose_file(dialog, source))
+            dialog.open()
+
+    def _choose_file(self, dialog: ExportDialog, source: Source) -> None:
+        kind, settings, scene = (
+            KINDS[dialog.kind.currentText()],
+            self._link.settings,
+            self._link.scene,
+        )
+        offered = self._saving.path("export", kind.suffix)
+        offered = offered if offered.parent.is_dir() else Path.home() / offered.name
+        if not (name := QFileDialog.getSaveFileName(self._window, "Export", str(offered))[0]):
+            return
+        path = Path(name)
+        if not (path.suffix and kind.suffix):  # the dialog did not ask about replacing this name
+            path = unused(
+                path.with_name(path.name + kind.suffix) if kind.suffix else path.with_suffix("")
+            )
+        changes: dict[str, object] = {"view.mode": "objects"} if kind.objects_alone else {}
+        if not scene.farm:  # whose caption says that the pitch is a guess
+            changes["camera.pitch_deg"] = self._link.session.pipeline.anchors.pitch_deg(settings)
+        frames = round(dialog.seconds.value() * source.rate_hz) if source.still else None
+        caption = dialog.caption.isChecked() and not kind.objects_alone
+        self.start(Job(settings.changed(changes), path, scene, (), frames, kind.sheet, caption))
+
+    def _follow(self) -> None:
+        process, progress = self.process, self.progress
+        if process and progress and process.poll():
+            progress.setMaximum(process.total)
+            progress.setValue(min(process.done, process.total))
+            progress.setLabelText(f"Exporting frame {process.done + 1}")
+        elif process:
+            self.close()
+            if process.error:
+                self._link.on_failure("running", HinterError(process.error))
+            else:
+                self._saving.saved.emit(process.job.out, " ".join(process.warnings[:2]))

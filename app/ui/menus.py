@@ -1,0 +1,143 @@
+"""The menu bar and the toolbar: where each action is found."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, get_args
+
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox, QToolBar
+
+from app import resources
+from app.scene.settings import DECLARED
+from app.ui import choices
+from app.ui.actions import action, described, menu_button, switch
+
+if TYPE_CHECKING:
+    from app.ui.window import Window
+
+Keys = QKeySequence.StandardKey
+Items = Sequence[QAction | QMenu | None]  # None is a separator
+ABOUT = "Hinter puts virtual things behind real ones. No picture leaves this machine."
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window, link = window, window.link
+        self._checks: dict[QAction, tuple[str, Any]] = {}
+        self.undo = action(window, "&Undo", partial(link.step, back=True), Keys.Undo, "undo")
+        self.redo = action(
+            window, "&Redo", partial(link.step, back=False), "Ctrl+Shift+Z | Ctrl+Y", "redo"
+        )
+        self.compare = self._setting("view.compare", "Ctrl+D", "compare")
+        self.present = switch(window, "&Presentation", window.present, "F5", tip="The bare picture")
+        self.quit = action(window, "&Quit", window.ask_to_close, "Ctrl+Q")
+        self.toolbar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toolbar.toggleViewAction().setVisible(False)
+        self._panel = described(window.dock.toggleViewAction(), "Ctrl+,", "settings")
+        self._fill_bar()
+        self._fill_toolbar()
+        window.addAction(action(window, "Leave", window.escape, "Esc"))
+
+    def refresh(self) -> None:
+        link = self._window.link
+        for item, (key, value) in self._checks.items():
+            item.setChecked(link.settings.get(key) == value)
+        self.undo.setEnabled(bool(link.history.past))
+        self.redo.setEnabled(bool(link.history.future))
+
+    def _fill_bar(self) -> None:
+        w = self._window
+        opening, document, objects, recording = w.opening, w.document, w.objects, w.recording
+        folder = QUrl.fromLocalFile(resources.log_file().parent)
+        menus: dict[str, Items] = {
+            "&File": [
+                opening.file, opening.recent_menu(w), opening.camera_menu(w), *opening.others, None,
+                document.new, opening.scenes, document.save, document.save_as, document.recover,
+                None, self.quit,
+            ],
+            "&Edit": [
+                self.undo, self.redo, None,
+                objects.duplicate, objects.hide_it, objects.delete, w.adding.relink, None,
+                action(w, "&Find a setting", w.find_setting, Keys.Find),
+            ],
+            "&Add": w.adding.menu.actions(),
+            "&View": [
+                self._choice("view.mode"), self.compare, self._setting("view.overlay"),
+                w.transport.pause, None,
+                self._panel, described(w.timings.toggleViewAction(), "Ctrl+T", "timings"),
+                self._choice("window.theme"), None,
+                action(w, "&Full screen", w.switch_full_screen, "F11"), self.present,
+            ],
+            "&Output": [
+                w.saving.snapshot, recording.record, recording.pause, w.exporting.export, None,
+                *map(self._choice, ("output.sound", "output.content", "output.framing")), None,
+                recording.virtual_camera, w.saving.marker,
+            ],
+            "&Help": [
+                action(w, "Show the &log's folder", partial(QDesktopServices.openUrl, folder)),
+                action(w, "&About Hinter", partial(QMessageBox.about, w, "Hinter", ABOUT)),
+            ],
+        }  # fmt: skip
+        for title, items in menus.items():
+            menu = w.menuBar().addMenu(title)
+            menu.setToolTipsVisible(True)
+            _add(menu, items)
+            w.addActions(menu.actions())  # so that their keys work while the bar is hidden
+
+    def _fill_toolbar(self) -> None:
+        w, bar = self._window, self.toolbar
+        bar.addAction(w.opening.file)
+        for name, menu in (("camera", w.opening.camera_menu(bar)), ("add", w.adding.menu)):
+            bar.addWidget(menu_button(name, menu))
+        outputs = w.saving.snapshot, w.recording.record, w.recording.pause, w.exporting.export
+        _add(
+            bar,
+            [
+                w.opening.scenes,
+                None,
+                self.undo,
+                self.redo,
+                None,
+                self.compare,
+                None,
+                *outputs,
+                None,
+                self._panel,
+            ],
+        )
+        for small in (self.undo, self.redo):
+            bar.widgetForAction(small).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)  # type: ignore[attr-defined]
+
+    def _setting(self, key: str, keys: str = "", icon: str = "") -> QAction:
+        declared, link = DECLARED[key], self._window.link
+        made = switch(
+            self._window,
+            f"&{declared.title}",
+            lambda on: link.change({key: on}),
+            keys,
+            icon,
+            declared.description or "",
+        )
+        self._checks[made] = key, True
+        return made
+
+    def _choice(self, key: str) -> QMenu:
+        menu = QMenu(DECLARED[key].title or key, self._window)
+        for value in get_args(DECLARED[key].annotation):
+            made = action(
+                menu, choices.worded(value), partial(self._window.link.change, {key: value})
+            )
+            made.setCheckable(True)
+            self._checks[made] = key, value
+            menu.addAction(made)
+        return menu
+
+
+def _add(holder: QMenu | QToolBar, items: Items) -> None:
+    for item in items:
+        if item is None:
+            holder.addSeparator()
+        else:
+            holder.addAction(item.menuAction() if isinstance(item, QMenu) else item)

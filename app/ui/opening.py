@@ -1,0 +1,81 @@
+"""The ways to open something, as actions and as menus that are filled each time they show."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from app.ui import choices
+from app.ui.actions import action, literal
+from app.ui.gallery import Gallery
+from app.ui.link import Link
+from app.ui.view import View
+
+
+class Opening(QObject):
+    def __init__(
+        self,
+        view: View,
+        link: Link,
+        take: Callable[[Sequence[str]], None],
+        recent: Callable[[], list[str]],
+    ) -> None:
+        super().__init__(view)
+        self._view, self._link, self._take, self._recent = view, link, take, recent
+        self.gallery: Gallery | None = None
+        tip = "A video, a photo, a scene, a model or a layout"
+        self.file = action(
+            self, "&Open…", self._ask_files, QKeySequence.StandardKey.Open, "open", tip
+        )
+        self.others = [
+            action(self, "Open a &folder of frames…", partial(self._ask, choices.FOLDER)),
+            action(self, "Open a s&tream…", partial(self._ask, choices.STREAM)),
+            action(self, "&Demo landscape", partial(link.change, {"source.name": "demo"})),
+        ]
+        self.scenes = action(self, "S&cenes…", self._show_gallery, "Ctrl+G", "scene")
+
+    def camera_menu(self, parent: QWidget) -> QMenu:
+        return _filled_when_shown(QMenu("Ca&mera", parent), self._fill_cameras)
+
+    def recent_menu(self, parent: QWidget) -> QMenu:
+        return _filled_when_shown(QMenu("Open &recent", parent), self._fill_recent)
+
+    def _fill_cameras(self, menu: QMenu) -> None:
+        for value, title in choices.cameras().items():
+            item = menu.addAction(
+                literal(title), partial(self._link.change, {"source.name": value})
+            )
+            item.setCheckable(True)
+            item.setChecked(value == self._link.settings.source.name)
+        if menu.isEmpty():
+            menu.addAction("No camera found").setEnabled(False)
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        for name in self._recent():
+            key = "scene.name" if name.lower().endswith(".toml") else "source.name"
+            title = f"{Path(name).name}  ({Path(name).parent.name})"
+            menu.addAction(literal(title), partial(self._link.change, {key: name}))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _ask_files(self) -> None:
+        self._take(QFileDialog.getOpenFileNames(self._view, "Open")[0])
+
+    def _ask(self, way: str) -> None:
+        if answer := choices.ask(self._view, "source.name", way, self._link.settings.source.name):
+            self._link.change({"source.name": answer})
+
+    def _show_gallery(self) -> None:
+        if self.gallery:
+            self.gallery.deleteLater()
+        self.gallery = Gallery(self._view, self._link)
+        self.gallery.open()
+
+
+def _filled_when_shown(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(partial(fill, menu))
+    return menu
