@@ -1,7 +1,6 @@
 // A colour for each class, to blend over the picture. Alpha is multiplied in.
+#include "part.glsl"
 uniform usampler2D labels;
-uniform bool mirrored;
-uniform vec4 part;  // a tile's corners in the whole frame
 
 in vec2 place;
 out vec4 result;
@@ -9,8 +8,7 @@ out vec4 result;
 const uint NO_CLASS = 65535u;
 
 void main() {
-    vec2 in_tile = vec2(mirrored ? 1.0 - place.x : place.x, place.y);
-    uint label = texture(labels, mix(part.xy, part.zw, in_tile)).r;
+    uint label = texture(labels, mix(part.xy, part.zw, unmirrored(place))).r;
     // Steps of the golden ratio keep neighbouring numbers far apart in hue.
     float hue = fract(0.6 + float(label) * 0.618034);
     vec3 colour = clamp(abs(fract(hue + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0);

@@ -1,5 +1,6 @@
 // The occlusion rule: visible = product of (1 - hiding * nearer(layer, fragment)).
 // SKY, PERSON and DEPTH are each layer's state, and HAS_... say which other textures there are.
+#include "part.glsl"
 uniform sampler2D guide;
 uniform sampler2D sky_values;  // by the state: confidence, coefficients, or the classes that count
 uniform usampler2D sky_labels;
@@ -12,21 +13,13 @@ uniform sampler2D corrections;  // 1 where the user says sky, and 0 where they s
 uniform vec3 layer_distance_m;  // of the skyline, the person, and depth's unit
 uniform float threshold;
 uniform float softness;
-uniform bool mirrored;
 uniform vec2 canvas_px;
-uniform vec4 part;  // a tile's corners in the whole frame
 
 const int ABSENT = 0, PLAIN = 1, REFINED = 2, LABELLED = 3;
 const float NEARER_SPAN = 0.02;  // of the layer's distance, to each side
 
 vec2 place_in_frame() {
-    vec2 place = gl_FragCoord.xy / canvas_px;
-    return vec2(mirrored ? 1.0 - place.x : place.x, place.y);
-}
-
-// The small textures cover the whole frame, even where the picture is only a tile of it.
-vec4 small(sampler2D values, vec2 place) {
-    return textureLod(values, mix(part.xy, part.zw, place), 0.0);
+    return unmirrored(gl_FragCoord.xy / canvas_px);
 }
 
 // Compares the four nearest labels and filters after, so edges are smooth and no class is invented.

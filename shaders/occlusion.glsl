@@ -1,23 +1,16 @@
 // Puts a lit fragment into the picture: haze, occlusion and unmixing, all in linear light.
-#include "colour.glsl"
+#include "air.glsl"
 #include "layers.glsl"
 uniform sampler2D picture;
-uniform sampler2D sky_colour;
-uniform bool has_sky_colour;
 uniform bool unmix;
 uniform bool alone;
 uniform float least_visible;
 uniform float opacity;
-uniform float visibility_m;
-uniform float brightness;
-uniform vec3 to_sun;
-uniform vec3 sunlight;
 uniform vec3 exposure;  // for objects that take their light from the picture
 uniform vec2 grain;  // its deviation in sRGB, and a seed
 
 vec3 sky_behind() {
-    if (!has_sky_colour) return vec3(0.48, 0.58, 0.72);
-    return linear_from_srgb(small(sky_colour, place_in_frame()).rgb);
+    return sky_over(place_in_frame());
 }
 
 // Triangular noise of deviation 1, from the PCG hash (Jarzynski and Olano, 2020).
@@ -37,7 +30,7 @@ vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
     coverage *= opacity;
     if (visible * coverage < 0.002) discard;
 
-    colour = mix(sky, colour * brightness, exp(-3.912 * distance_m / visibility_m));  // Koschmieder
+    colour = hazed(colour, distance_m, sky);
     if (HAS_GRAIN == 1) colour += 2.2 * pow(colour + 0.002, vec3(0.545)) * grain.x * speck();
     colour = clamp(colour, 0.0, 1.0);
     if (alone) return vec4(colour, 1.0) * coverage * visible;

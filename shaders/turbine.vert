@@ -1,5 +1,6 @@
-// Turns each section of a turbine toward the camera, and widens it by a pixel for antialiasing.
+// Turns each section of a turbine toward the camera, and widens it for antialiasing.
 #include "lens.glsl"
+#include "turbine.glsl"
 
 in float part_kind;
 in vec2 corner;  // x: the side. y: a capsule's end, or 0 on a ribbon
@@ -17,6 +18,7 @@ out vec3 edge_normal;
 out vec3 face_normal;
 out vec3 end_normal;
 out float clearance_m;  // above the horizon
+out vec3 small_colour;  // a turbine a few pixels across is lit here, not at each of them
 
 const int TOWER = 0, NACELLE = 1, FAR_ROTOR = 2, NEAR_ROTOR = 3;
 const float SHAFT_TILT = radians(5.0);
@@ -38,7 +40,7 @@ void main() {
     vec3 along = to_camera * axis, a = to_camera * wide, b = to_camera * thin;
     vec3 ray = normalize(middle);
     vec3 side = normalize(cross(ray, normalize(along)) + vec3(1e-6, 0.0, 0.0));
-    float margin_m = 1.2 * length(middle) / focal_px;
+    float margin_m = (IS_SMALL == 1 ? 0.55 : 1.2) * length(middle) / focal_px;
 
     vec2 reach = vec2(dot(a, side), dot(b, side));
     extent_m = vec2(length(reach), 0.0);
@@ -64,6 +66,12 @@ void main() {
     gl_Position = clip_from_camera * vec4(position_m, 1.0);
     vec3 up = normalize(camera_from_object[2].xyz);
     clearance_m = dot(position_m - camera_from_object[3].xyz, up) - build.w;
+    small_colour = vec3(0.0);
+    if (IS_SMALL == 1) {
+        vec3 sky = sky_over(unmirrored(gl_Position.xy / gl_Position.w * 0.5 + 0.5));
+        vec3 normal = normalize(face_normal + 0.7 * corner.x * edge_normal);
+        small_colour = min(hazed(painted(normal, sky), length(middle), sky), 1.0);
+    }
 
     bool seen_from_upwind = dot(camera_from_object[1].xyz, hub) < 0.0;
     if (kind == (seen_from_upwind ? FAR_ROTOR : NEAR_ROTOR)) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);

@@ -25,6 +25,8 @@ OUR_THREADS = {
     "writer",
     "model loader",
     "model closer",
+    "props loader",
+    "virtual camera",
 }
 
 
@@ -44,6 +46,12 @@ def isolated(tmp_path, monkeypatch):
         if thread.name in OUR_THREADS:
             thread.join(10)
             assert not thread.is_alive(), f"the {thread.name} thread was left running"
+
+
+@pytest.fixture(scope="session")
+def scratch(tmp_path_factory):
+    """For property tests, which write one file many times."""
+    return tmp_path_factory.mktemp("scratch")
 
 
 @pytest.fixture

@@ -1,24 +1,30 @@
 """One timed run of the live session, drawn offscreen at the source's size."""
 
 import itertools
+import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import psutil
 
 from app.errors import HinterError
 from app.frame import Frame, resized
+from app.output.recorder import Recorder
 from app.pipeline.session import Session
-from app.render.renderer import Renderer
+from app.render.renderer import UPLOAD_S, Renderer
 from app.render.shot import Shot
+from app.scene.scene import Scene
 from app.scene.settings import Settings, SourceSettings
 from app.sources.opening import open_source
 from app.sources.source import Picture, Source
 
-SIZE = (1280, 720)
+SIZE, RATE_HZ = (1280, 720), 30
 IN_FLIGHT = 3
 WARM_UP_S = 0.3
 
@@ -59,6 +65,11 @@ class Rates:
     mask_hz: float
     tracking_hz: float
     peak_mb: float
+    recorded_hz: float
+    frame_ms: tuple[float, ...]  # the median, the 95th and the 99th percentile, and the longest
+    # 95th percentiles, from a capture to the end of the drawing, in frames of the source.
+    latency_frames: float
+    mask_age_frames: float
 
 
 class _Screen:
@@ -98,36 +109,73 @@ class _Screen:
         return shot
 
 
-def run_live(reel: Reel, settings: Settings, renderer: Renderer, seconds: float) -> Rates:
+class _Run:
+    def __init__(self, screen: _Screen, renderer: Renderer) -> None:
+        self.recorder: Recorder | None = None
+        self.drawn: list[tuple[float, float, float]] = []  # when, the delay, and the mask's age
+        self.whole = False
+        self._screen, self._renderer, self._record_at_s = screen, renderer, 0.0
+
+    def draw_for(self, span_s: float) -> None:
+        end_s = time.monotonic() + span_s
+        while (now_s := time.monotonic()) < end_s:
+            shot = self._screen.next_shot()
+            self.whole = self._renderer.draw(shot, upload_s=UPLOAD_S) and not shot.pending
+            self._renderer.context.finish()
+            if self.recorder and now_s >= self._record_at_s:
+                self._record_at_s = max(self._record_at_s, now_s - 1 / RATE_HZ) + 1 / RATE_HZ
+                receiver = partial(self.recorder.add, time_s=shot.frame.captured_s)
+                self._renderer.read_later((0, 0, *shot.frame.size), receiver)
+            delay_s = time.monotonic() - shot.frame.captured_s
+            self.drawn.append((time.monotonic(), delay_s, delay_s + (shot.mask_age_s or 0)))
+
+
+def run_live(
+    reel: Reel,
+    settings: Settings,
+    renderer: Renderer,
+    seconds: float,
+    scene: Scene | None = None,
+    recording: bool = False,
+    at_the_start: Callable[[Session], object] = lambda session: None,
+) -> Rates:
     screen = _Screen(reel)
-    session = Session(settings, screen, lambda _: reel)
+    session, run = Session(settings, screen, lambda _: reel), _Run(screen, renderer)
     pipeline = session.pipeline
 
-    def draw_for(span_s: float) -> int:
-        end_s, drawn = time.monotonic() + span_s, 0
-        while time.monotonic() < end_s:
-            renderer.draw(screen.next_shot())
-            renderer.context.finish()
-            drawn += 1
-        return drawn
-
     def counters() -> np.ndarray:
-        return np.array([time.monotonic(), time.process_time(), pipeline.results, pipeline.tracked])
+        written = run.recorder.written if run.recorder else 0
+        return np.array(
+            [time.monotonic(), time.process_time(), pipeline.results, pipeline.tracked, written]
+        )
 
-    try:
+    with ExitStack() as stack:
+        stack.callback(session.close)
         session.start()
-        session.change({"source.name": reel.name})
-        while session.loading or (settings.model.names and not pipeline.results):
-            draw_for(0.05)
-        draw_for(WARM_UP_S)
-        before = counters()
-        drawn = peak = 0
-        while time.monotonic() < before[0] + seconds:
-            drawn += draw_for(0.1)
+        session.change({"source.name": reel.name}, scene)
+        while session.loading or not run.whole or (settings.model.names and not pipeline.results):
+            run.draw_for(0.05)
+        if recording:
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            run.recorder = recorder = Recorder(Path(folder, "take.mp4"), RATE_HZ)
+            stack.callback(lambda: recorder.stop(time.monotonic()))
+            stack.callback(renderer.readback.drain)
+        run.draw_for(WARM_UP_S)
+        before, peak, run.drawn = counters(), 0, run.drawn[-1:]
+        at_the_start(session)
+        while time.monotonic() < before[0] + seconds or not run.whole:
+            run.draw_for(0.1)
             peak = max(peak, psutil.Process().memory_info().rss)
-        span_s, cpu_s, results, tracked = (counters() - before).tolist()
-    finally:
-        session.close()
+        span_s, cpu_s, results, tracked, written = (counters() - before).tolist()
+    ends_s, *ages_s = np.transpose(run.drawn)
+    drawn = len(ends_s) - 1
     return Rates(
-        drawn / span_s, 1000 * cpu_s / drawn, results / span_s, tracked / span_s, peak / 1e6
+        drawn / span_s,
+        1000 * cpu_s / drawn,
+        results / span_s,
+        tracked / span_s,
+        peak / 1e6,
+        written / span_s,
+        tuple(np.percentile(1000 * np.diff(ends_s), (50, 95, 99, 100)).tolist()),
+        *(RATE_HZ * np.percentile(ages_s, 95, axis=1)).tolist(),
     )

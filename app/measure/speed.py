@@ -1,8 +1,10 @@
 """Speeds, each a ratio of two things timed turn about in one run."""
 
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -12,8 +14,13 @@ import numpy as np
 
 from app.errors import HinterError
 from app.frame import Frame
+from app.inference import backends
+from app.inference.catalogue import NotFetchedError
 from app.inference.loading import load_model
+from app.inference.model import Model
+from app.measure.ddrnet import write_ddrnet
 from app.measure.live import Rates, Reel, run_live
+from app.measure.specimens import AT_THE_VIEWPOINT, farm_in_view
 from app.pipeline.offline import offline_pipeline
 from app.render.renderer import Renderer
 from app.scene.settings import Settings
@@ -25,12 +32,20 @@ RUNS: dict[str, dict[str, Any]] = {
     "no_model": {"model.names": []},
     "slow_model": {"model.slow_s": SLOW_MODEL_S},
     "bundled_model": {},
+    "recording": {},
+    "10_turbines": {"model.slow_s": SLOW_MODEL_S, **AT_THE_VIEWPOINT},
+    "200_turbines": {"model.slow_s": SLOW_MODEL_S, **AT_THE_VIEWPOINT},
 }
 RATIOS = {
     "display_ratio_plain_video": ("no_model", "bare_video"),
     "display_ratio_slow_model": ("slow_model", "no_model"),
     "display_ratio_bundled": ("bundled_model", "no_model"),
+    "display_ratio_recording": ("recording", "bundled_model"),
+    "display_ratio_200_turbines": ("200_turbines", "10_turbines"),
 }
+RUN_KEYS = ("display_hz", "cpu_ms", "mask_hz", "tracking_hz", "recorded_hz", "peak_mb", "frame_ms")
+DELAYS = {"mask_age_frames": "live", "latency_frames": "auto"}
+DEEPLAB = "deeplabv3-mobilenetv2-ade20k.tflite"
 # The files in the peers folder.
 RIVALS = {
     "topformer_t": "TopFormer-T_512x512_2x8_160k_float16_quant_argmax.tflite",
@@ -46,24 +61,42 @@ def display_rates(
     advance: Callable[[], None],
 ) -> dict[str, Any]:
     runs: dict[str, list[Rates]] = {name: [] for name in RUNS}
+    scenes = {f"{count}_turbines": farm_in_view(count) for count in (10, 200)}
     for turn in range(rounds):
         for name in list(RUNS)[:: -1 if turn % 2 else 1]:  # so that a machine's drift cancels
-            wanted = settings.changed(FIXED | RUNS[name])
-            runs[name].append(
-                run_live(Reel(images, capped=False), wanted, renderer, 2 * SLOW_MODEL_S)
-            )
+            reel, wanted = Reel(images, capped=False), settings.changed(FIXED | RUNS[name])
+            more = scenes.get(name), name == "recording"
+            runs[name].append(run_live(reel, wanted, renderer, 2 * SLOW_MODEL_S, *more))
             advance()
-    figures: dict[str, Any] = {"spread": {}}
-    for key, (upper, lower) in RATIOS.items():
-        ratios = [
-            a.display_hz / b.display_hz for a, b in zip(runs[upper], runs[lower], strict=True)
-        ]
-        figures[key], figures["spread"][key] = median(ratios), [min(ratios), max(ratios)]
-    figures["runs"] = {
-        name: {key: median(getattr(r, key) for r in rates) for key in asdict(rates[0])}
-        for name, rates in runs.items()
+    samples = {
+        key: [a.display_hz / b.display_hz for a, b in zip(runs[upper], runs[lower], strict=True)]
+        for key, (upper, lower) in RATIOS.items()
     }
-    return figures
+    return summarised(samples) | {
+        "runs": {
+            name: {key: np.median([getattr(r, key) for r in rates], 0).tolist() for key in RUN_KEYS}
+            for name, rates in runs.items()
+        }
+    }
+
+
+def delays(
+    images: Sequence[np.ndarray], settings: Settings, renderer: Renderer, rounds: int
+) -> dict[str, Any]:
+    """With a source that keeps to 30 frames a second."""
+    samples: dict[str, list[float]] = {key: [] for key in DELAYS}
+    for key, timing in [*DELAYS.items()] * rounds:
+        wanted = settings.changed(FIXED | {"occlusion.timing": timing, "tracking.max_rate_hz": 60})
+        samples[key].append(
+            getattr(run_live(Reel(images, capped=True), wanted, renderer, 2.5), key)
+        )
+    return summarised(samples)
+
+
+def summarised(samples: Mapping[str, Sequence[float]]) -> dict[str, Any]:
+    """Each figure's median, and under `spread` its least and greatest."""
+    spread = {key: [min(values), max(values)] for key, values in samples.items()}
+    return {key: median(values) for key, values in samples.items()} | {"spread": spread}
 
 
 def mask_work(frames: Sequence[Frame], settings: Settings, renderer: Renderer) -> dict[str, Any]:
@@ -103,6 +136,25 @@ def network_times(frame: Frame, settings: Settings, peers: Path | None) -> dict[
     figures: dict[str, Any] = {"network_ms": times_ms}
     if peers:
         figures["time_vs_rivals"] = times_ms["hinter"] / sum(times_ms[name] for name in RIVALS)
+    with tempfile.TemporaryDirectory() as folder:
+        manifest, _ = write_ddrnet(Path(folder, "ddrnet.onnx"))
+        ddrnet = Model(manifest, backends.load(manifest.file, "onnxruntime"))
+    # Several frames at a time, as in use: one alone would start with the other model's cache.
+    rounds = [
+        (turn_about({"": partial(ddrnet, frame)}, 2), turn_about({"": calls["hinter"]}, 9))
+        for _ in range(5)
+    ]
+    times_ms["ddrnet"] = median(slow[""] for slow, _ in rounds)
+    figures |= summarised({"speedup_vs_ddrnet": [slow[""] / ours[""] for slow, ours in rounds]})
+    with suppress(NotFetchedError):
+        if peers:
+            precise, rival = (
+                load_model("precise", device="cpu"),
+                load_model(peer(peers, DEEPLAB), device="cpu"),
+            )
+            deeplab = partial(rival.infer, rival.feed.fill(frame.image)[0])
+            times_ms |= turn_about({"precise": partial(precise, frame), "deeplab": deeplab}, 5)
+            figures["precise_vs_deeplab"] = times_ms["precise"] / times_ms["deeplab"]
     return figures
 
 

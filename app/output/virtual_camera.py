@@ -32,7 +32,7 @@ class VirtualCamera:
             self._camera = pyvirtualcam.Camera(*self._size, rate_hz)
         except RuntimeError as error:
             cure = DRIVERS.get(sys.platform, "install a driver that pyvirtualcam knows")
-            cause = str(error).strip().splitlines()[0]
+            cause = str(error).strip().partition("\n")[0]
             raise HinterError(
                 f"{what}: its driver is missing or busy. To get one, {cure} ({cause})"
             ) from None

@@ -8,7 +8,7 @@ import numpy as np
 from app.props.lettering import lettered
 
 PAPER, LAND, SKYLINE = (255, 255, 255), (226, 234, 222), (70, 128, 70)
-HORIZON, TURBINE, LEADER = (110, 140, 190), (170, 24, 32), (170, 170, 176)
+HORIZON, TURBINE, LEADER = (110, 140, 190), (170, 24, 32), (205, 205, 210)
 FIXED_POINT = 4  # bits
 MAX_LABEL_ROWS = 8
 Figure = tuple[int, np.ndarray]  # a number, and the pixels of the base, the hub and three tips

@@ -23,7 +23,7 @@ logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # other people's font
 def is_drawn(character: str) -> bool:
     """Whether it needs a glyph of its own, unlike spaces, joiners and variation selectors."""
     selector = "\ufe00" <= character <= "\ufe0f"
-    return unicodedata.category(character)[0] not in "CZ" and not selector
+    return not unicodedata.category(character).startswith(("Cc", "Cf", "Z")) and not selector
 
 
 def font_with(text: str, bold: bool, first: Path | None = None) -> Path | None:

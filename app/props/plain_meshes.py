@@ -47,6 +47,9 @@ def read_plain(path: Path, data: bytes) -> Mesh:
     import trimesh
 
     kind = path.suffix.lower()[1:]
+    if kind == "obj":  # trimesh knows a line only by its first letters and one space
+        data = data.replace(b"\t", b" ")
+        data = re.sub(rb"\n +", b"\n", data) if b"\n " in data else data
     check_triangles(_declared_triangles(kind, data))
     try:
         side_files: Any = _SideFiles(path)
@@ -97,7 +100,8 @@ def _part(found: dict[str, Any], side_px: int) -> Part:
         vertices["uv"] = visual.uv * (1, -1) + (0, 1)  # type: ignore[union-attr]
     if given := getattr(visual, "material", None):
         material = _material(given, side_px, textured="uv" in vertices)
-    if paint is None and len(by_face := found.get("face_colors", ())) == len(triangles):
+    by_face = found.get("face_colors")
+    if paint is None and by_face is not None and len(by_face) == len(triangles):
         vertices = {n: None if v is None else v[triangles.ravel()] for n, v in vertices.items()}
         paint, triangles = np.repeat(by_face, 3, 0), np.arange(triangles.size).reshape(-1, 3)
     if paint is not None:

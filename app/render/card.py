@@ -8,7 +8,7 @@ import moderngl
 from app.props.faces import Face
 from app.render.lens import Lens
 from app.render.placing import Piece
-from app.render.program import Quad
+from app.render.program import Quad, Uniforms
 from app.render.resident import Resident
 from app.render.shot import Shot
 from app.render.texture import OWN_UNIT
@@ -20,7 +20,8 @@ class Cards(Quad):
         super().__init__(gl, "card.vert", "card.frag")
         self._resident = resident
 
-    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
+        self.set(**uniforms)
         for piece in pieces:
             self._resident.texture(cast(Face, piece.prop).texture, "colour_map").use(OWN_UNIT)
             self.draw(

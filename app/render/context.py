@@ -2,7 +2,7 @@
 
 import ctypes
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import moderngl
@@ -24,7 +24,7 @@ class Context:
     """moderngl's context, and the few calls that moderngl lacks or makes badly."""
 
     def __init__(self, gl: moderngl.Context, find: Callable[[str], int]) -> None:
-        self.gl = gl
+        self.gl, self._find = gl, find
         whole = ctypes.c_int
         # moderngl's own finish and read hold the interpreter lock, which freezes every thread.
         self.finish = _call(None)(find("glFinish"))
@@ -47,6 +47,13 @@ class Context:
         self._bind(DRAW_FRAMEBUFFER, target)
         corners = (left, bottom + height, left + width, bottom)
         self._blit(0, 0, *source.size, *corners, COLOUR_BIT, LINEAR)
+
+    def count_data(self, kinds: Sequence[str] = ("Texture", "Framebuffer", "Buffer")) -> int:
+        """The live objects of these kinds, to find leaks."""
+        tests = [_call(ctypes.c_ubyte, ctypes.c_uint)(self._find(f"glIs{kind}")) for kind in kinds]
+        highest = (probe := self.gl.buffer(reserve=4)).glo + 20_000
+        probe.release()
+        return sum(bool(test(name)) for test in tests for name in range(1, highest))
 
     def describe(self) -> str:
         return f"{self.gl.info['GL_RENDERER']}, OpenGL {self.gl.info['GL_VERSION']}"

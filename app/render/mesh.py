@@ -11,7 +11,7 @@ from app.props.mesh import MAPS, Placement
 from app.props.reading import Posed
 from app.render.lens import NEAR_M, Lens
 from app.render.placing import Piece
-from app.render.program import Program, Quad
+from app.render.program import Program, Quad, Uniforms
 from app.render.resident import Resident
 from app.render.shot import Shot
 from app.render.texture import OWN_UNIT, Patch, Slot
@@ -30,7 +30,8 @@ class Meshes(Quad):
         self._surroundings, self._joints = Slot(gl, SURROUNDINGS_UNIT), Slot(gl, JOINTS_UNIT)
         resident.programs.append(self._surface)
 
-    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
+        self.set(**uniforms)
         for piece in pieces:
             corners_m = piece.corners_m(ROOM)
             near_m, far_m = max(corners_m[:, 1].min() * 0.99, NEAR_M), corners_m[:, 1].max() * 1.01

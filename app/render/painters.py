@@ -60,8 +60,8 @@ class Painters:
         for (name, _, hidden_by), alike in itertools.groupby(jobs, _batch):
             batch, uniforms = [piece for _, piece in alike], shared | occlusion(hidden_by)
             uniforms["variant"] += (("HAS_GRAIN", int(shot.light.grain > 0)),)
-            self._painters[name].set(**uniforms, to_sun=batch[0].to_sun, opacity=batch[0].opacity)
-            self._painters[name].paint(batch, shot, lens)
+            uniforms |= {"to_sun": batch[0].to_sun, "opacity": batch[0].opacity}
+            self._painters[name].paint(batch, shot, lens, uniforms)
 
     def release(self) -> None:
         for owned in (self.resident, *self._painters.values()):

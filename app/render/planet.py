@@ -9,7 +9,7 @@ from app import space
 from app.props.surfaces import surface_map
 from app.render.lens import Lens
 from app.render.placing import Piece
-from app.render.program import Quad
+from app.render.program import Quad, Uniforms
 from app.render.resident import Resident
 from app.render.shot import Shot
 from app.render.texture import OWN_UNIT
@@ -29,7 +29,8 @@ class Planets(Quad):
         super().__init__(gl, "planet.vert", "planet.frag")
         self._resident = resident
 
-    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
+        self.set(**uniforms)
         for piece in pieces:
             planet = cast(Planet, piece.thing)
             radius_m = planet.radius_m * planet.scale

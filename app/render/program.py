@@ -14,6 +14,7 @@ from app import resources
 INCLUDE = re.compile(r'#include "(.+)"')
 UNIFORM = re.compile(r"^uniform \w+ (\w+)", re.MULTILINE)
 Variant = tuple[tuple[str, int], ...]
+Uniforms = dict[str, Any]  # as `Program.set` takes them, with the variant
 
 
 def _expanded(name: str, files: list[str]) -> str:

@@ -34,6 +34,7 @@ GHOST_OPACITY = 0.3
 TINTS = {True: (1.0, 0.15, 0.55), False: (0.1, 0.95, 0.55)}  # by whether the mask is stale
 SURROUND = (0.07, 0.07, 0.08, 1.0)
 TILE_PX = 4096
+UPLOAD_S = 0.008  # what a live frame can spare for a mesh that has just loaded
 
 
 class Renderer:
@@ -78,7 +79,8 @@ class Renderer:
                 self._passes["classes"].draw(labels=unit, mirrored=shot.mirrored, part=shot.part)
         pieces = [] if view.mode == "classes" else far_to_near(shot)
         start, end = (1 - shot.part[2], 1 - shot.part[0]) if shot.mirrored else shot.part[::2]
-        divider = round((view.divider - start) / (end - start) * size[0]) if view.compare else -1
+        whole_px = round(size[0] / (end - start))  # of the frame, if this is a tile of it
+        divider = round(view.divider * whole_px) - round(start * whole_px) if view.compare else -1
         split = min(max(divider, 0), size[0])
         for left, right, stale in ((0, split, True), (split, size[0], False)):
             if right > left:
@@ -89,7 +91,7 @@ class Renderer:
             with self._blending():
                 self._overlay.paint(shot, size)
         if divider == split:
-            canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 2, size[1]))
+            canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 1 + bool(split), size[1]))
         return not self._painters.resident.unfinished
 
     def confidence(self, shot: Shot, layer: str) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from app.render.lens import Lens
 from app.render.placing import Piece
-from app.render.program import Quad
+from app.render.program import Quad, Uniforms
 from app.render.shot import Shot
 from app.scene.ring import Ring
 
@@ -17,7 +17,8 @@ class Rings(Quad):
     def __init__(self, gl: moderngl.Context) -> None:
         super().__init__(gl, "ring.vert", "ring.frag")
 
-    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
+        self.set(**uniforms)
         for piece in pieces:
             ring = cast(Ring, piece.thing)
             self.draw(

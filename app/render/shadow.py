@@ -7,7 +7,7 @@ import numpy as np
 
 from app.render.lens import Lens
 from app.render.placing import Piece, as_shown
-from app.render.program import Quad
+from app.render.program import Quad, Uniforms
 from app.render.shot import Shot
 from app.scene.ring import Ring
 from app.scene.turbine import Turbine
@@ -24,7 +24,8 @@ class Shadows(Quad):
     def __init__(self, gl: moderngl.Context) -> None:
         super().__init__(gl, "card.vert", "shadow.frag")
 
-    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
+        self.set(**uniforms)
         plane = as_shown(shot.anchors["marker"].camera_from_anchor, shot.mirrored)
         for piece in pieces:
             on_plane = np.linalg.inv(plane) @ piece.camera_from_object

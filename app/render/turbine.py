@@ -9,7 +9,7 @@ import numpy as np
 
 from app.render.lens import Lens
 from app.render.placing import MIRROR, Piece
-from app.render.program import Program
+from app.render.program import Program, Uniforms
 from app.render.shot import Shot
 from app.render.turbine_mesh import turbine_mesh
 from app.scene.turbine import Turbine, rated_rpm
@@ -28,7 +28,7 @@ class Turbines(Program):
         self._instances = gl.buffer(reserve=4, dynamic=True)
         self._meshes: dict[bool, list[moderngl.Buffer]] = {}
 
-    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
         rows, rotors_px = _in_view(pieces, shot, lens)
         # They come from far to near, so the small ones are first.
         plain = int(np.argmax(np.append(rotors_px > DETAILED_PX, True)))
@@ -39,6 +39,8 @@ class Turbines(Program):
                 vertices, triangles = self._meshes[detailed]
                 names = "part_kind", "corner", "centre", "axis", "wide", "thin"
                 layout = [(vertices, "1f 2f 3f 3f 3f 3f", *names), self._written(run)]
+                variant = (*uniforms["variant"], ("IS_SMALL", int(not detailed)))
+                self.set(**uniforms | {"variant": variant})
                 self.array(layout, triangles).render(instances=len(run))
 
     def _written(self, rows: np.ndarray) -> tuple[object, ...]:
@@ -58,8 +60,9 @@ class Beacons(Turbines):
     def __init__(self, gl: moderngl.Context) -> None:
         super().__init__(gl, "beacon")
 
-    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens) -> None:
+    def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
         if len(rows := _in_view(pieces, shot, lens)[0]):
+            self.set(**uniforms)
             array = self.array([self._written(rows)])
             array.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
 

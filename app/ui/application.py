@@ -69,6 +69,8 @@ class Launch(QObject):
         unsaved = bool(scene and scene != load_scene(settings.scene.name))
         self.link.put({"source.name": self._sources.pop(0)}, scene, unsaved)
         self.window.adding.add(*arriving)
+        if self.link.scene.farm:
+            self.window.tabs.setCurrentWidget(self.window.farm)
 
     def _fall_back(self, part: str, error: HinterError) -> None:
         session = self.link.session

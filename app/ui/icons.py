@@ -24,6 +24,8 @@ PATHS = {
     "undo": "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
     "redo": "M16 5l4 4-4 4M20 9H10a5 5 0 0 0 0 10h3",
     "export": "M12 15V3M8 7l4-4 4 4M5 12v8h14v-8",
+    "opened": "M6 9l6 6 6-6",
+    "folded": "M9 6l6 6-6 6",
     "reset": "M5 5v5h5M5 10a7.5 7.5 0 1 1 1 7",
 }
 

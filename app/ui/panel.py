@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from superqt import QCollapsible
 
 from app.scene.settings import DECLARED
+from app.ui.icons import give_icon
 from app.ui.link import Link
 from app.ui.rows import Rows
 
@@ -59,6 +60,7 @@ class Page(QScrollArea):
 def _fit(section: QCollapsible, opened: bool) -> None:
     """What is folded away takes no key presses, and what is open may grow."""
     section.content().setVisible(opened)
+    give_icon(section.toggleButton(), "opened" if opened else "folded")
     if opened:
         section.content().setMaximumHeight(100_000)
 

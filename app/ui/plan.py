@@ -41,7 +41,10 @@ class Plan(QWidget):
     ) -> None:
         if survey and self._fitted_for != (subject := (layout, survey.place)):
             self._fitted_for = subject
-            points_m = np.vstack([survey.bases_m[survey.drawn[-MAX_LABELLED:], :2], (0, 0)])
+            near = survey.drawn[-MAX_LABELLED:]
+            if len(near):  # a far outlier would shrink the farm to a dot
+                near = near[survey.distance_m[near] <= 3 * np.median(survey.distance_m[near])]
+            points_m = np.vstack([survey.bases_m[near, :2], (0, 0)])
             self._middle_m = (points_m.min(axis=0) + points_m.max(axis=0)) / 2
             self._span_m = 1.25 * float(np.ptp(points_m, axis=0).max()) or 6000.0
         if (survey, (heading_deg, fov_deg)) != (self._survey, self._look_deg):

@@ -15,11 +15,9 @@ from app.render.context import NO_OPENGL, borrowed_context
 from app.render.lens import Lens
 from app.render.marks import Mark
 from app.render.readback import Receiver
-from app.render.renderer import Renderer
+from app.render.renderer import UPLOAD_S, Renderer
 from app.render.shot import Shot
 from app.trace import MASK_AGE, Span, Trace
-
-UPLOAD_S = 0.008  # a frame, for a mesh that has just loaded
 
 
 def surface_format() -> QSurfaceFormat:
@@ -90,11 +88,11 @@ class View(QOpenGLWidget):
     def image(self, shot: Shot) -> np.ndarray:
         """RGB at the frame's size, whether the window shows or not."""
         self._outdated = True
-        return self._current().image(shot)
+        return self.renderer().image(shot)
 
     def capture(self, shot: Shot, size: tuple[int, int], receiver: Receiver) -> None:
         """Draws for an output, in its framing. The RGBA pixels may come a few captures later."""
-        renderer = self._current()
+        renderer = self.renderer()
         self._draw(renderer, shot, size)
         # The view uses this drawing too, unless scaling it down by more than half would alias.
         self._outdated = shot is not self.shot or size[0] > 2 * self._box()[2]
@@ -102,7 +100,7 @@ class View(QOpenGLWidget):
 
     def finish_captures(self) -> None:
         if self._renderer:
-            self._current().readback.drain()
+            self.renderer().readback.drain()
 
     def _current(self) -> Renderer:
         if not self._renderer:

@@ -32,7 +32,7 @@ PATTERNS: dict[Role, tuple[str, ...]] = {
         f"(tower|mast|turm){_HEIGHT}|hauteur.*mat",
     ),
     "rotor_diameter": (
-        "t?rd|rotor|(wtg|turbine)?(rotor|blade)(dia|durch|radius).*|(diam|durch|srednica).*(rotor|wirnika)e?",
+        "t?rd|rotoro?|(wtg|turbine)?(rotor|blade)(dia|durch|radius).*|(diam|durch|srednica).*(rotor|wirnika)e?",
         "diam|diameter|diametre|diametro|durchmesser",
     ),
     "tip_height": (

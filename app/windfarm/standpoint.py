@@ -38,8 +38,8 @@ def standpoint_of(settings: Settings, tags: Tags) -> Standpoint:
         for key, value in tagged.items()
     }
     if origins["camera.heading_deg"] == FROM_FILE:
-        north = "magnetic, uncorrected" if tags.magnetic else "true"
-        origins["camera.heading_deg"] = f"from the file's compass ({north}), so only a first guess"
+        compass = "magnetic compass, uncorrected" if tags.magnetic else "compass"
+        origins["camera.heading_deg"] = f"from the file's {compass}: only a first guess"
     if taken and place and not taken.tzinfo:
         taken = taken.replace(tzinfo=timezone(timedelta(hours=round(place[1] / 15))))
         origins["light.time"] += ", with its zone assumed from the longitude"

@@ -22,7 +22,7 @@ def holds(loaded, written):
         return all(holds(loaded[key], value) for key, value in written.items())
     if isinstance(written, list):
         return len(loaded) == len(written) and all(map(holds, loaded, written))
-    return loaded == written
+    return loaded in (written, str(Path.cwd() / str(written)))  # a path is made absolute
 
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*.toml")), ids=lambda p: p.stem)

@@ -34,9 +34,10 @@ def test_colours_tags_and_uneven_times_survive(odd_folder, suffix):
         assert (tags.colorspace, tags.color_primaries, tags.color_trc) == (1, 1, 1)
 
 
-def test_an_export_keeps_an_odd_size(tmp_path):
-    Export(tmp_path / "odd.mp4").write([(BARS[:47, :127], 0)], 30)
-    assert read(tmp_path / "odd.mp4")[0][0].size == (127, 47)
+@pytest.mark.parametrize(("name", "size"), [("odd.mkv", (127, 47)), ("odd.mp4", (128, 48))])
+def test_an_odd_size_is_kept_except_in_an_mp4_which_phones_must_play(tmp_path, name, size):
+    Export(tmp_path / name).write([(BARS[:47, :127], 0)], 30)
+    assert read(tmp_path / name)[0][0].size == size
 
 
 def test_a_mov_keeps_alpha(tmp_path):

@@ -1,4 +1,3 @@
-import ctypes
 import itertools
 from dataclasses import replace
 
@@ -200,10 +199,9 @@ def test_compare_tints_what_each_side_hides(renderer):
 
 
 def live_objects(renderer):
-    find = renderer.context.gl.mglo._context.load_opengl_function
-    kinds = ("Texture", "Framebuffer", "Buffer", "VertexArray", "Program")
-    tests = [ctypes.CFUNCTYPE(ctypes.c_ubyte, ctypes.c_uint)(find(f"glIs{kind}")) for kind in kinds]
-    return sum(bool(test(name)) for test in tests for name in range(1, 2000))
+    return renderer.context.count_data(
+        ("Texture", "Framebuffer", "Buffer", "VertexArray", "Program")
+    )
 
 
 def test_every_scene_view_and_size_draws_and_gl_objects_stay_flat(renderer):

@@ -10,7 +10,11 @@ NUMBERS = {key: d.json_schema_extra["limits"] for key, d in DECLARED.items()}
 CHANGES = st.fixed_dictionaries(
     {},
     optional={
-        **{k: st.floats(*span) for k, span in NUMBERS.items() if span and k != "source.camera_fps"},
+        **{
+            k: st.floats(*span)
+            for k, span in NUMBERS.items()
+            if span and DECLARED[k].annotation is not int
+        },
         "source.name": st.text(st.characters(codec="utf-8")),
         "source.mirror": st.sampled_from([None, True, False]),
         "model.names": st.lists(st.sampled_from(["fast", "a b.onnx"])),

@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtGui import QImage, QSurfaceFormat
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage, QSurfaceFormat
 
 from app.ui.application import Launch
 from app.ui.view import surface_format
 from tests.footage import town
 
 QSurfaceFormat.setDefaultFormat(surface_format())
+LEFT = Qt.MouseButton.LeftButton
 
 
 class Driver:
@@ -25,11 +27,34 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
 
     def ready(self):
-        self.until(lambda: self.view.shot and self.view.shot.masks)
+        self.until(lambda: self.view.shot and self.view.shot.sights and not self.view.shot.pending)
         return self
 
     def settled(self):
         self.until(lambda: self.view.shot.settings == self.link.settings)
+        self.until(lambda: self.link.session.scene in (None, self.view.shot.scene))
+
+    def trigger(self, action):
+        self.until(action.isEnabled)
+        action.trigger()
+        self.settled()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(), *how))
+
+    def click(self, point):
+        self.qtbot.mouseClick(self.view, LEFT, pos=point)
+        self.settled()
+
+    def drag(self, start, *points, on=None):
+        self.qtbot.mousePress(on or self.view, LEFT, pos=start)
+        for point in points:
+            self.qtbot.mouseMove(on or self.view, point)
+        self.qtbot.mouseRelease(on or self.view, LEFT, pos=points[-1])
+        self.settled()
 
     def set(self, **changes):
         self.link.change({key.replace("_", ".", 1): value for key, value in changes.items()})
@@ -71,6 +96,9 @@ def start(qtbot, key_model, photo, tmp_path):
             "source.name": str(photo),
             "model.names": [key_model],
             "output.folder": str(tmp_path / "made"),
+            "output.countdown_s": 0,
+            "output.sound": "none",
+            "window.adaptive": False,
         }
         given = {key.replace("_", ".", 1): value for key, value in changes.items()}
         drivers.append(Driver(qtbot, given if bare else usual | given))

@@ -1,15 +1,17 @@
+import logging
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QPoint, Qt
 
-from app import resources
+from app import journal, resources
+from app.inference.model import Model
 from app.scene.settings import DECLARED
 from app.ui import choices, editors
 from tests.footage import town, write_video
@@ -27,17 +29,19 @@ def camera(monkeypatch):
     fake.may_open.set()
 
 
-def drop(app, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(path)])
-    app.window.dropEvent(
-        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-    )
-
-
 def test_each_editor_changes_its_setting_and_resets(start):
-    app = start().ready()
+    usual = {
+        key: DECLARED[key].default
+        for key in ("output.countdown_s", "output.sound", "window.adaptive")
+    }
+    app = start(**usual).ready()
     panel = app.window.panel
+    app.window.tabs.setCurrentWidget(panel)
+    typed = {
+        "camera.viewpoint": "54, 9",
+        "light.time": "2026-06-21 18:30",
+        "occlusion.skyline_by_bearing": "1-2:900",
+    }
     assert list(panel.editors) == list(DECLARED)
     for key, editor in panel.editors.items():
         if isinstance(editor, editors.Named):
@@ -46,6 +50,8 @@ def test_each_editor_changes_its_setting_and_resets(start):
             editor.box.click()
         elif isinstance(editor, editors.Choice):
             app.qtbot.keyClick(editor.box, Qt.Key.Key_Down)
+        elif isinstance(editor, editors.Text):
+            app.qtbot.keyClicks(editor.line, typed[key] + "\r")
         else:
             editor.spin.stepBy(1)
         app.until(lambda key=key: app.view.shot.settings.get(key) != DECLARED[key].default)
@@ -69,6 +75,7 @@ def test_with_no_source_the_first_camera_opens_mirrored_and_says_its_mode(start,
     app = start(bare=True, scene_name="empty")
     app.until(lambda: app.window.status.source.text() == "640×480 15 fps YUYV")
     assert np.abs(app.picture() - IMAGE[:, ::-1].astype(int)).mean() < 3
+    app.window.tabs.setCurrentWidget(app.window.panel)
     assert "Desk & Co (2)" in app.window.panel.editors["source.name"].box.currentText()
     app.link.change({"source.camera_size": "1920x1080"})
     app.until(lambda: camera.asked[cv2.CAP_PROP_FRAME_HEIGHT] == 1080)
@@ -104,7 +111,7 @@ def test_a_bad_dropped_file_is_named_and_the_window_carries_on(start, tmp_path, 
     app = start().ready()
     before = app.link.settings
     (tmp_path / name).write_text("not what it seems")
-    drop(app, tmp_path / name)
+    app.drop(tmp_path / name)
     app.until(lambda: name in app.message())
     index = app.view.shot.frame.index
     app.until(lambda: app.view.shot.frame.index > index and app.view.shot.masks)
@@ -114,15 +121,14 @@ def test_a_bad_dropped_file_is_named_and_the_window_carries_on(start, tmp_path, 
 
 def test_a_dropped_video_plays_pauses_and_seeks(start, tmp_path):
     app = start(scene_name="wind-farm", camera_heading_deg=90).ready()
-    drop(
-        app,
+    app.drop(
         write_video(
             tmp_path / "a.mp4", [np.full((48, 64, 3), 2 * i, np.uint8) for i in range(120)]
         ),
     )
     transport = app.window.transport
     app.until(lambda: transport.isVisible() and app.view.shot.frame.size == (64, 48))
-    assert app.link.settings.camera.heading_deg == 0
+    assert app.link.settings.camera.heading_deg is None
     transport.pause.trigger()
     app.qtbot.mouseClick(transport.slider, LEFT, pos=QPoint(transport.slider.width() * 3 // 4, 8))
     app.until(lambda: abs(np.median(app.picture()) - 180) < 8)
@@ -131,11 +137,11 @@ def test_a_dropped_video_plays_pauses_and_seeks(start, tmp_path):
 
 def test_an_output_that_cannot_be_written_is_reported(start, photo):
     app = start(output_folder=str(photo)).ready()
-    for action in (app.window.saving.record, app.window.saving.snapshot):
+    for action in (app.window.recording.record, app.window.saving.snapshot):
         app.window.overlay.message.hide()
         action.trigger()
         app.until(lambda: "town.png: it is a file" in app.message())
-    assert not app.window.saving.record.isChecked()
+    assert not app.window.recording.record.isChecked()
 
 
 def separately(*arguments, **environment):
@@ -171,3 +177,54 @@ def test_at_a_display_scale_of_one_and_a_half_the_picture_fits_and_drags_land():
         command, capture_output=True, text=True, env=os.environ | {"QT_SCALE_FACTOR": "1.5"}
     )
     assert run.returncode == 0, run.stdout
+
+
+def test_it_starts_on_wayland(photo, tmp_path_factory, until):
+    own = {"XDG_RUNTIME_DIR": str(tmp_path_factory.mktemp("run")), "WAYLAND_DISPLAY": "test"}
+    command = ["weston", "--backend=headless-backend.so", "--socket=test", "--no-config"]
+    with subprocess.Popen(command, env=os.environ | own, stderr=subprocess.DEVNULL) as weston:
+        try:
+            until(Path(own["XDG_RUNTIME_DIR"], "test").exists)
+            run = separately(photo, "--frames", "5", QT_QPA_PLATFORM="wayland", DISPLAY="", **own)
+        finally:
+            weston.terminate()
+    assert run.returncode == 0, run.stderr
+    assert "Traceback" not in run.stderr
+
+
+def test_a_hung_model_stops_neither_the_picture_nor_quitting(start, monkeypatch):
+    app = start(source_name="demo").ready()
+    hung, freed = threading.Event(), threading.Event()
+    monkeypatch.setattr(Model, "infer", lambda *_: (hung.set(), freed.wait()))
+    try:
+        app.until(hung.is_set)
+        shown = app.view.shot.frame.captured_s
+        app.until(lambda: app.view.shot.frame.captured_s > shown + 0.5)
+        assert app.window.close()
+    finally:
+        freed.set()
+
+
+def test_an_unexpected_error_reaches_the_user_and_the_log_and_the_model_goes_on(start, monkeypatch):
+    with journal.kept(logging.NullHandler()):
+        app = start(source_name="demo").ready()
+        with monkeypatch.context() as patch:
+            patch.setattr(Model, "infer", lambda *_: 1 / 0)
+            app.until(lambda: "Unexpected ZeroDivisionError" in app.message())
+        results = app.link.session.pipeline.results
+        app.until(lambda: app.link.session.pipeline.results > results + 2)
+        threading.Thread(target=lambda: {}["lost key"]).start()
+        app.until(lambda: "lost key" in app.message())
+    log = resources.log_file().read_text("utf-8")
+    assert all(word in log for word in ("Traceback", "ZeroDivisionError", "lost key"))
+
+
+def test_a_short_soak_leaks_nothing():
+    command = [
+        sys.executable,
+        Path(__file__).parents[2] / "scripts/soak.py",
+        "--minutes=0",
+        "--acts=16",
+    ]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert run.returncode == 0, run.stdout + run.stderr

@@ -18,13 +18,6 @@ def objects(app):
     return np.abs(app.picture() - IMAGE.astype(int)).max(axis=2) > 30
 
 
-def drag(app, start, end):
-    app.qtbot.mousePress(app.view, LEFT, pos=start)
-    app.qtbot.mouseMove(app.view, end)
-    app.qtbot.mouseRelease(app.view, LEFT, pos=end)
-    app.settled()
-
-
 def test_blades_show_on_the_sky_and_towers_hide_behind_houses(start):
     app = start().ready()
     assert objects(app)[SKY].sum() > 500
@@ -53,19 +46,19 @@ def test_dragging_moves_the_world_with_the_pointer(start, tmp_path, mirror):
         return np.argwhere(app.screen().min(axis=2) > 90).mean(axis=0)[::-1]
 
     before, middle = centre(), app.view.rect().center()
-    drag(app, middle, middle + QPoint(30, -20))
+    app.drag(middle, middle + QPoint(30, -20))
     assert centre() - before == pytest.approx((30, -20), abs=2)
 
 
 def test_the_compare_divider_is_dragged_and_does_not_turn_the_camera(start):
     app = start().ready()
-    app.window.toolbar.compare.trigger()
+    app.window.menus.compare.trigger()
     app.settled()
     middle = app.view.rect().center()
-    drag(app, middle, middle + QPoint(150, 0))
+    app.drag(middle, middle + QPoint(150, 0))
     x, y = ((middle + QPoint(150, 150)) * app.view.devicePixelRatioF()).toTuple()
     assert app.screen()[y, x - 4 : x + 5].max(axis=0).min() == 255
-    assert app.link.settings.camera.heading_deg == 0
+    assert app.link.settings.camera.heading_deg is None
 
 
 def test_no_sky_is_said_and_the_ghost_view_offered(start, tmp_path):
@@ -86,7 +79,7 @@ def test_the_picture_survives_resizing_floating_and_a_new_parent(start):
         return np.abs(app.picture() - IMAGE.astype(int)).mean() < 3
 
     for size in ((900, 900), (1500, 500)):
-        app.view.full_size()
+        app.view.image(app.view.shot)
         app.window.resize(*size)
         app.until(whole)
     app.window.dock.setFloating(True)
@@ -106,9 +99,9 @@ def test_snapshot_recording_and_export_agree(start, hinter, key_model, tmp_path)
     app.until(lambda: app.link.session.player.paused)
     app.link.session.player.seek(0)
     app.until(lambda: app.view.shot.frame.time_s == 0 and app.view.shot.masks)
-    app.window.saving.record.trigger()
+    app.window.recording.record.trigger()
     app.window.saving.snapshot.trigger()
-    app.window.saving.record.trigger()
+    app.window.recording.record.trigger()
     app.until(lambda: "recording" in app.message())
     preview = app.picture()
     app.close()
@@ -125,9 +118,9 @@ def test_snapshot_recording_and_export_agree(start, hinter, key_model, tmp_path)
 
 def test_recording_goes_on_while_the_window_is_out_of_sight(start, tmp_path):
     app = start().ready()
-    app.window.saving.record.trigger()
+    app.window.recording.record.trigger()
     app.window.hide()
-    app.until(lambda: app.window.saving._recorder.written > 15)
+    app.until(lambda: app.window.recording.recorder.written > 15)
     app.close()
     with Video(next(tmp_path.glob("made/*.mp4"))) as recorded:
         first, *_, last = recorded.frames()

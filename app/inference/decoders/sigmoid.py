@@ -7,6 +7,8 @@ from app.inference.decoders.raw import Decoded, Raw
 from app.inference.manifest import Output
 from app.instance import NO_CLASS, Layer
 
+FEW = 4
+
 
 def decode(raw: Raw, wanted: Output) -> Decoded:
     planes = raw.planes(wanted)
@@ -22,6 +24,12 @@ def confidence_from_logit(logit: np.ndarray, size: tuple[int, int]) -> np.ndarra
 def likeliest(raw: Raw, wanted: Output, planes: np.ndarray, floor: float) -> np.ndarray:
     key = "likeliest", wanted.output, floor
     if key not in raw.shared:
-        best = planes.argmax(axis=0) if len(planes) > 2 else planes[-1] > planes[0]
-        raw.shared[key] = np.where(planes.max(axis=0) > floor, best, NO_CLASS).astype(np.uint16)
+        top = planes.max(axis=0)
+        if len(planes) > FEW:
+            best = planes.argmax(axis=0).astype(np.uint16)
+        else:  # numpy's argmax is slow along a short first axis
+            best = np.zeros(top.shape, np.uint16)
+            for label in range(len(planes) - 1, -1, -1):
+                np.putmask(best, planes[label] == top, label)
+        raw.shared[key] = np.where(top > floor, best, np.uint16(NO_CLASS))
     return raw.shared[key]

@@ -1,0 +1,164 @@
+"""Runs the real window while it switches sources, models and scenes, resizes, seeks and records.
+
+    xvfb-run -s "-screen 0 1920x1080x24" python scripts/soak.py --minutes 30 [FILES]
+
+FILES are more sources, models and objects to switch between. After each round the window is put
+in one plain state and measured. It fails if anything grew, or if Hinter met an unexpected error.
+"""
+
+import argparse
+import gc
+import logging
+import os
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+import psutil
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QSurfaceFormat
+from PySide6.QtWidgets import QApplication
+
+from app import journal, resources
+from app.frame import resized
+from app.measure import specimens
+from app.output.export import Export
+from app.scene.scene_file import bundled_scenes
+from app.sources.demo import Demo
+from app.ui.application import Launch
+from app.ui.view import surface_format
+
+# How much each may grow from the first half's greatest to the second half's median.
+ALLOWED = {"memory_mb": 60, "threads": 1, "files": 2, "gl_objects": 12}
+VIEWS = ("composite", "objects", "mask", "ghost", "classes")
+
+
+def wait(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def made_files(folder: Path) -> list[str]:
+    images = [Demo().image(index) for index in range(0, 90, 3)]
+    for name, size in (
+        ("wide.mp4", (640, 360)),
+        ("tall.webm", (270, 480)),
+        ("photo.jpg", (2000, 1200)),
+    ):
+        Export(folder / name).write(
+            [(resized(im, size), i / 15) for i, im in enumerate(images)], 15
+        )
+    specimens.write_ball(folder / "ball.glb", 2000)
+    specimens.write_national_list(folder / "farm.csv", 3000)
+    (folder / "broken.mp4").write_text("not a video")
+    return [str(path) for path in sorted(folder.iterdir())]
+
+
+class Soak:
+    def __init__(self, folder: Path, files: list[str], seed: int) -> None:
+        self._folder, self._rng = folder, random.Random(seed)
+        self.launch = Launch(
+            {
+                "source.name": "demo",
+                "output.folder": str(folder / "made"),
+                "output.countdown_s": 0,
+                "output.sound": "source",
+            }
+        )
+        self.window, self.link = window, link = self.launch.window, self.launch.link
+        link.may_leave = lambda: True
+        rng = self._rng
+        self._acts: list[Callable[[], object]] = [
+            *[lambda: window.adding.take([rng.choice(files)])] * 3,
+            lambda: link.change({"source.name": "demo"}),
+            lambda: link.change({"scene.name": rng.choice(bundled_scenes())}),
+            lambda: link.change(
+                {"model.names": "fast", "model.backend": rng.choice(["auto", "opencv"])}
+            ),
+            lambda: link.change(
+                {"view.mode": rng.choice(VIEWS), "view.compare": rng.random() < 0.3}
+            ),
+            lambda: link.change(
+                {
+                    "model.slow_s": rng.choice([0, 0, 0.7]),
+                    "occlusion.timing": rng.choice(["auto", "live", "synced"]),
+                }
+            ),
+            lambda: link.change(specimens.AT_THE_VIEWPOINT),
+            lambda: window.resize(rng.randint(700, 1500), rng.randint(450, 900)),
+            lambda: link.session.player and link.session.player.seek(rng.uniform(0, 2)),
+            lambda: rng.choice(window.adding.menu.actions()[1:4]).trigger(),
+            lambda: link.step(back=rng.random() < 0.7),
+            window.transport.pause.trigger,
+            window.recording.record.trigger,
+            window.saving.snapshot.trigger,
+        ]
+        window.show()
+
+    def round(self, acts: int) -> dict[str, float]:
+        for _ in range(acts):
+            self._rng.choice(self._acts)()
+            wait(self._rng.uniform(0.02, 0.5))
+        self.window.recording.close()
+        self.window.saving.close()
+        for made in self._folder.glob("made/*"):
+            made.unlink()
+        plain = {"source.name": "demo", "scene.name": "wind-farm", "model.names": "fast"}
+        self.link.change(
+            plain | {"view.mode": "composite", "model.slow_s": 0, "model.backend": "auto"}
+        )
+        wait(0.5)
+        while self.link.session.loading or self.link.session.opening:
+            wait(0.1)
+        gc.collect()
+        wait(0.7)
+        process = psutil.Process()
+        return {
+            "memory_mb": round(process.memory_info().rss / 1e6),
+            "threads": process.num_threads(),
+            "files": len(process.open_files()) if sys.platform == "win32" else process.num_fds(),
+            "gl_objects": self.window.view.renderer().context.count_data(),
+        }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*")
+    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--acts", type=int, default=60, help="in a round")
+    parser.add_argument("--seed", type=int, default=0)
+    asked = parser.parse_args()
+    cv2.setNumThreads(1)
+    QSurfaceFormat.setDefaultFormat(surface_format())
+    application = QApplication(["hinter"])
+    application.setQuitOnLastWindowClosed(False)
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["HINTER_CONFIG_DIR"] = str(Path(name, "config"))
+        files, rounds = made_files(Path(name)) + asked.files, []
+        with journal.kept(logging.NullHandler()):
+            soak, end_s = Soak(Path(name), files, asked.seed), time.monotonic() + 60 * asked.minutes
+            while time.monotonic() < end_s or len(rounds) < 4:
+                rounds.append(soak.round(asked.acts))
+                print(rounds[-1], flush=True)
+            soak.window.close()
+        log = resources.log_file().read_text("utf-8") if resources.log_file().exists() else ""
+    half = len(rounds) // 2
+    grown = [
+        key
+        for key, allowed in ALLOWED.items()
+        if np.median([r[key] for r in rounds[half:]]) > max(r[key] for r in rounds[:half]) + allowed
+    ]
+    print(
+        log if "Traceback" in log else f"Grew: {', '.join(grown)}" if grown else "All stayed flat."
+    )
+    return int(bool(grown) or "Traceback" in log)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,174 @@
+import shutil
+import signal
+import subprocess
+import sys
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tomli_w
+from hypothesis import given, settings
+
+from app.errors import HinterError
+from app.inference.manifest import read_manifest
+from app.scene import typed
+from app.scene.scene import Scene
+from app.scene.scene_file import bundled_scenes, load_scene, opening_changes, save_scene
+from app.scene.settings import Settings
+from app.scene.settings_file import load_settings
+from tests.fuzzing import mutated
+
+FORMATS = Path(__file__).parents[1] / "formats"
+
+
+def tree(name):
+    return tomllib.loads((FORMATS / name).read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", [*bundled_scenes(), FORMATS / "scene-2.toml"])
+def test_a_saved_scene_opens_as_it_was(name, odd_folder):
+    save_scene(scene := load_scene(name), odd_folder / "a.toml")
+    assert load_scene(odd_folder / "a.toml") == scene
+
+
+def test_paths_are_relative_so_a_folder_can_move(tmp_path):
+    model = {
+        "id": "m",
+        "kind": "model",
+        "file": tmp_path / "work/things/a.glb",
+        "position_m": (1, 2.5, 3),
+    }
+    terrain = {"farm.terrain": str(tmp_path / "work/N57W004.hgt")}
+    save_scene(Scene(objects=[model], settings=terrain), tmp_path / "work/scenes/a.toml")
+    text = (shutil.move(tmp_path / "work", tmp_path / "sent") / "scenes/a.toml").read_text()
+    assert text.startswith("format = 2\n")
+    assert "[1.0, 2.5, 3.0]" in text
+    scene = load_scene(tmp_path / "sent/scenes/a.toml")
+    assert scene.files == [tmp_path / "sent/things/a.glb"]
+    assert scene.settings == {"farm.terrain": str(tmp_path / "sent/N57W004.hgt")}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[settings]\nsource.name = "0"', "cannot set source.name"),
+        ('[outlook.settings]\n"model.names" = ["a.onnx"]', "cannot set model.names"),
+        ('[settings]\n"farm.terrain" = "https://127.0.0.1:9/a.tif"', "fetches nothing"),
+        ('[outlook]\nsource = "rtsp://127.0.0.1:9/live"', "fetches nothing"),
+        (
+            "[[objects]]\nid = 'a'\nkind = 'video'\nfile = '\\\\server\\share\\a.mp4'",
+            "fetches nothing",
+        ),
+        ("a = " + "[" * 5000, "recursion"),
+    ],
+    ids=range(6),
+)
+def test_a_scene_starts_no_camera_or_model_and_names_no_host(tmp_path, text, cause):
+    (tmp_path / "a.toml").write_text(f"format = 2\n{text}")
+    with pytest.raises(HinterError, match=cause):
+        load_scene(tmp_path / "a.toml")
+
+
+def test_an_alignment_is_only_for_its_own_photo(tmp_path):
+    (tmp_path / "garden.jpg").touch()
+    scene = Scene(
+        outlook={"source": tmp_path / "garden.jpg", "settings": {"camera.heading_deg": 5}}
+    )
+    other = Settings().changed({"source.name": "other.jpg"})
+    assert "camera.heading_deg" not in opening_changes(scene, other, keep_source=True)
+    changes = opening_changes(scene, other, keep_source=False)
+    assert (changes["source.name"], changes["camera.heading_deg"]) == (
+        str(tmp_path / "garden.jpg"),
+        5,
+    )
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"),
+    [
+        ("os.fsync = lambda _: os.kill(os.getpid(), 9)", -signal.SIGKILL),
+        ("resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))", 1),
+    ],
+)
+def test_a_kill_or_a_full_disk_while_saving_leaves_the_earlier_scene(tmp_path, fault, status):
+    save_scene(load_scene("orbit"), tmp_path / "a.toml")
+    script = (
+        "import os, pathlib, resource; from app.scene.scene_file import *;"
+        f"{fault}\nsave_scene(load_scene('wind-farm'), pathlib.Path('a.toml'))"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert run.returncode == status
+    assert status < 0 or "Cannot write a.toml: File too large" in run.stderr
+    assert load_scene(tmp_path / "a.toml") == load_scene("orbit")
+
+
+@settings(max_examples=300)
+@given(values=mutated(tree("scene-2.toml")) | mutated(tree("scene-1.toml")))
+def test_a_damaged_scene_is_refused_or_can_be_placed_and_saved(scratch, values):
+    (scratch / "a.toml").write_text(tomli_w.dumps(values), "utf-8")
+    with suppress(HinterError):
+        scene = load_scene(scratch / "a.toml")
+        for thing in (thing for thing in scene.objects if thing.kind != "farm"):
+            assert np.isfinite(thing.anchor_from_object(1234.5)).all()
+        save_scene(scene, scratch / "b.toml")
+        assert load_scene(scratch / "b.toml") == scene
+
+
+@settings(max_examples=150)
+@given(manifest=mutated(tree("manifest-1.toml")), kept=mutated(tree("settings-1.toml")))
+def test_a_damaged_manifest_or_settings_file_is_refused_or_read(scratch, manifest, kept):
+    (scratch / "a.toml").write_text(tomli_w.dumps(manifest), "utf-8")
+    with suppress(HinterError):
+        assert read_manifest(scratch / "a.toml").layers
+    (scratch / "a.toml").write_text(tomli_w.dumps(kept), "utf-8")
+    _, problem = load_settings(scratch / "a.toml")
+    assert bool(problem) != (scratch / "a.toml").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "57.5,-3.1",
+        "57,5; -3,1",
+        "(57.5, −3.1)",
+        "57°30'N 3°06'W",
+        "3.1 W, 57.5 N",
+        "N57.5 W3.1",
+        "57.5 -3.1",
+    ],
+)
+def test_a_place_may_be_typed_in_many_ways(text):
+    assert typed.place_deg(text) == pytest.approx((57.5, -3.1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-06-05 18:30+02:00",
+        "5.6.2026 16:30 UTC",
+        "5 June 2026 6:30pm GMT+2",
+        "2026:06:05 16:30:00Z",
+    ],
+)
+def test_a_time_may_be_typed_in_many_ways(text):
+    assert typed.moment(text) == typed.moment("2026-06-05T16:30Z")
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "cause"),
+    [
+        ("light.time", "05/06/2026 10:00", "swapped"),
+        ("light.time", "2026-06-05", "incomplete"),
+        ("light.time", "2026-06-05 10:00 CST", "offset"),
+        ("camera.viewpoint", "-118.4,35", "swapped"),
+        ("camera.viewpoint", "57,5,3,1", "LAT,LON"),
+        ("occlusion.skyline_by_bearing", "40:8000", "FROM-TO"),
+    ],
+)
+def test_what_is_typed_ambiguously_is_refused(key, text, cause):
+    with pytest.raises(HinterError, match=f"{key}.*{cause}"):
+        Settings().changed({key: text})

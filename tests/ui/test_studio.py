@@ -1,0 +1,243 @@
+import os
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from app import resources
+from app.scene.scene_file import bundled_scenes, load_scene
+from app.ui.gallery import ORDER
+from tests.footage import figure, textured, with_person
+from tests.gltf import Builder, unlit
+from tests.networks import LAND
+
+LEFT = Qt.MouseButton.LeftButton
+Answer = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def red(odd_folder):
+    (builder := Builder()).square(
+        unlit(1, 0, 0, 1, doubleSided=True),
+        points=np.float32([(-2, -1, 0), (2, -1, 0), (2, 1, 0), (-2, 1, 0)]),
+    )
+    return builder.write(odd_folder / "red.glb")
+
+
+@pytest.fixture
+def studio(start, red):
+    app = start(scene_name="empty").ready()
+    app.drop(red)
+    app.until(lambda: len(reds(app)))
+    return app
+
+
+def reds(app):
+    """In pixels of the widget, x first."""
+    screen = app.screen().astype(int)
+    return (
+        np.argwhere(screen[..., 0] > 2 * screen[..., 1:].max(axis=2) + 40)[:, ::-1]
+        / app.view.devicePixelRatioF()
+    )
+
+
+def handle(app, name):
+    point = app.window.selecting.handles(app.view.shot)[name]
+    return (app.view.picture_rect().topLeft() + QPointF(*point)).toPoint()
+
+
+def test_a_dropped_model_is_picked_dragged_and_the_drag_is_one_undo(studio):
+    before, middle = (
+        reds(studio).mean(axis=0),
+        QPoint(*reds(studio).mean(axis=0).astype(int).tolist()),
+    )
+    studio.click(QPoint(middle.x(), studio.view.height() // 2 + 150))
+    assert studio.link.selected is None
+    studio.drag(middle, middle + QPoint(20, 5), middle + QPoint(60, 10))
+    assert studio.link.selected == "red"
+    assert reds(studio).mean(axis=0) - before == pytest.approx((60, 10), abs=3)
+    studio.trigger(studio.window.menus.undo)
+    assert reds(studio).mean(axis=0) == pytest.approx(before, abs=0.5)
+    studio.trigger(studio.window.menus.undo)
+    assert not len(reds(studio))
+    assert not studio.link.unsaved
+    for _ in range(2):
+        studio.trigger(studio.window.menus.redo)
+    studio.until(lambda: len(reds(studio)))
+    assert reds(studio).mean(axis=0) - before == pytest.approx((60, 10), abs=3)
+
+
+def test_handles_scale_and_turn_and_the_wheel_pushes(studio):
+    area, corner, middle = (
+        len(reds(studio)),
+        handle(studio, "corner 1"),
+        (handle(studio, "corner 0") + handle(studio, "corner 2")) / 2,
+    )
+    studio.drag(corner, middle + (corner - middle) / 2)
+    assert len(reds(studio)) / area == pytest.approx(0.25, abs=0.04)
+    top = handle(studio, "roll")
+    studio.drag(top, middle + QPoint(60, 0))
+    width, height = np.ptp(reds(studio), axis=0)
+    assert height > 1.5 * width
+    studio.drag(low := handle(studio, "turn"), low + QPoint(50, 0))
+    assert abs(studio.link.scene.objects[0].rotation_deg[0]) > 10
+    before_m = np.linalg.norm(studio.link.scene.objects[0].position_m)
+    wheel = QWheelEvent(
+        QPointF(middle),
+        QPointF(),
+        QPoint(),
+        QPoint(0, 240),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(studio.view, wheel)
+    assert np.linalg.norm(studio.link.scene.objects[0].position_m) / before_m == pytest.approx(
+        1.08**2, rel=0.001
+    )
+
+
+def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
+    objects, area = studio.window.objects, len(reds(studio))
+    studio.until(objects.duplicate.isEnabled)
+    studio.trigger(objects.duplicate)
+    studio.until(lambda: objects.list.count() == 2 and len(reds(studio)) > 1.2 * area)
+    objects.list.item(0).setCheckState(Qt.CheckState.Unchecked)
+    studio.until(lambda: not studio.view.shot.scene.objects[0].visible)
+    objects.list.setCurrentRow(1)
+    editors = objects.inspector.editors
+    for motion in ("spin", "bob", "orbit", "fly_by"):
+        editors[motion].box.click()
+        editors[f"{motion} period"].spin.setValue(3.5)
+    editors["fly_by span"].spin.setValue(40)
+    thing = studio.link.scene.objects[1]
+    assert {m.period_s for m in (thing.spin, thing.bob, thing.orbit, thing.fly_by)} == {3.5}
+    assert np.linalg.norm(thing.fly_by.path_m) == pytest.approx(40, abs=0.01)
+    studio.trigger(objects.delete)
+    assert ([t.id for t in studio.link.scene.objects], len(reds(studio)), studio.message()) == (
+        ["red"],
+        0,
+        "",
+    )
+
+
+def test_undo_takes_back_settings_scenes_and_sources(start, tmp_path):
+    app = start().ready()
+    before = app.link.settings
+    Image.fromarray(textured((64, 48), LAND)).save(tmp_path / "other.png")
+    app.set(camera_heading_deg=7)
+    app.set(scene_name="orbit")
+    app.link.change({"source.name": str(tmp_path / "other.png")})
+    app.until(lambda: app.view.shot.frame.size == (64, 48))
+    app.link.step(back=True)
+    app.until(
+        lambda: app.view.shot.frame.size == (960, 540) and app.link.settings.camera.heading_deg == 7
+    )
+    for _ in range(2):
+        app.link.step(back=True)
+    app.until(
+        lambda: app.view.shot.settings == before and app.view.shot.scene == load_scene("wind-farm")
+    )
+
+
+def test_beside_a_speaker_a_model_circles_the_head_and_a_title_goes_behind(start, red, tmp_path):
+    person = figure((640, 360), 320, 120, 45)
+    Image.fromarray(with_person(textured((640, 360), LAND), person)).save(tmp_path / "me.png")
+    app = start(source_name=str(tmp_path / "me.png"), scene_name="empty").ready()
+    app.drop(red)
+    app.trigger(app.window.adding.menu.actions()[1])
+    app.qtbot.keyClicks(app.window.objects.inspector.text, "MMMMMM")
+    model, title = app.link.scene.objects
+    assert (model.anchor, bool(model.orbit), title.text) == ("head", True, "MMMMMM")
+    app.window.escape()
+    app.until(lambda: (app.picture().min(axis=2) > 240).sum() > 3000)
+    assert (app.picture().min(axis=2) > 240)[person].mean() < 0.01
+
+
+def test_a_broken_model_is_named_and_leaves_no_trace(start, tmp_path):
+    app = start().ready()
+    (tmp_path / "bad.glb").write_text("no")
+    app.drop(tmp_path / "bad.glb")
+    app.until(lambda: "bad.glb" in app.message())
+    assert (app.link.session.scene, app.link.unsaved) == (None, False)
+
+
+def test_a_saved_scene_opens_with_its_missing_file_named_and_relinked(
+    studio, start, red, monkeypatch
+):
+    path = red.with_name("mine.toml")
+    studio.trigger(studio.window.adding.menu.actions()[3])
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(red.with_name("mine")), ""))
+    studio.trigger(studio.window.document.save)
+    assert (studio.link.scene_file, studio.link.unsaved) == (path, False)
+    studio.close()
+    moved = shutil.move(red, red.parent.parent / "moved.glb")
+    app = start(scene_name=str(path)).ready()
+    app.until(lambda: "red.glb: No such file" in app.message() and "balloon" in app.view.shot.props)
+    assert str(path) in app.window.document.recent
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))
+    app.window.overlay.message.button.click()
+    app.until(lambda: "red" in app.view.shot.props)
+
+
+def test_unsaved_work_is_asked_about(studio, monkeypatch):
+    answers = [Answer.Cancel, Answer.Cancel, Answer.Discard]
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: answers.pop(0))
+    studio.link.change({"scene.name": "orbit"})
+    studio.window.menus.quit.trigger()
+    assert studio.window.isVisible()
+    assert studio.link.scene.find("red")
+    studio.window.menus.quit.trigger()
+    assert not studio.window.isVisible()
+    assert not list(resources.recovery_folder().glob("*"))
+
+
+def test_unsaved_work_is_kept_as_it_goes_and_recovered_after_a_crash(studio, start):
+    kept = resources.recovery_folder() / f"{os.getpid()}.toml"
+    studio.until(lambda: kept.exists() and load_scene(kept).find("red"))
+    assert not start().window.document.recover.isEnabled()  # while its own window still runs
+    shutil.copy(kept, kept.with_stem("1"))
+    app = start().ready()
+    app.window.overlay.offer.button.click()
+    app.until(lambda: len(reds(app)))
+    assert app.link.unsaved
+    assert not app.window.document.recover.isEnabled()
+
+
+def test_the_gallery_draws_each_scene_on_the_source(start):
+    app = start().ready()
+    app.window.opening.scenes.trigger()
+    gallery = app.window.opening.gallery
+    app.until(lambda: gallery.drawn == len(ORDER))
+    thumbnails = [gallery.list.item(i).icon().pixmap(256, 144).toImage() for i in range(len(ORDER))]
+    assert sorted(ORDER) == bundled_scenes()
+    assert all(image != thumbnails[-1] for image in thumbnails[:-1])
+    gallery.list.itemActivated.emit(gallery.list.item(ORDER.index("moonrise")))
+    assert app.link.scene.find("moon")
+
+
+def test_search_themes_and_presentation(start):
+    app = start(window_presentation_size="960x540").ready()
+    window, panel = app.window, app.window.panel
+    window.find_setting()
+    app.qtbot.keyClicks(panel.search, "haze")
+    assert [key for key, editor in panel.editors.items() if editor.isVisible()] == [
+        "light.visibility_km"
+    ]
+    for theme, is_dark in (("dark", True), ("light", False)):
+        app.set(window_theme=theme)
+        app.until(
+            lambda is_dark=is_dark: (
+                (window.status.grab().toImage().pixelColor(2, 2).lightness() < 100) == is_dark
+            )
+        )
+    window.menus.present.trigger()
+    app.until(lambda: app.screen().shape == (540, 960, 3) and app.view.size() == window.size())
+    assert np.abs(app.screen() - app.view.shot.frame.image.astype(int)).mean() < 3
+    window.escape()
+    app.until(window.menus.toolbar.isVisible)
