@@ -102,7 +102,8 @@ class View(QOpenGLWidget):
         if self._renderer:
             self.renderer().readback.drain()
 
-    def _current(self) -> Renderer:
+    def renderer(self) -> Renderer:
+        """With its context made current."""
         if not self._renderer:
             raise HinterError("There is no picture yet")
         self.makeCurrent()

@@ -30,11 +30,7 @@ def camera(monkeypatch):
 
 
 def test_each_editor_changes_its_setting_and_resets(start):
-    usual = {
-        key: DECLARED[key].default
-        for key in ("output.countdown_s", "output.sound", "window.adaptive")
-    }
-    app = start(**usual).ready()
+    app = start(output_countdown_s=3, output_sound="auto", window_adaptive=True).ready()
     panel = app.window.panel
     app.window.tabs.setCurrentWidget(panel)
     typed = {

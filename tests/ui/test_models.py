@@ -23,8 +23,13 @@ def test_a_click_on_the_sky_teaches_an_unknown_model(start, tmp_path):
     app = start(source_name=str(tmp_path / "hills.png")).ready()
     path = conventions.ddrnet(tmp_path / "mine.onnx", count=5, sky=3, person=1, scaling="0..255")
     app.link.change({"model.names": str(path)})
-    app.until(lambda: app.window.teaching and not app.window.teaching.preview.pixmap().isNull())
-    dialog = app.window.teaching
+    app.until(
+        lambda: (
+            app.window.model_help.teaching
+            and not app.window.model_help.teaching.preview.pixmap().isNull()
+        )
+    )
+    dialog = app.window.model_help.teaching
     app.qtbot.mouseClick(dialog.preview, LEFT, pos=QPoint(300, 30))
     app.until(lambda: dialog.answers() == Answers("sky", 3, "0..255"))
 

@@ -101,7 +101,9 @@ def exported(app, monkeypatch, kind, path):
 
 
 def test_an_export_has_every_frame_the_sound_and_the_edits(start, tmp_path, monkeypatch):
-    app = start(source_name=str(clapper(tmp_path / "in.mp4")), scene_name="empty").ready()
+    app = start(
+        source_name=str(clapper(tmp_path / "in.mp4")), scene_name="empty", output_sound="auto"
+    ).ready()
     app.trigger(app.window.adding.menu.actions()[1])
     exported(app, monkeypatch, "MP4 video", tmp_path / "out")
     app.until(lambda: "Saved" in app.message())
