@@ -50,12 +50,15 @@ def test_the_settings_page_is_current():
     assert subprocess.check_output(command) == (ROOT / "docs/settings.md").read_bytes()
 
 
-@pytest.mark.parametrize("line", "".join(blocks("commands.md", "sh")).splitlines())
-def test_each_command_in_the_manual_runs(hinter, line, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["commands.md", "wind-farms.md"])
+def test_each_command_in_the_manual_runs(hinter, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run = hinter(*shlex.split(line)[1:])
-    assert run.status == 0, run.err
-    assert run.out or list(tmp_path.iterdir())
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    Path("layout.csv").write_text("".join(blocks(page, "csv")), "utf-8")
+    for line in "".join(blocks(page, "sh")).splitlines():
+        before, run = set(tmp_path.iterdir()), hinter(*shlex.split(line)[1:])
+        assert run.status == 0, run.err
+        assert run.out or set(tmp_path.iterdir()) > before
 
 
 def test_the_manuals_manifest_and_engine_example_work(tmp_path, monkeypatch, capsys):

@@ -1,5 +1,6 @@
 """Runs the pipeline live, on its own thread, between a player and whoever draws."""
 
+import math
 import queue
 import threading
 import time
@@ -9,6 +10,7 @@ from typing import Any, Protocol
 
 from app.errors import HinterError, as_hinter_error
 from app.frame import Frame
+from app.pipeline.heap import give_back_memory
 from app.pipeline.models import Models
 from app.pipeline.pipeline import Pipeline
 from app.render.shot import Shot
@@ -22,6 +24,7 @@ from app.sources.source import Source
 SOURCE_KEYS = ("source.name", "source.camera_size", "source.camera_fps")
 MODEL_KEYS = ("model.names", "model.backend", "model.device", "model.mode", "model.on_boxes")
 IDLE_S = 0.1  # with no frame for this long, the last is drawn again when something changes
+TIDY_S = 0.6  # after a switch, by when the old threads have ended
 
 
 class Listener(Protocol):
@@ -57,7 +60,7 @@ class Session:
         self._loads = 0
         self._closed = self._outdated = False
         self._frame: Frame | None = None
-        self._shown_s = 0.0
+        self._shown_s, self._tidy_s = 0.0, math.inf
         self._reported: dict[str, str] = {}
         self._thread = threading.Thread(target=self._work, name="pipeline", daemon=True)
 
@@ -140,6 +143,7 @@ class Session:
             else:
                 unused = self.pipeline.models
                 self.pipeline.use(models)
+                self._tidy_s = time.monotonic() + TIDY_S
                 self._apply(changes)
         if isinstance(unused, Models):  # closing waits for the frame in its hands
             threading.Thread(target=unused.close, name="model closer").start()
@@ -168,6 +172,7 @@ class Session:
                     returns = outlook.source and is_for(outlook, changes["source.name"])
                     changes = UNAIMED | (outlook.settings if returns else {}) | changes
             self.player, self.opening = player, None
+            self._tidy_s = time.monotonic() + TIDY_S
             self.pipeline.new_source(player.source, mirrored=player.source.camera)
             self._apply(changes)
         elif player.error:
@@ -209,6 +214,9 @@ class Session:
             self._shown_s, self._outdated = time.monotonic(), self.pipeline.masks.catching_up
         if shots:
             self._listener.on_shot(shots[-1])
+        if time.monotonic() > self._tidy_s:
+            self._tidy_s = math.inf
+            give_back_memory()
 
     def _report(self, part: str, error: Exception | None) -> None:
         """A fault that repeats with each frame is told once."""

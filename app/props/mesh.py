@@ -132,3 +132,16 @@ class Mesh:
 def check_triangles(count: float) -> None:
     if count > MAX_TRIANGLES:
         raise ValueError(f"it has {count:,.0f} triangles, and the limit is {MAX_TRIANGLES:,}")
+
+
+def upright(parts: Sequence[Part]) -> np.ndarray | None:
+    """For formats that do not say which way is up: models are mostly made standing on 0."""
+    points = [part.vertices["position"] for part in parts if len(part.triangles)]
+    if not points:
+        return None
+    low, high = (
+        np.min([p.min(axis=0) for p in points], 0),
+        np.max([p.max(axis=0) for p in points], 0),
+    )
+    on_floor = np.abs(low) < 0.02 * (high - low)
+    return OBJECT_FROM_MESH.T if on_floor[2] and not on_floor[1] else None

@@ -27,14 +27,14 @@ def decoded_map(data: bytes, side_px: int) -> np.ndarray:
     """RGBA. As glTF requires, profiles and orientation tags are ignored."""
     try:
         with blaming("it is damaged", *FAULTS), Image.open(io.BytesIO(data)) as image:
-            return as_map(image, side_px)
+            return _as_map(image, side_px)
     except HinterError as error:
         if isinstance(error.__cause__, UnidentifiedImageError):
             raise HinterError("it is not a picture that Hinter can read") from None
         raise
 
 
-def as_map(image: Image.Image, side_px: int) -> np.ndarray:
+def _as_map(image: Image.Image, side_px: int) -> np.ndarray:
     check_size(image.size, "it is too large")
     image.draft("RGB", (side_px, side_px))
     image = (in_srgb(image) if image.mode.startswith("I") else image).convert("RGBA")

@@ -13,15 +13,15 @@ from app.props.balloon import balloon
 from app.props.faces import Face, Film, face_of, text_face
 from app.props.gltf import read_gltf
 from app.props.mesh import MAX_FILE_BYTES, OBJECT_FROM_MESH, Mesh, Placement
+from app.props.obj import read_obj
 from app.props.pictures import read_picture
-from app.props.plain_meshes import read_plain
+from app.props.stl_and_ply import read_stl_or_ply
 from app.scene.card import Flat, Picture, Text, Video
 from app.scene.model import Balloon, Model, Solid
 from app.sources import photo
 
-READERS = {".gltf": read_gltf, ".glb": read_gltf} | dict.fromkeys(
-    (".obj", ".stl", ".ply"), read_plain
-)
+READERS = {".gltf": read_gltf, ".glb": read_gltf, ".obj": read_obj}
+READERS |= dict.fromkeys((".stl", ".ply"), read_stl_or_ply)
 OTHER_MODELS = (".fbx", ".dae", ".usdz", ".usd", ".blend", ".3ds", ".3mf", ".step", ".stp", ".skp")
 Loaded = Mesh | Face | Film
 

@@ -13,11 +13,12 @@ _ANGLE = re.compile(
     re.IGNORECASE,
 )
 MAX_TEXT = 100
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # from full-width forms
 
 
 def angle_deg(text: str) -> float:
     """Decimal degrees, or degrees, minutes and seconds, with a sign or a compass letter."""
-    found = _ANGLE.fullmatch(text.strip()) if len(text) < MAX_TEXT else None
+    found = _ANGLE.fullmatch(text.strip().translate(NARROW)) if len(text) < MAX_TEXT else None
     if not found:
         raise ValueError(f"{text[:MAX_TEXT]!r} is not an angle")
     whole, minutes, seconds = (

@@ -3,6 +3,8 @@
 import math
 import re
 
+from app.scene.typed import NARROW
+
 MISSING = {
     "", "-", "--", "–", "—", "?", "missing", "na", "n/a", "n.a.", "nan", "#n/a", "null", "none",
     "unknown", "tbc", "tbd", "k.a.", "ka", "unbekannt", "nd", "n/d", "nc", "onbekend",
@@ -28,7 +30,9 @@ def metres(text: str, unit_m: float = 1.0, grouping: str = "") -> float:
     except ValueError:
         if is_missing(text):
             return math.nan
-        found = _LENGTH.fullmatch("".join(text[:60].lower().replace("−", "-").split()))
+        found = _LENGTH.fullmatch(
+            "".join(text[:60].translate(NARROW).lower().replace("−", "-").split())
+        )
         if not found:
             raise ValueError(f"{text[:40]!r} is not a number") from None
         value = _number(found[1].replace("'", ""), grouping)

@@ -24,6 +24,7 @@ PLACE_ROLES: tuple[tuple[Role, ...], ...] = (
     ("position",),
 )
 LENGTHS: tuple[Role, ...] = ("hub_height", "rotor_diameter", "tip_height", "ground")
+TOTALS = {"total", "totals", "sum", "summe", "gesamt", "totaal", "average", "mean", "mittelwert"}
 CHOOSE = "name the columns, as in --column latitude=NAME --column longitude=NAME"
 
 
@@ -97,6 +98,9 @@ class _Reader:
 
     def layout(self) -> Layout:
         table, names = self._table, [name.strip() for name in self._cells("name")]
+        for index, (_, row) in enumerate(table.rows if table.noun == "row" else ()):
+            if row[0].strip(" :").lower() in TOTALS:
+                self._faults[index] = "it is a total"
         lat, lon = self._places()
         lengths_m = {role: self._lengths_m(role) for role in LENGTHS}
 

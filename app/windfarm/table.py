@@ -2,12 +2,13 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 from statistics import mode
 
 from charset_normalizer import from_bytes
@@ -21,6 +22,7 @@ HEADER_WITHIN = 60  # rows
 SEPARATORS = ",;\t| "
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+UNITS = {"m", "ft", "feet", "metres", "meters", "°", "deg", "degrees"}  # in a row of their own
 Numbered = tuple[int, Sequence[str]]
 
 
@@ -135,4 +137,9 @@ def _headed(numbered: Iterator[Numbered]) -> Table:
         if not start or sum(cell.strip(" +-")[:1].isdigit() for cell in start[at]) > 1:
             return Table([""] * max(map(len, start), default=0), rows[at:])
     headings = [" ".join(heading.split()) for heading in start[at]]
-    return Table(headings, [row for row in rows[at + 1 :] if row[1] != start[at]])
+    body = [row for row in rows[at + 1 :] if row[1] != start[at]]
+    below = [cell.strip(" ()[]").lower() for cell in body[0][1]] if body else []
+    if UNITS & {*below} and not any(re.search(r"\d", cell) for cell in below):
+        units = zip_longest(headings, below[: len(headings)], fillvalue="")
+        headings, body = [f"{h} ({unit})" if unit else h for h, unit in units], body[1:]
+    return Table(headings, body)

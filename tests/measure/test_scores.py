@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from app.measure.live import Reel, run_live
@@ -65,3 +66,17 @@ def test_a_timed_run_draws_the_reel_with_masks(keyed, renderer):
     rates = run_live(Reel(images, capped=False), keyed, renderer, 0.3)
     assert rates.display_hz > 0
     assert np.array_equal(renderer.read()[..., :3], images[0])
+
+
+def test_evaluate_scores_hard_photos_and_empty_rooms(hinter, key_model, tmp_path):
+    image, sky = town((320, 180))
+    save(tmp_path / "siftflow/a", image, sky)
+    save(tmp_path / "houses/b", image, np.zeros_like(sky))
+    (tmp_path / "val.txt").write_text("siftflow/a\nhouses/b")
+    scores = json.loads(
+        hinter("evaluate", tmp_path, "--model", key_model, "--robustness", "--json").out
+    )[key_model]
+    assert scores["empty_rooms"]["sky"] == pytest.approx(100 * sky.mean(), abs=1)
+    drops = {name: row["drop"] for name, row in scores["robustness"]["sky"].items()}
+    assert drops.pop("dark") > 50  # a colour key cannot stand that
+    assert drops == pytest.approx(dict.fromkeys(("zoomed", "rolled", "9:16"), 0), abs=2)

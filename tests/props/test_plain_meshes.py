@@ -1,12 +1,15 @@
 import struct
+from contextlib import suppress
 
 import numpy as np
 import pytest
 import trimesh
+from hypothesis import given, settings
 from PIL import Image
 
 from app.errors import HinterError
 from app.props.reading import read_mesh
+from tests.fuzzing import damaged
 from tests.staging import alone, before_us
 
 SQUARE = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
@@ -84,3 +87,22 @@ def test_a_broken_mesh_is_named_with_its_cause(tmp_path, name, data, cause):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(HinterError, match=f"{name}.*({cause})"):
         read_mesh(tmp_path / name)
+
+
+def test_an_obj_may_count_backward_mix_its_corners_and_have_colours(tmp_path):
+    text = "v 0 1 1 1 0 0\nv 1 1 1 1 0 0\nv 0 2 1 1 0 0 # red\nvn 0 0 1\nf -3//1 -2//-1 \\\n -1"
+    (tmp_path / "a.obj").write_text(text)
+    part = read_mesh(tmp_path / "a.obj").posed(None, 0)[0].part
+    assert part.vertices["position"][part.triangles].tolist() == [[[0, 1, 1], [1, 1, 1], [0, 2, 1]]]
+    assert part.vertices["paint"].tolist() == [[1, 0, 0, 1]] * 3
+
+
+@settings(max_examples=300)
+@given(
+    obj=damaged(OBJ.encode()), mtl=damaged(b"newmtl paint\nKd 1 0 0\nd 0.5\nmap_Kd -s 1 1 a.png")
+)
+def test_a_damaged_obj_is_refused_or_has_a_size(scratch, obj, mtl):
+    (scratch / "my paint.mtl").write_bytes(mtl)
+    (scratch / "a.obj").write_bytes(obj)
+    with suppress(HinterError):
+        assert 0 < np.ptp(read_mesh(scratch / "a.obj").box(None), axis=0).max() < np.inf

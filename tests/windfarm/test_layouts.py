@@ -104,6 +104,12 @@ SAVED = {
     "units": CLEAN.replace("122.5", "122.5m").replace("140", "459.3176 ft"),
     "feet": "name,lat,lon,Hub (ft),Rotor radius\n"
     "Süd 1,54.40125,9.55075,401.9029,77.5\nÆrø,54.415,9.565,328.084,70",
+    "a row of units": CLEAN.replace("\nSüd", "\n,°,°,[m],[ft]\nSüd")
+    .replace("155", "508.5302")
+    .replace("140", "459.3176"),
+    "full width": CLEAN.replace("9.565", "\uff19\uff0e\uff15\uff16\uff15").replace(
+        "122.5", "122\uff0e5"
+    ),
     "dms": CLEAN.replace("54.40125", "54°24′04.5″N").replace("9.565", "E 9 33.9"),
     "one column": 'name,coordinates,hh,rd\nSüd 1,"54.40125, 9.55075",122.5,155\n'
     "Ærø,POINT (9.565 54.415),100,140",
@@ -161,12 +167,13 @@ def test_each_row_that_is_left_out_is_named(tmp_path):
         "e,0,0",
         "f,54,4,9,5",
         "g,-9999,-9999",
+        "Total,80,20",
         "h,55,9",
     ]
     turbines = read(tmp_path, "\n".join(["name,lat,lon", *rows]))
     assert turbines.names == ["a", "h"]
     assert [text.partition(" is left out")[0] for text in turbines.problems] == [
-        f"row {number} ({name})" for number, name in enumerate("bcdefg", 3)
+        f"row {number} ({name})" for number, name in enumerate([*"bcdefg", "Total"], 3)
     ]
     assert "swapped" in turbines.problems[1]
 
