@@ -10,8 +10,8 @@ HEAD = """# Settings
 
 Change any of these in the panel, or with `--set KEY=VALUE`. The window keeps its changes in
 `settings.toml`, whose place `hinter doctor` prints; `HINTER_CONFIG_DIR` names another folder.
-Options on the command line hold for one run, and a farm's settings are kept only in its scene.
-Commands without a window start from the defaults.
+Options on the command line hold for one run, apart from the source and its camera's settings.
+A farm's settings are kept only in its scene. Commands without a window start from the defaults.
 A damaged file is renamed to `settings-damaged.toml`, never overwritten.
 
 `python scripts/settings_page.py > docs/settings.md` writes this page.

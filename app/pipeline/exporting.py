@@ -24,7 +24,7 @@ from app.pipeline.pipeline import Pipeline
 from app.render.renderer import Renderer, offscreen_renderer
 from app.render.shot import Shot
 from app.scene.scene import Movable, Scene
-from app.scene.settings import Settings
+from app.scene.settings import AUTO, Settings
 from app.sources.folder import Folder
 from app.sources.opening import open_source, path_of
 from app.sources.source import Source
@@ -57,7 +57,8 @@ def run(job: Job, progress: Progress) -> None:
         _protect(job, source, export)
         if settings.view.mode == "objects" and not export.holds_alpha:
             log.warning("%s has no alpha, so the objects are on a chequerboard", job.out.suffix)
-        pipeline = stack.enter_context(offline_pipeline(settings))
+        # The job's scene is the one that counts, and its file may be gone.
+        pipeline = stack.enter_context(offline_pipeline(settings.changed({"scene.name": AUTO})))
         renderer = stack.enter_context(offscreen_renderer())
         pipeline.new_source(source)
         pipeline.stage(settings.scene.name, job.scene)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QToolButton
 
 from app.ui.icons import give_icon
 
@@ -64,6 +64,14 @@ def menu_button(name: str, menu: QMenu) -> QToolButton:
     give_icon(made, name)
     made.setMenu(menu)
     return made
+
+
+def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def literal(text: str) -> str:

@@ -62,14 +62,11 @@ class Adding(QObject):
         self._place()
 
     def add_farm(self, path: Path | None) -> None:
-        scene = self._link.scene
-        self._new[path.stem if path else ""] = self._link.session.scene
-        with self._link.reporting():
-            farm = Farm(id=path.stem if path else "farm", kind="farm", file=path)
-            world = scene.holding(
-                t for t in scene.objects if self._link.unsaved or t.anchor == "world"
-            )
-            self._link.edit(with_farm(world, farm), changes={"farm.ground_m": None})
+        link, farm = self._link, Farm(id=path.stem if path else "farm", kind="farm", file=path)
+        self._new[farm.id] = link.session.scene
+        with link.reporting():
+            own = link.scene if link.unsaved or link.scene_file else Scene()
+            link.edit(with_farm(own, farm), changes={"farm.ground_m": None})
             self.added.emit(farm)
 
     def take(self, names: Sequence[str], as_objects: bool = False) -> None:

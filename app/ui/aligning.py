@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from app import space
 from app.errors import HinterError, blaming
@@ -13,7 +13,7 @@ from app.render.marks import Mark
 from app.render.shot import Shot
 from app.scene import typed
 from app.scene.outlook import Landmark
-from app.ui.actions import action, switch
+from app.ui.actions import action, ok_and_cancel, switch
 from app.ui.correcting import in_frame, own_outlook
 from app.ui.link import Link
 from app.ui.panel import remark
@@ -113,16 +113,11 @@ class _Question(QDialog):
         self._take, self.said = take, remark(HINT)
         self.place = QLineEdit(placeholderText="57.50213, -3.08898")
         self.height_m = QLineEdit(placeholderText="optional")
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow("&Latitude, longitude", self.place)
         form.addRow("&Height above the sea, m", self.height_m)
         form.addRow(self.said)
-        form.addRow(buttons)
+        form.addRow(ok_and_cancel(self))
         self.setMinimumWidth(440)
 
     def accept(self) -> None:

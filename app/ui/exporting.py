@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QFormLayout,
     QProgressDialog,
@@ -21,7 +20,7 @@ from app.files import unused
 from app.pipeline.export_process import ExportProcess
 from app.pipeline.exporting import Job, Sheet
 from app.sources.source import Source
-from app.ui.actions import action
+from app.ui.actions import action, ok_and_cancel
 from app.ui.link import Link
 from app.ui.saving import Saving
 
@@ -61,16 +60,11 @@ class ExportDialog(QDialog):
         )
         self.caption = QCheckBox("With a &caption, and what was assumed")
         self.caption.setChecked(has_farm)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow("&Format", self.kind)
         form.addRow("&Length", self.seconds)
         form.addRow(self.caption)
-        form.addRow(buttons)
+        form.addRow(ok_and_cancel(self))
         form.setRowVisible(self.seconds, source.still)
         form.setRowVisible(self.caption, has_farm)
         self.kind.currentTextChanged.connect(lambda title: self.seconds.setEnabled(title in MOVING))

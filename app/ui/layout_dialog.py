@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from app.errors import HinterError
 from app.scene.farm import Farm, Role
 from app.ui import choices
+from app.ui.actions import ok_and_cancel
 from app.ui.panel import remark
 from app.ui.tables import fill
 from app.windfarm.layout import AmbiguousError, columns_of, layout_of
@@ -39,9 +40,7 @@ class LayoutDialog(QDialog):
         preview, self.result_text = QTableWidget(), remark()
         fill(preview, titles, [row for _, row in table.rows])
         self.crs = QLineEdit(farm.crs, placeholderText="For a grid's metres, such as EPSG:4647")
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        self.buttons = ok_and_cancel(self)
         form = QFormLayout(self)
         form.addRow(preview)
         form.addRow("Coordinate &system", self.crs)
@@ -59,8 +58,6 @@ class LayoutDialog(QDialog):
         form.addRow(self.result_text)
         form.addRow(self.buttons)
         self.crs.textChanged.connect(self._try)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: self.chosen.emit(self._answer()))
         self.crs.setFocus()
         self.resize(820, 680)

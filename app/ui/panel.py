@@ -2,10 +2,13 @@
 
 import itertools
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
     QFrame,
     QLabel,
     QLineEdit,
@@ -41,6 +44,14 @@ class Page(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 66)
+
+    def event(self, event: QEvent) -> bool:
+        """Space pauses the picture, except where it is the key that presses a control."""
+        pressed = event.type() == QEvent.Type.ShortcutOverride
+        if pressed and isinstance(self.focusWidget(), QAbstractButton | QComboBox):
+            event.setAccepted(cast(QKeyEvent, event).key() == Qt.Key.Key_Space)
+            return True
+        return super().event(event)
 
     def add_section(self, title: str, *widgets: QWidget, opened: bool = False) -> QCollapsible:
         section = QCollapsible(title)

@@ -12,7 +12,7 @@ from models.training.photos import Photo
 from models.training.views import Views
 
 BATCH, WINDOW = 16, 11  # windows, and patches along a window's side
-STEPS, FINE_TUNING_STEPS = 3000, 300
+STEPS, FINE_TUNING_STEPS = 4500, 300
 PEAK_RATE, FINE_TUNING_RATE = 4e-3, 1e-4
 
 

@@ -2,17 +2,19 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from models.training import dinov2, photos
+from models.training import dinov2, drawn, photos
+from models.training.camera import as_a_camera_sees
 from models.training.crops import Crops
 from models.training.photos import Photo
 
 PIXELS = 368 * dinov2.PATCH**2
 ALTERED_SIZES = ((266, 266), (308, 224), (224, 308))
-ALTERED_SHARE = 0.35  # of the number of photos
+ALTERED_SHARE, WALL_SHARE = 0.35, 0.03  # of the number of photos
 
 
 class Views:
@@ -22,6 +24,7 @@ class Views:
         self.stills, self._folder = stills, folder
         self.learning, self.held_out = photos.split(stills)
         self.altered = [f"altered {i}" for i in range(round(ALTERED_SHARE * len(self.learning)))]
+        self.altered += [f"wall {i}" for i in range(round(WALL_SHARE * len(self.learning)))]
 
     def read(self, name: str) -> Photo:
         with np.load(self._path(name)) as saved:
@@ -38,9 +41,13 @@ class Views:
 
         def make_one(name: str) -> None:
             if name in seeds:
-                view = crops.draw(
-                    np.random.default_rng(seeds[name]), ALTERED_SIZES[seeds[name] % 3]
-                )
+                rng = np.random.default_rng(seeds[name])
+                view = crops.draw(rng, ALTERED_SIZES[seeds[name] % 3])
+                if name.startswith("wall"):  # what DINOv2 makes of one depends much on its noise
+                    view = drawn.as_a_wall(view, rng)
+                    grain = rng.normal(0, rng.uniform(0, 3), view.rgb.shape)
+                    rgb = np.clip(view.rgb + grain, 0, 255).astype(np.uint8)
+                    view = replace(view, rgb=as_a_camera_sees(rgb, rng))
             else:
                 view = photos.read(self.stills, name)
                 view = photos.resized(view, photos.size_of(view, PIXELS, dinov2.PATCH))

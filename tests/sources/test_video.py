@@ -1,6 +1,7 @@
 import io
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -112,3 +113,17 @@ def test_an_hdr10_sky_stays_blue(shared):
     ) as source:
         red, green, blue = next(source.frames()).image[20:80, 1100:1400].mean(axis=(0, 1))
     assert red < green < blue
+
+
+def test_hlg_is_tone_mapped_and_the_output_has_no_hdr_tags(hinter, key_model, tmp_path):
+    def as_hlg(stream):
+        stream.codec_context.color_primaries, stream.codec_context.color_trc = 9, 18
+
+    dull_green = [np.full((64, 64, 3), (110, 150, 100), np.uint8)] * 2
+    path = write_video(tmp_path / "in.mp4", dull_green, layout="yuv420p10le", prepare=as_hlg)
+    hinter("render", path, "-o", tmp_path / "out.mp4", "--scene", "empty", "--model", key_model)
+    with av.open(str(tmp_path / "out.mp4")) as written:
+        frame = next(written.decode(video=0))
+        assert (frame.format.name, frame.color_primaries, frame.color_trc) == ("yuv420p", 1, 1)
+        red, green, blue = frame.to_ndarray(format="rgb24")[32, 32].astype(int)
+    assert green - max(red, blue) > 50  # its wide primaries make it greener than its numbers

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from app import journal, resources
+from app import Engine, journal, resources
 from app.inference.model import Model
 from app.scene.settings import DECLARED
 from app.ui import choices, editors
@@ -166,11 +167,12 @@ def test_too_old_an_opengl_is_explained(photo):
     assert "Cannot start OpenGL 3.3" in run.stderr
 
 
-def test_at_a_display_scale_of_one_and_a_half_the_picture_fits_and_drags_land():
+@pytest.mark.parametrize("scale", ["1.5", "2"])
+def test_at_a_display_scale_the_picture_fits_and_drags_land(scale):
     chosen = f"{Path(__file__).with_name('test_picture.py')}"
     command = [sys.executable, "-m", "pytest", "-q", chosen, "-k", "blades or divider"]
     run = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"QT_SCALE_FACTOR": "1.5"}
+        command, capture_output=True, text=True, env=os.environ | {"QT_SCALE_FACTOR": scale}
     )
     assert run.returncode == 0, run.stdout
 
@@ -224,3 +226,24 @@ def test_a_short_soak_leaks_nothing():
     ]
     run = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_a_paused_window_gives_two_models_no_work_and_they_have_no_threads_to_spin(
+    start, key_model
+):
+    app = start(source_name="demo", model_names=[key_model, "fast"], model_slow_s=0.2).ready()
+    threads = psutil.Process().num_threads()
+    with Engine(threaded=False):
+        assert psutil.Process().num_threads() <= threads
+    app.window.transport.pause.trigger()
+    pipeline = app.link.session.pipeline
+    app.until(
+        lambda: (
+            pipeline.models.reached == pipeline.tracked
+            and app.window.status.figures.text() == "Paused"
+        )
+    )
+    app.qtbot.wait(400)
+    with app.qtbot.assertNotEmitted(app.link.shot_ready, wait=400):
+        results = pipeline.results
+    assert pipeline.results == results
