@@ -127,7 +127,7 @@ class Number(Editor):
             else 1
         )
         self.spin.setRange(low, high)
-        self.spin.setSingleStep(0.05 if high <= 10 else 1)
+        self.spin.setSingleStep(0.05 if high <= 10 and declared.annotation is not int else 1)
         self.spin.setSuffix(unit if unit == "°" else f" {unit}".rstrip())
         self.spin.setKeyboardTracking(False)
         self.spin.setFixedWidth(self.fontMetrics().horizontalAdvance("50000.0 m") + 26)

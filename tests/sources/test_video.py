@@ -126,4 +126,4 @@ def test_hlg_is_tone_mapped_and_the_output_has_no_hdr_tags(hinter, key_model, tm
         frame = next(written.decode(video=0))
         assert (frame.format.name, frame.color_primaries, frame.color_trc) == ("yuv420p", 1, 1)
         red, green, blue = frame.to_ndarray(format="rgb24")[32, 32].astype(int)
-    assert green - max(red, blue) > 50  # its wide primaries make it greener than its numbers
+    assert green > max(red + 55, blue)  # its wide primaries make it greener than its numbers

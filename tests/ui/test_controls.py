@@ -228,9 +228,7 @@ def test_a_short_soak_leaks_nothing():
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-def test_a_paused_window_gives_two_models_no_work_and_they_have_no_threads_to_spin(
-    start, key_model
-):
+def test_a_pause_gives_two_models_no_work_and_they_have_no_threads_to_spin(start, key_model):
     app = start(source_name="demo", model_names=[key_model, "fast"], model_slow_s=0.2).ready()
     threads = psutil.Process().num_threads()
     with Engine(threaded=False):
