@@ -25,7 +25,6 @@ if not (asked.stills / "train.txt").is_file():
 torch.manual_seed(0)
 cv2.setNumThreads(1)  # its pool would fight torch's
 views = Views(asked.stills, asked.work / "views")
-views.make()
 start_from = SHIPPED / f"{asked.model}.onnx" if asked.fine_tune else None
 if asked.model == "precise":
     precise.train(views, asked.work, asked.steps, start_from)

@@ -28,8 +28,11 @@ class Crops:
         figures = self._chances * np.select([people > 0.45, people > 0.04], [0.25, 1])
         self._figures = figures / figures.sum() if figures.any() else None
 
-    def draw(self, rng: np.random.Generator, size: tuple[int, int]) -> Photo:
+    def draw(self, rng: np.random.Generator, size: tuple[int, int], plain: bool = False) -> Photo:
+        """A `plain` one is much as the photo is met in use."""
         photo = self._photos[rng.choice(len(self._photos), p=self._chances)]
+        if plain:
+            return self._crop(photo, rng, size, (0.88, 1.12))
         zoom = (1.4, 2.3) if rng.random() < 0.12 else (0.72, 1.4)
         crop = self._crop(photo, rng, size, zoom)
         if rng.random() < 0.02:

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from models.training import exported, photos
 from models.training.crops import Crops
-from models.training.fit import features_of, fit, images_of, mask_loss, scores
+from models.training.fit import features_of, fit, images_of, in_half_precision, mask_loss, scores
 from models.training.photos import Photo
 from models.training.prune import pruned_imagenet
 from models.training.student import TAUGHT, Student
@@ -18,7 +18,7 @@ from models.training.views import Views
 PIXELS = 36_864  # as in fast.toml
 BATCH = 14
 CROP_SIZES = ((160, 160), (192, 128), (128, 192))
-# Whole pictures at the end teach the pooling branch what it will meet in use.
+# The end is spent on the masks alone, and mostly on whole, plain pictures, as they are met in use.
 FINAL_SIZES = ((192, 192), (224, 160), (160, 224), (256, 144))
 STEPS, FINE_TUNING_STEPS = 24_000, 600
 BACKBONE_RATE, DECODER_RATE, FINE_TUNING_RATE = 8e-4, 2e-3, 2e-5
@@ -31,10 +31,14 @@ def train(
     crops = Crops(taught(views, teacher, work / "taught.pt"), PIXELS)
     last = steps or (FINE_TUNING_STEPS if start_from else STEPS)
 
+    def is_finishing(step: int) -> bool:
+        return bool(start_from) or step > 0.92 * last
+
     def batch_at(step: int) -> list[Photo]:
-        rng = np.random.default_rng(step)
-        sizes = FINAL_SIZES if start_from or step > 0.92 * last else CROP_SIZES
-        return [crops.draw(rng, sizes[step % len(sizes)]) for _ in range(BATCH)]
+        rng, finishing = np.random.default_rng(step), is_finishing(step)
+        sizes = FINAL_SIZES if finishing else CROP_SIZES
+        size = sizes[step % len(sizes)]
+        return [crops.draw(rng, size, finishing and index % 3 > 0) for index in range(BATCH)]
 
     if start_from:
         student = exported.restored(Student(), start_from).train()
@@ -48,11 +52,12 @@ def train(
 
     def loss_at(step: int) -> Tensor:
         batch = batch_at(step)
-        logits, context = student.with_context(images_of(batch))
-        loss = mask_loss(logits, batch)
-        if start_from:  # the copier is not exported, and a new one would undo what was learnt
+        with in_half_precision():
+            logits, context = student.with_context(images_of(batch))
+        loss = mask_loss(logits.float(), batch)
+        if is_finishing(step):
             return loss
-        likeness = (functional.normalize(both["copier"](context)) * features_of(batch)).sum(1)
+        likeness = (functional.normalize(both["copier"](context.float())) * features_of(batch)).sum(1)
         return loss + COPYING_WEIGHT * (1 - likeness.mean())
 
     def rate_of(name: str) -> float:

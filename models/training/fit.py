@@ -28,6 +28,11 @@ def features_of(batch: Sequence[Photo]) -> Tensor:
     return torch.from_numpy(grids).permute(0, 3, 1, 2).float()
 
 
+def in_half_precision() -> torch.autocast:
+    """Halves the time on a processor that has bfloat16 instructions. Elsewhere it is off."""
+    return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
 def mask_loss(logits: Tensor, batch: Sequence[Photo]) -> Tensor:
     """Cross-entropy that weights edges, plus soft IoU, as far as the truth is known."""
     size, marks = logits.shape[:1:-1], []

@@ -19,6 +19,7 @@ PEAK_RATE, FINE_TUNING_RATE = 4e-3, 1e-4
 def train(views: Views, work: Path, steps: int | None, start_from: Path | None) -> None:
     head = exported.restored(Head(), start_from).train() if start_from else Head()
     names = views.learning + views.altered
+    views.make(views.held_out + names)
     altered = np.full(len(views.altered), 0.5 / max(len(views.altered), 1))
     chances = np.concatenate([photos.chances(views.learning), altered])
 

@@ -20,6 +20,7 @@ TRUST = 0.3  # the teacher's share where a label speaks too; it evens out rough 
 def taught(views: Views, teacher: Path, kept: Path) -> dict[str, Photo]:
     """The photos to learn from. The teacher's answers are kept, and used again until it changes."""
     if not (kept.exists() and kept.stat().st_mtime > teacher.stat().st_mtime):
+        views.make(views.learning)
         head, axes = exported.restored(Head(), teacher), _main_axes(views)
         answers = {}
         for name in views.learning:

@@ -30,8 +30,7 @@ class Views:
         with np.load(self._path(name)) as saved:
             return Photo(**saved)
 
-    def make(self) -> None:
-        names = self.held_out + self.learning + self.altered
+    def make(self, names: list[str]) -> None:
         missing = [name for name in names if not self._path(name).exists()]
         if not missing:
             return
