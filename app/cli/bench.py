@@ -21,6 +21,7 @@ FRAMES = 90
 MEANINGS = {
     "display_ratio_plain_video": "Display rate: wind farm ÷ bare video",
     "display_ratio_slow_model": "Display rate: 680 ms model ÷ no model",
+    "display_ratio_busy_model": "Display rate: a model that never rests (DDRNet) ÷ no model",
     "display_ratio_bundled": "Display rate: model at 30 Hz ÷ no model",
     "display_ratio_recording": "Display rate: recording ÷ not recording",
     "display_ratio_200_turbines": "Display rate: 200 turbines ÷ 10",

@@ -2,8 +2,8 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,10 +14,9 @@ import numpy as np
 
 from app.errors import HinterError
 from app.frame import Frame
-from app.inference import backends
 from app.inference.catalogue import NotFetchedError
 from app.inference.loading import load_model
-from app.inference.model import Model
+from app.inference.manifest import write_manifest
 from app.measure.ddrnet import write_ddrnet
 from app.measure.live import Rates, Reel, run_live
 from app.measure.specimens import AT_THE_VIEWPOINT, farm_in_view
@@ -31,6 +30,7 @@ RUNS: dict[str, dict[str, Any]] = {
     "bare_video": {"model.names": [], "scene.name": "empty"},
     "no_model": {"model.names": []},
     "slow_model": {"model.slow_s": SLOW_MODEL_S},
+    "busy_model": {},
     "bundled_model": {},
     "recording": {},
     "10_turbines": {"model.slow_s": SLOW_MODEL_S, **AT_THE_VIEWPOINT},
@@ -39,6 +39,7 @@ RUNS: dict[str, dict[str, Any]] = {
 RATIOS = {
     "display_ratio_plain_video": ("no_model", "bare_video"),
     "display_ratio_slow_model": ("slow_model", "no_model"),
+    "display_ratio_busy_model": ("busy_model", "no_model"),
     "display_ratio_bundled": ("bundled_model", "no_model"),
     "display_ratio_recording": ("recording", "bundled_model"),
     "display_ratio_200_turbines": ("200_turbines", "10_turbines"),
@@ -62,12 +63,14 @@ def display_rates(
 ) -> dict[str, Any]:
     runs: dict[str, list[Rates]] = {name: [] for name in RUNS}
     scenes = {f"{count}_turbines": farm_in_view(count) for count in (10, 200)}
-    for turn in range(rounds):
-        for name in list(RUNS)[:: -1 if turn % 2 else 1]:  # so that a machine's drift cancels
-            reel, wanted = Reel(images, capped=False), settings.changed(FIXED | RUNS[name])
-            more = scenes.get(name), name == "recording"
-            runs[name].append(run_live(reel, wanted, renderer, 2 * SLOW_MODEL_S, *more))
-            advance()
+    with _ddrnet() as busy:
+        changes = RUNS | {"busy_model": {"model.names": [str(busy)]}}
+        for turn in range(rounds):
+            for name in list(RUNS)[:: -1 if turn % 2 else 1]:  # so that a machine's drift cancels
+                reel, wanted = Reel(images, capped=False), settings.changed(FIXED | changes[name])
+                more = scenes.get(name), name == "recording"
+                runs[name].append(run_live(reel, wanted, renderer, 2 * SLOW_MODEL_S, *more))
+                advance()
     samples = {
         key: [a.display_hz / b.display_hz for a, b in zip(runs[upper], runs[lower], strict=True)]
         for key, (upper, lower) in RATIOS.items()
@@ -136,9 +139,8 @@ def network_times(frame: Frame, settings: Settings, peers: Path | None) -> dict[
     figures: dict[str, Any] = {"network_ms": times_ms}
     if peers:
         figures["time_vs_rivals"] = times_ms["hinter"] / sum(times_ms[name] for name in RIVALS)
-    with tempfile.TemporaryDirectory() as folder:
-        manifest, _ = write_ddrnet(Path(folder, "ddrnet.onnx"))
-        ddrnet = Model(manifest, backends.load(manifest.file, "onnxruntime"))
+    with _ddrnet() as manifest:
+        ddrnet = load_model(manifest, "onnxruntime", "cpu")
     # Several frames at a time, as in use: one alone would start with the other model's cache.
     rounds = [
         (turn_about({"": partial(ddrnet, frame)}, 2), turn_about({"": calls["hinter"]}, 9))
@@ -156,6 +158,15 @@ def network_times(frame: Frame, settings: Settings, peers: Path | None) -> dict[
             times_ms |= turn_about({"precise": partial(precise, frame), "deeplab": deeplab}, 5)
             figures["precise_vs_deeplab"] = times_ms["precise"] / times_ms["deeplab"]
     return figures
+
+
+@contextmanager
+def _ddrnet() -> Iterator[Path]:
+    """The baseline's manifest."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "ddrnet.toml")
+        write_manifest(write_ddrnet(path.with_suffix(".onnx"))[0], path)
+        yield path
 
 
 def peer(peers: Path | None, file: str) -> Path:

@@ -1,5 +1,7 @@
 """Independent logits, one channel a class."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -12,13 +14,16 @@ FEW = 4
 
 def decode(raw: Raw, wanted: Output) -> Decoded:
     planes = raw.planes(wanted)
-    confidence = confidence_from_logit(planes[list(wanted.channels)].max(axis=0), raw.size)
+    logit = reduce(cv2.max, (planes[channel] for channel in wanted.channels))
+    confidence = confidence_from_logit(logit, raw.size)
     return Decoded(Layer(confidence, raw.box, labels=likeliest(raw, wanted, planes, floor=0.0)))
 
 
 def confidence_from_logit(logit: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # Scaling before the sigmoid keeps an edge's place between two coarse cells.
-    return 1 / (1 + cv2.exp(-np.clip(cv2.resize(logit, size), -30, 30)))
+    odds_against = cv2.exp(cv2.resize(-logit, size).clip(-30, 30))
+    odds_against += 1
+    return np.reciprocal(odds_against, out=odds_against)
 
 
 def likeliest(raw: Raw, wanted: Output, planes: np.ndarray, floor: float) -> np.ndarray:
