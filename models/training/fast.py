@@ -57,7 +57,9 @@ def train(
         loss = mask_loss(logits.float(), batch)
         if is_finishing(step):
             return loss
-        likeness = (functional.normalize(both["copier"](context.float())) * features_of(batch)).sum(1)
+        likeness = (functional.normalize(both["copier"](context.float())) * features_of(batch)).sum(
+            1
+        )
         return loss + COPYING_WEIGHT * (1 - likeness.mean())
 
     def rate_of(name: str) -> float:

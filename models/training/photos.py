@@ -72,8 +72,11 @@ def size_of(photo: Photo, pixels: float, multiple: int) -> tuple[int, int]:
 
 
 def resized(photo: Photo, size: tuple[int, int]) -> Photo:
-    how = cv2.INTER_AREA if size[0] < photo.rgb.shape[1] else cv2.INTER_LINEAR
-    rgb = cv2.resize(photo.rgb, size, interpolation=how)
+    """In the way that the app does it, so that the networks meet the same sharpness in use."""
+    rgb = photo.rgb
+    while rgb.shape[1] >= 2 * size[0] and rgb.shape[0] >= 2 * size[1]:
+        rgb = cv2.resize(rgb, None, fx=0.5, fy=0.5)
+    rgb = cv2.resize(rgb, size)
     return Photo(rgb, cv2.resize(photo.truth, size), cv2.resize(photo.known, size), photo.features)
 
 
