@@ -13,6 +13,7 @@ import os
 import random
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -28,13 +29,15 @@ from app import journal, resources
 from app.frame import resized
 from app.measure import specimens
 from app.output.export import Export
+from app.pipeline.heap import share_one_heap
 from app.scene.scene_file import bundled_scenes
 from app.sources.demo import Demo
 from app.ui.application import Launch
 from app.ui.view import surface_format
 
 # How much each may grow from the first half's greatest to the second half's median.
-ALLOWED = {"memory_mb": 60, "threads": 1, "files": 2, "gl_objects": 12}
+# Qt and Mesa start and end a few threads of their own.
+ALLOWED = {"memory_mb": 60, "threads": 0, "all_threads": 4, "files": 2, "gl_objects": 12}
 VIEWS = ("composite", "objects", "mask", "ghost", "classes")
 
 
@@ -61,8 +64,8 @@ def made_files(folder: Path) -> list[str]:
 
 
 class Soak:
-    def __init__(self, folder: Path, files: list[str], seed: int) -> None:
-        self._folder, self._rng = folder, random.Random(seed)
+    def __init__(self, folder: Path, files: list[str]) -> None:
+        self._folder, self._rng = folder, random.Random()
         self.launch = Launch(
             {
                 "source.name": "demo",
@@ -101,7 +104,8 @@ class Soak:
         ]
         window.show()
 
-    def round(self, acts: int) -> dict[str, float]:
+    def round(self, acts: int, seed: int) -> dict[str, float]:
+        self._rng.seed(seed)
         for _ in range(acts):
             self._rng.choice(self._acts)()
             wait(self._rng.uniform(0.02, 0.5))
@@ -121,7 +125,8 @@ class Soak:
         process = psutil.Process()
         return {
             "memory_mb": round(process.memory_info().rss / 1e6),
-            "threads": process.num_threads(),
+            "threads": threading.active_count(),
+            "all_threads": process.num_threads(),
             "files": len(process.open_files()) if sys.platform == "win32" else process.num_fds(),
             "gl_objects": self.window.view.renderer().context.count_data(),
         }
@@ -133,8 +138,12 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--acts", type=int, default=60, help="in a round")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--replay", action="store_true", help="repeat one round, so that a short run is soon warm"
+    )
     asked = parser.parse_args()
     cv2.setNumThreads(1)
+    share_one_heap()
     QSurfaceFormat.setDefaultFormat(surface_format())
     application = QApplication(["hinter"])
     application.setQuitOnLastWindowClosed(False)
@@ -142,9 +151,10 @@ def main() -> int:
         os.environ["HINTER_CONFIG_DIR"] = str(Path(name, "config"))
         files, rounds = made_files(Path(name)) + asked.files, []
         with journal.kept(logging.NullHandler()):
-            soak, end_s = Soak(Path(name), files, asked.seed), time.monotonic() + 60 * asked.minutes
+            soak, end_s = Soak(Path(name), files), time.monotonic() + 60 * asked.minutes
             while time.monotonic() < end_s or len(rounds) < 4:
-                rounds.append(soak.round(asked.acts))
+                seed = asked.seed + (0 if asked.replay else len(rounds))
+                rounds.append(soak.round(asked.acts, seed))
                 print(rounds[-1], flush=True)
             soak.window.close()
         log = resources.log_file().read_text("utf-8") if resources.log_file().exists() else ""

@@ -222,7 +222,8 @@ def test_a_short_soak_leaks_nothing():
         sys.executable,
         Path(__file__).parents[2] / "scripts/soak.py",
         "--minutes=0",
-        "--acts=16",
+        "--acts=24",
+        "--replay",
     ]
     run = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert run.returncode == 0, run.stdout + run.stderr

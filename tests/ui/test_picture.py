@@ -22,6 +22,7 @@ def test_blades_show_on_the_sky_and_towers_hide_behind_houses(start):
     app = start().ready()
     assert objects(app)[SKY].sum() > 500
     assert not objects(app)[GROUND].any()
+    app.window.find_setting()
     app.window.panel.editors["occlusion.enabled"].box.click()
     app.settled()
     assert objects(app)[GROUND].sum() > 200
