@@ -39,6 +39,7 @@ class _Rows:
 
 
 def read_obj(path: Path, data: bytes) -> Mesh:
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
     check_triangles(data.count(b"\nf ") + data.count(b"\nf\t"))
     try:
         lists, corners, libraries = _parsed(data)

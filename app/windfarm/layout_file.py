@@ -54,6 +54,7 @@ def _plain(data: bytes) -> Table:
     start = text[:1000].lstrip()
     if start.startswith("<"):
         return read_kml(data)
-    if "".join(start.split()).startswith(("{", "[{", "[[", "[]")):
+    packed = "".join(start.split())
+    if packed.startswith(("{", "[{", "[[", "[]")) or '"type":"FeatureCollection"' in packed:
         return read_geojson(text)
     return read_delimited(text)

@@ -24,7 +24,12 @@ def write_obj(folder, mtl, obj=OBJ):
 
 @pytest.mark.parametrize(
     "obj",
-    [OBJ, "\ufeff" + OBJ.replace("\n", "\r\n"), OBJ.replace("v ", "v\t").replace("f ", "  f  ")],
+    [
+        OBJ,
+        OBJ.replace("\n", "\r"),
+        "\ufeff" + OBJ.replace("\n", "\r\n"),
+        OBJ.replace("v ", "v\t").replace("f ", "  f  "),
+    ],
 )
 def test_an_obj_takes_its_texture_upright_whatever_tr_says(renderer, odd_folder, obj):
     Image.fromarray(np.uint8([[(255, 0, 0)]] * 8 + [[(0, 0, 255)]] * 8)).save(

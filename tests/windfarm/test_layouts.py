@@ -219,6 +219,7 @@ def test_the_user_can_move_change_remove_and_add_turbines(tmp_path):
     ("data", "cause"),
     [
         ("", "empty"),
+        ('// a note\n{"type": "FeatureCollection", "features": []}', "not GeoJSON.*line 1"),
         ("name,lat,lon\n\n", "empty"),
         ('{"type": "FeatureCollection", "features": []}', "empty"),
         ("<kml><Placemark><LineString/></Placemark></kml>", "placemark 1.*not a point"),
@@ -234,7 +235,7 @@ def test_the_user_can_move_change_remove_and_add_turbines(tmp_path):
         (bytes(range(256)) * 9, "not text"),
         ("lat,lon\n" + "5,5\n" * 301_000, "limit of 300,000 rows"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_bad_layout_is_named_with_its_cause(tmp_path, data, cause):
     with pytest.raises(HinterError, match=f"a.csv.*{cause}"):
