@@ -8,14 +8,22 @@ from app.frame import Frame
 class Quality(NamedTuple):
     mask_every: int  # frames
     resolution: float
+    hasty: bool = False  # as in a Shot
 
     def __str__(self) -> str:
         parts = [f"a mask every {self.mask_every} frames"] * (self.mask_every > 1)
+        parts += ["softer meshes"] * self.hasty
         parts += [f"{self.resolution:.0%} resolution"] * (self.resolution < 1)
-        return f"To keep up: {' and '.join(parts)}" if parts else ""
+        return f"To keep up: {', '.join(parts)}" if parts else ""
 
 
-LEVELS = (Quality(1, 1), Quality(2, 1), Quality(4, 1), Quality(4, 0.75), Quality(6, 0.55))
+LEVELS = (
+    Quality(1, 1),
+    Quality(2, 1),
+    Quality(2, 1, hasty=True),
+    Quality(4, 0.75, hasty=True),
+    Quality(6, 0.55, hasty=True),
+)
 SPAN_S = 1.5
 KEPT_UP, ENOUGH_HZ = 0.85, 27.0  # either will do: a share of the source's frames, or a rate
 PATIENCE, MAX_PATIENCE = 4, 64  # spans of keeping up, before a better level is tried

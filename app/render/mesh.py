@@ -16,6 +16,7 @@ from app.render.resident import Resident
 from app.render.shot import Shot
 from app.render.texture import OWN_UNIT, Patch, Slot
 
+SAMPLES = 4
 ROOM = 1.08  # for what moves between the poses that the box was found from
 UNITS = {name: unit for unit, name in enumerate(MAPS, OWN_UNIT + 2)}
 SURROUNDINGS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
@@ -31,7 +32,11 @@ class Meshes(Quad):
         resident.programs.append(self._surface)
 
     def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
-        self.set(**uniforms)
+        samples = 0 if shot.hasty else SAMPLES  # on software GL, they more than double the cost
+        if self._patch and self._patch.samples != samples:
+            self._patch.release()
+            self._patch = None
+        self.set(**uniforms | {"variant": (*uniforms["variant"], ("SAMPLES", samples))})
         for piece in pieces:
             corners_m = piece.corners_m(ROOM)
             near_m, far_m = max(corners_m[:, 1].min() * 0.99, NEAR_M), corners_m[:, 1].max() * 1.01
@@ -44,7 +49,9 @@ class Meshes(Quad):
             if not self._resident.holds(cast(Posed, piece.prop).placements):
                 continue
             canvas = self._gl.fbo
-            self._light(piece, shot, _cropped(lens, low, high, near_m, far_m), high - low)
+            patch = self._cleared_patch(high - low, samples)
+            self._light(piece, shot, _cropped(lens, low, high, near_m, far_m), patch.framebuffer)
+            patch.use(OWN_UNIT)
             canvas.use()
             self.draw(
                 patch_colour=OWN_UNIT,
@@ -53,17 +60,23 @@ class Meshes(Quad):
                 depths_m=(near_m, far_m, piece.camera_from_object[1, 3]),
             )
 
-    def _light(self, piece: Piece, shot: Shot, projection: np.ndarray, size: np.ndarray) -> None:
-        gl, posed, light = self._gl, cast(Posed, piece.prop), shot.light
+    def _cleared_patch(self, size: np.ndarray, samples: int) -> Patch:
         if not self._patch or (size > self._patch.framebuffer.size).any():
             old, known = self._patch, self._patch.framebuffer.size if self._patch else (0, 0)
-            self._patch = Patch(gl, tuple(np.maximum(-(-size // 128) * 128, known).tolist()))
+            room = np.maximum(-(-size // 128) * 128, known)
+            self._patch = Patch(self._gl, tuple(room.tolist()), samples)
             if old:
                 old.release()
         target = self._patch.framebuffer
         target.viewport = area = (0, 0, int(size[0]), int(size[1]))
         target.use()
         target.clear(viewport=area)
+        return self._patch
+
+    def _light(
+        self, piece: Piece, shot: Shot, projection: np.ndarray, target: moderngl.Framebuffer
+    ) -> None:
+        gl, posed, light = self._gl, cast(Posed, piece.prop), shot.light
         surroundings = NEUTRAL if light.surroundings is None else light.surroundings
         self._surroundings.hold(surroundings)
         shared = UNITS | {
@@ -93,7 +106,6 @@ class Meshes(Quad):
             self._draw_part(placement, camera_from_mesh @ placement.mesh_from_part, shared)
         target.depth_mask = True
         gl.enable_only(moderngl.BLEND)
-        self._patch.use(OWN_UNIT)
 
     def _draw_part(self, placement: Placement, pose: np.ndarray, shared: dict[str, object]) -> None:
         part, material, skinned = (

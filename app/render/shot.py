@@ -69,6 +69,7 @@ class Shot:
     corrections: np.ndarray | None = None  # 255 where the user says sky, 0 where not, else 128
     sights: Mapping[str, np.ndarray] = field(default_factory=dict)  # each layer's newest result
     tinted: bool = False  # show what the layers hide, as the compare view does
+    hasty: bool = False  # the machine is behind, so meshes get one sample a pixel
     part: Box = WHOLE  # for a tile: where its frame lies in the masks
 
     @property

@@ -9,7 +9,6 @@ from app.frame import size_of
 
 SRGB8_ALPHA8 = 0x8C43
 OWN_UNIT = 12  # the first unit that a painter may use as it likes
-SAMPLES = 4
 NOTHING = np.zeros((1, 1), np.float32)
 
 
@@ -69,11 +68,14 @@ class Canvas:
 
 
 class Patch:
-    """A multisampled sRGB framebuffer with depth, which shaders read sample by sample."""
+    """An sRGB framebuffer with depth, which shaders read sample by sample."""
 
-    def __init__(self, gl: moderngl.Context, size: tuple[int, int]) -> None:
-        self._colour = gl.texture(size, 4, samples=SAMPLES, internal_format=SRGB8_ALPHA8)
-        self._depth = gl.depth_texture(size, samples=SAMPLES)
+    def __init__(self, gl: moderngl.Context, size: tuple[int, int], samples: int) -> None:
+        self.samples = samples
+        self._colour = gl.texture(size, 4, samples=samples, internal_format=SRGB8_ALPHA8)
+        self._depth = gl.depth_texture(size, samples=samples)
+        if not samples:
+            self._depth.compare_func = ""  # so that it is read as a number
         self.framebuffer = gl.framebuffer(self._colour, self._depth)
 
     def use(self, first_unit: int) -> None:

@@ -53,6 +53,7 @@ class View(QOpenGLWidget):
         self._outdated = True
         self.tints_mask = False  # while it is being corrected
         self.resolution = 1.0  # of the view's own
+        self.hasty = False
         self.markers: list[Callable[[], Sequence[Mark]]] = []  # in pixels of the widget
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Picture")
@@ -147,7 +148,7 @@ class View(QOpenGLWidget):
 
     def _draw(self, renderer: Renderer, shot: Shot, size: tuple[int, int]) -> None:
         started_s = time.perf_counter()
-        if not renderer.draw(shot, size, upload_s=UPLOAD_S):
+        if not renderer.draw(replace(shot, hasty=self.hasty), size, upload_s=UPLOAD_S):
             QTimer.singleShot(0, self, self.redraw)
         if renderer.context.is_software:  # which draws on other threads while this one waits
             renderer.context.finish()

@@ -274,7 +274,7 @@ class Window(QMainWindow):
         quality = self._adapting.quality if self.link.settings.window.adaptive else LEVELS[0]
         if self.link.settings.occlusion.timing == "synced":  # which promises each frame its mask
             quality = quality._replace(mask_every=1)
-        session.pipeline.models.every, self.view.resolution = quality
+        session.pipeline.models.every, self.view.resolution, self.view.hasty = quality
         self.adding.refresh()
         self.overlay.refresh()
         self.timings.plot.update()

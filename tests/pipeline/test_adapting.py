@@ -20,7 +20,7 @@ def test_masks_give_way_first_then_pixels_and_both_come_back():
     seen = qualities(lambda quality, time_s: 12 if time_s < 20 else 30, 70)
     assert list(dict.fromkeys(seen)) == list(LEVELS)
     assert seen[-1] == LEVELS[0]
-    assert str(LEVELS[3]) == "To keep up: a mask every 4 frames and 75% resolution"
+    assert str(LEVELS[3]) == "To keep up: a mask every 4 frames, softer meshes, 75% resolution"
 
 
 def test_a_level_that_keeps_failing_is_tried_ever_less_often():

@@ -15,10 +15,11 @@ from tests.staging import GREY, alone, before_us, staged
 BALLOON = before_us("balloon", colours=[(200, 200, 200)])
 
 
-def test_a_mesh_is_hidden_just_where_it_is_farther_than_the_person(renderer, tmp_path):
+@pytest.mark.parametrize("hasty", [False, True])
+def test_a_mesh_is_hidden_just_where_it_is_farther_than_the_person(renderer, tmp_path, hasty):
     (builder := Builder()).square(unlit(1, 0, 0, 1))
     slanted = before_us("model", file=builder.write(tmp_path / "a.glb"), rotation_deg=(50, 0, 0))
-    shot = staged(slanted, view_mode="objects")
+    shot = replace(staged(slanted, view_mode="objects"), hasty=hasty)
     shot = replace(
         shot, masks={"person": Mask(np.ones((1, 1), np.float32))}, distances_m={"person": 2.5}
     )
@@ -32,6 +33,16 @@ def test_meshes_are_whole_and_smooth_at_30_cm_and_at_30_km(renderer):
     )
     assert np.abs(near - far.astype(int)).mean() < 0.05
     assert ((near > 20) & (near < 235)).sum() > 200
+
+
+def test_a_hasty_mesh_differs_little_and_leaves_no_trace(renderer):
+    shot = staged(BALLOON, view_mode="objects")
+    before, hasty, after = (
+        renderer.image(replace(shot, hasty=hasty), with_alpha=True)
+        for hasty in (False, True, False)
+    )
+    assert 0 < np.abs(hasty - before.astype(int))[before[..., 3] > 0].mean() < 5
+    assert np.array_equal(before, after)
 
 
 def test_exposure_and_tint_follow_the_picture_unless_switched_off(renderer):
