@@ -15,6 +15,7 @@ from app.scene.motions import Orbit, Spin
 from app.scene.placed import AnchorName
 from app.scene.planet import Planet
 from app.scene.scene import Movable, Scene
+from app.tracking.marker import MarkerTracker
 
 MIN_PERSON, MIN_SKY = 0.02, 0.12  # of the frame
 PLAIN_DISTANCE_M = 2.5
@@ -30,7 +31,8 @@ def is_of_a_person(sights: Mapping[str, np.ndarray]) -> bool:
 
 
 def suited_anchor(thing: Movable, shot: Shot) -> AnchorName:
-    if "marker" in shot.anchors:
+    (marker := MarkerTracker()).update(shot.frame, shot.settings.scene.marker_size_m, 0)
+    if "marker" in shot.anchors or marker.camera_from_marker is not None:
         return "marker"
     if is_of_a_person(shot.sights):
         return "screen" if isinstance(thing, Flat) else "head"

@@ -52,6 +52,9 @@ def described(made: QAction, keys: Keys, icon: str = "", tip: str = "") -> QActi
 def button(does: QAction) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(does)
+    if does.isCheckable():  # in a dark theme, pressed looks much like not pressed
+        lit = "background: palette(highlight); color: palette(highlighted-text)"
+        made.setStyleSheet(f"QToolButton:checked {{ {lit} }}")
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made

@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from superqt import QCollapsible
 
 from app.scene.settings import DECLARED
 from app.ui.icons import give_icon
@@ -28,6 +27,30 @@ FIRST = (
     "source.name", "source.mirror", "scene.name", "model.names", "view.mode", "occlusion.enabled",
     "output.framing", "output.sound",
 )  # fmt: skip
+
+
+class Section(QWidget):
+    """A title that folds its widgets away. superqt's keeps its arrow black in a dark theme."""
+
+    def __init__(self, title: str, *widgets: QWidget) -> None:
+        super().__init__()
+        self.button, self._body = QPushButton(title), QWidget()
+        self.button.setCheckable(True)
+        self.button.setStyleSheet("text-align: left; border: none; font-weight: bold")
+        self.button.toggled.connect(self._open)
+        for parent, children, margins in (
+            (self._body, widgets, (4, 0, 0, 0)),
+            (self, (self.button, self._body), (0, 4, 0, 0)),
+        ):
+            column = QVBoxLayout(parent)
+            column.setContentsMargins(*margins)
+            for child in children:
+                column.addWidget(child)
+        self._open(False)
+
+    def _open(self, opened: bool) -> None:
+        self._body.setVisible(opened)
+        give_icon(self.button, "opened" if opened else "folded")
 
 
 class Page(QScrollArea):
@@ -53,27 +76,10 @@ class Page(QScrollArea):
             return True
         return super().event(event)
 
-    def add_section(self, title: str, *widgets: QWidget, opened: bool = False) -> QCollapsible:
-        section = QCollapsible(title)
-        section.setDuration(0)
-        section.toggleButton().setStyleSheet("text-align: left; border: none; font-weight: bold")
-        section.layout().setContentsMargins(0, 4, 0, 0)  # type: ignore[union-attr]
-        section.content().layout().setContentsMargins(4, 0, 0, 0)  # type: ignore[union-attr]
-        for widget in widgets:
-            section.addWidget(widget)
-        section.toggled.connect(lambda on: _fit(section, on))
-        (section.expand if opened else section.collapse)(animate=False)
-        _fit(section, opened)
-        self.column.addWidget(section)
+    def add_section(self, title: str, *widgets: QWidget, opened: bool = False) -> Section:
+        self.column.addWidget(section := Section(title, *widgets))
+        section.button.setChecked(opened)
         return section
-
-
-def _fit(section: QCollapsible, opened: bool) -> None:
-    """What is folded away takes no key presses, and what is open may grow."""
-    section.content().setVisible(opened)
-    give_icon(section.toggleButton(), "opened" if opened else "folded")
-    if opened:
-        section.content().setMaximumHeight(100_000)
 
 
 def remark(text: str = "") -> QLabel:
@@ -125,6 +131,5 @@ class Panel(Page):
             for key in rows.editors:
                 rows.show_row(key, key in found)
             section.setVisible(bool(found & rows.editors.keys()))
-            (section.expand if words else section.collapse)(animate=False)
-            _fit(section, bool(words))
+            section.button.setChecked(bool(words))
         self.refresh(self._in_effect, everything=True)

@@ -13,6 +13,7 @@ from app import space
 from app.errors import HinterError
 from app.pipeline.adapting import LEVELS, Adapting
 from app.render.shot import Shot
+from app.scene.model import Solid
 from app.scene.scene import Thing
 from app.sources.player import Player
 from app.ui import choices
@@ -272,8 +273,11 @@ class Window(QMainWindow):
         if self.isMinimized() or self._seen[1] > SETTLING:
             return
         quality = self._adapting.quality if self.link.settings.window.adaptive else LEVELS[0]
-        if self.link.settings.occlusion.timing == "synced":  # which promises each frame its mask
+        still = player and player.source and player.source.still
+        if still or self.link.settings.occlusion.timing == "synced":  # each frame has its mask
             quality = quality._replace(mask_every=1)
+        if not any(isinstance(thing, Solid) for thing in self.link.scene.objects):
+            quality = quality._replace(hasty=False)
         session.pipeline.models.every, self.view.resolution, self.view.hasty = quality
         self.adding.refresh()
         self.overlay.refresh()

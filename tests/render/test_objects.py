@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from app import space
+from app.pipeline.arriving import arrived
 from app.render.readback import RING
 from app.render.shot import Anchor, Mask
+from app.tracking.marker import marker_picture
 from tests.footage import noisy, town
 from tests.gltf import Builder, unlit
 from tests.render.test_renderer import live_objects
@@ -136,3 +138,11 @@ def test_the_ring_of_buffers_gives_each_frame_in_order(renderer):
     assert [(p.shape, p[5, 5, 0]) for p in got] == [
         ((40 + level, 16, 4), level) for level in range(8)
     ]
+
+
+def test_a_new_object_arrives_on_a_marker_that_the_scene_did_not_use():
+    page = GREY.copy()
+    page[80:280, 220:420] = np.pad(marker_picture(160), 20, constant_values=255)[..., None]
+    thing = staged(BALLOON).scene.objects[0]
+    anchors = [arrived(thing, staged(image=image)).anchor for image in (GREY, page)]
+    assert anchors == ["screen", "marker"]
