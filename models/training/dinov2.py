@@ -87,7 +87,14 @@ class _Graph:
         positions = self.published("embeddings.position_embeddings")
         grid = self("Slice", positions, [1], [1 + GRID**2], [1])
         grid = self("Reshape", self("Transpose", grid, perm=[0, 2, 1]), [1, WIDTH, GRID, GRID])
-        placed = self("Add", patches, self("Resize", grid, "", "", shape, mode="cubic"))
+        # Scaling an identity gives each axis's weights, which is far quicker than scaling the grid.
+        self.tensors["eye"] = numpy_helper.from_array(np.eye(GRID, dtype="f4")[None, None], "eye")
+        rows, columns = (self("Slice", shape, [axis], [axis + 1]) for axis in (2, 3))
+        down, across = (
+            self("Resize", "eye", "", "", self("Concat", [1, 1], *size, axis=0), mode="cubic")
+            for size in ((rows, [GRID]), ([GRID], columns))
+        )
+        placed = self("Add", patches, self("MatMul", self("MatMul", down, grid), across))
         placed = self("Transpose", self("Reshape", placed, [1, WIDTH, -1]), perm=[0, 2, 1])
         first = self("Slice", positions, [0], [1], [1])
         whole = self("Add", self.published("embeddings.cls_token"), first)

@@ -18,9 +18,11 @@ from models.training.views import Views
 PIXELS = 36_864  # as in fast.toml
 BATCH = 14
 CROP_SIZES = ((160, 160), (192, 128), (128, 192))
-# The end is spent on the masks alone, and mostly on whole, plain pictures, as they are met in use.
+# The network is too small for everything at once. So copying features fades out, plain pictures
+# fade in, and the last steps take whole pictures, as they are met in use.
+FINISHING, PLAIN_SHARE = 0.15, 0.55
 FINAL_SIZES = ((192, 192), (224, 160), (160, 224), (256, 144))
-STEPS, FINE_TUNING_STEPS = 24_000, 600
+STEPS, FINE_TUNING_STEPS = 30_000, 600
 BACKBONE_RATE, DECODER_RATE, FINE_TUNING_RATE = 8e-4, 2e-3, 2e-5
 COPYING_WEIGHT = 0.8
 
@@ -31,14 +33,15 @@ def train(
     crops = Crops(taught(views, teacher, work / "taught.pt"), PIXELS)
     last = steps or (FINE_TUNING_STEPS if start_from else STEPS)
 
-    def is_finishing(step: int) -> bool:
-        return bool(start_from) or step > 0.92 * last
+    def left_to_finishing(step: int) -> float:
+        """From 1 at the start, to 0 when the finishing begins."""
+        return 0 if start_from else max(1 - step / ((1 - FINISHING) * last), 0)
 
     def batch_at(step: int) -> list[Photo]:
-        rng, finishing = np.random.default_rng(step), is_finishing(step)
-        sizes = FINAL_SIZES if finishing else CROP_SIZES
+        rng, left = np.random.default_rng(step), left_to_finishing(step)
+        sizes, plain = CROP_SIZES if left else FINAL_SIZES, PLAIN_SHARE * (1 - left)
         size = sizes[step % len(sizes)]
-        return [crops.draw(rng, size, finishing and index % 3 > 0) for index in range(BATCH)]
+        return [crops.draw(rng, size, rng.random() < plain) for _ in range(BATCH)]
 
     if start_from:
         student = exported.restored(Student(), start_from).train()
@@ -55,12 +58,10 @@ def train(
         with in_half_precision():
             logits, context = student.with_context(images_of(batch))
         loss = mask_loss(logits.float(), batch)
-        if is_finishing(step):
-            return loss
         likeness = (functional.normalize(both["copier"](context.float())) * features_of(batch)).sum(
             1
         )
-        return loss + COPYING_WEIGHT * (1 - likeness.mean())
+        return loss + COPYING_WEIGHT * left_to_finishing(step) ** 2 * (1 - likeness.mean())
 
     def rate_of(name: str) -> float:
         if start_from:
