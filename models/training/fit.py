@@ -16,8 +16,6 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from models.training import photos
 from models.training.photos import Photo
 
-EDGE_WEIGHT = 2.0
-
 
 def images_of(batch: Sequence[Photo]) -> Tensor:
     return torch.from_numpy(photos.normalised(np.stack([photo.rgb for photo in batch])))
@@ -33,17 +31,19 @@ def in_half_precision() -> torch.autocast:
     return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
 
 
-def mask_loss(logits: Tensor, batch: Sequence[Photo]) -> Tensor:
+def mask_loss(
+    logits: Tensor, batch: Sequence[Photo], edge_weight: float = 2.0, edge_cells: int = 3
+) -> Tensor:
     """Cross-entropy that weights edges, plus soft IoU, as far as the truth is known."""
-    size, marks = logits.shape[:1:-1], []
+    size, around, marks = logits.shape[:1:-1], np.ones((edge_cells, edge_cells)), []
     for photo in batch:
         small = [
             cv2.resize(mark, size, interpolation=cv2.INTER_AREA)
             for mark in (photo.truth, photo.known)
         ]
-        marks.append([*small, cv2.morphologyEx(small[0], cv2.MORPH_GRADIENT, np.ones((3, 3)))])
+        marks.append([*small, cv2.morphologyEx(small[0], cv2.MORPH_GRADIENT, around)])
     truth, known, edge = torch.from_numpy(np.array(marks)).permute(1, 0, 4, 2, 3) / 255
-    entropy = (known * functional.softplus(logits) - truth * logits) * (1 + EDGE_WEIGHT * edge)
+    entropy = (known * functional.softplus(logits) - truth * logits) * (1 + edge_weight * edge)
     confidence = logits.sigmoid()
     overlap = (confidence * truth).sum((0, 2, 3))
     union = (confidence * known + truth).sum((0, 2, 3)) - overlap

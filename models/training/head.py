@@ -7,7 +7,8 @@ from models.training import dinov2
 from models.training.blocks import Merge, unit
 from models.training.photos import LAYERS
 
-DETAIL = 8  # logits along a patch's side
+SPLIT = 3  # coarse cells along a patch's side
+DETAIL = 4 * SPLIT  # and logits
 
 
 class Head(nn.Module):
@@ -16,7 +17,7 @@ class Head(nn.Module):
         self.drop = nn.Dropout2d(0.1)
         self.reduce = unit(dinov2.FEATURES, 128, 1)
         self.context = unit(128, 128, 3)
-        self.split = nn.Sequential(unit(128, 4 * 48, 1), nn.PixelShuffle(2))
+        self.split = nn.Sequential(unit(128, SPLIT**2 * 48, 1), nn.PixelShuffle(SPLIT))
         self.fine = unit(3, 16, 3)
         self.middle = nn.Sequential(unit(16, 32, 3, 2), unit(32, 32, 3))
         self.coarse = unit(32, 48, 3, 2)

@@ -6,13 +6,13 @@ import numpy as np
 from torch import Tensor, nn
 
 from models.training import dinov2, exported, photos
-from models.training.fit import features_of, fit, images_of, mask_loss, scores
+from models.training.fit import features_of, fit, images_of, in_half_precision, mask_loss, scores
 from models.training.head import Head
 from models.training.photos import Photo
 from models.training.views import Views
 
 BATCH, WINDOW = 16, 11  # windows, and patches along a window's side
-STEPS, FINE_TUNING_STEPS = 4500, 300
+STEPS, FINE_TUNING_STEPS = 5500, 300
 PEAK_RATE, FINE_TUNING_RATE = 4e-3, 1e-4
 
 
@@ -27,7 +27,9 @@ def train(views: Views, work: Path, steps: int | None, start_from: Path | None) 
         rng = np.random.default_rng(step)
         drawn = rng.choice(len(names), BATCH, p=chances / chances.sum())
         batch = [_window(views.read(names[index]), rng) for index in drawn]
-        return mask_loss(head(images_of(batch), features_of(batch)), batch)
+        with in_half_precision():
+            logits = head(images_of(batch), features_of(batch))
+        return mask_loss(logits.float(), batch, edge_weight=4.0, edge_cells=5)
 
     def held_out(average: nn.Module) -> str:
         whole = map(views.read, views.held_out)
