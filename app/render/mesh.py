@@ -9,6 +9,7 @@ import numpy as np
 
 from app.props.mesh import MAPS, Placement
 from app.props.reading import Posed
+from app.render.context import Context
 from app.render.lens import NEAR_M, Lens
 from app.render.placing import Piece
 from app.render.program import Program, Quad, Uniforms
@@ -24,7 +25,8 @@ NEUTRAL = np.ones((2, 2, 4), np.float32)
 
 
 class Meshes(Quad):
-    def __init__(self, gl: moderngl.Context, resident: Resident) -> None:
+    def __init__(self, context: Context, resident: Resident) -> None:
+        self._context, gl = context, context.gl
         super().__init__(gl, "patch.vert", "patch.frag")
         self._resident, self._surface = resident, Program(gl, "mesh.vert", "mesh.frag")
         self._patch: Patch | None = None
@@ -51,6 +53,8 @@ class Meshes(Quad):
             canvas = self._gl.fbo
             patch = self._cleared_patch(high - low, samples)
             self._light(piece, shot, _cropped(lens, low, high, near_m, far_m), patch.framebuffer)
+            if self._context.is_software:  # or the next draw waits, with the interpreter's lock
+                self._context.finish()
             patch.use(OWN_UNIT)
             canvas.use()
             self.draw(

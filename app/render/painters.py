@@ -31,7 +31,7 @@ class Painters:
             "beacons": Beacons(gl),
             "planets": Planets(gl, self.resident),
             "rings": Rings(gl),
-            "meshes": Meshes(gl, self.resident),
+            "meshes": Meshes(context, self.resident),
             "cards": Cards(gl, self.resident),
             "shadows": Shadows(gl),
         }
