@@ -17,10 +17,6 @@ def unit(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 
     )
 
 
-def raised(coarse: Tensor, like: Tensor) -> Tensor:
-    return functional.interpolate(coarse, like.shape[2:], mode="bilinear")
-
-
 class Merge(nn.Module):
     """Brings coarse features up to a finer stage and joins the two."""
 
@@ -30,9 +26,9 @@ class Merge(nn.Module):
         self.from_fine = unit(fine, outputs, 1)
         self.mix = unit(outputs, outputs, 3)
 
-    def forward(self, coarse: Tensor, fine: Tensor, detail: Tensor | None = None) -> Tensor:
-        joined = raised(self.from_coarse(coarse), fine) + self.from_fine(fine)
-        return self.mix(joined if detail is None else joined + detail)
+    def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
+        raised = functional.interpolate(self.from_coarse(coarse), fine.shape[2:], mode="bilinear")
+        return self.mix(raised + self.from_fine(fine))
 
 
 def fused(network: nn.Module) -> nn.Module:

@@ -33,7 +33,7 @@ class Crops:
         photo = self._photos[rng.choice(len(self._photos), p=self._chances)]
         if plain:
             return self._crop(photo, rng, size, (0.88, 1.12))
-        zoom = (1.4, 2.3) if rng.random() < 0.12 else (0.72, 1.4)
+        zoom = (1.4, 2.3) if rng.random() < 0.2 else (0.72, 1.4)
         crop = self._crop(photo, rng, size, zoom)
         if rng.random() < 0.02:
             crop = drawn.as_a_wall(crop, rng)

@@ -38,7 +38,7 @@ def write_fast(student: nn.Module, examples: Iterable[Tensor], output: Path) -> 
             # Full 8-bit weights overflow the 16-bit sums of x86 processors without VNNI.
             reduce_range=True,
             # Logits stay float: their steps would show as bands along edges.
-            nodes_to_exclude=["/logits/Conv", "/DepthToSpace"],
+            nodes_to_exclude=["/logits/Conv"],
         )
     onnx.checker.check_model(output)
 

@@ -20,11 +20,11 @@ BATCH = 14
 CROP_SIZES = ((160, 160), (192, 128), (128, 192))
 # The network is too small for everything at once. So copying features fades out, plain pictures
 # fade in, and the last steps take whole pictures, as they are met in use.
-FINISHING, PLAIN_SHARE = 0.15, 0.55
+FINISHING, PLAIN_SHARE = 0.15, 0.45
 FINAL_SIZES = ((192, 192), (224, 160), (160, 224), (256, 144))
 STEPS, FINE_TUNING_STEPS = 30_000, 600
 BACKBONE_RATE, DECODER_RATE, FINE_TUNING_RATE = 8e-4, 2e-3, 2e-5
-COPYING_WEIGHT = 0.8
+COPYING_WEIGHT = 0.3
 
 
 def train(
@@ -57,7 +57,8 @@ def train(
         batch = batch_at(step)
         with in_half_precision():
             logits, context = student.with_context(images_of(batch))
-        loss = mask_loss(logits.float(), batch)
+        scaled = functional.interpolate(logits.float(), scale_factor=2, mode="bilinear")
+        loss = mask_loss(scaled, batch)
         likeness = (functional.normalize(both["copier"](context.float())) * features_of(batch)).sum(
             1
         )

@@ -4,7 +4,6 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor
-from torch.nn import functional
 
 from models.training.student import SLIM, WIDE, Backbone, Residual
 
@@ -25,27 +24,11 @@ def pruned_imagenet(images: Tensor) -> dict[str, Tensor]:
         block.conv2.register_forward_pre_hook(
             lambda _, inputs, name=name: activity.update({name: inputs[0].std((0, 2, 3))})
         )
-    _narrow_stem(weights, functional.max_pool2d(wide(images)[0], 3, 2, 1))
+    wide(images)
     for name, block in blocks.items():
         worth = activity[name] * block.conv2.weight.square().sum((0, 2, 3)).sqrt()
-        kept = worth.topk(SLIM[int(name.removeprefix("layer")[0])]).indices
+        kept = worth.topk(SLIM[int(name.removeprefix("layer")[0]) - 1]).indices
         for part in _PER_CHANNEL:
             weights[f"{name}.{part}"] = weights[f"{name}.{part}"][kept]
         weights[f"{name}.conv2.weight"] = weights[f"{name}.conv2.weight"][:, kept]
     return weights
-
-
-def _narrow_stem(weights: dict[str, Tensor], pooled: Tensor) -> None:
-    """Keeps the channels that best predict the others, and adds the layer that does so."""
-    samples = pooled.transpose(0, 1).flatten(1).double()
-    covariance, mean = samples.cov(), samples.mean(1)
-    left, kept = covariance, []
-    for _ in range(SLIM[0]):
-        best = int((left.square().sum(0) / (left.diagonal() + 1e-6)).argmax())
-        left = left - left[best].outer(left[best]) / left[best, best]
-        kept.append(best)
-    mix = torch.linalg.solve(covariance[kept][:, kept], covariance[kept]).T
-    for part in _PER_CHANNEL:
-        weights[part] = weights[part][kept]
-    weights["widen.weight"] = mix.float()[..., None, None]
-    weights["widen.bias"] = (mean - mix @ mean[kept]).float()

@@ -1,15 +1,14 @@
-"""The network of `fast`: a narrowed ResNet-18, and a thin top-down decoder."""
+"""The network of `fast`: ResNet-18, narrowed and cut after its third stage, and a thin top-down decoder."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.training.blocks import Merge, raised, unit
+from models.training.blocks import Merge, unit
 from models.training.photos import LAYERS
 
-# Channels of the stem, and inside the blocks of each stage: as published, and after pruning.
-Widths = tuple[int, int, int, int, int]
-WIDE, SLIM = (64, 64, 128, 256, 512), (32, 32, 80, 192, 160)
+# Channels inside the blocks of each stage: as published, and after pruning.
+WIDE, SLIM = (64, 128, 256), (32, 80, 192)
 TAUGHT = 64  # features that it learns to copy from the teacher
 
 
@@ -35,56 +34,49 @@ class Residual(nn.Module):
 
 
 class Backbone(nn.Module):
-    """Features at 1/2, 1/4, 1/8, 1/16 and 1/32 of the input's size."""
+    """Features at 1/4, 1/8 and 1/16 of the input's size."""
 
-    def __init__(self, widths: Widths) -> None:
+    def __init__(self, inner: tuple[int, int, int]) -> None:
         super().__init__()
-        stem, first, second, third, fourth = widths
-        self.conv1 = nn.Conv2d(3, stem, 7, 2, 3, bias=False)
-        self.bn1 = nn.BatchNorm2d(stem)
-        self.widen = nn.Conv2d(stem, 64, 1) if stem < 64 else nn.Identity()
-        self.layer1 = nn.Sequential(Residual(64, first, 64))
-        self.layer2 = nn.Sequential(Residual(64, second, 128), Residual(128, second, 128))
-        self.layer3 = nn.Sequential(Residual(128, third, 256), Residual(256, third, 256))
-        self.layer4 = nn.Sequential(Residual(256, fourth, 512))
+        self.conv1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False)
+        self.bn1 = nn.BatchNorm2d(64)
+        self.layer1 = nn.Sequential(Residual(64, inner[0], 64), Residual(64, inner[0], 64))
+        self.layer2 = nn.Sequential(Residual(64, inner[1], 128), Residual(128, inner[1], 128))
+        self.layer3 = nn.Sequential(Residual(128, inner[2], 256), Residual(256, inner[2], 256))
 
     def freeze_stem(self) -> None:
         """Its features are generic, and its gradients are slow."""
         for part in (self.conv1, self.bn1):
             part.eval().requires_grad_(False)
 
-    def forward(self, image: Tensor) -> list[Tensor]:
-        stages = [self.bn1(self.conv1(image)).relu_()]
-        x = self.widen(functional.max_pool2d(stages[0], 3, 2, 1)).relu_()
-        for layer in (self.layer1, self.layer2, self.layer3, self.layer4):
-            stages.append(x := layer(x))
-        return stages
+    def forward(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        quarter = self.layer1(functional.max_pool2d(self.bn1(self.conv1(x)).relu_(), 3, 2, 1))
+        eighth = self.layer2(quarter)
+        return quarter, eighth, self.layer3(eighth)
 
 
 class Student(nn.Module):
-    """ImageNet-normalised RGB in; one logit per layer out, at half the size."""
+    """ImageNet-normalised RGB in; one logit per layer out, at a quarter of the size."""
 
     def __init__(self) -> None:
         super().__init__()
         self.backbone = Backbone(SLIM)
         self.reduce = unit(256, 128, 1)
-        self.far_context = unit(512, 128, 1)
         self.whole_picture = nn.Sequential(
             nn.AdaptiveAvgPool2d(1), nn.Conv2d(256, 128, 1), nn.ReLU()
         )
         self.near_context = unit(128, 128, 3)
+        self.far_context = unit(128, 128, 3, dilation=2)
         self.to_eighth = Merge(128, 128, 64)
-        self.detail = unit(SLIM[0], 32, 2, 2)
         self.to_quarter = Merge(64, 64, 32)
-        self.logits = nn.Conv2d(32, 4 * len(LAYERS), 3, padding=1)
+        self.logits = nn.Conv2d(32, len(LAYERS), 1)
 
     def forward(self, image: Tensor) -> Tensor:
         return self.with_context(image)[0]
 
     def with_context(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """The logits, and the features at 1/16 of the size that they were decoded from."""
-        half, quarter, eighth, sixteenth, last = self.backbone(image)
-        far = raised(self.far_context(last), sixteenth) + self.whole_picture(sixteenth)
-        context = self.near_context(self.reduce(sixteenth) + far)
-        x = self.to_quarter(self.to_eighth(context, eighth), quarter, self.detail(half))
-        return functional.pixel_shuffle(self.logits(x), 2), context
+        quarter, eighth, sixteenth = self.backbone(image)
+        near = self.near_context(self.reduce(sixteenth) + self.whole_picture(sixteenth))
+        context = near + self.far_context(near)
+        return self.logits(self.to_quarter(self.to_eighth(context, eighth), quarter)), context
