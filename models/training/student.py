@@ -1,4 +1,4 @@
-"""The network of `fast`: ResNet-18, narrowed and cut after its third stage, and a thin top-down decoder."""
+"""The network of `fast`: most of a narrowed ResNet-18, and a thin top-down decoder."""
 
 import torch
 from torch import Tensor, nn
