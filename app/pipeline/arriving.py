@@ -30,9 +30,14 @@ def is_of_a_person(sights: Mapping[str, np.ndarray]) -> bool:
     return share_of(sights, "person") > max(MIN_PERSON, share_of(sights, "sky") / 2)
 
 
+def _shows_marker(shot: Shot) -> bool:
+    tracker = MarkerTracker()
+    tracker.update(shot.frame, shot.settings.scene.marker_size_m, 0)
+    return tracker.camera_from_marker is not None
+
+
 def suited_anchor(thing: Movable, shot: Shot) -> AnchorName:
-    (marker := MarkerTracker()).update(shot.frame, shot.settings.scene.marker_size_m, 0)
-    if "marker" in shot.anchors or marker.camera_from_marker is not None:
+    if "marker" in shot.anchors or _shows_marker(shot):
         return "marker"
     if is_of_a_person(shot.sights):
         return "screen" if isinstance(thing, Flat) else "head"

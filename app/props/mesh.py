@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from app.colour import linear_from_srgb
+
 MAX_TRIANGLES = 3_000_000
 MAX_FILE_BYTES = 400_000_000
 OBJECT_FROM_MESH = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
@@ -132,6 +134,12 @@ class Mesh:
 def check_triangles(count: float) -> None:
     if count > MAX_TRIANGLES:
         raise ValueError(f"it has {count:,.0f} triangles, and the limit is {MAX_TRIANGLES:,}")
+
+
+def paint_of(levels: np.ndarray) -> np.ndarray:
+    """Opaque vertex colours, from sRGB rows that run to 1 or to 255, with or without alpha."""
+    linear = linear_from_srgb(levels[:, :3] / (255 if levels.max() > 1 else 1))
+    return np.pad(linear, [(0, 0), (0, 1)], constant_values=1)
 
 
 def upright(parts: Sequence[Part]) -> np.ndarray | None:

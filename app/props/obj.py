@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.colour import linear_from_srgb
-from app.props.mesh import Material, Mesh, Part, check_triangles, upright
+from app.props.mesh import Material, Mesh, Part, check_triangles, paint_of, upright
 from app.props.mtl import read_materials
 
 BATCH = 60_000
@@ -104,7 +103,6 @@ def _part(lists: list[np.ndarray], corners: np.ndarray, material: Material | Non
     if "uv" in vertices:
         vertices["uv"] = (np.nan_to_num(vertices["uv"]) * (1, -1) + (0, 1)).astype(np.float32)
     if len(levels) and np.isfinite(levels).all() and not (material and material.maps):
-        paint = linear_from_srgb(levels / (255 if levels.max() > 1 else 1))
-        vertices["paint"] = np.pad(paint, [(0, 0), (0, 1)], constant_values=1)
+        vertices["paint"] = paint_of(levels)
         material = Material(colour=(1, 1, 1, 1))
     return Part(vertices, keys.astype(np.uint32).reshape(-1, 3), material or Material())

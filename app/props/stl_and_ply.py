@@ -9,8 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from app.colour import linear_from_srgb
-from app.props.mesh import OBJECT_FROM_MESH, Material, Mesh, Part, check_triangles, upright
+from app.props.mesh import (
+    OBJECT_FROM_MESH,
+    Material,
+    Mesh,
+    Part,
+    check_triangles,
+    paint_of,
+    upright,
+)
 
 logging.getLogger("trimesh").setLevel(logging.CRITICAL)  # its failures arrive as exceptions
 
@@ -55,8 +62,7 @@ def _part(found: dict[str, Any]) -> Part:
         vertices = {n: None if v is None else v[triangles.ravel()] for n, v in vertices.items()}
         paint, triangles = np.repeat(by_face, 3, 0), np.arange(triangles.size).reshape(-1, 3)
     if paint is not None:
-        levels = np.asarray(paint, np.float32)[:, :3] / (255 if np.max(paint) > 1 else 1)
-        vertices["paint"] = np.pad(linear_from_srgb(levels), [(0, 0), (0, 1)], constant_values=1)
+        vertices["paint"] = paint_of(np.asarray(paint, np.float32))
         material = Material(colour=(1, 1, 1, 1))
     kept = {n: np.ascontiguousarray(v, np.float32) for n, v in vertices.items() if v is not None}
     if kept["position"].shape[1:] != (3,):

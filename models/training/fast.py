@@ -59,10 +59,11 @@ def train(
             logits, context = student.with_context(images_of(batch))
         scaled = functional.interpolate(logits.float(), scale_factor=2, mode="bilinear")
         loss = mask_loss(scaled, batch)
-        likeness = (functional.normalize(both["copier"](context.float())) * features_of(batch)).sum(
-            1
-        )
-        return loss + COPYING_WEIGHT * left_to_finishing(step) ** 2 * (1 - likeness.mean())
+        if not (left := left_to_finishing(step)):
+            return loss
+        copied = functional.normalize(both["copier"](context.float()))
+        likeness = (copied * features_of(batch)).sum(1).mean()
+        return loss + COPYING_WEIGHT * left**2 * (1 - likeness)
 
     def rate_of(name: str) -> float:
         if start_from:
