@@ -23,7 +23,7 @@ from app.render.renderer import offscreen_renderer
 from app.scene.settings import Settings
 from app.sources.demo import Demo
 from app.ui.application import Launch
-from app.ui.view import surface_format
+from app.ui.surface import surface_format
 
 DOCS = Path(__file__).parents[1] / "docs"
 LAG, SIZE = 20, (640, 270)

@@ -18,22 +18,20 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import cv2
 import numpy as np
 import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
-from app import journal, resources
+from app import journal, process, resources
 from app.frame import resized
 from app.measure import specimens
 from app.output.export import Export
-from app.pipeline.heap import share_one_heap
 from app.scene.scene_file import bundled_scenes
 from app.sources.demo import Demo
 from app.ui.application import Launch
-from app.ui.view import surface_format
+from app.ui.surface import surface_format
 
 # How much each may grow from the first half's greatest to the second half's median.
 # Qt and Mesa start and end a few threads of their own.
@@ -122,12 +120,12 @@ class Soak:
             wait(0.1)
         gc.collect()
         wait(0.7)
-        process = psutil.Process()
+        own = psutil.Process()
         return {
-            "memory_mb": round(process.memory_info().rss / 1e6),
+            "memory_mb": round(own.memory_info().rss / 1e6),
             "threads": threading.active_count(),
-            "all_threads": process.num_threads(),
-            "files": len(process.open_files()) if sys.platform == "win32" else process.num_fds(),
+            "all_threads": own.num_threads(),
+            "files": len(own.open_files()) if sys.platform == "win32" else own.num_fds(),
             "gl_objects": self.window.view.renderer().context.count_data(),
         }
 
@@ -142,8 +140,7 @@ def main() -> int:
         "--replay", action="store_true", help="repeat one round, so that a short run is soon warm"
     )
     asked = parser.parse_args()
-    cv2.setNumThreads(1)
-    share_one_heap()
+    process.set_up()
     QSurfaceFormat.setDefaultFormat(surface_format())
     application = QApplication(["hinter"])
     application.setQuitOnLastWindowClosed(False)

@@ -6,14 +6,12 @@ import logging
 import sys
 from collections.abc import Sequence
 
-import cv2
 import typer
 
-from app import journal
+from app import journal, process
 from app.cli.console import ToStderr
 from app.cli.options import with_shared_options
 from app.errors import as_hinter_error
-from app.pipeline.heap import share_one_heap
 
 # Each is a module here that holds a function, or a group, of its own name.
 COMMANDS = (
@@ -47,9 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or arguments[0] not in (*COMMANDS, *HELP):
         arguments.insert(0, "window")
-    # Hinter's own threads share out the cores. On miniatures, OpenCV's pool only costs time.
-    cv2.setNumThreads(1)
-    share_one_heap()
+    process.set_up()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not fail in a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     with journal.kept(ToStderr(logging.INFO)):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from app.frame import Frame, resized
-from app.measure.live import RATE_HZ, footage
+from app.measure.footage import RATE_HZ, clip_of, footage, forth_and_back
 from app.measure.memory import apart, peak_mb, resident_mb
 from app.measure.speed import FIXED
 from app.output.video import VideoWriter
@@ -42,8 +42,8 @@ def growth(settings: Settings, advance: Callable[[], None]) -> dict[str, Any]:
 
 def _recorded(settings: Settings, size: tuple[int, int], lag: int) -> Generator[None, None, None]:
     """Masks, draws and encodes one frame at each step, without end."""
-    images = [frame.image for frame in footage(settings.source.name, FRAMES)]
-    reel = itertools.cycle([*images, *images[-2:0:-1]])
+    images = [frame.image for frame in footage(clip_of(settings), FRAMES)]
+    reel = itertools.cycle(forth_and_back(images))
     frames = (
         Frame(resized(image, size)[:], i, i / RATE_HZ, epoch=1) for i, image in enumerate(reel)
     )

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -14,26 +14,17 @@ import numpy as np
 import psutil
 
 from app.errors import HinterError
-from app.frame import Frame, resized
+from app.measure.footage import RATE_HZ, forth_and_back
 from app.output.recorder import Recorder
 from app.pipeline.session import Session
 from app.render.renderer import UPLOAD_S, Renderer
 from app.render.shot import Shot
 from app.scene.scene import Scene
-from app.scene.settings import Settings, SourceSettings
-from app.sources.opening import open_source
+from app.scene.settings import Settings
 from app.sources.source import Picture, Source
 
-SIZE, RATE_HZ = (1280, 720), 30
 IN_FLIGHT = 3
 WARM_UP_S = 0.3
-
-
-def footage(name: str, count: int) -> list[Frame]:
-    """The first frames of a source, at the benchmark's size."""
-    with open_source(SourceSettings(name=name)) as source:
-        played = itertools.islice(source.frames(), count)
-        return [replace(frame, image=resized(frame.image, SIZE)) for frame in played]
 
 
 class Reel(Source):
@@ -42,7 +33,7 @@ class Reel(Source):
     name, live = "the benchmark's reel", True
 
     def __init__(self, images: Sequence[np.ndarray], capped: bool) -> None:
-        self._images = [*images, *images[-2:0:-1]]
+        self._images = forth_and_back(images)
         self._capped = capped
         self.wanted = threading.Semaphore(IN_FLIGHT)
 
@@ -54,8 +45,10 @@ class Reel(Source):
             else:
                 self.wanted.acquire(timeout=0.05)
             time_s = time.monotonic() - first_s
-            # A new view of the array, so that nothing takes it for the frame before.
-            yield Picture(self._images[round(time_s * self.rate_hz) % len(self._images)][:], time_s)
+            image = self._images[round(time_s * self.rate_hz) % len(self._images)]
+            # A camera's frames each take memory of their own. Uncapped, copying would be timed
+            # too, so a new view of the array only keeps it from being taken for the last.
+            yield Picture(image.copy() if self._capped else image[:], time_s)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from PIL import Image
 
 from app.frame import resized
 from app.measure import specimens
-from app.measure.live import RATE_HZ, Reel, run_live
+from app.measure.footage import RATE_HZ
+from app.measure.live import Reel, run_live
 from app.measure.memory import apart, peak_mb
 from app.measure.speed import FIXED
 from app.pipeline.exporting import Job, run

@@ -1,7 +1,6 @@
 """Peak resident memory, each figure from a process of its own."""
 
 import multiprocessing
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,12 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-import cv2
 import psutil
 
-from app import resources
+from app import process
 from app.inference.loading import load_model
-from app.measure.live import Reel, footage, run_live
+from app.measure.footage import clip_of, footage
+from app.measure.live import Reel, run_live
 from app.measure.speed import FIXED
 from app.render.renderer import offscreen_renderer
 from app.scene.settings import RAW, Settings
@@ -36,6 +35,8 @@ def memory_use(settings: Settings, quick: bool, advance: Callable[[], None]) -> 
         plain_mb, bundled_mb = (apart(_session_mb, one, 2.0) for one in (live.changed(RAW), live))
         slow_mb = apart(_session_mb, live.changed({"model.slow_s": LONG_MODEL_S}), 9.0)
         figures["memory_mask_work_mb"] = max(bundled_mb, slow_mb) - plain_mb
+        synced = live.changed({"model.slow_s": LONG_MODEL_S, "occlusion.timing": "synced"})
+        figures["memory_synced_mb"] = apart(_session_mb, synced, 16.0) - plain_mb
     advance()
     figures["memory_window_mb"], figures["first_picture_s"] = _window(90)[0], _window(1)[1]
     advance()
@@ -43,9 +44,7 @@ def memory_use(settings: Settings, quick: bool, advance: Callable[[], None]) -> 
 
 
 def apart(work: Callable[..., T], *arguments: object) -> T:
-    with ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn"), cv2.setNumThreads, (1,)
-    ) as child:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), process.set_up) as child:
         return child.submit(work, *arguments).result()
 
 
@@ -62,8 +61,8 @@ def peak_mb(work: Callable[[], object]) -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def resident_mb(process: psutil.Process | None = None) -> float:
-    return (process or psutil.Process()).memory_info().rss / 1e6
+def resident_mb(of: psutil.Process | None = None) -> float:
+    return (of or psutil.Process()).memory_info().rss / 1e6
 
 
 def _model_mb(settings: Settings) -> float:
@@ -80,19 +79,16 @@ def _model_mb(settings: Settings) -> float:
 
 
 def _session_mb(settings: Settings, seconds: float) -> float:
-    reel = Reel([frame.image for frame in footage(settings.source.name, 30)], capped=True)
+    reel = Reel([frame.image for frame in footage(clip_of(settings), 30)], capped=True)
     with offscreen_renderer() as renderer:
         return run_live(reel, settings, renderer, seconds).peak_mb
 
 
 def _window(frames: int) -> tuple[float | None, float | None]:
     """The real window's peak, and its seconds from start to exit. None where none can open."""
-    command = [sys.executable, "-P", "-m", "app", "demo", "--frames", str(frames)]
+    command = process.command("app", "demo", "--frames", str(frames))
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {
-            "HINTER_CONFIG_DIR": folder,
-            "PYTHONPATH": str(resources.IMPORT_ROOT),
-        }
+        environment = process.environment() | {"HINTER_CONFIG_DIR": folder}
         started_s, peak = time.monotonic(), 0.0
         window = psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL)
         while window.poll() is None:

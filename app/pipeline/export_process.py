@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
-import cv2
-
+from app import process
 from app.errors import HinterError, as_hinter_error
 from app.pipeline.exporting import Job, run
 
@@ -78,7 +77,7 @@ def _export(job: Job, pipe: Connection) -> None:
         yield advance
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the window decides
-    cv2.setNumThreads(1)
+    process.set_up()
     logging.getLogger("app").addHandler(Warnings(logging.WARNING))
     with suppress(_CancelledError):
         try:

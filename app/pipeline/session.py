@@ -10,9 +10,9 @@ from typing import Any, Protocol
 
 from app.errors import HinterError, as_hinter_error
 from app.frame import Frame
-from app.pipeline.heap import give_back_memory
 from app.pipeline.models import Models
 from app.pipeline.pipeline import Pipeline
+from app.process import give_back_memory
 from app.render.shot import Shot
 from app.scene.scene import Scene
 from app.scene.scene_file import is_for, load_scene, opening_changes

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import moderngl
+import numpy as np
 
 from app.errors import HinterError
 
@@ -14,7 +15,8 @@ NO_OPENGL = (
     "Cannot start OpenGL 3.3: {}. Update the graphics driver, or on Debian and Ubuntu "
     "install libegl1, libgl1 and libgl1-mesa-dri"
 )
-READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, LINEAR = 0x8CA8, 0x8CA9, 0x4000, 0x2601
+READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, SCISSOR_TEST = 0x8CA8, 0x8CA9, 0x4000, 0x0C11
+NEAREST, LINEAR, RGBA, UNSIGNED_BYTE = 0x2600, 0x2601, 0x1908, 0x1401
 TEXTURE_2D, WRAP_S, WRAP_T = 0x0DE1, 0x2802, 0x2803
 SPARE_UNIT = 31  # OpenGL 3.3 has at least 48, of which a shader may use any 16
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
@@ -28,8 +30,14 @@ class Context:
         whole = ctypes.c_int
         # moderngl's own finish and read hold the interpreter lock, which freezes every thread.
         self.finish = _call(None)(find("glFinish"))
+        self._read = _call(None, *[whole] * 6, ctypes.c_void_p)(find("glReadPixels"))
         self._bind = _call(None, whole, whole)(find("glBindFramebuffer"))
         self._blit = _call(None, *[whole] * 10)(find("glBlitFramebuffer"))
+        # moderngl knows neither the size nor the state of a window's own framebuffer.
+        self.set_viewport = _call(None, *[whole] * 4)(find("glViewport"))
+        self._set_scissor = _call(None, *[whole] * 4)(find("glScissor"))
+        self._set_clear_colour = _call(None, *[ctypes.c_float] * 4)(find("glClearColor"))
+        self._clear = _call(None, whole)(find("glClear"))
         self._set_parameter = _call(None, whole, whole, whole)(find("glTexParameteri"))
         self.is_software = any(name in gl.info["GL_RENDERER"].lower() for name in SOFTWARE)
         # moderngl binds a texture here to change it, so no shader may read from this unit.
@@ -40,13 +48,33 @@ class Context:
         self._set_parameter(TEXTURE_2D, WRAP_S, across)
         self._set_parameter(TEXTURE_2D, WRAP_T, down)
 
-    def show(self, source: moderngl.Framebuffer, target: int, box: tuple[int, ...]) -> None:
-        """Copies a top-row-first picture into (left, bottom, width, height) of another target."""
+    def draw_into(self, target: int, size: tuple[int, int]) -> None:
+        """Until a moderngl framebuffer is used again."""
+        self._bind(DRAW_FRAMEBUFFER, target)
+        self.set_viewport(0, 0, *size)
+        self.gl.disable_direct(SCISSOR_TEST)
+
+    def fill(self, box: tuple[int, ...], colour: tuple[float, ...]) -> None:
+        self.gl.enable_direct(SCISSOR_TEST)
+        self._set_scissor(*box)
+        self._set_clear_colour(*colour)
+        self._clear(COLOUR_BIT)
+        self.gl.disable_direct(SCISSOR_TEST)
+
+    def copy_flipped(self, source: moderngl.Framebuffer, box: tuple[int, ...]) -> None:
+        """A top-row-first picture, into the left, bottom, width and height of the target."""
         left, bottom, width, height = box
         self._bind(READ_FRAMEBUFFER, source.glo)
-        self._bind(DRAW_FRAMEBUFFER, target)
         corners = (left, bottom + height, left + width, bottom)
-        self._blit(0, 0, *source.size, *corners, COLOUR_BIT, LINEAR)
+        exact = source.size == (width, height)
+        self._blit(0, 0, *source.size, *corners, COLOUR_BIT, NEAREST if exact else LINEAR)
+
+    def read(self, source: moderngl.Framebuffer, box: tuple[int, int, int, int]) -> np.ndarray:
+        """The bytes as they are stored, as RGBA. Other threads run while it waits."""
+        pixels = np.empty((box[3], box[2], 4), np.uint8)
+        self._bind(READ_FRAMEBUFFER, source.glo)
+        self._read(*box, RGBA, UNSIGNED_BYTE, pixels.ctypes.data)
+        return pixels
 
     def count_data(self, kinds: Sequence[str] = ("Texture", "Framebuffer", "Buffer")) -> int:
         """The live objects of these kinds, to find leaks."""

@@ -25,12 +25,10 @@ class Readback:
     def start(
         self, source: moderngl.Framebuffer, box: tuple[int, int, int, int], receiver: Receiver
     ) -> None:
-        pixels = np.empty((box[3], box[2], 4), np.uint8)
         if not self.depth:
-            self._context.finish()
-            source.read_into(pixels, box, components=4)
-            receiver(pixels)
+            receiver(self._context.read(source, box))
             return
+        pixels = np.empty((box[3], box[2], 4), np.uint8)
         self.drain(leaving=self.depth - 1)
         buffer = (
             self._spare.pop() if self._spare else self._context.gl.buffer(reserve=4, dynamic=True)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -17,12 +17,12 @@ from app.frame import resized
 from app.render.context import Context, standalone_context
 from app.render.layers import LAYERS, Layers
 from app.render.lens import Lens
-from app.render.marks import Mark, Marks
 from app.render.overlay import Overlay
 from app.render.painters import Painters
 from app.render.placing import Piece, far_to_near
 from app.render.program import Quad
 from app.render.readback import Readback, Receiver
+from app.render.screen import Layout, Screen
 from app.render.shot import Mask, Shot
 from app.render.texture import OWN_UNIT, Canvas, Slot
 from app.render.tiles import tiles
@@ -32,7 +32,6 @@ SLOTS = ("picture", "guide", "sky_colour", "classes")
 PASSES = ("video", "checker", "mask", "classes", "tint")
 GHOST_OPACITY = 0.3
 TINTS = {True: (1.0, 0.15, 0.55), False: (0.1, 0.95, 0.55)}  # by whether the mask is stale
-SURROUND = (0.07, 0.07, 0.08, 1.0)
 TILE_PX = 4096
 UPLOAD_S = 0.008  # what a live frame can spare for a mesh that has just loaded
 
@@ -49,7 +48,7 @@ class Renderer:
         self._slots = {name: Slot(gl, unit) for unit, name in enumerate(SLOTS)}
         self._layers, self._overlay = Layers(gl, len(SLOTS)), Overlay(gl, OWN_UNIT)
         self._passes = {name: Quad(gl, "screen.vert", f"{name}.frag") for name in PASSES}
-        self._marks, self._canvas = Marks(gl), Canvas(gl, (1, 1))
+        self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
         self._shrink_to: tuple[int, int] | None = None
 
     def draw(
@@ -122,29 +121,19 @@ class Renderer:
 
     def read(self) -> np.ndarray:
         """The last drawing as sRGB, with alpha that is multiplied in, in linear light."""
-        width, height = self._canvas.framebuffer.size
-        pixels = np.empty((height, width, 4), np.uint8)
-        self.context.finish()
-        self._canvas.framebuffer.read_into(pixels, components=4)
-        return pixels
+        return self.context.read(self._canvas.framebuffer, (0, 0, *self._canvas.framebuffer.size))
 
     def read_later(self, box: tuple[int, int, int, int], receiver: Receiver) -> None:
         """The last drawing's left, top, width and height, without waiting for a GPU."""
         self.readback.start(self._canvas.framebuffer, box, receiver)
 
-    def show(
-        self, target: int, box: tuple[int, ...] | None, marks: Sequence[Mark] = (), scale: float = 1
-    ) -> None:
-        """Copies the last drawing into a box of a toolkit's framebuffer, and marks it."""
-        screen = self._gl.detect_framebuffer(target)
-        if not box or screen.size != box[2:] or any(box[:2]):
-            screen.clear(color=SURROUND)
-        if box:
-            self.context.show(self._canvas.framebuffer, target, box)
-        if marks:
-            screen.use()
-            with self._blending():
-                self._marks.paint(marks, (screen.width / scale, screen.height / scale), scale)
+    def show(self, target: int, layout: Layout) -> None:
+        """Copies the last drawing into a toolkit's framebuffer."""
+        self._screen.show(self._canvas.framebuffer, target, layout)
+
+    def shown(self, layout: Layout) -> np.ndarray:
+        """What `show` puts on the screen, as RGBA."""
+        return self._screen.pixels(self._canvas.framebuffer, layout)
 
     def release(self) -> None:
         parts: tuple[Any, ...] = (
@@ -152,7 +141,7 @@ class Renderer:
             self._painters,
             self._layers,
             self._overlay,
-            self._marks,
+            self._screen,
         )
         for owned in (*parts, *self._passes.values(), *self._slots.values(), self._canvas):
             owned.release()

@@ -22,7 +22,7 @@ from app.scene.settings_file import load_settings
 from app.ui import choices
 from app.ui.link import Link
 from app.ui.memory import Memory, from_anywhere
-from app.ui.view import check_opengl, surface_format
+from app.ui.surface import check_opengl, surface_format
 from app.ui.window import Window
 
 MUST_OPEN = ("source.name", "model.names", "model.backend")
@@ -95,7 +95,7 @@ class Launch(QObject):
         ):
             self._frames_left, self._captured_s = self._frames_left - 1, shot.frame.captured_s
             if not self._frames_left:
-                self.window.view.repaint()
+                self.window.view.pixels()
                 self.window.close()
 
 

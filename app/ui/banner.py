@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton
+
+from app.ui.view import View
 
 STYLE = """
 Banner { background: rgba(20, 22, 26, 215); border-radius: 6px; }
@@ -20,7 +22,7 @@ class Banner(QFrame):
 
     MARGIN_PX = 12
 
-    def __init__(self, parent: QWidget, across: float, down: float) -> None:
+    def __init__(self, parent: View, across: float, down: float) -> None:
         super().__init__(parent)
         self._parent, self._place = parent, (across, down)
         self.label, self.button = QLabel(), QPushButton()
@@ -35,6 +37,8 @@ class Banner(QFrame):
         row.addWidget(self.button)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.hide()
+        parent.covered.add(self)
+        parent.laid_out.connect(self.lay_out)
 
     def say(
         self,

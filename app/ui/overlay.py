@@ -21,8 +21,6 @@ class Overlay(QObject):
         self.quiet = False  # while presenting
         self._last: Notice | None = None
         self._engines: object = None
-        for banner in (self.notice, self.message, self.assumed, self.offer, *self._sides):
-            view.laid_out.connect(banner.lay_out)
         for side in (*self._sides, self.assumed):
             side.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 

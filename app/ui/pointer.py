@@ -53,7 +53,7 @@ class Pointer(QObject):
         self.tool = self._tools[chosen] if chosen else self._usual
         for switch in self._tools:
             switch.setChecked(switch is chosen)
-        self._view.update()
+        self._view.surface.update()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent | QWheelEvent) or not (shot := self._view.shot):
@@ -70,7 +70,7 @@ class Pointer(QObject):
         elif not held:
             self.tool.release()
             self._view.setCursor(self.tool.hover(shot, point))
-        self._view.update()
+        self._view.surface.update()
         return False
 
     def _marks(self) -> list[Mark]:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QImage
 
 from app.errors import HinterError
 from app.frame import size_within
@@ -85,16 +84,12 @@ class Recording(QObject):
             if camera or (stamp and not whole_window):
                 self._view.capture(for_output(shot), _size(shot, player.source), receive)
             if recorder and stamp and whole_window:
-                recorder.add(self._window_pixels(), stamp.time_s, sound_s)
+                recorder.add(self._view.window_pixels(), stamp.time_s, sound_s)
 
     def close(self) -> None:
         for running in (self.record, self.virtual_camera):
             if running.isChecked():
                 running.trigger()
-
-    def _window_pixels(self) -> np.ndarray:
-        image = self._view.window().grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
-        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)
 
     def _switch(self, on: bool) -> None:
         if on:

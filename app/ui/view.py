@@ -5,42 +5,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtCore import QPoint, QRectF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from app.errors import HinterError
+from app.frame import size_of
 from app.output import framing
-from app.render.context import NO_OPENGL, borrowed_context
 from app.render.lens import Lens
 from app.render.marks import Mark
 from app.render.readback import Receiver
 from app.render.renderer import UPLOAD_S, Renderer
+from app.render.screen import Layout
 from app.render.shot import Shot
 from app.trace import MASK_AGE, Span, Trace
+from app.ui.covered import CoveredWidgets, pixels_of
+from app.ui.surface import Surface
 
 
-def surface_format() -> QSurfaceFormat:
-    wanted = QSurfaceFormat()
-    wanted.setVersion(3, 3)
-    wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
-    wanted.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
-    return wanted
-
-
-def check_opengl() -> None:
-    """Without OpenGL, Qt would show a black window and say nothing useful."""
-    context, surface = QOpenGLContext(), QOffscreenSurface()
-    if context.create():
-        surface.create()
-    if not (surface.isValid() and context.makeCurrent(surface)):
-        raise HinterError(NO_OPENGL.format("the driver gives no such context"))
-    context.doneCurrent()
-    if (version := context.format().version()) < (3, 3):  # type: ignore[operator]
-        raise HinterError(NO_OPENGL.format("the driver has only {}.{}".format(*version)))  # type: ignore[misc]
-
-
-class View(QOpenGLWidget):
+class View(QWidget):
     failed = Signal(str)
     laid_out = Signal()
 
@@ -49,7 +32,6 @@ class View(QOpenGLWidget):
         self._trace = trace
         self.setMinimumSize(240, 160)
         self.shot: Shot | None = None
-        self._renderer: Renderer | None = None
         self._outdated = True
         self.tints_mask = False  # while it is being corrected
         self.resolution = 1.0  # of the view's own
@@ -57,6 +39,13 @@ class View(QOpenGLWidget):
         self.markers: list[Callable[[], Sequence[Mark]]] = []  # in pixels of the widget
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Picture")
+        self.surface, self.covered = Surface(self._paint), CoveredWidgets(self)
+        self.covered.changed.connect(self.surface.update)
+        self._container = QWidget.createWindowContainer(self.surface, self)
+        self._container.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._container.setAcceptDrops(False)
+        self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._stand_in: QImage | None = None  # for the surface, while the window is being copied
 
     def sizeHint(self) -> QSize:
         return QSize(960, 540)
@@ -72,13 +61,13 @@ class View(QOpenGLWidget):
     def present(self, shot: Shot) -> None:
         reshaped = not self.shot or self.shot.frame.size != shot.frame.size
         self.shot, self._outdated = shot, True
-        self.update()
+        self.surface.update()
         if reshaped:
             self.laid_out.emit()
 
     def redraw(self) -> None:
         self._outdated = True
-        self.update()
+        self.surface.update()
 
     def lens(self) -> Lens:
         """For pixels of the widget, from the picture's top left corner."""
@@ -100,51 +89,61 @@ class View(QOpenGLWidget):
         renderer.read_later(framing.box_in(size, shot.settings.output.framing), receiver)
 
     def finish_captures(self) -> None:
-        if self._renderer:
+        if self.surface.renderer:
             self.renderer().readback.drain()
 
     def renderer(self) -> Renderer:
         """With its context made current."""
-        if not self._renderer:
+        if not self.surface.renderer:
             raise HinterError("There is no picture yet")
-        self.makeCurrent()
-        return self._renderer
+        self.surface.makeCurrent()
+        return self.surface.renderer
 
-    def initializeGL(self) -> None:
-        context = self.context()
-        self._renderer = Renderer(
-            borrowed_context(lambda name: context.getProcAddress(name.encode()) or 0)
-        )
-        self._outdated = True
-        context.aboutToBeDestroyed.connect(self.release)
+    def pixels(self) -> np.ndarray:
+        """RGBA of the view with its marks, but without the widgets on it."""
+        renderer = self.renderer()
+        return renderer.shown(self._drawn(renderer))
 
-    def release(self) -> None:
-        """Must come while the context lives, or the process crashes at exit."""
-        if self._renderer:
-            self.context().aboutToBeDestroyed.disconnect(self.release)
-            self.makeCurrent()
-            self._renderer.release()
-            self._renderer = None
-            self.doneCurrent()
+    def window_pixels(self) -> np.ndarray:
+        """RGBA of the whole window. Qt's own copy of it would leave the native surface out."""
+        pixels = self.pixels()
+        self._stand_in = QImage(pixels.data, *size_of(pixels), QImage.Format.Format_RGBX8888)
+        self._stand_in.setDevicePixelRatio(self.devicePixelRatioF())
+        self.covered.copying = True
+        whole = self.window().grab()
+        self._stand_in, self.covered.copying = None, False
+        return pixels_of(whole.toImage())
 
-    def resizeGL(self, width: int, height: int) -> None:
-        self._outdated = True
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._stand_in:
+            with QPainter(self) as painter:
+                painter.drawImage(QPoint(), self._stand_in)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._container.resize(self.size())
+        self.redraw()
         self.laid_out.emit()
 
-    def paintGL(self) -> None:
-        if not self._renderer:
-            return
-        box = self._box() if self.shot else None
-        if self.shot and box and self._outdated:
+    def _paint(self, renderer: Renderer) -> None:
+        layout = self._drawn(renderer)._replace(sprites=self.covered.sprites())
+        renderer.show(self.surface.defaultFramebufferObject(), layout)
+
+    def _drawn(self, renderer: Renderer) -> Layout:
+        """Brings the drawing up to date, and says where it goes."""
+        scale = self.devicePixelRatioF()
+        size = round(self.width() * scale), round(self.height() * scale)
+        if not self.shot:
+            return Layout(size, None)
+        box = self._box()
+        if self._outdated:
             self._outdated = False
             try:
                 width, height = (max(round(side * self.resolution), 1) for side in box[2:])
                 shot = replace(self.shot, tinted=True) if self.tints_mask else self.shot
-                self._draw(self._renderer, shot, (width, height))
+                self._draw(renderer, shot, (width, height))
             except HinterError as error:
                 self.failed.emit(str(error))
-        marks = [mark for make in self.markers for mark in make()] if self.shot else []
-        self._renderer.show(self.defaultFramebufferObject(), box, marks, self.devicePixelRatioF())
+        return Layout(size, box, [mark for make in self.markers for mark in make()], (), scale)
 
     def _draw(self, renderer: Renderer, shot: Shot, size: tuple[int, int]) -> None:
         started_s = time.perf_counter()

@@ -92,7 +92,7 @@ class Window(QMainWindow):
         link.refused.connect(partial(self._show_settings, everything=True))
         link.failed.connect(self._fail)
         view.failed.connect(overlay.alarm)
-        view.frameSwapped.connect(self._count)
+        view.surface.frameSwapped.connect(self._count)
         self.saving.saved.connect(self._tell_saved)
         self.adding.added.connect(self._show_added)
         self.tabs.currentChanged.connect(lambda: self._show_settings())
@@ -182,7 +182,7 @@ class Window(QMainWindow):
         self.document.close(discard=asks)
         for part in (self.model_help, self.exporting, self.recording, self.saving, self.link):
             part.close()
-        self.view.release()
+        self.view.surface.release()
         super().closeEvent(event)
 
     def _present(self, shot: Shot) -> None:
@@ -214,7 +214,7 @@ class Window(QMainWindow):
         link = self.link
         self._refresh_panels(everything)
         self.menus.refresh()
-        self.view.update()
+        self.view.surface.update()
         if (theme := link.settings.window.theme) != self._theme:
             apply_theme(theme)
             self._theme = theme

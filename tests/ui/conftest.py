@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QImage, QSurfaceFormat
+from PySide6.QtGui import QDropEvent, QSurfaceFormat
 
 from app.ui.application import Launch
-from app.ui.view import surface_format
+from app.ui.surface import surface_format
 from tests.footage import town
 
 QSurfaceFormat.setDefaultFormat(surface_format())
@@ -62,8 +62,7 @@ class Driver:
 
     def screen(self):
         """The whole view's pixels."""
-        image = self.view.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBX8888)
-        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+        return self.view.pixels()[..., :3]
 
     def picture(self):
         """The picture in the view, at the source's size."""
