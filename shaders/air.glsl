@@ -2,14 +2,13 @@
 #include "colour.glsl"
 #include "part.glsl"
 uniform sampler2D sky_colour;
-uniform bool has_sky_colour;
 uniform float visibility_m;
 uniform float brightness;
 uniform vec3 to_sun;
 uniform vec3 sunlight;
 
 vec3 sky_over(vec2 place) {
-    if (!has_sky_colour) return vec3(0.48, 0.58, 0.72);
+    if (HAS_SKY_COLOUR == 0) return vec3(0.48, 0.58, 0.72);
     return linear_from_srgb(small(sky_colour, place).rgb);
 }
 

@@ -6,7 +6,6 @@ uniform float radius_m;
 uniform mat3 planet_from_camera;
 uniform sampler2D surface;
 uniform vec3 air;
-uniform bool in_the_sky;
 
 in vec3 position_m;
 out vec4 result;
@@ -35,7 +34,7 @@ void main() {
     colour += air * pow(1.0 - facing, 2.5) * (0.2 + 0.8 * smoothstep(-0.3, 0.6, sun));
     colour *= exposure;
     vec3 sky = sky_behind();
-    if (in_the_sky) {
+    if (IN_THE_SKY == 1) {
         // Dust throws light straight back, so the real moon is a flat disc, not a shaded ball.
         float lit = smoothstep(-0.03, 0.4, sun + 0.4 * pow(max(-dot(to_sun, ray), 0.0), 2.0));
         colour = sky * 0.85 + (1.0 - sky * 0.85) * min(ground.rgb * 1.3, 1.0) * lit;

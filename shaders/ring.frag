@@ -1,9 +1,7 @@
 // Bands of dust. Those finer than a pixel fade to their mean rather than shimmer.
 #include "occlusion.glsl"
-uniform mat4 camera_from_object;
 uniform vec2 radii;
-uniform vec3 tint;
-uniform bool far_half;
+uniform vec3 tint;  // linear, and lit by the sun
 
 in vec2 in_plane;
 in vec3 position_m;
@@ -22,12 +20,10 @@ void main() {
     float across = (length(in_plane) - radii.x) / (radii.y - radii.x);
     float pixel = max(length(vec2(dFdx(across), dFdy(across))), 1e-6);
     float coverage = between(across, pixel, 0.0, 1.0) - 0.85 * between(across, pixel, 0.63, 0.7);
-    vec3 centre_m = camera_from_object[3].xyz;
-    if (coverage <= 0.0 || (dot(position_m - centre_m, centre_m) > 0.0) != far_half) discard;
+    if (coverage <= 0.0) discard;
 
     float dust = 0.5 * band(across, pixel, 1.7) + 0.3 * band(across, pixel, 5.3)
                + 0.2 * band(across, pixel, 13.1);
-    float sun = abs(dot(normalize(camera_from_object[2].xyz), to_sun));
-    vec3 colour = linear_from_srgb(tint) * (0.7 + 0.4 * sun) * (0.85 + 0.22 * dust);
+    vec3 colour = tint * (0.85 + 0.22 * dust);
     result = occluded(colour * exposure, coverage * (0.8 + 0.18 * dust), length(position_m), sky_behind());
 }

@@ -59,7 +59,10 @@ class Painters:
         }
         for (name, _, hidden_by), alike in itertools.groupby(jobs, _batch):
             batch, uniforms = [piece for _, piece in alike], shared | occlusion(hidden_by)
-            uniforms["variant"] += (("HAS_GRAIN", int(shot.light.grain > 0)),)
+            uniforms["variant"] += (
+                ("HAS_GRAIN", int(shot.light.grain > 0)),
+                ("HAS_SKY_COLOUR", int(shot.sky_colour is not None)),
+            )
             uniforms |= {"to_sun": batch[0].to_sun, "opacity": batch[0].opacity}
             self._painters[name].paint(batch, shot, lens, uniforms)
 

@@ -9,7 +9,7 @@ from app import space
 from app.props.surfaces import surface_map
 from app.render.lens import Lens
 from app.render.placing import Piece
-from app.render.program import Quad, Uniforms
+from app.render.program import Program, Uniforms
 from app.render.resident import Resident
 from app.render.shot import Shot
 from app.render.texture import OWN_UNIT
@@ -24,13 +24,12 @@ AIR = {
 }
 
 
-class Planets(Quad):
+class Planets(Program):
     def __init__(self, gl: moderngl.Context, resident: Resident) -> None:
         super().__init__(gl, "planet.vert", "planet.frag")
         self._resident = resident
 
     def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
-        self.set(**uniforms)
         for piece in pieces:
             planet = cast(Planet, piece.thing)
             radius_m = planet.radius_m * planet.scale
@@ -38,11 +37,13 @@ class Planets(Quad):
                 continue
             spin = space.rotation(-360 * shot.frame.time_s / planet.day_s)
             self._resident.texture(surface_map(planet.surface), "colour_map").use(OWN_UNIT)
-            self.draw(
+            variant = (*uniforms["variant"], ("IN_THE_SKY", int(planet.in_the_sky)))
+            self.set(**uniforms | {"variant": variant})
+            self.set(
                 surface=OWN_UNIT,
                 centre_m=piece.camera_from_object[:3, 3],
                 radius_m=radius_m,
                 planet_from_camera=(piece.camera_from_object[:3, :3] @ spin).T / planet.scale,
                 air=AIR[planet.surface],
-                in_the_sky=planet.in_the_sky,
             )
+            self.array().render(moderngl.TRIANGLE_FAN, vertices=8)

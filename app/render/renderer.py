@@ -46,10 +46,12 @@ class Renderer:
         self.tile_px = min(TILE_PX, gl.info["GL_MAX_TEXTURE_SIZE"])
         self.readback, self._painters = Readback(context), Painters(context)
         self._slots = {name: Slot(gl, unit) for unit, name in enumerate(SLOTS)}
+        for name in ("picture", "guide"):  # which on software GL have the canvas's own size
+            self._slots[name].filters = not context.is_software
         self._layers, self._overlay = Layers(gl, len(SLOTS)), Overlay(gl, OWN_UNIT)
         self._passes = {name: Quad(gl, "screen.vert", f"{name}.frag") for name in PASSES}
         self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
-        self._shrink_to: tuple[int, int] | None = None
+        self._scale_to: tuple[int, int] | None = None
 
     def draw(
         self,
@@ -70,7 +72,7 @@ class Renderer:
         elif view.mode == "objects":
             self._passes["checker"].draw()
         elif view.mode != "mask":
-            self._passes["video"].draw(picture=self._slots["picture"].unit, mirrored=shot.mirrored)
+            self._draw_video(shot)
         if view.mode == "classes" and shot.labels is not None:
             with self._blending():
                 self._slots["classes"].hold(shot.labels)
@@ -170,9 +172,9 @@ class Renderer:
         self._gl.enable_only(moderngl.NOTHING)
         # Bilinear sampling aliases below half size, and a huge photo need not be uploaded whole.
         too_large = shot.frame.size[0] > 2 * size[0] or max(shot.frame.size) > limit
-        shrink_to = size if too_large else None
-        if shrink_to != self._shrink_to:
-            self._shrink_to = shrink_to
+        scale_to = size if too_large or self.context.is_software else None
+        if scale_to != self._scale_to:
+            self._scale_to = scale_to
             self._slots["picture"].release()
             self._slots["guide"].release()
         started_s = time.perf_counter()
@@ -182,8 +184,15 @@ class Renderer:
 
     def _rgba(self, image: np.ndarray) -> np.ndarray:
         # Drivers convert three-channel uploads far more slowly than OpenCV does.
-        image = resized(image, self._shrink_to) if self._shrink_to else image
+        image = resized(image, self._scale_to) if self._scale_to else image
         return cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
+
+    def _draw_video(self, shot: Shot) -> None:
+        picture = self._slots["picture"]
+        if self.context.is_software:  # where a pass over the frame costs ten times a copy
+            self._canvas.write(cv2.flip(picture.pixels, 1) if shot.mirrored else picture.pixels)
+        else:
+            self._passes["video"].draw(picture=picture.unit, mirrored=shot.mirrored)
 
     def _draw_side(self, shot: Shot, pieces: list[Piece], stale: bool) -> None:
         view, occlusion = shot.settings.view, shot.settings.occlusion
@@ -204,7 +213,6 @@ class Renderer:
         shared = {
             "picture": self._slots["picture"].unit,
             "sky_colour": self._slots["sky_colour"].unit,
-            "has_sky_colour": shot.sky_colour is not None,
             "unmix": occlusion.unmix and not stale,
             "alone": view.mode == "objects",
             "least_visible": GHOST_OPACITY if view.mode == "ghost" else 0.0,

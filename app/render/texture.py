@@ -20,6 +20,8 @@ class Slot:
 
     def __init__(self, gl: moderngl.Context, unit: int) -> None:
         self.unit = unit
+        self.filters = True
+        self.pixels: np.ndarray = NOTHING  # as they were uploaded
         self._gl = gl
         self._texture: moderngl.Texture | None = None
         self._array: np.ndarray | None = None
@@ -29,7 +31,8 @@ class Slot:
     ) -> None:
         array = NOTHING if array is None else array
         if array is not self._array or not self._texture:
-            self._texture = self._uploaded(np.ascontiguousarray(prepare(array)))
+            self.pixels = np.ascontiguousarray(prepare(array))
+            self._texture = self._uploaded(self.pixels)
             self._array = array
         self._texture.use(self.unit)
 
@@ -46,6 +49,8 @@ class Slot:
             self.release()
             texture = self._gl.texture(size, channels, dtype=dtype)
             texture.repeat_x = texture.repeat_y = False
+            if not self.filters:
+                texture.filter = moderngl.NEAREST, moderngl.NEAREST
         texture.write(pixels)
         return texture
 
@@ -61,6 +66,9 @@ class Canvas:
     def __init__(self, gl: moderngl.Context, size: tuple[int, int]) -> None:
         self._colour = gl.texture(size, 4, internal_format=SRGB8_ALPHA8)
         self.framebuffer = gl.framebuffer(self._colour)
+
+    def write(self, rgba: np.ndarray) -> None:
+        self._colour.write(rgba)
 
     def release(self) -> None:
         self.framebuffer.release()
