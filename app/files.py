@@ -139,15 +139,19 @@ def write_toml(path: Path, values: dict[str, Any], version: int) -> None:
     )
     if len(data) > MAX_TOML_BYTES:
         raise HinterError(f"Cannot write {path}: it would be over {MAX_TOML_BYTES // 10**6} MB")
-    with replacing(path) as partial, partial.open("wb") as file:
+    with replacing(path, rescue=False) as partial, partial.open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a path to write to, which takes the place of `path` only if all goes well."""
+def replacing(path: Path, rescue: bool = True) -> Iterator[Path]:
+    """Yields a path to write to, which takes the place of `path` only if all goes well.
+
+    Windows cannot replace a file that a program has open. With `rescue`, the finished file then
+    gets another name, which the error gives.
+    """
     partial = path.with_name(f".{os.getpid()}-{path.name}")
     with blaming(f"Cannot write {path}"):
         if path.exists() and not path.is_file():
@@ -155,7 +159,16 @@ def replacing(path: Path) -> Iterator[Path]:
         make_folder(path.parent)
         try:
             yield partial
-            partial.replace(path)
+            try:
+                partial.replace(path)
+            except PermissionError as error:
+                if not rescue:
+                    raise
+                kept = partial.rename(unused(path))
+                raise HinterError(
+                    f"Cannot replace {path}: it is open in another program, or protected. "
+                    f"The new file is saved as {kept.name}"
+                ) from error
         finally:
             partial.unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-# Sourced by scripts/run and scripts/test. Installs what is missing, and speaks only on stderr.
+# Sourced by the other scripts. Installs what is missing, and speaks only on stderr.
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 venv=$root/.venv
@@ -63,4 +63,29 @@ need_hinter() {
   "$venv/bin/pip" install --quiet --constraint "$root/constraints.txt" --editable "$root[$1]" \
     >&2 </dev/null
   echo "$wanted" >"$stamp"
+}
+
+# Debian has no micromamba, so conda's own library on PyPI fetches it from conda-forge.
+need_micromamba() {
+  local tools=$venv/micromamba
+  PATH=$PATH:$tools/bin
+  command -v micromamba >/dev/null && return
+  need_venv
+  say "installing micromamba in $tools"
+  "$venv/bin/pip" install --quiet py-rattler >&2 </dev/null
+  "$venv/bin/python" - "$tools" >&2 <<'END'
+import asyncio, sys, rattler
+async def fetch():
+    system = rattler.VirtualPackage.detect()
+    found = await rattler.solve(["conda-forge"], ["micromamba"], virtual_packages=system)
+    await rattler.install(found, sys.argv[1], show_progress=False)
+asyncio.run(fetch())
+END
+}
+
+# conda_python FOLDER VERSION [OPTIONS]: makes a Python from conda-forge.
+conda_python() {
+  need_micromamba
+  micromamba create --quiet --yes --override-channels --channel conda-forge \
+    --prefix "$1" "python=$2" "${@:3}" >&2 </dev/null
 }

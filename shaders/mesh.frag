@@ -35,7 +35,7 @@ vec3 surface_normal(vec3 to_eye) {
         normal = normalize(smooth_normal) * (dot(smooth_normal, facet) < 0.0 ? -1.0 : 1.0);
     }
     if (HAS_NORMAL_MAP == 0) return normal;
-    // Tangents from derivatives (Schüler, 2013). glTF's v runs down, and a map's green up.
+    // Tangents from derivatives (Schueler, 2013). glTF's v runs down, and a map's green up.
     vec2 step_x = dFdx(places.xy), step_y = dFdy(places.xy);
     float turned = sign(dot(cross(across, down), normal));
     vec3 first = cross(down, normal) * turned, second = cross(normal, across) * turned;

@@ -82,12 +82,12 @@ def write_video(path, images, times_s=None, codec="libx264", layout="yuv420p", p
     """`prepare` may change the stream before anything is encoded."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 30, {"crf": "10", "g": "10"} if "x26" in codec else {})
-        stream.width, stream.height = size_of(images[0])
-        stream.pix_fmt = layout
-        stream.time_base = stream.codec_context.time_base = Fraction(1, 3000)
+        context = stream.codec_context
+        context.width, context.height = size_of(images[0])
+        context.pix_fmt = layout
+        stream.time_base = context.time_base = Fraction(1, 3000)
         if prepare:
             prepare(stream)
-        context = stream.codec_context
         for index, image in enumerate(images):
             frame = av.VideoFrame.from_ndarray(image, "rgb24").reformat(
                 format=layout,

@@ -22,6 +22,9 @@ def doctor() -> None:
     failed = [name for name, check in needed.items() if not _report(name, check)]
     for name in backends.FORMATS:
         _report(f"Runtime {name}", partial(_version, name))
+    builds = sorted(set(metadata.packages_distributions().get("onnxruntime", ())))
+    if len(builds) > 1:
+        print(f"{' and '.join(builds)} overwrite each other: uninstall them all, then install one")
     print(f"GPUs for onnxruntime: {', '.join(backends.runtime('onnxruntime').gpus()) or 'none'}")
     cameras = ", ".join(f"{number} ({name})" for number, name in camera_names().items())
     print(f"Cameras: {cameras or 'none found'}")

@@ -73,7 +73,7 @@ def _beside_its_weights(manifest: Manifest) -> Manifest:
         raise NotFetchedError(manifest.name)
     graph = weights.with_name(f"{digest(manifest.file)[:16]}.onnx")
     if not graph.is_file():
-        with replacing(graph) as partial:
+        with replacing(graph, rescue=False) as partial:
             shutil.copyfile(manifest.file, partial)
     return manifest.model_copy(update={"file": graph})
 

@@ -49,7 +49,10 @@ def download(name: str) -> Path:
     kept = wanted.kept
     if not (kept.is_file() and catalogue.digest(kept) == wanted.sha256):
         make_folder(kept.parent)
-        with replacing(kept) as partial, tempfile.TemporaryDirectory(dir=kept.parent) as folder:
+        with (
+            replacing(kept, rescue=False) as partial,
+            tempfile.TemporaryDirectory(dir=kept.parent) as folder,
+        ):
             _fetched(name, wanted, folder).replace(partial)
     if known := catalogue.listed().get(name):
         catalogue.add(known.at(kept), replace=True)

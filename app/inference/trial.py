@@ -19,7 +19,8 @@ from app.inference.manifest import Manifest
 TIME_LIMIT_S = 90.0
 MEMORY_LIMIT_BYTES = 4e9
 CHILD = ("-P", "-m", "app.inference.trial_child")
-PASSED, REFUSED = 0, 3  # its exit statuses; an ordinary error recurs in the parent
+# Its exit statuses. An ordinary error recurs in the parent. On Windows, an abort exits with 3.
+PASSED, REFUSED = 0, 65
 
 
 def check(model: Manifest | Path, backend: str, device: str) -> None:
@@ -55,13 +56,22 @@ def _run(arguments: list[str]) -> tuple[int | None, str]:
             if time.monotonic() > deadline_s:
                 return None, f"gave no result in {TIME_LIMIT_S:.0f} s"
             with suppress(psutil.Error):
-                if child.memory_info().rss > MEMORY_LIMIT_BYTES:
+                if sum(one.memory_info().rss for one in _family(child)) > MEMORY_LIMIT_BYTES:
                     return None, f"took over {MEMORY_LIMIT_BYTES / 1e9:g} GB of memory"
             if not threading.main_thread().is_alive():
                 return None, "was stopped, because Hinter is quitting"
-            time.sleep(0.02)
+            time.sleep(0.05)
     finally:
-        with suppress(psutil.Error):
-            child.kill()
+        for process in _family(child):
+            with suppress(psutil.Error):
+                process.kill()
         child.wait()
     return status, f"crashed ({signal.strsignal(-status) if status < 0 else f'status {status}'})"
+
+
+def _family(child: psutil.Process) -> list[psutil.Process]:
+    """On Windows, a virtual environment's python.exe only launches the real one."""
+    try:
+        return [*child.children(recursive=True), child]
+    except psutil.Error:  # it has just ended
+        return [child]

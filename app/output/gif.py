@@ -82,6 +82,7 @@ def _stream(
 ) -> av.VideoStream:
     stream = container.add_stream(codec, 100)
     assert isinstance(stream, av.VideoStream)
-    stream.width, stream.height, stream.pix_fmt = *size, layout
-    stream.time_base = stream.codec_context.time_base = TICK
+    context = stream.codec_context
+    context.width, context.height, context.pix_fmt = *size, layout
+    stream.time_base = context.time_base = TICK
     return stream

@@ -20,7 +20,11 @@ TICKS = 90_000
 BT709 = 1  # primaries, transfer and matrix alike, as ITU-T H.273 numbers them
 # A fragmented file plays up to its last fragment, whatever happens to the process. Its header
 # waits for the first fragment, so that it can say how much of the sound is the codec's run-up.
-SURVIVING = {"movflags": "frag_keyframe+delay_moov+default_base_moof", "flush_packets": "1"}
+# Closing makes a hybrid one a plain file, since some editors cannot seek in fragments.
+SURVIVING = {
+    "movflags": "hybrid_fragmented+frag_keyframe+delay_moov+default_base_moof",
+    "flush_packets": "1",
+}
 STREAMING = {"movflags": "faststart"}
 log = logging.getLogger(__name__)
 
@@ -99,8 +103,8 @@ class VideoWriter:
             options = {"crf": "24", "b": "0", "cpu-used": "6", "deadline": "realtime"}
         stream = self._container.add_stream(codec, self._rate, options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width, height, layout
         context = stream.codec_context
+        context.width, context.height, context.pix_fmt = width, height, layout
         stream.time_base = context.time_base = Fraction(1, TICKS)
         context.colorspace = context.color_primaries = context.color_trc = BT709
         context.color_range = ColorRange.MPEG
@@ -112,16 +116,17 @@ class VideoWriter:
         options = {"aac_coder": "fast"} if self._live else {}
         stream = self._container.add_stream(codec, RATE_HZ, options, layout="stereo")
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = 192_000
+        stream.codec_context.bit_rate = 192_000
         return stream
 
     def _converted(self, pixels: np.ndarray, stream: av.VideoStream) -> av.VideoFrame:
-        more_x, more_y = stream.width - self._size[0], stream.height - self._size[1]
+        context = stream.codec_context
+        more_x, more_y = context.width - self._size[0], context.height - self._size[1]
         if more_x or more_y:
             pixels = cv2.copyMakeBorder(pixels, 0, more_y, 0, more_x, cv2.BORDER_REPLICATE)
         return self._reformatter.reformat(
             av.VideoFrame.from_numpy_buffer(pixels, "rgba" if pixels.shape[2] == 4 else "rgb24"),
-            format=stream.pix_fmt,
+            format=context.pix_fmt,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
             interpolation=Interpolation.BILINEAR,

@@ -15,6 +15,7 @@ FOLDERS = (
 FAMILIES = (
     "notosans-", "segoeui", "arial", "helvetica", "notosans", "dejavusans", "wqy", "msyh",
     "yugoth", "malgun", "nirmala", "pingfang", "hiragino", "notocoloremoji", "seguiemj",
+    "apple color emoji",
 )  # fmt: skip
 STYLED = ("italic", "oblique", "condensed", "mono", "serif", "light", "thin", "lastresort")
 logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # other people's fonts have many quirks

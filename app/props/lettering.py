@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, features
@@ -11,7 +12,7 @@ from app.errors import HinterError
 from app.props.fonts import characters_of, font_with, is_drawn
 
 ASCENT, LINE = 1.05, 1.4  # in font sizes
-EMOJI_PX = 109  # the one size that Noto's colour font has
+EMOJI_PX = (160, 109)  # colour fonts have fixed sizes: Apple's largest, and Noto's only one
 log = logging.getLogger(__name__)
 
 
@@ -64,11 +65,7 @@ def _drawn(
     text: str, file: Path | None, size_px: int, colour: Sequence[int]
 ) -> tuple[Image.Image, int]:
     """The run with a margin at each side, and how far it advances."""
-    try:
-        own_px, font = size_px, ImageFont.truetype(file, size_px) if file else None
-    except OSError:
-        own_px, font = EMOJI_PX, ImageFont.truetype(str(file), EMOJI_PX)
-    used = font or ImageFont.load_default(size_px)
+    used, own_px = _opened(file, size_px) if file else (ImageFont.load_default(size_px), size_px)
     advance, margin = used.getlength(text), own_px // 4
     picture = Image.new("RGBA", (round(advance) + 2 * margin, round(LINE * own_px)), (*colour, 0))
     place = (margin, ASCENT * own_px)
@@ -76,3 +73,11 @@ def _drawn(
     scale = size_px / own_px
     size = max(round(picture.width * scale), 1), round(LINE * size_px)
     return picture.resize(size), round(advance * scale)
+
+
+def _opened(file: Path, size_px: int) -> tuple[ImageFont.FreeTypeFont, int]:
+    """The font, and the size that it could be had in."""
+    for own_px in (size_px, *EMOJI_PX):
+        with suppress(OSError):
+            return ImageFont.truetype(file, own_px), own_px
+    raise HinterError(f"Cannot read the font {file}: it is damaged, or has only fixed sizes")

@@ -34,7 +34,8 @@ class Meshes(Quad):
         resident.programs.append(self._surface)
 
     def paint(self, pieces: Sequence[Piece], shot: Shot, lens: Lens, uniforms: Uniforms) -> None:
-        samples = 0 if shot.hasty else SAMPLES  # on software GL, they more than double the cost
+        # On software GL, samples more than double the cost.
+        samples = 0 if shot.hasty else min(SAMPLES, self._gl.max_samples)
         if self._patch and self._patch.samples != samples:
             self._patch.release()
             self._patch = None

@@ -15,6 +15,7 @@ from app.sources.source import Picture, Source
 API = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 DEVICES = Path("/dev")
 FIRST_PICTURE_S = 3.0
+PERMISSION_S = 60.0
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # failures are reported here
 
@@ -28,15 +29,11 @@ class Camera(Source):
 
     def __init__(self, number: int, size: str, fps: int) -> None:
         self.name = f"camera {number}"
-        self._capture = capture = cv2.VideoCapture(number, API)
+        self._capture = capture = _open(number)
         if not capture.isOpened():
             raise HinterError(f"Cannot open {self.name}: {_why_not(number)}")
-        width, height = map(int, size.split("x"))
-        # Uncompressed 720p at 30 fps is more than USB 2 carries.
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
-        capture.set(cv2.CAP_PROP_FPS, fps)
+        for key, value in _mode(size, fps):
+            capture.set(key, value)
         capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
         granted_hz = capture.get(cv2.CAP_PROP_FPS)
         self.rate_hz = granted_hz if granted_hz > 0 else fps
@@ -58,6 +55,38 @@ class Camera(Source):
 
     def close(self) -> None:
         self._capture.release()
+
+
+def _open(number: int) -> cv2.VideoCapture:
+    capture = cv2.VideoCapture(number, API)
+    if API == cv2.CAP_AVFOUNDATION and not capture.isOpened():
+        _wait_for_permission()
+        capture = cv2.VideoCapture(number, API)
+    return capture
+
+
+def _wait_for_permission() -> None:
+    """On macOS the first open makes the system ask the user, and fails without the answer."""
+    from AVFoundation import AVAuthorizationStatusNotDetermined, AVCaptureDevice, AVMediaTypeVideo
+
+    deadline_s = time.monotonic() + PERMISSION_S
+    while time.monotonic() < deadline_s:
+        status = AVCaptureDevice.authorizationStatusForMediaType_(AVMediaTypeVideo)
+        if status != AVAuthorizationStatusNotDetermined:
+            return
+        time.sleep(0.1)
+
+
+def _mode(size: str, fps: int) -> list[tuple[int, int]]:
+    """The properties to set, in order."""
+    width, height = map(int, size.split("x"))
+    sides = [(cv2.CAP_PROP_FRAME_WIDTH, width), (cv2.CAP_PROP_FRAME_HEIGHT, height)]
+    rate = (cv2.CAP_PROP_FPS, fps)
+    # Uncompressed 720p at 30 fps is more than USB 2 carries.
+    compression = (cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+    if API == cv2.CAP_DSHOW:  # which forgets the compression at each new rate or size
+        return [rate, *sides, compression]
+    return [compression, *sides, rate]  # the others offer only the rates of the present mode
 
 
 def _why_not(number: int) -> str:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -14,12 +15,20 @@ from app.sources.source import Picture, Source
 from app.sources.tags import video_tags
 
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg would draw a text file as a video
+# PyAV 19 always escapes the bytes of a tag that is not UTF-8. PyAV 18 has to be told to.
+ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
+)
 log = logging.getLogger(__name__)
 
 
 def open_file(address: str) -> InputContainer:
     # A playlist must not make Hinter contact a host.
-    return av.open(address, options={"protocol_whitelist": "file"}, metadata_errors="replace")
+    return av.open(address, options={"protocol_whitelist": "file"}, **ANY_TAGS)
+
+
+def _printable(escaped: str) -> str:
+    return escaped.encode(errors="surrogateescape").decode(errors="replace")
 
 
 class Video(Source):
@@ -48,14 +57,15 @@ class Video(Source):
                 raise HinterError(f"{self._what}: it holds no video that Hinter can decode")
             if stream.codec_context.name in TEXT_CODECS:
                 raise HinterError(f"{self._what}: it is text, not a video")
-            check_size((stream.width, stream.height), self._what)
+            check_size((stream.codec_context.width, stream.codec_context.height), self._what)
         except HinterError:
             self.close()
             raise
         self._stream, self._unread = stream, True
         self._upright = Upright(stream.sample_aspect_ratio)
         self.rate_hz = float(stream.average_rate or stream.guessed_rate or self.rate_hz)
-        self.tags = video_tags(self._container.metadata)
+        metadata = self._container.metadata
+        self.tags = video_tags({key: _printable(text) for key, text in metadata.items()})
         self.count = stream.frames or None
         if stream.duration and stream.time_base:
             self.duration_s = float(stream.duration * stream.time_base)

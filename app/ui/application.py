@@ -51,6 +51,7 @@ class Launch(QObject):
         if from_anywhere("source.name", source) != saved.source.name:
             settings = saved.changed({**UNAIMED, **changes})
         self._must_open = {key.partition(".")[0] for key in changes if key in MUST_OPEN}
+        self._wants_demo = source == "demo"
         self._sources = [
             name
             for name in dict.fromkeys([source, *list(choices.cameras())[:1], "demo"])
@@ -67,10 +68,15 @@ class Launch(QObject):
             self.window.overlay.alarm(problem)
         self.link.start()
         unsaved = bool(scene and scene != load_scene(settings.scene.name))
-        self.link.put({"source.name": self._sources.pop(0)}, scene, unsaved)
+        self.link.put({"source.name": self._next_source()}, scene, unsaved)
         self.window.adding.add(*arriving)
         if self.link.scene.farm:
             self.window.tabs.setCurrentWidget(self.window.farm)
+
+    def _next_source(self) -> str:
+        name = self._sources.pop(0)
+        self.memory.demo_stands_in = name == "demo" and not self._wants_demo
+        return name
 
     def _fall_back(self, part: str, error: HinterError) -> None:
         session = self.link.session
@@ -82,7 +88,7 @@ class Launch(QObject):
             self.error = error
             self.window.close()
         elif part == "source" and self._sources:
-            self.link.put({"source.name": self._sources.pop(0)})
+            self.link.put({"source.name": self._next_source()})
         elif part == "model" and self.link.settings.model != (default := ModelSettings()):
             self._must_open.add("model")
             self.link.put({f"model.{key}": value for key, value in default})

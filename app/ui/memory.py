@@ -10,7 +10,7 @@ from app.inference import catalogue
 from app.scene.scene_file import bundled_scenes
 from app.scene.settings import AUTO, DECLARED, OF_A_FARM, UNAIMED, Settings
 from app.scene.settings_file import save_settings
-from app.sources.opening import path_of
+from app.sources.opening import is_camera, path_of
 from app.ui.link import Link
 
 SETTLE_MS = 500
@@ -24,6 +24,7 @@ class Memory(QObject):
         super().__init__(link)
         self._link, self._saved, self._path = link, saved, path
         self._seen = link.settings
+        self.demo_stands_in = False  # for a camera, which the next start is to try again
         self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._timer.timeout.connect(self.save)
         link.settings_changed.connect(self._timer.start)
@@ -34,7 +35,14 @@ class Memory(QObject):
         keys = [key for key in DECLARED if now.get(key) != self._seen.get(key)]
         keys = [key for key in keys if key not in OF_A_FARM]
         keys += OF_THE_SOURCE if self._link.session.player else ()
-        wanted = self._saved.changed({key: from_anywhere(key, now.get(key)) for key in keys})
+        changes = {key: from_anywhere(key, now.get(key)) for key in keys}
+        if self.demo_stands_in and now.source.name == "demo":
+            changes = {key: value for key, value in changes.items() if key not in OF_THE_SOURCE}
+            if not is_camera(self._saved.source.name):
+                changes["source.name"] = AUTO
+        elif self._seen.source.name == "demo":  # the user has left it
+            self.demo_stands_in = False
+        wanted = self._saved.changed(changes)
         try:
             if wanted != self._saved:
                 save_settings(wanted, self._path)

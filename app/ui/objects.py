@@ -38,6 +38,8 @@ class Objects(Page):
         self.delete = action(
             self, "&Delete", self._delete, QKeySequence.StandardKey.Delete, "delete"
         )
+        # A Mac's key marked "delete" is Backspace.
+        self.delete.setShortcuts([*self.delete.shortcuts(), QKeySequence("Backspace")])
         self.hide_it = action(self, "&Hide or show", self._switch, "Ctrl+Shift+H")
         add = menu_button("add", add_menu)
         row = QHBoxLayout()

@@ -1,6 +1,5 @@
 import csv
 import os
-import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -196,6 +195,8 @@ def test_too_old_an_opengl_is_explained(photo, tmp_path):
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.png"])
 def test_a_full_disk_is_reported(photo, tmp_path, name):
+    resource = pytest.importorskip("resource")  # Windows has no such limits
+
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 

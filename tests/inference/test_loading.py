@@ -8,9 +8,10 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 
-from app import Engine, Frame, HinterError
+from app import Engine, Frame, HinterError, resources
 from app.inference import backends, catalogue, trial
 from app.inference.backends import onnxruntime
 from app.inference.loading import load_model
@@ -18,11 +19,13 @@ from tests import conventions
 from tests.conventions import PICTURE
 from tests.networks import write_model
 
+SIGNAL_11 = "status 11" if sys.platform == "win32" else "Segmentation fault"
+
 
 @pytest.fixture
 def untried(tmp_path, monkeypatch):
     """A model that no trial has passed."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(resources, "passed_trials", lambda: tmp_path / "trials")
     return write_model(tmp_path / "new.onnx")
 
 
@@ -34,7 +37,8 @@ def child_that(monkeypatch, code, on):
 @pytest.mark.parametrize(
     ("code", "limit", "cause"),
     [
-        ("os.kill(os.getpid(), 11)", {}, "crashed .Segmentation fault"),
+        ("os.kill(os.getpid(), 11)", {}, f"crashed .{SIGNAL_11}"),
+        ("os._exit(3)", {}, "crashed .status 3"),  # as an abort does on Windows
         ("time.sleep(99)", {"TIME_LIMIT_S": 1}, "no result in 1 s"),
         ("x = b'x' * 300_000_000; time.sleep(99)", {"MEMORY_LIMIT_BYTES": 2e8}, "over 0.2 GB"),
     ],
@@ -45,6 +49,35 @@ def test_a_backend_that_dies_in_its_trial_is_refused(untried, monkeypatch, code,
         monkeypatch.setattr(trial, name, value)
     with pytest.raises(HinterError, match=f"new.onnx on opencv.*{cause}"):
         load_model(untried, "opencv")
+
+
+def test_a_trial_behind_a_launcher_is_held_to_the_limit_and_ended(untried, monkeypatch, until):
+    greedy = "import time; x = b'x' * 300_000_000; time.sleep(99)"
+    launch = f"import subprocess; subprocess.run([sys.executable, '-c', {greedy!r}, {untried!r}])"
+    child_that(monkeypatch, launch, "opencv")
+    monkeypatch.setattr(trial, "MEMORY_LIMIT_BYTES", 2e8)
+    with pytest.raises(HinterError, match=r"over 0\.2 GB"):
+        load_model(untried, "opencv")
+    until(
+        lambda: all(
+            untried not in (p.info["cmdline"] or ()) for p in psutil.process_iter(["cmdline"])
+        )
+    )
+
+
+def test_coreml_is_tried_only_when_it_is_named(key_model, monkeypatch):
+    monkeypatch.setattr(onnxruntime, "gpus", lambda: ["coreml"])
+    for device, first in (("auto", "cpu"), ("coreml", "coreml")):
+        assert backends.candidates(Path(key_model), "auto", device)[0] == ("onnxruntime", first)
+
+
+def test_doctor_names_builds_of_onnxruntime_that_clash(hinter, tmp_path, monkeypatch):
+    assert "overwrite" not in hinter("doctor").out
+    (about := tmp_path / "onnxruntime_gpu-1.0.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: onnxruntime-gpu\nVersion: 1.0")
+    (about / "top_level.txt").write_text("onnxruntime")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "onnxruntime and onnxruntime-gpu overwrite each other" in hinter("doctor").out
 
 
 def test_auto_goes_on_to_a_backend_that_works_and_says_why(untried, monkeypatch, caplog):
@@ -106,7 +139,9 @@ def test_a_backend_that_cannot_run_async_runs_sync(key_model, monkeypatch):
 def test_a_missing_extra_is_named(key_model, monkeypatch):
     monkeypatch.setitem(sys.modules, "openvino", None)
     monkeypatch.delitem(sys.modules, "app.inference.backends.openvino", raising=False)
-    with pytest.raises(HinterError, match=r"openvino backend is not installed.*\[openvino\]"):
+    with pytest.raises(
+        HinterError, match=r"openvino backend is not installed.*\[openvino\].*--extra openvino"
+    ):
         load_model(key_model, "openvino")
 
 

@@ -111,8 +111,9 @@ def test_a_take_stays_in_step_through_drops_a_pause_and_a_loop(tmp_path, until, 
     recorder.stop(take.length_s(now_s + 0.2))
     flash_s, beep_s = flash_and_beep_s(recorder.path)
     assert beep_s == pytest.approx(flash_s, abs=0.013)
+    dropped_at_ends = 2 * (every - 1)  # of the stretches before and after the pause
     assert float(probed(recorder.path)["duration"]) == pytest.approx(
-        (80 - 12) / 30, abs=(every + 1) / 30
+        (80 - 12 - dropped_at_ends) / 30, abs=1 / 30
     )
 
 

@@ -1,6 +1,9 @@
 import shutil
+import sys
 import threading
 from contextlib import closing
+from pathlib import Path
+from unittest.mock import Mock
 
 import av
 import numpy as np
@@ -58,6 +61,18 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path):
     assert [path.read_text() for path in tmp_path.glob("*out*")] == ["earlier"]
 
 
+def test_an_export_onto_a_file_that_is_open_is_kept_under_another_name(tmp_path, monkeypatch):
+    (path := tmp_path / "out.mp4").write_text("earlier")
+    if sys.platform != "win32":  # where the open file is enough
+        monkeypatch.setattr(Path, "replace", Mock(side_effect=PermissionError))
+    with path.open() as playing:
+        with pytest.raises(HinterError, match=r"another program.*saved as out-2\.mp4"):
+            Export(path).write([(BARS, index / 30) for index in range(5)], 30)
+        assert playing.read() == "earlier"
+    assert len(read(tmp_path / "out-2.mp4")[0]) == 5
+    assert len(list(tmp_path.glob("*out*"))) == 2
+
+
 def test_a_recording_has_one_even_size_whatever_comes(tmp_path):
     recorder = Recorder(tmp_path / "take.mp4", 30)
     for index, size in enumerate([(481, 641), (720, 1280), (481, 641)]):
@@ -87,6 +102,19 @@ def test_a_recording_that_is_cut_off_plays_up_to_its_last_second(tmp_path):
             writer.write(BARS, index / 30)
         shutil.copy(tmp_path / "take.mp4", tmp_path / "killed.mp4")
     assert len(read(tmp_path / "killed.mp4")[0]) >= 60
+
+
+def test_a_finished_recording_is_a_plain_mp4_with_every_frame_in_its_index(tmp_path):
+    with closing(VideoWriter(tmp_path / "take.mp4", 30, live=True)) as writer:
+        for index in range(100):
+            writer.write(BARS, index / 30)
+    data, boxes = (tmp_path / "take.mp4").read_bytes(), []
+    while data:
+        boxes.append(data[4:8])
+        data = data[int.from_bytes(data[:4]) :]
+    assert b"moof" not in boxes
+    with Video(tmp_path / "take.mp4") as video:
+        assert video.count == 100
 
 
 def test_a_recording_never_replaces_a_file(tmp_path):

@@ -1,7 +1,11 @@
+import io
 from contextlib import closing
 
 import numpy as np
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.ttLib import newTable
+from fontTools.ttLib.tables import sbixGlyph, sbixStrike
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -39,6 +43,27 @@ def test_scripts_mix_in_one_line_and_arabic_is_joined():
         sum(ink(w).sum() for w in ("Ærø", "風車", "ع")), rel=0.1
     )
     assert ink("سسس").shape[1] < 0.9 * ink("س\u200cس\u200cس").shape[1]
+
+
+@pytest.mark.parametrize("fixed_px", [109, 160])
+def test_an_emoji_font_of_a_fixed_size_is_scaled(tmp_path, fixed_px):
+    Image.new("RGBA", (fixed_px, fixed_px), "red").save(square := io.BytesIO(), "PNG")
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "square"])
+    builder.setupCharacterMap({ord("🟥"): "square"})
+    builder.setupHorizontalMetrics({".notdef": (1000, 0), "square": (1000, 0)})
+    builder.setupHorizontalHeader(ascent=1000)
+    builder.setupPost()
+    strike = sbixStrike.Strike(ppem=fixed_px)
+    strike.glyphs["square"] = sbixGlyph.Glyph(
+        glyphName="square", graphicType="png ", imageData=square.getvalue()
+    )
+    builder.font["sbix"] = newTable("sbix")
+    builder.font["sbix"].strikes[fixed_px] = strike
+    builder.save(tmp_path / "emoji.ttf")
+    pixels = np.asarray(lettered("🟥", 48, (255, 255, 255), font=tmp_path / "emoji.ttf"))
+    assert pixels[24, 36].tolist() == [255, 0, 0, 255]
+    assert pixels[..., 3].sum() / 255 == pytest.approx(48 * 48, rel=0.05)
 
 
 def test_a_character_that_no_font_has_is_named(caplog):

@@ -1,5 +1,4 @@
 import shutil
-import signal
 import subprocess
 import sys
 import tomllib
@@ -88,11 +87,12 @@ def test_an_alignment_is_only_for_its_own_photo(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "status"),
     [
-        ("os.fsync = lambda _: os.kill(os.getpid(), 9)", -signal.SIGKILL),
+        ("os.fsync = lambda _: os.kill(os.getpid(), 9)", -9),
         ("resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))", 1),
     ],
 )
 def test_a_kill_or_a_full_disk_while_saving_leaves_the_earlier_scene(tmp_path, fault, status):
+    pytest.importorskip("resource")  # Windows has no such limits, nor signals
     save_scene(load_scene("orbit"), tmp_path / "a.toml")
     script = (
         "import os, pathlib, resource; from app.scene.scene_file import *;"

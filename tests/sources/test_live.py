@@ -1,4 +1,6 @@
+import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -46,6 +48,55 @@ def test_a_camera_is_asked_for_mjpeg_720p30_and_says_what_it_granted(capture):
         cv2.CAP_PROP_BUFFERSIZE: 1,
     }
     assert source.detail == "15 fps YUYV"
+
+
+@pytest.mark.parametrize(
+    ("api", "order"),
+    [
+        (cv2.CAP_DSHOW, ["FPS", "FRAME_WIDTH", "FRAME_HEIGHT", "FOURCC"]),
+        (cv2.CAP_V4L2, ["FOURCC", "FRAME_WIDTH", "FRAME_HEIGHT", "FPS"]),
+    ],
+)
+def test_each_system_is_asked_for_the_mode_in_its_own_order(capture, monkeypatch, api, order):
+    monkeypatch.setattr(camera, "API", api)
+    open_source(SourceSettings(name="0")).close()
+    assert list(capture.asked)[:4] == [getattr(cv2, f"CAP_PROP_{name}") for name in order]
+
+
+@pytest.fixture
+def macos_answers(capture, monkeypatch):
+    """What macOS says of the permission, each time that it is asked. The last answer stays."""
+    answers = []
+
+    def status(_):
+        answer = answers.pop(0) if len(answers) > 1 else answers[0]
+        capture.present = answer == "allowed"
+        return answer
+
+    framework = SimpleNamespace(
+        AVAuthorizationStatusNotDetermined="asking",
+        AVCaptureDevice=SimpleNamespace(authorizationStatusForMediaType_=status),
+        AVMediaTypeVideo="vide",
+    )
+    monkeypatch.setitem(sys.modules, "AVFoundation", framework)
+    monkeypatch.setattr(camera, "API", cv2.CAP_AVFOUNDATION)
+    monkeypatch.setattr(camera, "camera_names", lambda: {0: "FaceTime"})
+    capture.present = False
+    return answers
+
+
+def test_on_macos_the_camera_opens_once_the_user_allows_it(macos_answers):
+    macos_answers += ["asking", "asking", "allowed"]
+    with open_source(SourceSettings(name="0")) as source:
+        assert tuple(next(source.frames()).image[9, 9]) == (200, 30, 30)
+
+
+@pytest.mark.parametrize(("answer", "limit_s"), [("denied", 9999), ("asking", 0.3)])
+def test_on_macos_a_refusal_or_no_answer_ends_the_wait(macos_answers, monkeypatch, answer, limit_s):
+    macos_answers.append(answer)
+    monkeypatch.setattr(camera, "PERMISSION_S", limit_s)
+    with pytest.raises(HinterError, match="privacy settings"):
+        open_source(SourceSettings(name="0"))
 
 
 def test_absent_busy_and_forbidden_cameras_are_told_apart(capture, tmp_path, monkeypatch):

@@ -73,6 +73,17 @@ def test_raw_mjpeg_with_no_frame_count_plays_and_plays_again(tmp_path):
         assert [len(list(source.frames())) for _ in range(2)] == [30, 30]
 
 
+def test_a_file_whose_tags_are_not_utf8_opens(tmp_path):
+    def tag(stream):
+        stream.container.metadata["model"] = stream.metadata["title"] = "Cafe"
+
+    path = write_video(tmp_path / "a.mov", STEPS, prepare=tag)
+    path.write_bytes(path.read_bytes().replace(b"Cafe", "Café".encode("latin-1")))
+    with open_source(SourceSettings(name=str(path))) as source:
+        assert source.tags.camera == "Caf\N{REPLACEMENT CHARACTER}"
+        assert len(list(source.frames())) == 30
+
+
 def test_a_file_cut_short_plays_what_is_there_and_says_so(tmp_path, caplog):
     images = [textured((64, 64), (128,) * 3, seed) for seed in range(90)]
     path = write_video(tmp_path / "a.mkv", images)

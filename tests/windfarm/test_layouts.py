@@ -1,6 +1,5 @@
 import io
 import json
-import resource
 import subprocess
 import sys
 import zipfile
@@ -243,6 +242,7 @@ def test_a_bad_layout_is_named_with_its_cause(tmp_path, data, cause):
 
 
 def test_an_archive_that_swells_is_refused_under_a_memory_cap(tmp_path):
+    resource = pytest.importorskip("resource")  # Windows has no such limits
     with (
         zipfile.ZipFile(tmp_path / "a.kmz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("doc.kml", "w") as member,

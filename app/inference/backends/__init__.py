@@ -14,6 +14,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["OPENVINO_TELEMETRY_OPTOUT"] = 
 
 # The format that each reads, in the order in which "auto" tries them.
 FORMATS = {"onnxruntime": "ONNX", "litert": "TFLite", "openvino": "ONNX", "opencv": "ONNX"}
+# A user has these by choice, whereas onnxruntime's standard build lists CoreML on every Mac.
+AUTO_GPUS = ("cuda", "directml")
 log = logging.getLogger(__name__)
 
 
@@ -29,7 +31,7 @@ def runtime(name: str) -> ModuleType:
     except ImportError as error:
         raise BackendError(
             f"The {name} backend is not installed ({error}): "
-            f'run pip install ".[{name}]" in Hinter\'s folder'
+            f'in Hinter\'s folder, run pip install ".[{name}]", or uv run --extra {name} main.py'
         ) from error
 
 
@@ -50,7 +52,8 @@ def candidates(file: Path, backend: str, device: str) -> list[tuple[str, str]]:
         log.warning(
             "%s is not available for %s on %s, so it runs on the CPU", device, file.name, names[0]
         )
-    first = [("onnxruntime", gpu) for gpu in gpus if device in ("auto", gpu)]
+    wanted = AUTO_GPUS if device == "auto" else (device,)
+    first = [("onnxruntime", gpu) for gpu in gpus if gpu in wanted]
     return first + [(name, "cpu") for name in names]
 
 
