@@ -10,20 +10,20 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QSurfaceFormat
-from PySide6.QtWidgets import QApplication
 
 from app.cli.additions import Additions
-from app.frame import resized
+from app.compose.compose import compose
+from app.core import process
+from app.core.images import resized
+from app.loaders.lettering import lettered
 from app.output.export import Export
 from app.output.image import write_image
-from app.pipeline.offline import offline_pipeline, shots
-from app.props.lettering import lettered
 from app.render.renderer import offscreen_renderer
+from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import Settings
 from app.sources.demo import Demo
 from app.ui.application import Launch
-from app.ui.surface import surface_format
+from app.ui.start import start_qt
 
 DOCS = Path(__file__).parents[1] / "docs"
 LAG, SIZE = 20, (640, 270)
@@ -37,13 +37,13 @@ def compared() -> Iterator[tuple[np.ndarray, float]]:
         for text in ("The model's late mask", "Hinter")
     ]
     with offline_pipeline(settings, LAG) as pipeline, offscreen_renderer() as renderer:
-        played = shots(pipeline, itertools.islice(Demo().frames(), 190))
-        for shot in itertools.islice(played, 120, None, 3):
-            picture = Image.fromarray(resized(renderer.image(shot)[60:600], SIZE))
+        played = states(pipeline, itertools.islice(Demo().frames(), 190))
+        for state in itertools.islice(played, 120, None, 3):
+            picture = Image.fromarray(resized(renderer.image(compose(state))[60:600], SIZE))
             for label, left in zip(labels, (6, SIZE[0] - labels[1].width - 6), strict=True):
                 picture.paste((20, 22, 26), (left, 6, left + label.width, 6 + label.height))
                 picture.paste(label, (left, 6), label)
-            yield np.asarray(picture), shot.frame.time_s
+            yield np.asarray(picture), state.frame.time_s
 
 
 def take_window(folder: Path) -> None:
@@ -54,11 +54,10 @@ def take_window(folder: Path) -> None:
     given = {"source.name": str(folder / "garden.jpg"), "camera.viewpoint": "54.4000, 9.5000"}
     given |= {"camera.heading_deg": "20", "camera.ground_m": "30", "window.adaptive": "false"}
     changes, scene = Additions(layout=folder / "layout.csv").staged(given)
-    QSurfaceFormat.setDefaultFormat(surface_format())
-    application, window = QApplication(["hinter"]), Launch(changes, scene=scene).window
+    application, window = start_qt(), Launch(changes, scene=scene).window
 
     def take() -> None:
-        window.grab().save(str(DOCS / "window.jpg"), quality=85)
+        Image.fromarray(window.view.window_pixels()[..., :3]).save(DOCS / "window.jpg", quality=85)
         window.close()
 
     window.resize(1400, 640)
@@ -67,6 +66,7 @@ def take_window(folder: Path) -> None:
     application.exec()
 
 
+process.set_up()
 Export(DOCS / "compare.gif").write(compared(), 10)
 with tempfile.TemporaryDirectory() as os.environ["HINTER_CONFIG_DIR"]:
     take_window(Path(os.environ["HINTER_CONFIG_DIR"]))

@@ -34,7 +34,7 @@ need_packages() {
 find_python() {
   local name
   for name in python3 python3.11 python3.12 python3.13 python3.14; do
-    if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    if "$name" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
       echo "$name"
       return
     fi
@@ -47,7 +47,7 @@ need_venv() {
   local python
   find_python >/dev/null || need_packages python3
   find_python >/dev/null || need_packages python3.11 || true
-  python=$(find_python) || { say "Hinter needs Python 3.11 or newer"; exit 1; }
+  python=$(find_python) || { say "Hinter needs Python 3.11 to 3.14"; exit 1; }
   "$python" -c 'import ensurepip' 2>/dev/null || need_packages "$python-venv"
   say "making a virtual environment in $venv"
   "$python" -m venv "$venv" >&2

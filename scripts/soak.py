@@ -21,17 +21,15 @@ from pathlib import Path
 import numpy as np
 import psutil
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtGui import QSurfaceFormat
-from PySide6.QtWidgets import QApplication
 
-from app import journal, process, resources
-from app.frame import resized
-from app.measure import specimens
+from app.core import log, process, resources
+from app.core.images import resized
+from app.measure import generated_inputs
 from app.output.export import Export
 from app.scene.scene_file import bundled_scenes
 from app.sources.demo import Demo
 from app.ui.application import Launch
-from app.ui.surface import surface_format
+from app.ui.start import start_qt
 
 # How much each may grow from the first half's greatest to the second half's median.
 # Qt and Mesa start and end a few threads of their own.
@@ -55,8 +53,8 @@ def made_files(folder: Path) -> list[str]:
         Export(folder / name).write(
             [(resized(im, size), i / 15) for i, im in enumerate(images)], 15
         )
-    specimens.write_ball(folder / "ball.glb", 2000)
-    specimens.write_national_list(folder / "farm.csv", 3000)
+    generated_inputs.write_ball(folder / "ball.glb", 2000)
+    generated_inputs.write_national_list(folder / "farm.csv", 3000)
     (folder / "broken.mp4").write_text("not a video")
     return [str(path) for path in sorted(folder.iterdir())]
 
@@ -72,30 +70,30 @@ class Soak:
                 "output.sound": "source",
             }
         )
-        self.window, self.link = window, link = self.launch.window, self.launch.link
-        link.may_leave = lambda: True
+        self.window, self.bridge = window, bridge = self.launch.window, self.launch.bridge
+        bridge.editor.may_leave = lambda: True
         rng = self._rng
         self._acts: list[Callable[[], object]] = [
             *[lambda: window.adding.take([rng.choice(files)])] * 3,
-            lambda: link.change({"source.name": "demo"}),
-            lambda: link.change({"scene.name": rng.choice(bundled_scenes())}),
-            lambda: link.change(
+            lambda: bridge.editor.change({"source.name": "demo"}),
+            lambda: bridge.editor.change({"scene.name": rng.choice(bundled_scenes())}),
+            lambda: bridge.editor.change(
                 {"model.names": "fast", "model.backend": rng.choice(["auto", "opencv"])}
             ),
-            lambda: link.change(
+            lambda: bridge.editor.change(
                 {"view.mode": rng.choice(VIEWS), "view.compare": rng.random() < 0.3}
             ),
-            lambda: link.change(
+            lambda: bridge.editor.change(
                 {
                     "model.slow_s": rng.choice([0, 0, 0.7]),
                     "occlusion.timing": rng.choice(["auto", "live", "synced"]),
                 }
             ),
-            lambda: link.change(specimens.AT_THE_VIEWPOINT),
+            lambda: bridge.editor.change(generated_inputs.AT_THE_VIEWPOINT),
             lambda: window.resize(rng.randint(700, 1500), rng.randint(450, 900)),
-            lambda: link.session.player and link.session.player.seek(rng.uniform(0, 2)),
+            lambda: bridge.session.seek(rng.uniform(0, 2)),
             lambda: rng.choice(window.adding.menu.actions()[1:4]).trigger(),
-            lambda: link.step(back=rng.random() < 0.7),
+            lambda: bridge.editor.step(back=rng.random() < 0.7),
             window.transport.pause.trigger,
             window.recording.record.trigger,
             window.saving.snapshot.trigger,
@@ -112,11 +110,11 @@ class Soak:
         for made in self._folder.glob("made/*"):
             made.unlink()
         plain = {"source.name": "demo", "scene.name": "wind-farm", "model.names": "fast"}
-        self.link.change(
+        self.bridge.editor.change(
             plain | {"view.mode": "composite", "model.slow_s": 0, "model.backend": "auto"}
         )
         wait(0.5)
-        while self.link.session.loading or self.link.session.opening:
+        while self.bridge.status.loading or self.bridge.status.opening:
             wait(0.1)
         gc.collect()
         wait(0.7)
@@ -141,20 +139,19 @@ def main() -> int:
     )
     asked = parser.parse_args()
     process.set_up()
-    QSurfaceFormat.setDefaultFormat(surface_format())
-    application = QApplication(["hinter"])
+    application = start_qt()
     application.setQuitOnLastWindowClosed(False)
     with tempfile.TemporaryDirectory() as name:
         os.environ["HINTER_CONFIG_DIR"] = str(Path(name, "config"))
         files, rounds = made_files(Path(name)) + asked.files, []
-        with journal.kept(logging.NullHandler()):
+        with log.kept(logging.NullHandler()):
             soak, end_s = Soak(Path(name), files), time.monotonic() + 60 * asked.minutes
             while time.monotonic() < end_s or len(rounds) < 4:
                 seed = asked.seed + (0 if asked.replay else len(rounds))
                 rounds.append(soak.round(asked.acts, seed))
                 print(rounds[-1], flush=True)
             soak.window.close()
-        log = resources.log_file().read_text("utf-8") if resources.log_file().exists() else ""
+        told = resources.log_file().read_text("utf-8") if resources.log_file().exists() else ""
     half = len(rounds) // 2
     grown = [
         key
@@ -162,9 +159,13 @@ def main() -> int:
         if np.median([r[key] for r in rounds[half:]]) > max(r[key] for r in rounds[:half]) + allowed
     ]
     print(
-        log if "Traceback" in log else f"Grew: {', '.join(grown)}" if grown else "All stayed flat."
+        told
+        if "Traceback" in told
+        else f"Grew: {', '.join(grown)}"
+        if grown
+        else "All stayed flat."
     )
-    return int(bool(grown) or "Traceback" in log)
+    return int(bool(grown) or "Traceback" in told)
 
 
 if __name__ == "__main__":

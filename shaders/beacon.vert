@@ -13,6 +13,6 @@ void main() {
     distance_m = length(lamp_m);
     in_glow = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
     vec2 corner_m = in_glow * max(4.0, distance_m * max(3.0 / focal_px, 0.0016));
-    gl_Position = clip_from_camera * vec4(lamp_m + vec3(corner_m.x, 0.0, corner_m.y), 1.0);
+    gl_Position = projected(lamp_m + vec3(corner_m.x, 0.0, corner_m.y));
     if (height_m < build.w) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 }

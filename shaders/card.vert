@@ -10,5 +10,5 @@ void main() {
     float pixel_m = length(camera_from_object[3].xyz) / focal_px / length(camera_from_object[0].xyz);
     in_card = (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0) * (1.0 + 2.0 * pixel_m / reach_m);
     position_m = (camera_from_object * vec4(in_card.x * reach_m.x, 0.0, in_card.y * reach_m.y, 1.0)).xyz;
-    gl_Position = clip_from_camera * vec4(position_m, 1.0);
+    gl_Position = projected(position_m);
 }

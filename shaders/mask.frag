@@ -6,6 +6,6 @@ out vec4 result;
 
 void main() {
     vec2 place = place_in_frame();
-    float level = bare ? sky_at(place) : far_hiding(place);
+    float level = bare ? confidence(SLOT(0), place) : far_hiding(place);
     result = vec4(vec3(level), 1.0);
 }

@@ -1,5 +1,5 @@
 // A mesh's vertices, skinned if they have joints. Morphs are already applied.
-uniform mat4 clip_from_camera;
+#include "lens.glsl"
 uniform mat4 camera_from_part;
 uniform sampler2D joint_matrices;  // a row each, and a column a texel
 
@@ -29,7 +29,7 @@ void main() {
               + weights.z * joint(joints.z) + weights.w * joint(joints.w);
     }
     position_m = (pose * vec4(position, 1.0)).xyz;
-    gl_Position = clip_from_camera * vec4(position_m, 1.0);
+    gl_Position = projected(position_m);
     // The cofactors turn a normal rightly under any scaling.
     mat3 turn = mat3(pose) / max(length(pose[0].xyz), 1e-20);
     mat3 cofactors = mat3(cross(turn[1], turn[2]), cross(turn[2], turn[0]), cross(turn[0], turn[1]));

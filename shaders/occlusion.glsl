@@ -39,7 +39,7 @@ vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
     // a halo of sky, so take the sky's share out and put the object in its place.
     vec3 seen = linear_from_srgb(textureLod(picture, place, 0.0).rgb);
     vec3 replaced = seen;
-    if (unmix && HAS_SKY_COLOUR == 1 && SKY != ABSENT) {
+    if (unmix && HAS_SKY_COLOUR == 1 && ANY_HIDES(OUTSIDE)) {
         float mixed = smoothstep(0.0, 0.1, shares.x) * smoothstep(0.0, 0.1, 1.0 - shares.x);
         replaced = mix(seen, min(sky, seen / visible), mixed * shares.y);
     }

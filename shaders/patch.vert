@@ -8,7 +8,6 @@ out vec3 ray;  // for one metre forward
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     vec2 clip = mix(vec2(patch_px.xy), vec2(patch_px.zw), corner) / canvas_px * 2.0 - 1.0;
-    vec2 offset = (clip - clip_from_camera[1].xy) / vec2(clip_from_camera[0].x, clip_from_camera[2].y);
-    ray = vec3(offset.x, 1.0, offset.y);
+    ray = ray_through(clip);
     gl_Position = vec4(clip, 0.0, 1.0);
 }

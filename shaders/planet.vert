@@ -16,5 +16,5 @@ void main() {
     vec2 corner = vec2(cos(angle), sin(angle)) / cos(EIGHTH / 2.0);
     corner *= distance_m * (outline + 1.5 / focal_px);
     position_m = centre_m + right * corner.x + cross(right, ray) * corner.y;
-    gl_Position = clip_from_camera * vec4(position_m, 1.0);
+    gl_Position = projected(position_m);
 }

@@ -27,5 +27,5 @@ void main() {
 
     in_plane = outward * ((gl_VertexID & 1) == 1 ? outer : inner);
     position_m = (camera_from_object * vec4(in_plane, 0.0, 1.0)).xyz;
-    gl_Position = clip_from_camera * vec4(position_m, 1.0);
+    gl_Position = projected(position_m);
 }

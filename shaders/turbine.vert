@@ -63,7 +63,7 @@ void main() {
         offset_m.y = corner.y * (extent_m.x + extent_m.y + margin_m);
     }
     position_m = middle + side * offset_m.x + end_normal * offset_m.y;
-    gl_Position = clip_from_camera * vec4(position_m, 1.0);
+    gl_Position = projected(position_m);
     vec3 up = normalize(camera_from_object[2].xyz);
     clearance_m = dot(position_m - camera_from_object[3].xyz, up) - build.w;
     small_colour = vec3(0.0);

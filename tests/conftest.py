@@ -25,7 +25,7 @@ OUR_THREADS = {
     "writer",
     "model loader",
     "model closer",
-    "props loader",
+    "asset loader",
     "virtual camera",
 }
 

@@ -7,9 +7,10 @@ import av
 import cv2
 import numpy as np
 
-from app import space
-from app.frame import Frame, Intrinsics, size_of
-from app.noise import fractal
+from app.core import space
+from app.core.frame import Frame, Intrinsics
+from app.core.images import size_of
+from app.core.noise import fractal
 from tests.networks import LAND, PERSON, SKY
 
 

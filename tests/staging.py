@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.frame import Frame, Intrinsics
-from app.pipeline.offline import offline_pipeline
+from app.core.frame import Frame, Intrinsics
+from app.runtime.offline import offline_pipeline
 from app.scene.scene import Scene
 from app.scene.settings import Settings
 
@@ -19,7 +19,7 @@ def staged(*objects, image=GREY, time_s=0.0, model=None, fov_deg=65.0, **changes
     with offline_pipeline(settings) as pipeline:
         pipeline.stage("", Scene(objects=[{"id": str(i), **o} for i, o in enumerate(objects)]))
         (shot,) = pipeline.step(Frame(image, 0, time_s, intrinsics=Intrinsics(fov_deg)), 0)
-        for error in pipeline.props.failures.values():
+        for error in pipeline.assets.failures.values():
             raise error
     return shot
 

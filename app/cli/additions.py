@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from app.errors import HinterError
-from app.scene.farm import Farm, Role
-from app.scene.scene import Movable, Scene
+from app.core.errors import HinterError
+from app.scene.objects.farm import Farm, Role
+from app.scene.scene import Scene
 from app.scene.scene_file import load_scene, opening_changes, with_farm
+from app.scene.scene_object import Placed
 from app.scene.settings import AUTO, Settings
 
 ALIASES = {
@@ -24,13 +25,13 @@ class Additions:
     crs: str | None = None
     columns: Sequence[str] = ()
 
-    def things(self) -> tuple[Movable, ...]:
-        from app.props.reading import object_for
+    def new_objects(self) -> tuple[Placed, ...]:
+        from app.loaders.file_kinds import object_for
 
         scene = Scene()
         for path in self.objects:
             scene = scene.added(object_for(path))
-        return tuple(thing for thing in scene.objects if not isinstance(thing, Farm))
+        return tuple(obj for obj in scene.objects if isinstance(obj, Placed))
 
     def farm(self, layout: Path) -> Farm:
         return self._as_told(Farm(id=layout.stem, kind="farm", file=layout))

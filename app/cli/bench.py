@@ -13,7 +13,7 @@ from typer import Option
 from app.cli.additions import Additions
 from app.cli.console import print_json, print_table, progress
 from app.cli.options import AsJson, Changes
-from app.frame import Frame
+from app.core.frame import Frame
 from app.measure import engine, growth, loads, memory, speed, window_rate
 from app.measure.export_time import export_times
 from app.measure.footage import footage

@@ -4,9 +4,9 @@ import sys
 
 import platformdirs
 
-from app import resources
-from app.errors import HinterError
-from app.files import replacing
+from app.core import resources
+from app.core.errors import HinterError
+from app.core.files import replacing
 
 
 def desktop() -> None:

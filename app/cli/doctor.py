@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from importlib import metadata
 
-from app import resources
-from app.errors import HinterError
+from app.core import resources
+from app.core.errors import HinterError
 from app.inference import backends
 from app.inference.catalogue import DEFAULT_MODEL
 from app.inference.loading import load_model

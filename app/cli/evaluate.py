@@ -75,10 +75,10 @@ def _print_tables(scores: dict[str, Any]) -> None:
     if rooms:
         print_table("Empty rooms: pixels wrongly found, in %", ("Model", "Layer", "Share"), rooms)
     hard = [
-        [Path(name).name, group, hardship, *row.values()]
+        [Path(name).name, group, perturbation, *row.values()]
         for name, scored in scores.items()
         for group, rows in scored["robustness"].items()
-        for hardship, row in rows.items()
+        for perturbation, row in rows.items()
     ]
     if hard:
         titles = ("IoU", "Edge error", "IoU's drop", "Drop on the same pixels")

@@ -10,7 +10,7 @@ from typer import Argument
 from app.cli.additions import Additions
 from app.cli.console import print_json, print_table
 from app.cli.options import AsJson, Changes
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.scene.settings import Settings
 from app.sources.tags import Tags
 from app.windfarm import earth

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import typer
 
-from app import journal, process
 from app.cli.console import ToStderr
 from app.cli.options import with_shared_options
-from app.errors import as_hinter_error
+from app.core import log, process
+from app.core.errors import as_hinter_error
 
 # Each is a module here that holds a function, or a group, of its own name.
 COMMANDS = (
@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     process.set_up()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not fail in a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    with journal.kept(ToStderr(logging.INFO)):
+    with log.kept(ToStderr(logging.INFO)):
         try:
             _commands(COMMANDS if arguments[0] in HELP else arguments[:1])(
                 arguments, prog_name="hinter"

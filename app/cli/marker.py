@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
+from app.analysis.tracking.marker import marker_picture
 from app.cli.options import Changes, output
 from app.output.marker_page import side_px, write_marker_page
 from app.scene.settings import Settings
-from app.tracking.marker import marker_picture
 
 
 def marker(changes: Changes, out: Annotated[Path, output("A .pdf or .png file.")]) -> None:

@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
 from app.cli.options import Changes, Frames, SourceName, output
 from app.cli.playing import playing
-from app.errors import HinterError
-from app.files import make_folder
+from app.compose.compose import compose, with_raw_masks
+from app.core.errors import HinterError
+from app.core.files import make_folder
+from app.core.layers import MaskName
 from app.output.image import write_image
-from app.pipeline.exporting import protect_inputs
-from app.pipeline.offline import offline_pipeline, shots
 from app.render.renderer import offscreen_renderer
+from app.runtime.export import protect_inputs
+from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import RAW, Settings
 from app.sources.folder import Folder
 from app.sources.opening import open_source
@@ -26,9 +28,7 @@ from app.sources.source import Source
 def mask(
     changes: Changes,
     source: SourceName,
-    layer: Annotated[
-        Literal["sky", "person", "water"], Option(help="The class that is written as 255.")
-    ],
+    layer: Annotated[MaskName, Option(help="The class that is written as 255.")],
     out: Annotated[Path, output("The folder for the PNGs.")],
     stills: Annotated[bool, Option("--stills", help="A folder's images are unrelated.")] = False,
     raw: Annotated[bool, Option("--raw", help="The model's output, scaled bilinearly.")] = False,
@@ -58,11 +58,11 @@ def mask(
         with playing(opened, frames, "Masking") as played:
             if stills:
                 played = (replace(frame, epoch=-frame.index) for frame in played)
-            for shot, stem in zip(shots(pipeline, played), stems, strict=False):
+            for state, stem in zip(states(pipeline, played), stems, strict=False):
                 path = out / f"{stem}.png"
                 if opened.still:
                     protect_inputs(opened, settings, path)
-                shown = replace(shot, masks=shot.stale_masks) if raw else shot
+                shown = compose(with_raw_masks(state) if raw else state)
                 write_image(path, renderer.confidence(shown, layer))
 
 

@@ -10,11 +10,12 @@ from typer import Argument, Option
 
 from app.cli.console import print_json, print_table
 from app.cli.options import AsJson
-from app.errors import HinterError
+from app.core.errors import HinterError
+from app.core.layers import LayerName
 from app.inference import catalogue
 from app.inference.download import download, downloadable
 from app.inference.loading import load_model
-from app.inference.manifest import DecoderName, LayerName, read_manifest
+from app.inference.manifest import DecoderName, read_manifest
 from app.inference.model import Model
 from app.inference.recognise import IncompleteError
 from app.inference.sketch import SCALINGS, Scaling, sketch_of

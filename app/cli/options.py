@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from app.cli.additions import Additions
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.scene.settings import Settings
 
 SOURCE_HELP = "A camera number, stream URL, video, photo, folder of frames, or demo."

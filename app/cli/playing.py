@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from app.cli.console import counted, progress
-from app.frame import Frame
-from app.pipeline.exporting import limited
+from app.core.frame import Frame
+from app.runtime.export import limited
 from app.sources.source import Source
 
 

@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from app.cli.console import print_json, print_table
 from app.cli.options import AsJson, Changes
-from app.errors import HinterError
+from app.core.errors import HinterError
+from app.core.trace import write_chrome_trace
 from app.measure.profile import as_spans, profile_model
 from app.scene.settings import Settings
 from app.sources.demo import Demo
-from app.trace import write_chrome_trace
 
 SHOWN = 15
 

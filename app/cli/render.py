@@ -9,7 +9,7 @@ from typer import Option
 from app.cli.additions import Additions
 from app.cli.console import progress
 from app.cli.options import Changes, Frames, SourceName, output
-from app.pipeline.exporting import Job, Sheet, run
+from app.runtime.export import Job, Sheet, run
 from app.scene.settings import Settings
 
 View = Literal["composite", "objects", "mask", "ghost", "classes", "pair", "wireline"]
@@ -34,6 +34,13 @@ def render(
     )
     changes, scene = additions.staged(changes)
     job = Job(
-        Settings().changed(changes), out, scene, additions.things(), frames, sheet, caption, table
+        Settings().changed(changes),
+        out,
+        scene,
+        additions.new_objects(),
+        frames,
+        sheet,
+        caption,
+        table,
     )
     run(job, partial(progress, "Rendering"))

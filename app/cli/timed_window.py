@@ -7,7 +7,7 @@ import json
 import sys
 import time
 
-from app import process
+from app.core import process
 from app.ui.timed import run_timed_window
 
 if __name__ == "__main__":

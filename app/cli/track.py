@@ -6,12 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
-from app import space
 from app.cli.options import Changes, Frames, SourceName, output
 from app.cli.playing import playing
-from app.files import replacing
-from app.pipeline.exporting import protect_inputs
-from app.pipeline.offline import offline_pipeline, shots
+from app.core import space
+from app.core.files import replacing
+from app.runtime.export import protect_inputs
+from app.runtime.offline import offline_pipeline
 from app.scene.settings import Settings
 from app.sources.opening import open_source
 
@@ -35,9 +35,10 @@ def track(
             rows.writerow(["frame", "time_s", "heading_deg", "pitch_deg", "roll_deg", "lost"])
             angles, epoch = np.zeros(3), None
             origin = rotation = np.eye(3)
-            for shot in shots(pipeline, played):
+            for frame in played:
+                pipeline.step(frame, frame.captured_s)
                 assert pipeline.shown
-                frame, motion = shot.frame, pipeline.shown.motion
+                motion = pipeline.shown.motion
                 if frame.epoch != epoch:  # tracking starts again after a change of size
                     origin, epoch = rotation, frame.epoch
                 rotation = origin @ motion.rotation

@@ -20,4 +20,4 @@ def window(
     changes, scene = additions.staged(
         changes if source is None else changes | {"source.name": source}
     )
-    run_window(changes, frames, scene, additions.things())
+    run_window(changes, frames, scene, additions.new_objects())

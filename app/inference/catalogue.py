@@ -6,9 +6,9 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from app import resources
-from app.errors import HinterError, blaming
-from app.files import Record, read_toml, replacing
+from app.core import resources
+from app.core.errors import HinterError, blaming
+from app.core.files import Record, read_toml, replacing
 from app.inference.manifest import FORMAT, Manifest, Weights, read_manifest, write_manifest
 
 DEFAULT_MODEL = "fast"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.instance import Instance, Layer
+from app.core.instance import Instance, Layer
 
 MIN_OVERLAP = 0.15
 PATIENCE = 5  # results for which a missing instance keeps its id

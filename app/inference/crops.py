@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.frame import Frame, resized, size_with_area
+from app.core.frame import Frame
+from app.core.images import resized, size_with_area
+from app.core.instance import Instance, Layer
+from app.core.trace import Span
 from app.inference.result import Result
-from app.instance import Instance, Layer
-from app.trace import Span
 
 MARGIN = 0.12  # of the box's size
 MAX_CROPS = 8

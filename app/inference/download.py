@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from app import resources
-from app.errors import HinterError
-from app.files import make_folder, replacing
+from app.core import resources
+from app.core.errors import HinterError
+from app.core.files import make_folder, replacing
 from app.inference import catalogue
 from app.inference.manifest import read_manifest
 

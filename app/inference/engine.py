@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
-from app.errors import HinterError
-from app.frame import Frame
+from app.core.errors import HinterError
+from app.core.frame import Frame
+from app.core.instance import Instance
 from app.inference.catalogue import DEFAULT_MODEL
 from app.inference.decoders import ROUGH, WITH_INSTANCES
 from app.inference.loading import load_model
 from app.inference.result import Result
-from app.instance import Instance
 
 MAX_WAITING = 4
 Boxes = Sequence[Instance] | None
@@ -110,14 +110,14 @@ class Engine:
             self._process(*job)
 
     def _process(self, frame: Frame, boxes: Boxes) -> None:
-        started_s = time.monotonic()
+        started_s = time.perf_counter()
         outcome: Result | Exception
         try:
             outcome = self._model(frame, boxes)
         except Exception as error:
             outcome = error
         with self._changed:
-            while (left_s := started_s + self.slow_s - time.monotonic()) > 0:
+            while (left_s := started_s + self.slow_s - time.perf_counter()) > 0:
                 if self._closed or self._outdated(frame):
                     break
                 self._changed.wait(left_s)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from app.errors import HinterError
-from app.frame import letterboxed, resized, size_of, size_with_area
+from app.core.errors import HinterError
+from app.core.images import letterboxed, resized, size_of, size_with_area
+from app.core.instance import WHOLE, Box
 from app.inference.backends.network import Network, Port
 from app.inference.manifest import Input, Manifest
-from app.instance import WHOLE, Box
 
 
 def image_port(network: Network, besides: Sequence[str] = ()) -> Port | None:

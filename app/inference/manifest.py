@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from app.files import Record, read_toml, write_toml
+from app.core.files import Record, read_toml, write_toml
+from app.core.layers import LayerName
 
 FORMAT = 1
-LayerName = Literal["sky", "person", "water", "depth"]
 DecoderName = Literal[
     "sigmoid", "softmax", "probability", "labels", "depth",
     "yolo-boxes", "yolo-masks", "yolo-pose", "yolox", "movenet",

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.errors import HinterError
-from app.frame import Frame
+from app.core.errors import HinterError
+from app.core.frame import Frame
+from app.core.instance import Instance
+from app.core.trace import Span
 from app.inference.backends import BackendError
 from app.inference.backends.network import Feeds, Network
 from app.inference.continuity import Continuity
@@ -17,8 +19,6 @@ from app.inference.decoders.raw import MisfitError, Raw
 from app.inference.feed import Feed
 from app.inference.manifest import Manifest
 from app.inference.result import Result
-from app.instance import Instance
-from app.trace import Span
 
 STAGES = ("pre-processing", "inference", "decoding")
 GREY = Frame(np.full((90, 160, 3), 128, np.uint8), epoch=-(2**62))

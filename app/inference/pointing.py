@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.frame import Frame, resized, size_of
+from app.core.frame import Frame
+from app.core.images import resized, size_of
+from app.core.instance import NO_CLASS, Layer
 from app.inference.catalogue import DEFAULT_MODEL
 from app.inference.loading import load_model
 from app.inference.manifest import Manifest
 from app.inference.model import Model
 from app.inference.sketch import SCALINGS, Scaling, Sketch
-from app.instance import NO_CLASS, Layer
 
 
 class Answers(NamedTuple):

@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.inference.backends.network import Network
 from app.inference.decoders.yolox import cells
 from app.inference.manifest import Manifest

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from app.frame import Frame
-from app.instance import Instance, Layer
-from app.trace import Span
+from app.core.frame import Frame
+from app.core.instance import Instance, Layer
+from app.core.trace import Span
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import cv2
 import numpy as np
 
-from app.errors import HinterError
-from app.files import validated
+from app.core.errors import HinterError
+from app.core.files import validated
 from app.inference.backends import BackendError
 from app.inference.backends.network import Network
 from app.inference.feed import Feed, image_port

@@ -1,10 +1,8 @@
 """Tries a model and backend in a child process first, since drivers and readers can crash."""
 
 import hashlib
-import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -12,13 +10,13 @@ from pathlib import Path
 
 import psutil
 
-from app import resources
+from app.core import process, resources
 from app.inference import backends, catalogue
 from app.inference.manifest import Manifest
 
 TIME_LIMIT_S = 90.0
 MEMORY_LIMIT_BYTES = 4e9
-CHILD = ("-P", "-m", "app.inference.trial_child")
+CHILD = "app.inference.trial_child"
 # Its exit statuses. An ordinary error recurs in the parent. On Windows, an abort exits with 3.
 PASSED, REFUSED = 0, 65
 
@@ -46,10 +44,8 @@ def check(model: Manifest | Path, backend: str, device: str) -> None:
 
 
 def _run(arguments: list[str]) -> tuple[int | None, str]:
-    paths = filter(None, [str(resources.IMPORT_ROOT), os.environ.get("PYTHONPATH")])
     nowhere = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
-    child = psutil.Popen([sys.executable, *CHILD, *arguments], env=environment, **nowhere)
+    child = psutil.Popen(process.command(CHILD, *arguments), env=process.environment(), **nowhere)
     deadline_s = time.monotonic() + TIME_LIMIT_S
     try:
         while (status := child.poll()) is None:
@@ -62,9 +58,9 @@ def _run(arguments: list[str]) -> tuple[int | None, str]:
                 return None, "was stopped, because Hinter is quitting"
             time.sleep(0.05)
     finally:
-        for process in _family(child):
+        for one in _family(child):
             with suppress(psutil.Error):
-                process.kill()
+                one.kill()
         child.wait()
     return status, f"crashed ({signal.strsignal(-status) if status < 0 else f'status {status}'})"
 

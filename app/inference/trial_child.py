@@ -3,13 +3,15 @@
 import sys
 from pathlib import Path
 
-from app.errors import HinterError
+from app.core import process
+from app.core.errors import HinterError
 from app.inference import backends, trial
 from app.inference.manifest import Manifest
 from app.inference.model import Model
 from app.inference.recognise import IncompleteError, recognise
 
 if __name__ == "__main__":
+    process.set_up()
     backend, device, file, manifest = sys.argv[1:]
     try:
         network = backends.load(Path(file), backend, device)

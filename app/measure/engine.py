@@ -7,17 +7,18 @@ from statistics import median
 
 import numpy as np
 
-from app.frame import Frame
+from app.analysis.layers.mask import Mask
+from app.compose.packet import OccludingLayer, Occlusion
+from app.core.frame import Frame
+from app.core.instance import WHOLE
+from app.core.noise import fractal
 from app.inference.decoders import labels
 from app.inference.decoders.raw import Raw
 from app.inference.engine import Engine
 from app.inference.manifest import Output
-from app.instance import WHOLE
 from app.measure.live import Reel, run_live
 from app.measure.speed import FIXED, peer, turn_about
-from app.noise import fractal
 from app.render.renderer import Renderer
-from app.render.shot import Mask, Shot
 from app.scene.settings import Settings
 
 POSE_FILE = "yolo11n-pose_int8.onnx"
@@ -54,7 +55,7 @@ def _label_map(frame: Frame, renderer: Renderer) -> dict[str, float]:
     wanted = Output(decoder="labels", channels=(PERSON,))
 
     def hand_over(mask: Mask) -> None:
-        renderer.upload(Shot(frame, masks={"person": mask}))
+        renderer.upload(Occlusion({"person": OccludingLayer(mask)}))
         renderer.context.finish()
 
     def by_hinter() -> None:

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from app import process
-from app.errors import HinterError
+from app.core import process
+from app.core.errors import HinterError
 from app.measure.footage import RATE_HZ, forth_and_back
 from app.measure.speed import summarised
 from app.output.export import Export

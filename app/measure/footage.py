@@ -8,8 +8,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from app.frame import Frame, resized
-from app.noise import fractal
+from app.core.frame import Frame
+from app.core.images import resized
+from app.core.noise import fractal
 from app.scene.settings import AUTO, Settings, SourceSettings
 from app.sources.demo import Demo
 from app.sources.opening import open_source

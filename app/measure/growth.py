@@ -8,13 +8,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from app.frame import Frame, resized
+from app.compose.compose import compose
+from app.core.frame import Frame
+from app.core.images import resized
 from app.measure.footage import RATE_HZ, clip_of, footage, forth_and_back
 from app.measure.memory import apart, peak_mb, resident_mb
 from app.measure.speed import FIXED
 from app.output.video import VideoWriter
-from app.pipeline.offline import offline_pipeline, shots
 from app.render.renderer import offscreen_renderer
+from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import Settings
 
 SIZES = {"360p": (640, 360), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -53,9 +55,9 @@ def _recorded(settings: Settings, size: tuple[int, int], lag: int) -> Generator[
         offscreen_renderer() as renderer,
         closing(VideoWriter(Path(folder, "take.mp4"), RATE_HZ, live=True)) as writer,
     ):
-        for shot in shots(pipeline, frames):
-            renderer.draw(shot)
-            writer.write(renderer.read(), shot.frame.time_s)
+        for state in states(pipeline, frames):
+            renderer.draw(compose(state))
+            writer.write(renderer.read(), state.frame.time_s)
             yield
 
 

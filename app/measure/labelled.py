@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from app.errors import HinterError, blaming
+from app.core.errors import HinterError, blaming
 from app.sources.folder import frame_files
 
 

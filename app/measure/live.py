@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.measure.footage import RATE_HZ, forth_and_back
 from app.output.recorder import Recorder
-from app.pipeline.session import Session
 from app.render.renderer import UPLOAD_S, Renderer
-from app.render.shot import Shot
+from app.runtime.session import Session
+from app.runtime.status import Update
 from app.scene.scene import Scene
 from app.scene.settings import Settings
 from app.sources.source import Picture, Source
@@ -38,13 +38,13 @@ class Reel(Source):
         self.wanted = threading.Semaphore(IN_FLIGHT)
 
     def pictures(self, start_s: float) -> Iterator[Picture]:
-        first_s = time.monotonic()
+        first_s = time.perf_counter()
         for index in itertools.count():
             if self._capped:
-                time.sleep(max(first_s + index / self.rate_hz - time.monotonic(), 0))
+                time.sleep(max(first_s + index / self.rate_hz - time.perf_counter(), 0))
             else:
                 self.wanted.acquire(timeout=0.05)
-            time_s = time.monotonic() - first_s
+            time_s = time.perf_counter() - first_s
             image = self._images[round(time_s * self.rate_hz) % len(self._images)]
             # A camera's frames each take memory of their own. Uncapped, copying would be timed
             # too, so a new view of the array only keeps it from being taken for the last.
@@ -66,18 +66,18 @@ class Rates:
 
 
 class _Screen:
-    """Stands where the window does: the newest shot wins."""
+    """Stands where the window does: the newest update wins."""
 
     def __init__(self, reel: Reel) -> None:
         self._reel = reel
         self._changed = threading.Condition()
-        self._shot: Shot | None = None
+        self._update: Update | None = None
         self._error: HinterError | None = None
         self._index = -1
 
-    def on_shot(self, shot: Shot) -> None:
+    def on_update(self, update: Update) -> None:
         with self._changed:
-            self._shot = shot
+            self._update = update
             self._changed.notify()
 
     def on_settings(self) -> None:
@@ -88,18 +88,20 @@ class _Screen:
             self._error = error
             self._changed.notify()
 
-    def next_shot(self) -> Shot:
+    def next_update(self) -> Update:
         with self._changed:
             self._changed.wait_for(
-                lambda: self._error or (self._shot and self._shot.frame.index > self._index)
+                lambda: (
+                    self._error or (self._update and self._update.state.frame.index > self._index)
+                )
             )
             if self._error:
                 raise self._error
-            assert self._shot
-            shot = self._shot
-        self._reel.wanted.release(shot.frame.index - self._index)
-        self._index = shot.frame.index
-        return shot
+            assert self._update
+            update = self._update
+        self._reel.wanted.release(update.state.frame.index - self._index)
+        self._index = update.state.frame.index
+        return update
 
 
 class _Run:
@@ -110,17 +112,22 @@ class _Run:
         self._screen, self._renderer, self._record_at_s = screen, renderer, 0.0
 
     def draw_for(self, span_s: float) -> None:
-        end_s = time.monotonic() + span_s
-        while (now_s := time.monotonic()) < end_s:
-            shot = self._screen.next_shot()
-            self.whole = self._renderer.draw(shot, upload_s=UPLOAD_S) and not shot.pending
+        end_s = time.perf_counter() + span_s
+        while (now_s := time.perf_counter()) < end_s:
+            update = self._screen.next_update()
+            self.whole = (
+                self._renderer.draw(update.packet, upload_s=UPLOAD_S)
+                and not update.state.assets.pending
+            )
             self._renderer.context.finish()
             if self.recorder and now_s >= self._record_at_s:
                 self._record_at_s = max(self._record_at_s, now_s - 1 / RATE_HZ) + 1 / RATE_HZ
-                receiver = partial(self.recorder.add, time_s=shot.frame.captured_s)
-                self._renderer.read_later((0, 0, *shot.frame.size), receiver)
-            delay_s = time.monotonic() - shot.frame.captured_s
-            self.drawn.append((time.monotonic(), delay_s, delay_s + (shot.mask_age_s or 0)))
+                receiver = partial(self.recorder.add, time_s=update.state.frame.captured_s)
+                self._renderer.read_later((0, 0, *update.state.frame.size), receiver)
+            delay_s = time.monotonic() - update.state.frame.captured_s
+            self.drawn.append(
+                (time.perf_counter(), delay_s, delay_s + (update.state.analysis.layers.age_s or 0))
+            )
 
 
 def run_live(
@@ -134,19 +141,19 @@ def run_live(
 ) -> Rates:
     screen = _Screen(reel)
     session, run = Session(settings, screen, lambda _: reel), _Run(screen, renderer)
-    pipeline = session.pipeline
 
     def counters() -> np.ndarray:
-        written = run.recorder.written if run.recorder else 0
+        written, pipeline = run.recorder.written if run.recorder else 0, session.status.pipeline
         return np.array(
-            [time.monotonic(), time.process_time(), pipeline.results, pipeline.tracked, written]
+            [time.perf_counter(), time.process_time(), pipeline.results, pipeline.tracked, written]
         )
 
     with ExitStack() as stack:
         stack.callback(session.close)
         session.start()
         session.change({"source.name": reel.name}, scene)
-        while session.loading or not run.whole or (settings.model.names and not pipeline.results):
+        awaited = 1 if settings.model.names else 0
+        while session.status.loading or session.status.pipeline.results < awaited or not run.whole:
             run.draw_for(0.05)
         if recording:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
@@ -156,7 +163,7 @@ def run_live(
         run.draw_for(WARM_UP_S)
         before, peak, run.drawn = counters(), 0, run.drawn[-1:]
         at_the_start(session)
-        while time.monotonic() < before[0] + seconds or not run.whole:
+        while time.perf_counter() < before[0] + seconds or not run.whole:
             run.draw_for(0.1)
             peak = max(peak, psutil.Process().memory_info().rss)
         span_s, cpu_s, results, tracked, written = (counters() - before).tolist()

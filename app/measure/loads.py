@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from app.frame import resized
-from app.measure import specimens
+from app.core.images import resized
+from app.loaders.file_kinds import object_for
+from app.measure import generated_inputs
 from app.measure.footage import RATE_HZ
 from app.measure.live import Reel, run_live
 from app.measure.memory import apart, peak_mb
 from app.measure.speed import FIXED
-from app.pipeline.exporting import Job, run
-from app.props.reading import object_for
 from app.render.renderer import Renderer
-from app.scene.farm import Farm
-from app.scene.scene import Movable, Scene
+from app.runtime.export import Job, run
+from app.scene.objects.farm import Farm
+from app.scene.scene import Scene
+from app.scene.scene_object import Placed
 from app.scene.settings import Settings
 from app.sources.tags import Tags
 from app.windfarm.survey import survey_of
@@ -37,7 +38,7 @@ def load_costs(
     model: Path | None,
     advance: Callable[[], None],
 ) -> dict[str, Any]:
-    placed = settings.changed(FIXED | specimens.AT_THE_VIEWPOINT)
+    placed = settings.changed(FIXED | generated_inputs.AT_THE_VIEWPOINT)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _, tenth_s, whole_s = (
@@ -45,12 +46,12 @@ def load_costs(
         )
         figures: dict[str, Any] = {"layout_s": whole_s, "layout_growth": whole_s / tenth_s}
         advance()
-        model = model or specimens.write_ball(folder / "heavy.glb", 15_000, textured=True)
+        model = model or generated_inputs.write_ball(folder / "heavy.glb", 15_000, textured=True)
         figures["load_pause_frames"] = _pause_frames(images, placed, renderer, model)
         advance()
         Image.fromarray(resized(images[0], PHOTO)).save(photo := folder / "photo.jpg")
         montage = placed.changed({"source.name": str(photo)})
-        job = Job(montage, folder / "montage.jpg", specimens.farm_in_view(20), caption=True)
+        job = Job(montage, folder / "montage.jpg", generated_inputs.farm_in_view(20), caption=True)
         figures["memory_montage_mb"] = apart(_export_mb, job)
         advance()
         figures["memory_mesh_mb"] = _meshes_mb(folder, placed, advance)
@@ -60,7 +61,9 @@ def load_costs(
 
 def _layout_s(folder: Path, rows: int, settings: Settings) -> float:
     farm = Farm(
-        id="all", kind="farm", file=specimens.write_national_list(folder / f"{rows}.csv", rows)
+        id="all",
+        kind="farm",
+        file=generated_inputs.write_national_list(folder / f"{rows}.csv", rows),
     )
     started_s = time.perf_counter()
     survey_of(farm, settings, Tags())
@@ -71,25 +74,25 @@ def _pause_frames(
     images: Sequence[np.ndarray], settings: Settings, renderer: Renderer, model: Path
 ) -> float:
     """The longest wait between two pictures while a model is dropped in."""
-    thing = object_for(model).edited(anchor="screen", position_m=(0, 2.5, 0))
+    obj = object_for(model).edited(anchor="screen", position_m=(0, 2.5, 0))
     rates = run_live(
         Reel(images, capped=True),
         settings,
         renderer,
         2.0,
-        at_the_start=lambda session: session.change({}, session.shown_scene.added(thing)),
+        at_the_start=lambda session: session.change({}, session.shown_scene.added(obj)),
     )
     return rates.frame_ms[-1] / 1000 * RATE_HZ
 
 
 def _meshes_mb(folder: Path, settings: Settings, advance: Callable[[], None]) -> dict[str, float]:
-    def rendering_mb(*things: Movable) -> float:
+    def rendering_mb(*objects: Placed) -> float:
         demo = settings.changed({"source.name": "demo"})
-        return apart(_export_mb, Job(demo, folder / "out.png", Scene(), things))
+        return apart(_export_mb, Job(demo, folder / "out.png", Scene(), objects))
 
     bare_mb, found = rendering_mb(), {}
     for suffix in MESH_FORMATS:
-        path = apart(specimens.write_ball, folder / f"ball.{suffix}", MILLION)
+        path = apart(generated_inputs.write_ball, folder / f"ball.{suffix}", MILLION)
         found[suffix] = rendering_mb(object_for(path)) - bare_mb
         advance()
     return found

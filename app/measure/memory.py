@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from app import process
+from app.core import process
 from app.inference.loading import load_model
 from app.measure.footage import clip_of, footage
 from app.measure.live import Reel, run_live

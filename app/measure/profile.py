@@ -6,13 +6,13 @@ from typing import Any
 
 import psutil
 
-from app.errors import blaming
-from app.frame import Frame
+from app.core.errors import blaming
+from app.core.frame import Frame
+from app.core.trace import Span
 from app.inference import backends
 from app.inference.loading import load_model
 from app.inference.model import STAGES
 from app.scene.settings import ModelSettings
-from app.trace import Span
 
 BUDGET_S = 2.0
 

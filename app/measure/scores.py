@@ -1,12 +1,13 @@
 """Scores of a mask against a label map, pooled over pictures."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from app.compose.compose import compose, with_raw_masks
+from app.compose.state import FrameState
 from app.render.renderer import Renderer
-from app.render.shot import Shot
 
 CLASS_IDS = {"sky": 1, "person": 2, "water": 6}
 SILENT_IDS = {"sky": (254, 255), "person": (253, 255), "water": (254, 255)}
@@ -14,8 +15,8 @@ BAND = np.ones((7, 7), np.uint8)
 KINDS = ("raw", "refined")
 
 
-def masks_found(renderer: Renderer, shot: Shot, layer: str) -> dict[str, np.ndarray]:
-    both = (replace(shot, masks=shot.stale_masks), shot)
+def masks_found(renderer: Renderer, state: FrameState, layer: str) -> dict[str, np.ndarray]:
+    both = map(compose, (with_raw_masks(state), state))
     return {k: renderer.confidence(s, layer) > 127 for k, s in zip(KINDS, both, strict=True)}
 
 

@@ -11,7 +11,7 @@ import mss
 import numpy as np
 import psutil
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.measure.frame_numbers import Box, find_strip, number_in
 from app.measure.numbered_stream import NumberedStream
 

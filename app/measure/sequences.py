@@ -9,8 +9,8 @@ import numpy as np
 
 from app.measure.labelled import read_labels, sequence_labels
 from app.measure.scores import CLASS_IDS, masks_found, truth_of
-from app.pipeline.offline import offline_pipeline, shots
 from app.render.renderer import Renderer
+from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import Settings
 from app.sources.folder import Folder
 
@@ -47,13 +47,13 @@ def _play(
     shares: dict[str, list[float]] = defaultdict(list)
     before: dict[tuple[str, str], tuple[np.ndarray, np.ndarray]] = {}
     with offline_pipeline(settings, lag, CLASS_IDS) as pipeline:
-        played = shots(pipeline, Folder(folder).frames())
-        for shot, path in zip(played, sequence_labels(folder), strict=True):
-            labels = read_labels(path, shot.frame.size)
-            for layer in shot.masks:
+        played = states(pipeline, Folder(folder).frames())
+        for state, path in zip(played, sequence_labels(folder), strict=True):
+            labels = read_labels(path, state.frame.size)
+            for layer in state.analysis.layers.masks:
                 truth, known = truth_of(labels, layer)
                 shares[layer].append(float(truth.mean()))
-                for kind, found in masks_found(renderer, shot, layer).items():
+                for kind, found in masks_found(renderer, state, layer).items():
                     was_found, was_true = before.get((layer, kind), (found, truth))
                     if was_found.shape != found.shape:
                         was_found, was_true = found, truth

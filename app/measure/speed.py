@@ -12,16 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from app.errors import HinterError
-from app.frame import Frame
+from app.compose.compose import compose
+from app.core.errors import HinterError
+from app.core.frame import Frame
 from app.inference.catalogue import NotFetchedError
 from app.inference.loading import load_model
 from app.inference.manifest import write_manifest
 from app.measure.ddrnet import write_ddrnet
+from app.measure.generated_inputs import AT_THE_VIEWPOINT, farm_in_view
 from app.measure.live import Rates, Reel, run_live
-from app.measure.specimens import AT_THE_VIEWPOINT, farm_in_view
-from app.pipeline.offline import offline_pipeline
 from app.render.renderer import Renderer
+from app.runtime.offline import offline_pipeline
 from app.scene.settings import Settings
 
 SLOW_MODEL_S = 0.68
@@ -111,10 +112,10 @@ def mask_work(frames: Sequence[Frame], settings: Settings, renderer: Renderer) -
             total_s = 0.0
             for frame in frames:
                 started_s = time.thread_time()
-                shot = pipeline.step(frame, frame.captured_s)[0]
+                packet = compose(pipeline.step(frame, frame.captured_s)[0])
                 total_s += time.thread_time() - started_s
                 started_s = time.process_time()
-                renderer.draw(replace(shot, anchors={}))
+                renderer.draw(replace(packet, items=()))
                 renderer.context.finish()
                 bare_s.append(time.process_time() - started_s)
             figures["mask_work_ms"][f"lag_{lag}"] = (

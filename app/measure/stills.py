@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from app.frame import Frame, size_of
+from app.core.frame import Frame
+from app.core.images import size_of
 from app.inference.model import STAGES
-from app.measure.hardships import HARDSHIPS
 from app.measure.labelled import read_labels
+from app.measure.perturbations import PERTURBATIONS
 from app.measure.scores import CLASS_IDS, Tally, masks_found, truth_of
-from app.pipeline.offline import offline_pipeline
-from app.pipeline.pipeline import Pipeline
 from app.render.renderer import Renderer
+from app.runtime.offline import offline_pipeline
+from app.runtime.pipeline import Pipeline
 from app.scene.settings import Settings
 from app.sources.photo import read_photo
 
@@ -48,7 +49,7 @@ def score_stills(
 class _Scorer:
     def __init__(self, pipeline: Pipeline, renderer: Renderer, robustness: bool) -> None:
         self._pipeline, self._renderer = pipeline, renderer
-        self._hardships = HARDSHIPS if robustness else {}
+        self._perturbations = PERTURBATIONS if robustness else {}
         self._epochs = itertools.count(1)
         self._tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         self._hard: dict[tuple[str, str], tuple[Tally, Tally]] = {}
@@ -74,12 +75,12 @@ class _Scorer:
             self._times_ms[group].append(spent_ms)
             for kind, mask in found[group].items():
                 self._tallies[group][kind].add(mask, *truth_of(labels, layer))
-        for name, hardship in self._hardships.items():
-            for group, kinds in self._found(hardship.picture(image), groups).items():
-                truth = truth_of(hardship.labels(labels), groups[group])
+        for name, perturbation in self._perturbations.items():
+            for group, kinds in self._found(perturbation.picture(image), groups).items():
+                truth = truth_of(perturbation.labels(labels), groups[group])
                 hard, alike = self._hard.setdefault((group, name), (Tally(), Tally()))
                 hard.add(kinds["refined"], *truth)
-                alike.add(hardship.labels(found[group]["refined"].view(np.uint8)) == 1, *truth)
+                alike.add(perturbation.labels(found[group]["refined"].view(np.uint8)) == 1, *truth)
 
     def scores(self) -> dict[str, Any]:
         stills: dict[str, Any] = {
@@ -107,8 +108,8 @@ class _Scorer:
     def _found(self, image: np.ndarray, groups: dict[str, str]) -> dict[str, dict[str, np.ndarray]]:
         self._pipeline.trace.clear()
         frame = Frame(image, epoch=next(self._epochs))
-        (shot,) = self._pipeline.step(frame, frame.captured_s)
-        return {group: masks_found(self._renderer, shot, layer) for group, layer in groups.items()}
+        (state,) = self._pipeline.step(frame, frame.captured_s)
+        return {group: masks_found(self._renderer, state, layer) for group, layer in groups.items()}
 
 
 def _groups_of(collection: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from app import process
+from app.core import process
 from app.measure.numbered_stream import NumberedStream
 from app.measure.screen import Watched, screen_size, watch
 from app.measure.speed import SLOW_MODEL_S, summarised
@@ -72,7 +72,9 @@ def window_rates(
                 if run.changes is None:
                     watched[name].append(watch_ffplay(streams[run.footage]))
                 else:
-                    watched[name].append(watch_window(streams[run.footage], changes | run.changes))
+                    watched[name].append(
+                        watch_window(streams[run.footage], {**changes, **run.changes})
+                    )
                 advance()
     return summarised(_compared(watched)) | {
         "window_runs": {name: _medians(rows) for name, rows in watched.items()}

@@ -7,8 +7,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from app.errors import HinterError, blaming
-from app.files import make_folder, replacing
+from app.core.errors import HinterError, blaming
+from app.core.files import make_folder, replacing
 from app.output import image, video
 from app.output.gif import write_gif
 from app.output.sound import Track

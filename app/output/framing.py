@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.frame import size_of
+from app.core.images import size_of
 from app.scene.settings import Framing
 
 SHAPES = {"landscape": 16 / 9, "square": 1.0, "vertical": 9 / 16}

@@ -12,7 +12,7 @@ import av.filter
 import numpy as np
 from av.filter.context import FilterContext
 
-from app.frame import letterboxed, size_of
+from app.core.images import letterboxed, size_of
 
 TICK = Fraction(1, 100)
 SHORTEST = 2  # ticks: browsers show anything shorter for ten

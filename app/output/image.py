@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from app.errors import blaming
-from app.files import replacing
+from app.core.errors import blaming
+from app.core.files import replacing
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 WITH_ALPHA = (".png", ".webp", ".tif", ".tiff")

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from app.errors import HinterError
-from app.files import replacing
+from app.core.errors import HinterError
+from app.core.files import replacing
 
 DOTS_PER_INCH = 200
 MARGIN = 1 / 6  # of the side: the detector needs one white cell around the marker

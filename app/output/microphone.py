@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.output.sound import Block, Track
 
 KEPT_S = 20.0  # more than a synced picture is ever held back

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import HinterError, as_hinter_error, blaming
-from app.files import make_folder
+from app.core.errors import HinterError, as_hinter_error, blaming
+from app.core.files import make_folder
 from app.output.sound import Track
 from app.output.video import VideoWriter
 

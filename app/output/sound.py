@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from app.errors import blaming
+from app.core.errors import blaming
 from app.sources.video import open_file
 
 RATE_HZ = 48_000

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.frame import Frame
+from app.core.frame import Frame
 
 DRIFT_S = 0.3
 

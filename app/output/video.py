@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
-from app.errors import blaming
-from app.frame import letterboxed, size_of
+from app.core.errors import blaming
+from app.core.images import letterboxed, size_of
 from app.output.sound import RATE_HZ, Track
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}

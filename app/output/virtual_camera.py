@@ -6,8 +6,8 @@ import threading
 import cv2
 import numpy as np
 
-from app.errors import HinterError
-from app.frame import letterboxed, size_of
+from app.core.errors import HinterError
+from app.core.images import letterboxed, size_of
 
 DRIVERS = {
     "linux": "install v4l2loopback-dkms, and run: sudo modprobe v4l2loopback exclusive_caps=1",
@@ -25,7 +25,8 @@ class VirtualCamera:
             import pyvirtualcam
         except ImportError:
             raise HinterError(
-                f'{what}: run pip install ".[virtual-camera]" in Hinter\'s folder'
+                f'{what}: in Hinter\'s folder, run pip install ".[virtual-camera]", '
+                "or uv run --extra virtual-camera main.py"
             ) from None
         self._size = max(size[0] // 4 * 4, 4), max(size[1] // 2 * 2, 2)
         try:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from app.props.lettering import lettered
+from app.loaders.lettering import lettered
 
 PAPER, LAND, SKYLINE = (255, 255, 255), (226, 234, 222), (70, 128, 70)
 HORIZON, TURBINE, LEADER = (110, 140, 190), (170, 24, 32), (205, 205, 210)

@@ -3,12 +3,13 @@
 import ctypes
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import moderngl
 import numpy as np
 
-from app.errors import HinterError
+from app.core.errors import HinterError
+from app.render.texture import SPARE_UNIT
 
 _call = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE  # type: ignore[attr-defined]
 NO_OPENGL = (
@@ -18,7 +19,6 @@ NO_OPENGL = (
 READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, SCISSOR_TEST = 0x8CA8, 0x8CA9, 0x4000, 0x0C11
 NEAREST, LINEAR, RGBA, UNSIGNED_BYTE = 0x2600, 0x2601, 0x1908, 0x1401
 TEXTURE_2D, WRAP_S, WRAP_T = 0x0DE1, 0x2802, 0x2803
-SPARE_UNIT = 31  # OpenGL 3.3 has at least 48, of which a shader may use any 16
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
@@ -40,6 +40,7 @@ class Context:
         self._clear = _call(None, whole)(find("glClear"))
         self._set_parameter = _call(None, whole, whole, whole)(find("glTexParameteri"))
         self.is_software = any(name in gl.info["GL_RENDERER"].lower() for name in SOFTWARE)
+        self.max_texture_px: int = gl.info["GL_MAX_TEXTURE_SIZE"]
         # moderngl binds a texture here to change it, so no shader may read from this unit.
         gl.default_texture_unit = SPARE_UNIT
 
@@ -113,3 +114,12 @@ def borrowed_context(find: Callable[[str], int]) -> Context:
         return Context(moderngl.create_context(require=330, context=loader), find)
     except ValueError as error:
         raise HinterError(NO_OPENGL.format(error)) from error
+
+
+class Owned(Protocol):
+    def release(self) -> None: ...
+
+
+def release_all(*owned: Owned | None) -> None:
+    for one in filter(None, owned):
+        one.release()

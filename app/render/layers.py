@@ -1,73 +1,96 @@
-"""Hands a shot's masks to the occlusion shader: the textures and constants of layers.glsl."""
+"""Hands a packet's masks to the occlusion shader: the textures and constants of layers.glsl."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
-from app.instance import NO_CLASS
-from app.render.shot import Mask, Shot
-from app.render.texture import Slot
+from app.analysis.layers.mask import Mask
+from app.compose.packet import OccludingLayer, Occlusion
+from app.core.instance import NO_CLASS
+from app.core.layers import HIDERS, LAYERS, Hides
+from app.render.program import Uniforms
+from app.render.texture import FIRST_LAYER_UNIT, PAINT_UNIT, Slot
 
-LAYERS = ("sky", "person", "depth")
-ABSENT, PLAIN, REFINED, LABELLED = range(4)
-SLOTS = (
-    *(f"{name}_{part}" for name in LAYERS[:2] for part in ("values", "labels")),
-    *("depth_values", "person_factors", "land_factors", "corrections"),
-)
+SHADER_SLOTS = 4  # so that many layers can hide one object
+PLAIN, REFINED, LABELLED = 1, 2, 3
+PARTS = ("values", "labels", "factors")
+
+
+class _Use(NamedTuple):
+    name: str
+    hides: Hides
+    layer: OccludingLayer
 
 
 class Layers:
-    def __init__(self, gl: moderngl.Context, first_unit: int) -> None:
-        self._slots = {name: Slot(gl, unit) for unit, name in enumerate(SLOTS, first_unit)}
+    def __init__(self, gl: moderngl.Context) -> None:
+        self._textures = {(name, part): Slot(gl, 0) for name in LAYERS for part in PARTS}
+        self._paint = Slot(gl, PAINT_UNIT)
 
-    def bind(self, shot: Shot, masks: Mapping[str, Mask], used: Collection[str]) -> dict[str, Any]:
-        """The variant and the uniforms, for the layers that are `used`."""
-        arrays: dict[str, np.ndarray | None] = {}
-        states = dict.fromkeys(LAYERS, ABSENT)
-        for name in LAYERS:
-            mask = masks.get(name)
-            if not mask or name not in used or (name == "person" and _hides_nothing(mask, shot)):
-                continue
-            if mask.labels is not None:
-                states[name], values = LABELLED, _chosen(mask.classes)
-            elif mask.coefficients is not None:
-                states[name], values = REFINED, mask.coefficients
-            else:
-                states[name], values = PLAIN, mask.confidence
-            arrays |= {f"{name}_values": values, f"{name}_labels": mask.labels}
-        extras = {
-            "person_factors": shot.person_factors if states["person"] else None,
-            "land_factors": shot.land_factors if states["sky"] else None,
-            "corrections": shot.corrections if masks is not shot.stale_masks else None,
-        }
-        for name, array in (arrays | extras).items():
-            if array is not None:
-                self._slots[name].hold(array)
-        constants = states | {
-            f"has_{name}": int(array is not None) for name, array in extras.items()
-        }
-        return {name: slot.unit for name, slot in self._slots.items()} | {
-            "variant": tuple((name.upper(), value) for name, value in constants.items()),
-            "layer_distance_m": tuple(shot.distances_m.get(name, 1.0) for name in LAYERS),
-            "threshold": shot.settings.occlusion.threshold,
-            "softness": shot.settings.occlusion.softness,
-            "mirrored": shot.mirrored,
-            "part": shot.part,
-        }
+    def bind(self, occlusion: Occlusion, names: Collection[str]) -> Uniforms:
+        """The variant and the uniforms with which those layers hide."""
+        uses = [
+            _Use(name, LAYERS[name].hides, occlusion.layers[name])
+            for name in HIDERS
+            if name in names and name in occlusion.layers
+        ]
+        uses = [use for use in uses if not _hides_nothing(use, occlusion)]
+        return self._bound(occlusion, uses, occlusion.paint)
+
+    def bind_alone(self, occlusion: Occlusion, name: str) -> Uniforms:
+        """Puts one layer in the first slot, to read its confidence. Only a backdrop is painted."""
+        layer = occlusion.layers.get(name)
+        paint = occlusion.paint if LAYERS[name].hides is Hides.OUTSIDE else None
+        return self._bound(occlusion, [_Use(name, Hides.OUTSIDE, layer)] if layer else [], paint)
 
     def release(self) -> None:
-        for slot in self._slots.values():
+        for slot in (self._paint, *self._textures.values()):
             slot.release()
 
+    def _bound(
+        self, occlusion: Occlusion, uses: Sequence[_Use], paint: np.ndarray | None
+    ) -> Uniforms:
+        kinds = ("HIDES", "STATE", "FACTORS")
+        constants = {f"{kind}_{slot}": 0 for kind in kinds for slot in range(SHADER_SLOTS)}
+        uniforms: Uniforms = {"threshold": occlusion.threshold, "softness": occlusion.softness}
+        distances_m = [1.0] * SHADER_SLOTS
+        for slot, (name, hides, (mask, distance_m, factors)) in enumerate(uses):
+            state, values = _state_and_values(mask)
+            distances_m[slot] = distance_m
+            for kind, number in zip(kinds, (hides, state, factors is not None), strict=True):
+                constants[f"{kind}_{slot}"] = int(number)
+            for index, array in enumerate((values, mask.labels, factors)):
+                if array is not None:
+                    texture = self._textures[name, PARTS[index]]
+                    texture.unit = FIRST_LAYER_UNIT + slot * len(PARTS) + index
+                    texture.hold(array)
+                    uniforms[f"{PARTS[index]}_{slot}"] = texture.unit
+        if paint is not None:
+            self._paint.hold(paint)
+        return uniforms | {
+            "variant": (*constants.items(), ("HAS_PAINT", int(paint is not None))),
+            "layer_distance_m": tuple(distances_m),
+            "paint": PAINT_UNIT,
+        }
 
-def _hides_nothing(person: Mask, shot: Shot) -> bool:
+
+def _state_and_values(mask: Mask) -> tuple[int, np.ndarray]:
+    if mask.labels is not None:
+        return LABELLED, _chosen(mask.classes)
+    if mask.coefficients is not None:
+        return REFINED, mask.coefficients
+    return PLAIN, mask.confidence
+
+
+def _hides_nothing(use: _Use, occlusion: Occlusion) -> bool:
     """Outdoors there is seldom anyone, and then no fragment need look."""
-    wanted = shot.settings.occlusion
-    plain = person.coefficients is None and person.labels is None
-    return plain and person.confidence.max() < wanted.threshold - wanted.softness / 2
+    mask = use.layer.mask
+    if use.hides is not Hides.INSIDE or _state_and_values(mask)[0] != PLAIN:
+        return False
+    return mask.confidence.max() < occlusion.threshold - occlusion.softness / 2
 
 
 @lru_cache(maxsize=8)

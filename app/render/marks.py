@@ -1,21 +1,12 @@
 """Draws the window's handles and guides, which are no part of the picture."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
+from app.core.marks import Mark
 from app.render.program import Program
-
-
-class Mark(NamedTuple):
-    """A line with round ends, or a dot, in pixels from the top left. It has a dark rim."""
-
-    start: tuple[float, float]
-    end: tuple[float, float]
-    radius: float
-    colour: tuple[float, float, float]
 
 
 class Marks(Program):

@@ -6,27 +6,31 @@ import cv2
 import moderngl
 import numpy as np
 
-from app.instance import ARMS, LEGS, SEEN, TORSO, Instance
-from app.render.program import Quad
-from app.render.shot import Shot
-from app.render.texture import Slot
+from app.compose.packet import RenderPacket
+from app.core.instance import ARMS, LEGS, SEEN, TORSO, Instance
+from app.render.program import Program
+from app.render.texture import OWN_UNIT, Slot
 
 
-class Overlay(Quad):
-    def __init__(self, gl: moderngl.Context, unit: int) -> None:
+class Overlay(Program):
+    def __init__(
+        self,
+        gl: moderngl.Context,
+    ) -> None:
         super().__init__(gl, "screen.vert", "video.frag")
-        self._slot = Slot(gl, unit)
+        self._slot = Slot(gl, OWN_UNIT)
         self._painted_for: object = None
         self._painted: np.ndarray | None = None
 
-    def paint(self, shot: Shot, size: tuple[int, int]) -> None:
-        if self._painted_for != (wanted := (shot.instances, size, shot.mirrored, shot.part)):
+    def paint(self, packet: RenderPacket) -> None:
+        instances, size = packet.style.instances, packet.view.size
+        if self._painted_for != (wanted := (instances, packet.view, packet.part)):
             self._painted_for = wanted
             self._painted = np.zeros((size[1], size[0], 4), np.uint8)
-            for one in shot.instances:
-                _paint(self._painted, one, shot.mirrored, np.reshape(shot.part, (2, 2)))
+            for one in instances:
+                _paint(self._painted, one, packet.view.mirrored, np.reshape(packet.part, (2, 2)))
         self._slot.hold(self._painted)
-        self.draw(picture=self._slot.unit, mirrored=False)
+        self.draw_quad(picture=self._slot.unit, mirrored=False)
 
     def release(self) -> None:
         self._slot.release()

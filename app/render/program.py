@@ -9,12 +9,18 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from app import resources
+from app.core import resources
 
 INCLUDE = re.compile(r'#include "(.+)"')
-UNIFORM = re.compile(r"^uniform \w+ (\w+)", re.MULTILINE)
+UNIFORM = re.compile(r"^uniform \w+ ([\w, ]+);", re.MULTILINE)
 Variant = tuple[tuple[str, int], ...]
 Uniforms = dict[str, Any]  # as `Program.set` takes them, with the variant
+
+
+def with_constants(uniforms: Uniforms, **constants: int) -> Uniforms:
+    """For a variant with more constants."""
+    more = ((name, int(value)) for name, value in constants.items())
+    return uniforms | {"variant": (*uniforms["variant"], *more)}
 
 
 def _expanded(name: str, files: list[str]) -> str:
@@ -52,7 +58,12 @@ class Program:
 
     def __init__(self, gl: moderngl.Context, vertex: str, fragment: str) -> None:
         self._gl, self._names = gl, (vertex, fragment)
-        self._declared = {name for file in self._names for name in UNIFORM.findall(_source(file))}
+        self._declared = {
+            name
+            for file in self._names
+            for names in UNIFORM.findall(_source(file))
+            for name in names.split(", ")
+        }
         self._compiled: dict[Variant, _Compiled] = {}
         self._variant: Variant = ()
 
@@ -80,6 +91,14 @@ class Program:
             current.arrays[id(triangles)] = array
         return current.arrays[id(triangles)]
 
+    def draw(self, mode: int, vertices: int, /, **uniforms: Any) -> None:
+        """For a vertex shader that makes its corners from gl_VertexID."""
+        self.set(**uniforms)
+        self.array().render(mode, vertices=vertices)
+
+    def draw_quad(self, **uniforms: Any) -> None:
+        self.draw(moderngl.TRIANGLE_STRIP, 4, **uniforms)
+
     def forget(self, triangles: moderngl.Buffer) -> None:
         for compiled in self._compiled.values():
             if array := compiled.arrays.pop(id(triangles), None):
@@ -98,11 +117,3 @@ class Program:
             vertex, fragment = (f"#version 330 core\n{head}{_source(n)}\n" for n in self._names)
             self._compiled[self._variant] = _Compiled(self._gl.program(vertex, fragment))
         return self._compiled[self._variant]
-
-
-class Quad(Program):
-    """A program whose vertex shader makes four corners from gl_VertexID."""
-
-    def draw(self, **uniforms: Any) -> None:
-        self.set(**uniforms)
-        self.array().render(moderngl.TRIANGLE_STRIP, vertices=4)

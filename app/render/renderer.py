@@ -1,125 +1,103 @@
-"""Draws shots into its own framebuffer. Only the thread of its context may use it."""
+"""The third stage: draws packets into its own framebuffer, on its context's thread."""
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 import cv2
 import moderngl
 import numpy as np
 
-from app.colour import linear_from_srgb, srgb_from_linear
-from app.errors import HinterError
-from app.frame import resized
-from app.render.context import Context, standalone_context
-from app.render.layers import LAYERS, Layers
-from app.render.lens import Lens
+from app.compose.packet import Occlusion, RenderPacket
+from app.core.colour import linear_from_srgb, srgb_from_linear
+from app.core.errors import HinterError
+from app.render.context import Context, release_all, standalone_context
+from app.render.layers import Layers
 from app.render.overlay import Overlay
-from app.render.painters import Painters
-from app.render.placing import Piece, far_to_near
-from app.render.program import Quad
+from app.render.painting import Painters
+from app.render.picture import Picture
+from app.render.program import Program, Uniforms
 from app.render.readback import Readback, Receiver
 from app.render.screen import Layout, Screen
-from app.render.shot import Mask, Shot
-from app.render.texture import OWN_UNIT, Canvas, Slot
-from app.render.tiles import tiles
+from app.render.texture import OWN_UNIT, PICTURE_UNIT, SKY_COLOUR_UNIT, Canvas, Slot
+from app.render.tiles import in_tiles
 
 FRAMEBUFFER_SRGB = 0x8DB9
-SLOTS = ("picture", "guide", "sky_colour", "classes")
-PASSES = ("video", "checker", "mask", "classes", "tint")
+PASSES = ("checker", "mask", "classes", "tint")
 GHOST_OPACITY = 0.3
-TINTS = {True: (1.0, 0.15, 0.55), False: (0.1, 0.95, 0.55)}  # by whether the mask is stale
+RAW_TINT, OWN_TINT = (1.0, 0.15, 0.55), (0.1, 0.95, 0.55)
 TILE_PX = 4096
 UPLOAD_S = 0.008  # what a live frame can spare for a mesh that has just loaded
 
 
 class Renderer:
-    """Holds nothing that it cannot rebuild from a shot."""
+    """Holds nothing that it cannot rebuild from a packet."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
         self._gl = gl = context.gl
         self.upload_s = 0.0  # of the last drawing's picture
-        self.tile_px = min(TILE_PX, gl.info["GL_MAX_TEXTURE_SIZE"])
+        self.tile_px = min(TILE_PX, context.max_texture_px)
         self.readback, self._painters = Readback(context), Painters(context)
-        self._slots = {name: Slot(gl, unit) for unit, name in enumerate(SLOTS)}
-        for name in ("picture", "guide"):  # which on software GL have the canvas's own size
-            self._slots[name].filters = not context.is_software
-        self._layers, self._overlay = Layers(gl, len(SLOTS)), Overlay(gl, OWN_UNIT)
-        self._passes = {name: Quad(gl, "screen.vert", f"{name}.frag") for name in PASSES}
+        self._picture, self._layers, self._overlay = Picture(context), Layers(gl), Overlay(gl)
+        self._sky_colour, self._classes = Slot(gl, SKY_COLOUR_UNIT), Slot(gl, OWN_UNIT)
+        self._passes = {name: Program(gl, "screen.vert", f"{name}.frag") for name in PASSES}
         self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
-        self._scale_to: tuple[int, int] | None = None
 
-    def draw(
-        self,
-        shot: Shot,
-        size: tuple[int, int] | None = None,
-        clear: bool = False,
-        upload_s: float = math.inf,
-    ) -> bool:
-        """At `size`, or the frame's. With `clear`, the objects view has no backdrop.
+    def draw(self, packet: RenderPacket, clear: bool = False, upload_s: float = math.inf) -> bool:
+        """With `clear`, the objects view has no backdrop.
 
         False if a mesh was left out, because putting it on the GPU takes more than `upload_s`.
         """
-        size = self._begin(shot, size)
-        self._painters.resident.begin(upload_s)
-        view, canvas = shot.settings.view, self._canvas.framebuffer
-        if view.mode == "objects" and clear:
-            canvas.clear()
-        elif view.mode == "objects":
-            self._passes["checker"].draw()
-        elif view.mode != "mask":
-            self._draw_video(shot)
-        if view.mode == "classes" and shot.labels is not None:
-            with self._blending():
-                self._slots["classes"].hold(shot.labels)
-                unit = self._slots["classes"].unit
-                self._passes["classes"].draw(labels=unit, mirrored=shot.mirrored, part=shot.part)
-        pieces = [] if view.mode == "classes" else far_to_near(shot)
-        start, end = (1 - shot.part[2], 1 - shot.part[0]) if shot.mirrored else shot.part[::2]
-        whole_px = round(size[0] / (end - start))  # of the frame, if this is a tile of it
-        divider = round(view.divider * whole_px) - round(start * whole_px) if view.compare else -1
-        split = min(max(divider, 0), size[0])
-        for left, right, stale in ((0, split, True), (split, size[0], False)):
-            if right > left:
-                canvas.scissor = (left, 0, right - left, size[1])
-                self._draw_side(shot, pieces, stale)
+        self._begin(packet)
+        self._painters.gpu_cache.begin(upload_s)
+        self._draw_backdrop(packet, clear)
+        canvas, (width, height) = self._canvas.framebuffer, packet.view.size
+        divider = _divider_px(packet)
+        split = min(max(divider, 0), width)
+        if split and packet.style.comparison:
+            canvas.scissor = (0, 0, split, height)
+            self._draw_occluded(packet, packet.style.comparison.raw, RAW_TINT)
+        if split < width:
+            canvas.scissor = (split, 0, width - split, height)
+            self._draw_occluded(packet, packet.occlusion, OWN_TINT)
         canvas.scissor = None  # type: ignore[assignment]
-        if view.overlay and shot.instances:
+        if packet.style.instances:
             with self._blending():
-                self._overlay.paint(shot, size)
+                self._overlay.paint(packet)
         if divider == split:
-            canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 1 + bool(split), size[1]))
-        return not self._painters.resident.unfinished
+            canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 1 + bool(split), height))
+        return not self._painters.gpu_cache.unfinished
 
-    def confidence(self, shot: Shot, layer: str) -> np.ndarray:
+    def confidence(self, packet: RenderPacket, layer: str) -> np.ndarray:
         """A layer as the occlusion shader sees it before threshold and softness, in 8-bit grey."""
 
-        def of_tile(tile: Shot) -> np.ndarray:
-            self._begin(tile, None)
-            masks = {"sky": tile.masks[layer]} if layer in tile.masks else {}
-            self._passes["mask"].draw(**self._layer_uniforms(tile, masks, LAYERS), bare=True)
+        def of_tile(tile: RenderPacket) -> np.ndarray:
+            self._begin(tile)
+            bound = self._layers.bind_alone(tile.occlusion, layer)
+            self._passes["mask"].draw_quad(
+                **self._placing(tile, tile.occlusion), **bound, bare=True
+            )
             return cv2.extractChannel(self.read(), 0)
 
-        corrections = shot.corrections if layer == "sky" else None
-        return self._in_tiles(replace(shot, mirrored=False, corrections=corrections), of_tile)
+        unmirrored = replace(packet, view=packet.view._replace(mirrored=False))
+        return in_tiles(unmirrored, self.tile_px, of_tile)
 
-    def image(self, shot: Shot, with_alpha: bool = False) -> np.ndarray:
-        """RGB at the frame's size, however large, or RGBA with straight alpha."""
+    def image(self, packet: RenderPacket, with_alpha: bool = False) -> np.ndarray:
+        """RGB, however large, or RGBA with straight alpha."""
 
-        def of_tile(tile: Shot) -> np.ndarray:
+        def of_tile(tile: RenderPacket) -> np.ndarray:
             self.draw(tile, clear=with_alpha)
             pixels = self.read()
             return _straightened(pixels) if with_alpha else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
 
-        return self._in_tiles(shot, of_tile)
+        return in_tiles(packet, self.tile_px, of_tile)
 
-    def upload(self, shot: Shot) -> None:
+    def upload(self, occlusion: Occlusion) -> None:
         """Only puts the masks on the GPU, as drawing would."""
-        self._layer_uniforms(shot, shot.masks, LAYERS)
+        self._layers.bind(occlusion, occlusion.layers)
 
     def read(self) -> np.ndarray:
         """The last drawing as sRGB, with alpha that is multiplied in, in linear light."""
@@ -138,30 +116,12 @@ class Renderer:
         return self._screen.pixels(self._canvas.framebuffer, layout)
 
     def release(self) -> None:
-        parts: tuple[Any, ...] = (
-            self.readback,
-            self._painters,
-            self._layers,
-            self._overlay,
-            self._screen,
-        )
-        for owned in (*parts, *self._passes.values(), *self._slots.values(), self._canvas):
-            owned.release()
+        parts = (self.readback, self._painters, self._picture, self._layers, self._overlay)
+        slots = (self._sky_colour, self._classes)
+        release_all(*parts, *slots, *self._passes.values(), self._screen, self._canvas)
 
-    def _in_tiles(self, shot: Shot, make: Callable[[Shot], np.ndarray]) -> np.ndarray:
-        if max(shot.frame.size) <= self.tile_px:
-            return make(shot)
-        whole = None
-        for window, tile in tiles(shot, self.tile_px):
-            pixels = make(tile)
-            if whole is None:
-                whole = np.empty((*shot.frame.image.shape[:2], *pixels.shape[2:]), np.uint8)
-            whole[window] = pixels
-        assert whole is not None
-        return whole
-
-    def _begin(self, shot: Shot, size: tuple[int, int] | None) -> tuple[int, int]:
-        size, limit = size or shot.frame.size, self._gl.info["GL_MAX_TEXTURE_SIZE"]
+    def _begin(self, packet: RenderPacket) -> None:
+        size, limit = packet.view.size, self.context.max_texture_px
         if max(size) > limit:
             raise HinterError(f"Cannot draw {size[0]}×{size[1]}: OpenGL's limit here is {limit}")
         if size != self._canvas.framebuffer.size:
@@ -170,66 +130,62 @@ class Renderer:
             old.release()
         self._canvas.framebuffer.use()
         self._gl.enable_only(moderngl.NOTHING)
-        # Bilinear sampling aliases below half size, and a huge photo need not be uploaded whole.
-        too_large = shot.frame.size[0] > 2 * size[0] or max(shot.frame.size) > limit
-        scale_to = size if too_large or self.context.is_software else None
-        if scale_to != self._scale_to:
-            self._scale_to = scale_to
-            self._slots["picture"].release()
-            self._slots["guide"].release()
         started_s = time.perf_counter()
-        self._slots["picture"].hold(shot.frame.image, self._rgba)
+        self._picture.hold(packet.image, packet.view)
         self.upload_s = time.perf_counter() - started_s
-        return size
 
-    def _rgba(self, image: np.ndarray) -> np.ndarray:
-        # Drivers convert three-channel uploads far more slowly than OpenCV does.
-        image = resized(image, self._scale_to) if self._scale_to else image
-        return cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
-
-    def _draw_video(self, shot: Shot) -> None:
-        picture = self._slots["picture"]
-        if self.context.is_software:  # where a pass over the frame costs ten times a copy
-            self._canvas.write(cv2.flip(picture.pixels, 1) if shot.mirrored else picture.pixels)
-        else:
-            self._passes["video"].draw(picture=picture.unit, mirrored=shot.mirrored)
-
-    def _draw_side(self, shot: Shot, pieces: list[Piece], stale: bool) -> None:
-        view, occlusion = shot.settings.view, shot.settings.occlusion
-        masks = shot.stale_masks if stale else shot.masks
-
-        def layers(names: Collection[str]) -> dict[str, Any]:
-            return self._layer_uniforms(shot, masks, names if occlusion.enabled else ())
-
-        if view.mode == "mask":
-            self._passes["mask"].draw(**layers(shot.scene.layers), bare=False)
-            return
-        if shot.tinted or (view.compare and view.tint):
+    def _draw_backdrop(self, packet: RenderPacket, clear: bool) -> None:
+        style = packet.style
+        if style.mode == "objects" and clear:
+            self._canvas.framebuffer.clear()
+        elif style.mode == "objects":
+            self._passes["checker"].draw_quad()
+        elif style.mode != "mask":
+            self._picture.draw(self._canvas)
+        if style.mode == "classes" and style.labels is not None:
+            self._classes.hold(style.labels)
             with self._blending():
-                self._passes["tint"].draw(**layers(shot.scene.layers), tint=TINTS[stale])
-        if not pieces:
+                self._passes["classes"].draw_quad(
+                    labels=OWN_UNIT, mirrored=packet.view.mirrored, part=packet.part
+                )
+
+    def _draw_occluded(
+        self, packet: RenderPacket, occlusion: Occlusion, tint: tuple[float, ...]
+    ) -> None:
+        style = packet.style
+
+        def hidden_by(names: Collection[str]) -> Uniforms:
+            bound = self._layers.bind(occlusion, names if occlusion.enabled else ())
+            return bound | self._placing(packet, occlusion)
+
+        if style.mode == "mask":
+            self._passes["mask"].draw_quad(**hidden_by(style.shown_layers), bare=False)
             return
-        self._slots["sky_colour"].hold(shot.sky_colour)
+        if style.tinted:
+            with self._blending():
+                self._passes["tint"].draw_quad(**hidden_by(style.shown_layers), tint=tint)
+        if not packet.items or style.mode == "classes":
+            return
+        self._sky_colour.hold(packet.lighting.sky_colour)
         shared = {
-            "picture": self._slots["picture"].unit,
-            "sky_colour": self._slots["sky_colour"].unit,
-            "unmix": occlusion.unmix and not stale,
-            "alone": view.mode == "objects",
-            "least_visible": GHOST_OPACITY if view.mode == "ghost" else 0.0,
+            "picture": PICTURE_UNIT,
+            "sky_colour": SKY_COLOUR_UNIT,
+            "unmix": occlusion.unmix,
+            "alone": style.mode == "objects",
+            "least_visible": GHOST_OPACITY if style.mode == "ghost" else 0.0,
         }
         with self._blending(in_linear_light=True):
-            lens = Lens(shot, self._canvas.framebuffer.size)
-            self._painters.paint(pieces, shot, lens, lambda names: shared | layers(names))
+            self._painters.paint(packet, lambda names: shared | hidden_by(names))
 
-    def _layer_uniforms(
-        self, shot: Shot, masks: Mapping[str, Mask], used: Collection[str]
-    ) -> dict[str, Any]:
-        guide = self._slots["picture"]
-        if shot.guide is not None and any(m.coefficients is not None for m in masks.values()):
-            guide = self._slots["guide"]
-            guide.hold(shot.guide, self._rgba)
-        own = {"guide": guide.unit, "canvas_px": self._canvas.framebuffer.size}
-        return self._layers.bind(shot, masks, used) | own
+    def _placing(self, packet: RenderPacket, occlusion: Occlusion) -> Uniforms:
+        """The uniforms that tie the canvas to the masks."""
+        refined = any(one.mask.coefficients is not None for one in occlusion.layers.values())
+        return {
+            "guide": self._picture.guide_unit(occlusion.guide if refined else None),
+            "canvas_px": packet.view.size,
+            "mirrored": packet.view.mirrored,
+            "part": packet.part,
+        }
 
     @contextmanager
     def _blending(self, in_linear_light: bool = False) -> Iterator[None]:
@@ -242,6 +198,16 @@ class Renderer:
         finally:
             self._gl.disable_direct(FRAMEBUFFER_SRGB)
             self._gl.disable(moderngl.BLEND)
+
+
+def _divider_px(packet: RenderPacket) -> int:
+    """From the canvas's left edge, which may be only a tile's. -1 if nothing is compared."""
+    if not packet.style.comparison:
+        return -1
+    left, _, right, _ = packet.part
+    start = 1 - right if packet.view.mirrored else left
+    whole_px = round(packet.view.size[0] / (right - left))
+    return round(packet.style.comparison.divider * whole_px) - round(start * whole_px)
 
 
 def _straightened(pixels: np.ndarray) -> np.ndarray:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from app.frame import size_of
-from app.render.context import Context
-from app.render.marks import Mark, Marks
-from app.render.program import Quad
+from app.core.images import size_of
+from app.core.marks import Mark
+from app.render.context import Context, release_all
+from app.render.marks import Marks
+from app.render.program import Program
 from app.render.texture import OWN_UNIT, Slot
 
 SURROUND = (0.07, 0.07, 0.08, 1.0)
@@ -36,7 +37,7 @@ class Layout(NamedTuple):
 class Screen:
     def __init__(self, context: Context) -> None:
         self._context, self._gl = context, context.gl
-        self._marks, self._sprite = Marks(self._gl), Quad(self._gl, "screen.vert", "sprite.frag")
+        self._marks, self._sprite = Marks(self._gl), Program(self._gl, "screen.vert", "sprite.frag")
         self._slots: list[Slot] = []
 
     def show(self, drawing: moderngl.Framebuffer, target: int, layout: Layout) -> None:
@@ -57,7 +58,7 @@ class Screen:
         for slot, (pixels, left, top) in zip(self._slots, layout.sprites, strict=False):
             slot.hold(pixels)
             self._context.set_viewport(left, height - top - len(pixels), *size_of(pixels))
-            self._sprite.draw(sprite=OWN_UNIT)
+            self._sprite.draw_quad(sprite=OWN_UNIT)
         self._gl.disable(moderngl.BLEND)
 
     def pixels(self, drawing: moderngl.Framebuffer, layout: Layout) -> np.ndarray:
@@ -71,8 +72,7 @@ class Screen:
         return np.ascontiguousarray(pixels[::-1])
 
     def release(self) -> None:
-        for owned in (self._marks, self._sprite, *self._slots):
-            owned.release()
+        release_all(self._marks, self._sprite, *self._slots)
 
 
 def _borders(layout: Layout) -> list[tuple[int, int, int, int]]:

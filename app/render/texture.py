@@ -5,10 +5,13 @@ from collections.abc import Callable
 import moderngl
 import numpy as np
 
-from app.frame import size_of
+from app.core.images import size_of
 
 SRGB8_ALPHA8 = 0x8C43
-OWN_UNIT = 12  # the first unit that a painter may use as it likes
+# Texture units. OpenGL 3.3 has at least 48, of which a shader may use any 16.
+PICTURE_UNIT, GUIDE_UNIT, SKY_COLOUR_UNIT, PAINT_UNIT = range(4)
+OWN_UNIT = 4  # the first that a painter may use as it likes
+FIRST_LAYER_UNIT, SPARE_UNIT = 16, 31
 NOTHING = np.zeros((1, 1), np.float32)
 
 
@@ -18,9 +21,8 @@ class Slot:
     Uploads and draws come from one thread, in order: no draw can see half of an upload.
     """
 
-    def __init__(self, gl: moderngl.Context, unit: int) -> None:
-        self.unit = unit
-        self.filters = True
+    def __init__(self, gl: moderngl.Context, unit: int, filters: bool = True) -> None:
+        self.unit, self._filters = unit, filters
         self.pixels: np.ndarray = NOTHING  # as they were uploaded
         self._gl = gl
         self._texture: moderngl.Texture | None = None
@@ -36,6 +38,10 @@ class Slot:
             self._array = array
         self._texture.use(self.unit)
 
+    def forget(self) -> None:
+        """So that the same array is prepared again."""
+        self._array = None
+
     def _uploaded(self, pixels: np.ndarray) -> moderngl.Texture:
         channels = pixels.shape[2] if pixels.ndim == 3 else 1
         # Labels stay integers. All else is read as numbers from 0 to 1, or as floats.
@@ -49,7 +55,7 @@ class Slot:
             self.release()
             texture = self._gl.texture(size, channels, dtype=dtype)
             texture.repeat_x = texture.repeat_y = False
-            if not self.filters:
+            if not self._filters:
                 texture.filter = moderngl.NEAREST, moderngl.NEAREST
         texture.write(pixels)
         return texture

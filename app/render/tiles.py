@@ -1,41 +1,36 @@
-"""Cuts a large shot into tiles, each with an off-centre lens."""
+"""Draws a packet that is too large for one canvas in tiles, each with a view of its own."""
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from app.frame import Intrinsics
-from app.render.shot import Shot
-
-Window = tuple[slice, slice]
+from app.compose.packet import OutputView, RenderPacket
 
 
-def tiles(shot: Shot, side_px: int) -> Iterator[tuple[Window, Shot]]:
-    """Each tile's rows and columns in the finished picture, and its shot."""
-    (width, height), lens = shot.frame.size, shot.frame.intrinsics
-    columns, rows = (
-        itertools.pairwise(
-            np.linspace(0, n, math.ceil(n / side_px) + 1).round().astype(int).tolist()
-        )
-        for n in (width, height)
-    )
-    for (left, right), (top, bottom) in itertools.product(columns, rows):
-        window, size = np.s_[top:bottom, left:right], (right - left, bottom - top)
-        x, y = (np.multiply(lens.centre, (width, height)) - (left, top)) / size
-        fov_deg = math.degrees(2 * math.atan(size[0] / 2 / lens.focal_px(width)))
-        frame = replace(
-            shot.frame, image=shot.frame.image[window], intrinsics=Intrinsics(fov_deg, (x, y))
-        )
-        start = width - right if shot.mirrored else left
-        yield (
-            np.s_[top:bottom, start : start + size[0]],
-            replace(
-                shot,
-                frame=frame,
-                guide=None if shot.guide is None else shot.guide[window],
-                part=(left / width, top / height, right / width, bottom / height),
-            ),
-        )
+def in_tiles(
+    packet: RenderPacket, side_px: int, make: Callable[[RenderPacket], np.ndarray]
+) -> np.ndarray:
+    """At the source's own resolution."""
+    (left, top, width, height), mirrored = packet.view.window, packet.view.mirrored
+    if max(packet.view.size) <= side_px:
+        return make(packet)
+    whole = None
+    for (x, end_x), (y, end_y) in itertools.product(
+        _spans(width, side_px), _spans(height, side_px)
+    ):
+        size = end_x - x, end_y - y
+        pixels = make(replace(packet, view=OutputView((left + x, top + y, *size), size, mirrored)))
+        if whole is None:
+            whole = np.empty((height, width, *pixels.shape[2:]), np.uint8)
+        start = width - end_x if mirrored else x
+        whole[y:end_y, start : start + size[0]] = pixels
+    assert whole is not None
+    return whole
+
+
+def _spans(length: int, longest: int) -> list[tuple[int, int]]:
+    ends = np.linspace(0, length, math.ceil(length / longest) + 1).round().astype(int)
+    return list(itertools.pairwise(ends.tolist()))

@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from app import space
-from app.files import Record
+from app.core import space
+from app.core.files import Record
 
 Length = Annotated[float, Field(gt=0, le=1e9)]
 Offset = Annotated[float, Field(ge=-1e9, le=1e9)]

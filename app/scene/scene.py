@@ -1,77 +1,84 @@
 """A scene: the layers that it needs, and its objects. `scene_file` reads and saves it."""
 
+import operator
 from collections.abc import Iterable
+from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, model_validator
 
-from app.files import Record
-from app.scene.card import Picture, Text, Video
-from app.scene.farm import Farm
-from app.scene.model import Balloon, Model
-from app.scene.outlook import Outlook
-from app.scene.placed import Hider
-from app.scene.planet import Planet
-from app.scene.ring import Ring
-from app.scene.turbine import Turbine
+from app.core.discovery import import_all
+from app.core.files import Record
+from app.core.layers import HiderName
+from app.scene.objects.farm import Farm
+from app.scene.photo_alignment import PhotoAlignment
+from app.scene.scene_object import KINDS, Placed, SceneObject
 
 MAX_OBJECTS = 2000
-Movable = Turbine | Planet | Ring | Model | Balloon | Picture | Video | Text
-Thing = Movable | Farm
+
+import_all("app.scene.objects")
+if TYPE_CHECKING:
+    AnyKind = SceneObject
+else:
+    AnyKind = reduce(operator.or_, KINDS)
 
 
-def _kind_in_any_case(thing: Any) -> Any:
-    typed = isinstance(thing, dict) and isinstance(thing.get("kind"), str)
-    return thing | {"kind": thing["kind"].lower()} if typed else thing
+def _kind_in_any_case(obj: Any) -> Any:
+    typed = isinstance(obj, dict) and isinstance(obj.get("kind"), str)
+    return obj | {"kind": obj["kind"].lower()} if typed else obj
 
 
 class Scene(Record):
-    needs: tuple[Hider, ...] = ()
+    needs: tuple[HiderName, ...] = ()
     objects: tuple[
-        Annotated[Thing, Discriminator("kind"), BeforeValidator(_kind_in_any_case)], ...
+        Annotated[AnyKind, Discriminator("kind"), BeforeValidator(_kind_in_any_case)], ...
     ] = Field((), max_length=MAX_OBJECTS)
     settings: dict[str, Any] = Field(default_factory=dict)  # those that it sets when it opens
-    outlook: Outlook = Outlook()
+    outlook: PhotoAlignment = PhotoAlignment()
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if len({thing.id for thing in self.objects}) < len(self.objects):
+        if len({obj.id for obj in self.objects}) < len(self.objects):
             raise ValueError("each object needs an id of its own")
-        if sum(isinstance(thing, Farm) for thing in self.objects) > 1:
+        if sum(isinstance(obj, Farm) for obj in self.objects) > 1:
             raise ValueError("a scene can hold one farm")
         return self
 
     @property
     def anchors(self) -> set[str]:
-        return {thing.anchor for thing in self.objects if thing.visible}
+        return {obj.anchor for obj in self.objects if obj.visible}
 
     @property
     def layers(self) -> set[str]:
-        return {*self.needs, *(layer for thing in self.objects for layer in thing.hidden_by)}
+        return {*self.needs, *(layer for obj in self.objects for layer in obj.hidden_by)}
 
     @property
     def farm(self) -> Farm | None:
-        return next((thing for thing in self.objects if isinstance(thing, Farm)), None)
+        return next((obj for obj in self.objects if isinstance(obj, Farm)), None)
 
     @property
     def files(self) -> list[Path]:
-        return [value for thing in self.objects for _, value in thing if isinstance(value, Path)]
+        return [value for obj in self.objects for _, value in obj if isinstance(value, Path)]
 
-    def find(self, name: str | None) -> Thing | None:
-        return next((thing for thing in self.objects if thing.id == name), None)
+    def find(self, name: str | None) -> SceneObject | None:
+        return next((obj for obj in self.objects if obj.id == name), None)
 
-    def holding(self, things: Iterable[Thing]) -> "Scene":
-        return self.edited(objects=tuple(things))
+    def find_placed(self, name: str | None) -> Placed | None:
+        """Only if it can be moved, which a farm cannot."""
+        return found if isinstance(found := self.find(name), Placed) else None
 
-    def added(self, thing: Thing) -> "Scene":
+    def holding(self, objects: Iterable[SceneObject]) -> "Scene":
+        return self.edited(objects=tuple(objects))
+
+    def added(self, obj: SceneObject) -> "Scene":
         """It comes last, with a number after its id if that is taken."""
-        name, number = thing.id, 1
+        name, number = obj.id, 1
         while self.find(name):
             number += 1
-            name = f"{thing.id} {number}"
-        return self.holding([*self.objects, thing.edited(id=name)])
+            name = f"{obj.id} {number}"
+        return self.holding([*self.objects, obj.edited(id=name)])
 
-    def replaced(self, name: str, thing: Thing | None) -> "Scene":
+    def replaced(self, name: str, obj: SceneObject | None) -> "Scene":
         """With None, the object is taken out."""
-        return self.holding(filter(None, (thing if t.id == name else t for t in self.objects)))
+        return self.holding(filter(None, (obj if t.id == name else t for t in self.objects)))

@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from app import resources
-from app.errors import HinterError
-from app.files import Record, read_toml, refuse_remote, write_toml
-from app.scene.farm import Farm
-from app.scene.outlook import Outlook
+from app.core import resources
+from app.core.errors import HinterError
+from app.core.files import Record, read_toml, refuse_remote, write_toml
+from app.scene.objects.farm import Farm
+from app.scene.photo_alignment import PhotoAlignment
 from app.scene.scene import Scene
 from app.scene.settings import AUTO, DECLARED, IN_A_SCENE, OF_A_FARM, UNAIMED, Settings
 
@@ -50,7 +50,7 @@ def _checked(values: dict[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]
     return {key: settings.get(key) for key in flat}
 
 
-def is_for(outlook: Outlook, source: str) -> bool:
+def is_for(outlook: PhotoAlignment, source: str) -> bool:
     """Whether it was made on this source. If its file is gone, the same name will do."""
     if not outlook.source:
         return True
@@ -87,7 +87,7 @@ def with_settings(scene: Scene, settings: Settings, source: Path | None) -> Scen
     aligned = scene.farm or outlook.corrections or "world" in scene.anchors
     if aligned and (source or not outlook.source):
         if not is_for(outlook, settings.source.name):
-            outlook = Outlook()
+            outlook = PhotoAlignment()
         outlook = outlook.edited(source=source, settings=differing(tuple(UNAIMED)))
     return scene.edited(settings=differing(IN_A_SCENE), outlook=outlook)
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
 
-from app.errors import HinterError
-from app.files import Record, validated
+from app.core.errors import HinterError
+from app.core.files import Record, validated
 from app.scene import typed
-from app.scene.farm import GROUND_LIMITS_M, MAX_SIZE_M
+from app.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M
 
 AUTO = "auto"  # how None is typed and saved
 # The changes that switch off every stage between the model and the shader.
@@ -170,7 +170,7 @@ class ModelSettings(Group):
         "auto", "Backend", "The runtime that executes the model."
     )
     device: Literal["auto", "cpu", "cuda", "directml", "coreml"] = setting(
-        "auto", "Device", "Auto tries onnxruntime's GPU providers, except for the bundled model."
+        "auto", "Device", "Auto tries CUDA and DirectML, except for the bundled model."
     )
     mode: Literal["async", "sync", "async,sync", "sync,async"] = setting(
         "async",

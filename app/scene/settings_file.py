@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from app.errors import HinterError, blaming
-from app.files import read_toml, unused, write_toml
+from app.core.errors import HinterError, blaming
+from app.core.files import read_toml, unused, write_toml
 from app.scene.settings import Settings
 
 FORMAT = 1

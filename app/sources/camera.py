@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.sources.source import Picture, Source
 
 API = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
@@ -46,9 +46,9 @@ class Camera(Source):
             if time.monotonic() > opened_s + FIRST_PICTURE_S:
                 raise HinterError(f"Cannot read {self.name}: it is busy in another program")
             time.sleep(0.1)
-        first_s, (delivered, image) = time.monotonic(), first
+        first_s, (delivered, image) = time.perf_counter(), first
         while delivered:
-            time_s = start_s + time.monotonic() - first_s
+            time_s = start_s + time.perf_counter() - first_s
             yield Picture(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), time_s)
             delivered, image = self._capture.read()
         raise HinterError(f"Cannot read {self.name}: it stopped, or was unplugged")

@@ -6,8 +6,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from app import space
-from app.frame import Intrinsics
+from app.core import space
+from app.core.frame import Intrinsics
 from app.sources import landscape
 from app.sources.source import Numbered
 

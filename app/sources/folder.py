@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import HinterError, blaming
+from app.core.errors import HinterError, blaming
 from app.sources import photo
 from app.sources.source import Numbered
 

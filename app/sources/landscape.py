@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from app.noise import fractal, ramp, smoothstep
+from app.core.noise import fractal, ramp, smoothstep
 
 MARGIN = (200, 56)  # pixels beyond the frame that the pan uncovers
 HAZE = np.array([176, 196, 214], np.float32)

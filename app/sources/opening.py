@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image, UnidentifiedImageError
 
-from app.errors import HinterError, blaming
+from app.core.errors import HinterError, blaming
 from app.scene.settings import SourceSettings
 from app.sources import photo
 from app.sources.camera import Camera

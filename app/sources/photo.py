@@ -10,8 +10,8 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-from app.errors import HinterError, blaming
-from app.frame import check_size, size_of
+from app.core.errors import HinterError, blaming
+from app.core.images import check_size, size_of
 from app.sources.source import Picture, Source
 from app.sources.tags import Tags, photo_tags
 

@@ -1,20 +1,30 @@
 """Plays one source in real time on the capture thread, which also opens it."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from app.errors import HinterError
-from app.frame import Frame
+from app.core.errors import HinterError
+from app.core.frame import Frame
+from app.core.trace import Span, Trace
 from app.sources.source import Source
-from app.trace import Span, Trace
 
 RETRY_S = 1.0
 STALL_S = 1.5
 MAX_BEHIND_S = 0.25
+_serials = itertools.count(1)
+
+
+class FrameNumber(NamedTuple):
+    """Which player a frame came from, and how many that had given before it."""
+
+    player: int
+    before: int
 
 
 class Player:
@@ -29,6 +39,7 @@ class Player:
         on_change: Callable[[], object],
         trace: Trace | None = None,
     ) -> None:
+        self.serial = next(_serials)
         self.source: Source | None = None
         self.frame: Frame | None = None
         self.error: Exception | None = None
@@ -39,6 +50,8 @@ class Player:
         self._commands = threading.Condition()
         self._seek_s: float | None = None
         self._closed = self._ended = False
+        self._given = 0
+        self._offsets: dict[int, int] = {}  # by epoch: from a frame's index to its number
         self._changed_s = time.monotonic()
         self._thread = threading.Thread(target=self._work, name="capture", daemon=True)
         self._thread.start()
@@ -48,6 +61,11 @@ class Player:
         """Whether a live source blocks, or repeats one picture."""
         live = self.source and self.source.live and self.frame and not self.paused
         return bool(live) and time.monotonic() - self._changed_s > STALL_S
+
+    def number_of(self, frame: Frame) -> FrameNumber | None:
+        """For a frame of this epoch or the last. Unlike its index, it runs on through a loop."""
+        offset = self._offsets.get(frame.epoch)
+        return None if offset is None else FrameNumber(self.serial, frame.index + offset)
 
     def pause(self, paused: bool) -> None:
         with self._commands:
@@ -120,10 +138,10 @@ class Player:
         for frame in self._timed(source.frames(start_s)):
             if zero_s is not None and not self._wait_until(zero_s + frame.time_s):
                 return
-            now_s = time.monotonic()
+            now_s = time.perf_counter()
             if zero_s is None or now_s > zero_s + frame.time_s + MAX_BEHIND_S:
                 zero_s = now_s - frame.time_s
-            self._deliver(replace(frame, captured_s=now_s))
+            self._deliver(replace(frame, captured_s=time.monotonic()))
         if self.frame and zero_s is not None:
             self._wait_until(zero_s + self.frame.time_s + 1 / source.rate_hz)
 
@@ -139,7 +157,7 @@ class Player:
     def _wait_until(self, due_s: float) -> bool:
         """Also waits out a pause. False if a seek or the end came first."""
         with self._commands:
-            self._commands.wait_for(self._interrupted, due_s - time.monotonic())
+            self._commands.wait_for(self._interrupted, due_s - time.perf_counter())
             self._commands.wait_for(lambda: self._interrupted() or not self.paused)
             return not self._interrupted()
 
@@ -147,5 +165,9 @@ class Player:
         return self._closed or self._seek_s is not None
 
     def _deliver(self, frame: Frame) -> None:
+        if frame.epoch not in self._offsets:
+            last = list(self._offsets.items())[-1:]
+            self._offsets = dict([*last, (frame.epoch, self._given - frame.index)])
+        self._given += 1
         self.frame, self.error = frame, None
         self._on_change()

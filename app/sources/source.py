@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from app.frame import DEFAULT_FOV_DEG, Frame, Intrinsics, size_of
+from app.core.frame import DEFAULT_FOV_DEG, Frame, Intrinsics
+from app.core.images import size_of
 from app.sources.tags import Tags
 
 _epochs = itertools.count(1)

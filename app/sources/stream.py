@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import av
 from av.container import InputContainer
 
-from app.errors import HinterError, blaming
+from app.core.errors import HinterError, blaming
 from app.sources.source import Picture
-from app.sources.video import Video
+from app.sources.video import ANY_TAGS, Video
 
 TIMEOUT_S = 5.0
 LOW_DELAY = {"analyzeduration": "300000", "rtsp_transport": "tcp"}
@@ -24,7 +24,7 @@ class Stream(Video):
 
     def _open(self) -> InputContainer:
         try:
-            return av.open(self._address, options=LOW_DELAY, timeout=TIMEOUT_S)
+            return av.open(self._address, options=LOW_DELAY, timeout=TIMEOUT_S, **ANY_TAGS)
         except av.ExitError as error:
             raise HinterError(f"{self._what}: no answer in {TIMEOUT_S:.0f} s") from error
 
@@ -35,8 +35,8 @@ class Stream(Video):
         first_s = None
         try:
             for image, _ in super().pictures(0):
-                first_s = first_s or time.monotonic()
-                yield Picture(image, start_s + time.monotonic() - first_s)
+                first_s = first_s or time.perf_counter()
+                yield Picture(image, start_s + time.perf_counter() - first_s)
         except HinterError:
             if not first_s:  # after that, FFmpeg's own words for a broken connection say little
                 raise

@@ -8,8 +8,8 @@ from typing import Any
 import av
 from av.container import InputContainer
 
-from app.errors import HinterError, blaming
-from app.frame import check_size
+from app.core.errors import HinterError, blaming
+from app.core.images import check_size
 from app.sources.decoded import Upright
 from app.sources.source import Picture, Source
 from app.sources.tags import video_tags

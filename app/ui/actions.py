@@ -1,10 +1,10 @@
-"""Makes actions that carry their shortcut, icon and tooltip."""
+"""Small parts that every panel and dialog makes alike: actions, buttons and remarks."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QToolButton
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMenu, QToolButton
 
 from app.ui.icons import give_icon
 
@@ -80,3 +80,11 @@ def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
 def literal(text: str) -> str:
     """For a menu, where & marks a key."""
     return text.replace("&", "&&")
+
+
+def remark(text: str = "") -> QLabel:
+    """Plain text that wraps, and can be copied."""
+    label = QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    label.setMinimumWidth(1)
+    return label

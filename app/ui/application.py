@@ -1,28 +1,26 @@
 """Starts the window, from the saved settings and the command line."""
 
 import logging
-import os
 import signal
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QIcon, QSurfaceFormat
-from PySide6.QtWidgets import QApplication
 
-from app import resources
-from app.errors import HinterError
+from app.core import resources
+from app.core.errors import HinterError
 from app.inference.recognise import IncompleteError
-from app.render.shot import Shot
-from app.scene.scene import Movable, Scene
+from app.runtime.status import Update
+from app.scene.scene import Scene
 from app.scene.scene_file import load_scene
+from app.scene.scene_object import Placed
 from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings
 from app.scene.settings_file import load_settings
+from app.sources.player import FrameNumber
 from app.ui import choices
-from app.ui.link import Link
-from app.ui.memory import Memory, from_anywhere
-from app.ui.surface import check_opengl, surface_format
+from app.ui.bridge import SessionBridge
+from app.ui.saved_settings import SavedSettings, from_anywhere
+from app.ui.start import start_qt
 from app.ui.window import Window
 
 MUST_OPEN = ("source.name", "model.names", "model.backend")
@@ -40,11 +38,12 @@ class Launch(QObject):
         changes: Mapping[str, Any],
         frames: int | None = None,
         scene: Scene | None = None,
-        arriving: Sequence[Movable] = (),
+        new_objects: Sequence[Placed] = (),
     ) -> None:
         super().__init__()
         self.error: HinterError | None = None
-        self._frames_left, self._captured_s = frames, 0.0
+        self._frames_left = frames
+        self._counted: FrameNumber | None = None
         saved, problems = _remembered(changes)
         settings = saved.changed(changes)
         source = settings.source.name
@@ -58,29 +57,29 @@ class Launch(QObject):
             if name != AUTO
         ]
 
-        self.link = Link(settings)
-        self.window = Window(self.link)
-        self.memory = Memory(self.link, saved, resources.settings_file())
-        self.link.failed.connect(self._fall_back)
-        self.link.shot_ready.connect(self._count)
+        self.bridge = SessionBridge(settings)
+        self.window = Window(self.bridge)
+        self.saved_settings = SavedSettings(self.bridge, saved, resources.settings_file())
+        self.bridge.failed.connect(self._fall_back)
+        self.bridge.updated.connect(self._count)
         for problem in problems:
             log.warning("%s", problem)
             self.window.overlay.alarm(problem)
-        self.link.start()
+        self.bridge.start()
         unsaved = bool(scene and scene != load_scene(settings.scene.name))
-        self.link.put({"source.name": self._next_source()}, scene, unsaved)
-        self.window.adding.add(*arriving)
-        if self.link.scene.farm:
+        self.bridge.editor.put({"source.name": self._next_source()}, scene, unsaved)
+        self.window.adding.add(*new_objects)
+        if self.bridge.editor.scene.farm:
             self.window.tabs.setCurrentWidget(self.window.farm)
 
     def _next_source(self) -> str:
         name = self._sources.pop(0)
-        self.memory.demo_stands_in = name == "demo" and not self._wants_demo
+        self.saved_settings.demo_stands_in = name == "demo" and not self._wants_demo
         return name
 
     def _fall_back(self, part: str, error: HinterError) -> None:
-        session = self.link.session
-        never_worked = {"source": not session.player, "model": not session.pipeline.models.layers}
+        status = self.bridge.status
+        never_worked = {"source": not status.source, "model": not status.pipeline.layers}
         if not never_worked.get(part):
             return
         someone_can_answer = isinstance(error, IncompleteError) and not self._frames_left
@@ -88,20 +87,16 @@ class Launch(QObject):
             self.error = error
             self.window.close()
         elif part == "source" and self._sources:
-            self.link.put({"source.name": self._next_source()})
-        elif part == "model" and self.link.settings.model != (default := ModelSettings()):
+            self.bridge.editor.put({"source.name": self._next_source()})
+        elif part == "model" and self.bridge.editor.settings.model != (default := ModelSettings()):
             self._must_open.add("model")
-            self.link.put({f"model.{key}": value for key, value in default})
+            self.bridge.editor.put({f"model.{key}": value for key, value in default})
 
-    def _count(self, shot: Shot) -> None:
-        if (
-            self._frames_left
-            and shot.frame.captured_s != self._captured_s
-            and not self.link.session.loading
-        ):
-            self._frames_left, self._captured_s = self._frames_left - 1, shot.frame.captured_s
+    def _count(self, update: Update) -> None:
+        if self._frames_left and update.number != self._counted and not self.bridge.status.loading:
+            self._frames_left, self._counted = self._frames_left - 1, update.number
             if not self._frames_left:
-                self.window.view.pixels()
+                self.window.view.paint_now()
                 self.window.close()
 
 
@@ -118,18 +113,13 @@ def _remembered(changes: Mapping[str, Any]) -> tuple[Settings, list[str]]:
 
 
 def run_window(
-    changes: Mapping[str, Any], frames: int | None, scene: Scene | None, arriving: Sequence[Movable]
+    changes: Mapping[str, Any],
+    frames: int | None,
+    scene: Scene | None,
+    new_objects: Sequence[Placed],
 ) -> None:
-    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
-        raise HinterError("Cannot open the window: there is no display. hinter render needs none")
-    QSurfaceFormat.setDefaultFormat(surface_format())
-    application = QApplication(["hinter"])
-    application.setApplicationName("Hinter")
-    application.setDesktopFileName("hinter")
-    application.setWindowIcon(QIcon(str(resources.ICON)))
-    check_opengl()
-    launch = Launch(changes, frames, scene, arriving)
+    application = start_qt()
+    launch = Launch(changes, frames, scene, new_objects)
     for stop in (signal.SIGINT, signal.SIGTERM):  # so that a recording is finished
         # Python may run the handler in the middle of a drawing, so closing waits its turn.
         signal.signal(stop, lambda *_: QTimer.singleShot(0, launch.window.close))
@@ -137,6 +127,6 @@ def run_window(
     launch.window.resize(launch.window.sizeHint().expandedTo(room * 0.7).boundedTo(room))
     launch.window.show()
     application.exec()
-    launch.memory.save()
+    launch.saved_settings.save()
     if launch.error:
         raise launch.error

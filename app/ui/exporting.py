@@ -15,14 +15,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.errors import HinterError
-from app.files import unused
-from app.pipeline.export_process import ExportProcess
-from app.pipeline.exporting import Job, Sheet
-from app.sources.source import Source
+from app.core.errors import HinterError
+from app.core.files import unused
+from app.runtime.export import Job, Sheet
+from app.runtime.export_process import ExportProcess
+from app.runtime.status import SourceStatus
 from app.ui.actions import action, ok_and_cancel
-from app.ui.link import Link
+from app.ui.bridge import SessionBridge
 from app.ui.saving import Saving
+from app.ui.view.view import View
 
 
 class Kind(NamedTuple):
@@ -48,7 +49,7 @@ KINDS = MOVING | STILL
 
 
 class ExportDialog(QDialog):
-    def __init__(self, parent: QWidget, source: Source, has_farm: bool, first: str) -> None:
+    def __init__(self, parent: QWidget, source: SourceStatus, has_farm: bool, first: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.kind, self.seconds = (
@@ -72,9 +73,10 @@ class ExportDialog(QDialog):
 
 
 class Exporting(QObject):
-    def __init__(self, window: QWidget, link: Link, saving: Saving) -> None:
-        super().__init__(window)
-        self._window, self._link, self._saving = window, link, saving
+    def __init__(self, view: View, bridge: SessionBridge, saving: Saving) -> None:
+        super().__init__(view)
+        self._editor = bridge.editor
+        self._view, self._bridge, self._saving = view, bridge, saving
         self.process: ExportProcess | None = None
         self.dialog: ExportDialog | None = None
         self.progress: QProgressDialog | None = None
@@ -88,7 +90,7 @@ class Exporting(QObject):
 
     def start(self, job: Job) -> None:
         self.process = ExportProcess(job)
-        self.progress = QProgressDialog("Exporting…", "Cancel", 0, 0, self._window)
+        self.progress = QProgressDialog("Exporting…", "Cancel", 0, 0, self._view)
         self.progress.setWindowTitle("Export")
         self.progress.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.progress.setAutoReset(False)
@@ -104,29 +106,29 @@ class Exporting(QObject):
             process.close()
 
     def _ask(self, montage: bool) -> None:
-        player = self._link.session.player
-        with self._link.reporting():
+        source = self._bridge.status.source
+        with self._editor.reporting():
             if self.process:
                 raise HinterError("An export is running already")
-            if not (player and player.source) or player.source.live:
+            if not source or source.live:
                 raise HinterError(
                     "Only a file can be exported. For a camera or a stream, use Record"
                 )
-            source, has_farm = player.source, bool(self._link.scene.farm)
+            has_farm = bool(self._editor.scene.farm)
             first = next(iter(STILL if montage or source.still else MOVING))
-            self.dialog = dialog = ExportDialog(self._window, source, has_farm, first)
+            self.dialog = dialog = ExportDialog(self._view, source, has_farm, first)
             dialog.accepted.connect(lambda: self._choose_file(dialog, source))
             dialog.open()
 
-    def _choose_file(self, dialog: ExportDialog, source: Source) -> None:
+    def _choose_file(self, dialog: ExportDialog, source: SourceStatus) -> None:
         kind, settings, scene = (
             KINDS[dialog.kind.currentText()],
-            self._link.settings,
-            self._link.scene,
+            self._editor.settings,
+            self._editor.scene,
         )
         offered = self._saving.path("export", kind.suffix)
         offered = offered if offered.parent.is_dir() else Path.home() / offered.name
-        if not (name := QFileDialog.getSaveFileName(self._window, "Export", str(offered))[0]):
+        if not (name := QFileDialog.getSaveFileName(self._view, "Export", str(offered))[0]):
             return
         path = Path(name)
         if not (path.suffix and kind.suffix):  # the dialog did not ask about replacing this name
@@ -134,8 +136,10 @@ class Exporting(QObject):
                 path.with_name(path.name + kind.suffix) if kind.suffix else path.with_suffix("")
             )
         changes: dict[str, object] = {"view.mode": "objects"} if kind.objects_alone else {}
-        if not scene.farm:  # whose caption says that the pitch is a guess
-            changes["camera.pitch_deg"] = self._link.session.pipeline.anchors.pitch_deg(settings)
+        state = self._view.state
+        # The export keeps the pitch that is shown. A farm's caption must say that it is a guess.
+        if state and not scene.farm and settings.camera.pitch_deg is None:
+            changes["camera.pitch_deg"] = state.alignment.pitch_deg
         frames = round(dialog.seconds.value() * source.rate_hz) if source.still else None
         caption = dialog.caption.isChecked() and not kind.objects_alone
         self.start(Job(settings.changed(changes), path, scene, (), frames, kind.sheet, caption))
@@ -149,6 +153,6 @@ class Exporting(QObject):
         elif process:
             self.close()
             if process.error:
-                self._link.on_failure("running", HinterError(process.error))
+                self._editor.report(HinterError(process.error))
             else:
                 self._saving.saved.emit(process.job.out, " ".join(process.warnings[:2]))

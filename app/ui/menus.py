@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox, QToolBar
 
-from app import resources
+from app.core import resources
 from app.scene.settings import DECLARED
 from app.ui import choices
 from app.ui.actions import action, described, menu_button, switch
@@ -23,11 +23,17 @@ ABOUT = "Hinter puts virtual things behind real ones. No picture leaves this mac
 
 class Menus:
     def __init__(self, window: "Window") -> None:
-        self._window, link = window, window.link
+        self._window, bridge = window, window.bridge
         self._checks: dict[QAction, tuple[str, Any]] = {}
-        self.undo = action(window, "&Undo", partial(link.step, back=True), Keys.Undo, "undo")
+        self.undo = action(
+            window, "&Undo", partial(bridge.editor.step, back=True), Keys.Undo, "undo"
+        )
         self.redo = action(
-            window, "&Redo", partial(link.step, back=False), "Ctrl+Shift+Z | Ctrl+Y", "redo"
+            window,
+            "&Redo",
+            partial(bridge.editor.step, back=False),
+            "Ctrl+Shift+Z | Ctrl+Y",
+            "redo",
         )
         self.compare = self._setting("view.compare", "Ctrl+D", "compare")
         self.present = switch(window, "&Presentation", window.present, "F5", tip="The bare picture")
@@ -41,11 +47,11 @@ class Menus:
         window.addAction(action(window, "Leave", window.escape, "Esc"))
 
     def refresh(self) -> None:
-        link = self._window.link
+        bridge = self._window.bridge
         for item, (key, value) in self._checks.items():
-            item.setChecked(link.settings.get(key) == value)
-        self.undo.setEnabled(bool(link.history.past))
-        self.redo.setEnabled(bool(link.history.future))
+            item.setChecked(bridge.editor.settings.get(key) == value)
+        self.undo.setEnabled(bool(bridge.editor.history.past))
+        self.redo.setEnabled(bool(bridge.editor.history.future))
 
     def _fill_bar(self) -> None:
         w = self._window
@@ -60,7 +66,7 @@ class Menus:
             "&Edit": [
                 self.undo, self.redo, None,
                 objects.duplicate, objects.hide_it, objects.delete, w.adding.relink, None,
-                action(w, "&Find a setting", w.find_setting, Keys.Find),
+                self._tools(), action(w, "&Find a setting", w.find_setting, Keys.Find),
             ],
             "&Add": w.adding.menu.actions(),
             "&View": [
@@ -92,30 +98,17 @@ class Menus:
         for name, menu in (("camera", w.opening.camera_menu(bar)), ("add", w.adding.menu)):
             bar.addWidget(menu_button(name, menu))
         outputs = w.saving.snapshot, w.recording.record, w.recording.pause, w.exporting.export
-        _add(
-            bar,
-            [
-                w.opening.scenes,
-                None,
-                self.undo,
-                self.redo,
-                None,
-                self.compare,
-                None,
-                *outputs,
-                None,
-                self._panel,
-            ],
-        )
+        _add(bar, [w.opening.scenes, None, self.undo, self.redo, None, self.compare, None])
+        _add(bar, [*outputs, None, self._panel])
         for small in (self.undo, self.redo):
             bar.widgetForAction(small).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)  # type: ignore[attr-defined]
 
     def _setting(self, key: str, keys: str = "", icon: str = "") -> QAction:
-        declared, link = DECLARED[key], self._window.link
+        declared, bridge = DECLARED[key], self._window.bridge
         made = switch(
             self._window,
             f"&{declared.title}",
-            lambda on: link.change({key: on}),
+            lambda on: bridge.editor.change({key: on}),
             keys,
             icon,
             declared.description or "",
@@ -123,11 +116,18 @@ class Menus:
         self._checks[made] = key, True
         return made
 
+    def _tools(self) -> QMenu:
+        menu = QMenu("&Tool", self._window, toolTipsVisible=True)
+        menu.addActions(list(self._window.pointer.switches.values()))
+        return menu
+
     def _choice(self, key: str) -> QMenu:
         menu = QMenu(DECLARED[key].title or key, self._window)
         for value in get_args(DECLARED[key].annotation):
             made = action(
-                menu, choices.worded(value), partial(self._window.link.change, {key: value})
+                menu,
+                choices.worded(value),
+                partial(self._window.bridge.editor.change, {key: value}),
             )
             made.setCheckable(True)
             self._checks[made] = key, value

@@ -5,23 +5,23 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from app.errors import HinterError
+from app.core.errors import HinterError
+from app.editing.editor import Editor
 from app.inference.catalogue import NotFetchedError
 from app.inference.download import download, downloadable
 from app.inference.recognise import IncompleteError
-from app.ui.link import Link
-from app.ui.overlay import Overlay
-from app.ui.teaching import Teaching
-from app.ui.view import View
+from app.ui.dialogs.model_setup import ModelSetup
+from app.ui.view.overlay import Overlay
+from app.ui.view.view import View
 
 
 class ModelHelp(QObject):
     _ready = Signal(str)
 
-    def __init__(self, view: View, link: Link, overlay: Overlay) -> None:
+    def __init__(self, view: View, editor: Editor, overlay: Overlay) -> None:
         super().__init__(view)
-        self._view, self._link, self._overlay = view, link, overlay
-        self.teaching: Teaching | None = None
+        self._view, self._editor, self._overlay = view, editor, overlay
+        self.model_setup: ModelSetup | None = None
         self._ready.connect(self._use)
 
     def offer_for(self, error: HinterError) -> bool:
@@ -29,13 +29,13 @@ class ModelHelp(QObject):
             self.close()
             if self._view.window().isVisible():
                 view = self._view
-                self.teaching = Teaching(
-                    view.window(), error.sketch, lambda: view.shot.frame if view.shot else None
+                self.model_setup = ModelSetup(
+                    view.window(), error.sketch, lambda: view.state.frame if view.state else None
                 )
-                self.teaching.added.connect(self._use)
-                self.teaching.show()
+                self.model_setup.added.connect(self._use)
+                self.model_setup.show()
         elif isinstance(error, NotFetchedError):
-            with self._link.reporting():
+            with self._editor.reporting():
                 wanted = downloadable(error.name)
                 source = f"{wanted.repo} on huggingface.co ({wanted.licence})"
                 text = f"The model {error.name} needs {wanted.megabytes:g} MB from {source}."
@@ -45,13 +45,13 @@ class ModelHelp(QObject):
         return isinstance(error, IncompleteError | NotFetchedError)
 
     def close(self) -> None:
-        if self.teaching:
-            self.teaching.reject()
+        if self.model_setup:
+            self.model_setup.reject()
 
     def _download(self, name: str) -> None:
         def work() -> None:
             got = ""
-            with self._link.reporting():
+            with self._editor.reporting():
                 download(name)
                 got = name
             self._ready.emit(got)
@@ -62,4 +62,4 @@ class ModelHelp(QObject):
     def _use(self, name: str) -> None:
         self._overlay.offer.hide()
         if name:
-            self._link.change({"model.names": name})
+            self._editor.change({"model.names": name})

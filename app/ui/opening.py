@@ -8,23 +8,23 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from app.editing.editor import Editor
 from app.ui import choices
 from app.ui.actions import action, literal
-from app.ui.gallery import Gallery
-from app.ui.link import Link
-from app.ui.view import View
+from app.ui.dialogs.gallery import Gallery
+from app.ui.view.view import View
 
 
 class Opening(QObject):
     def __init__(
         self,
         view: View,
-        link: Link,
+        editor: Editor,
         take: Callable[[Sequence[str]], None],
         recent: Callable[[], list[str]],
     ) -> None:
         super().__init__(view)
-        self._view, self._link, self._take, self._recent = view, link, take, recent
+        self._view, self._editor, self._take, self._recent = view, editor, take, recent
         self.gallery: Gallery | None = None
         tip = "A video, a photo, a scene, a model or a layout"
         self.file = action(
@@ -33,7 +33,7 @@ class Opening(QObject):
         self.others = [
             action(self, "Open a &folder of frames…", partial(self._ask, choices.FOLDER)),
             action(self, "Open a s&tream…", partial(self._ask, choices.STREAM)),
-            action(self, "&Demo landscape", partial(link.change, {"source.name": "demo"})),
+            action(self, "&Demo landscape", partial(editor.change, {"source.name": "demo"})),
         ]
         self.scenes = action(self, "S&cenes…", self._show_gallery, "Ctrl+G", "scene")
 
@@ -46,10 +46,10 @@ class Opening(QObject):
     def _fill_cameras(self, menu: QMenu) -> None:
         for value, title in choices.cameras().items():
             item = menu.addAction(
-                literal(title), partial(self._link.change, {"source.name": value})
+                literal(title), partial(self._editor.change, {"source.name": value})
             )
             item.setCheckable(True)
-            item.setChecked(value == self._link.settings.source.name)
+            item.setChecked(value == self._editor.settings.source.name)
         if menu.isEmpty():
             menu.addAction("No camera found").setEnabled(False)
 
@@ -57,7 +57,7 @@ class Opening(QObject):
         for name in self._recent():
             key = "scene.name" if name.lower().endswith(".toml") else "source.name"
             title = f"{Path(name).name}  ({Path(name).parent.name})"
-            menu.addAction(literal(title), partial(self._link.change, {key: name}))
+            menu.addAction(literal(title), partial(self._editor.change, {key: name}))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
@@ -65,13 +65,13 @@ class Opening(QObject):
         self._take(QFileDialog.getOpenFileNames(self._view, "Open")[0])
 
     def _ask(self, way: str) -> None:
-        if answer := choices.ask(self._view, "source.name", way, self._link.settings.source.name):
-            self._link.change({"source.name": answer})
+        if answer := choices.ask(self._view, "source.name", way, self._editor.settings.source.name):
+            self._editor.change({"source.name": answer})
 
     def _show_gallery(self) -> None:
         if self.gallery:
             self.gallery.deleteLater()
-        self.gallery = Gallery(self._view, self._link)
+        self.gallery = Gallery(self._view, self._editor)
         self.gallery.open()
 
 

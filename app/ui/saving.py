@@ -9,31 +9,36 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QObject, Signal
 
-from app.errors import HinterError
-from app.files import unused
+from app.analysis.tracking.marker import marker_picture
+from app.compose.compose import compose
+from app.compose.packet import RenderPacket
+from app.core.errors import HinterError
+from app.core.files import unused
+from app.core.trace import write_chrome_trace
 from app.output import framing
 from app.output.image import write_image
 from app.output.marker_page import side_px, write_marker_page
-from app.render.shot import Shot
+from app.runtime.status import Update
 from app.scene.settings import AUTO
-from app.trace import write_chrome_trace
-from app.tracking.marker import marker_picture
 from app.ui.actions import action
-from app.ui.link import Link
-from app.ui.view import View
+from app.ui.bridge import SessionBridge
+from app.ui.view.view import View
 
 
-def for_output(shot: Shot) -> Shot:
-    mirror = shot.settings.output.mirror
-    return shot if mirror in (None, shot.mirrored) else replace(shot, mirrored=bool(mirror))
+def for_output(update: Update) -> RenderPacket:
+    mirror = update.state.settings.output.mirror
+    if mirror is None or mirror == update.state.mirrored:
+        return update.packet
+    return compose(replace(update.state, mirrored=mirror))
 
 
 class Saving(QObject):
     saved = Signal(object, str)  # the path, and anything else to say
 
-    def __init__(self, view: View, link: Link) -> None:
+    def __init__(self, view: View, bridge: SessionBridge) -> None:
         super().__init__(view)
-        self._view, self._link = view, link
+        self._editor = bridge.editor
+        self._view, self._bridge = view, bridge
         self._writers: list[threading.Thread] = []
         self.snapshot = action(self, "Sna&pshot", self._snap, "Ctrl+P", "snapshot")
         self.marker = action(self, "Save the &marker to print", self._save_marker)
@@ -46,7 +51,7 @@ class Saving(QObject):
             writer.join()
 
     def path(self, kind: str, suffix: str) -> Path:
-        folder = self._link.settings.output.folder
+        folder = self._editor.settings.output.folder
         home = platformdirs.user_videos_path() / "Hinter" if folder == AUTO else Path(folder)
         return unused(
             home.expanduser().absolute() / f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}{suffix}"
@@ -62,7 +67,7 @@ class Saving(QObject):
             try:
                 self.saved.emit(*write())
             except HinterError as error:
-                self._link.on_failure("running", error)
+                self._editor.report(error)
 
         self._writers = [*earlier, threading.Thread(target=work, name="writer")]
         self._writers[-1].start()
@@ -72,22 +77,22 @@ class Saving(QObject):
             write_image(path := self.path("snapshot", ".png"), pixels)
             return path, ""
 
-        with self._link.reporting():
-            if shot := self._view.shot:
-                whole = self._view.image(for_output(shot))
-                pixels = framing.cropped(whole, shot.settings.output.framing)
+        with self._editor.reporting():
+            if newest := self._view.newest:
+                whole = self._view.image(for_output(newest))
+                pixels = framing.cropped(whole, newest.state.settings.output.framing)
                 self.in_background(write)
 
     def _save_marker(self) -> None:
         def write() -> tuple[Path, str]:
-            marker = marker_picture(side_px(self._link.settings.scene.marker_size_m))
+            marker = marker_picture(side_px(self._editor.settings.scene.marker_size_m))
             write_marker_page(path := self.path("marker", ".pdf"), marker)
             return path, "Print it at 100%."
 
         self.in_background(write)
 
     def _save_trace(self) -> None:
-        spans = list(self._link.session.pipeline.trace)
+        spans = list(self._bridge.session.trace)
 
         def write() -> tuple[Path, str]:
             write_chrome_trace(spans, path := self.path("trace", ".json"))

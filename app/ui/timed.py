@@ -4,11 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QSurfaceFormat
-from PySide6.QtWidgets import QApplication
 
 from app.ui.application import Launch
-from app.ui.surface import surface_format
+from app.ui.start import start_qt
 
 REPORT_MS = 500
 
@@ -17,13 +15,12 @@ def run_timed_window(
     changes: Mapping[str, Any], picture: tuple[int, int], report: Callable[[int], object]
 ) -> None:
     """`picture` is in the screen's own pixels. `report` gets the number of masks made so far."""
-    QSurfaceFormat.setDefaultFormat(surface_format())
-    application = QApplication(["hinter"])
+    application = start_qt()
     window = Launch(changes).window
     window.move(0, 0)
     window.show()
     window.resize(window.size() - window.view.size() + QSize(*picture) / window.devicePixelRatioF())
     timer = QTimer(window, interval=REPORT_MS)
-    timer.timeout.connect(lambda: report(window.link.session.pipeline.results))
+    timer.timeout.connect(lambda: report(window.bridge.status.pipeline.results))
     timer.start()
     application.exec()

@@ -3,32 +3,32 @@
 import math
 
 from app.scene.settings import Settings
-from app.windfarm.standpoint import ASSUMED, Standpoint
 from app.windfarm.survey import Survey
+from app.windfarm.viewpoint import ASSUMED, Viewpoint
 
 CLAIM = "An illustration made with Hinter. It claims compliance with no planning standard."
 
 
 def facts(
-    survey: Survey, standpoint: Standpoint, settings: Settings, heading_deg: float, pitch_deg: float
+    survey: Survey, viewpoint: Viewpoint, settings: Settings, heading_deg: float, pitch_deg: float
 ) -> dict[str, str]:
     """Each value, with where it came from."""
-    origins, (lat, lon) = standpoint.origins, survey.place
+    origins, (lat, lon) = viewpoint.origins, survey.place
     pitch_origin = "guessed from the skyline" if settings.camera.pitch_deg is None else "given"
     found = {
         "Position": f"{lat:.6f}, {lon:.6f} ({origins['camera.viewpoint']})",
         "Eye height": f"{survey.eye_height_m:g} m",
         "Bearing": f"{round(heading_deg, 1) % 360:.1f}° ({origins['camera.heading_deg']})",
         "Pitch": f"{pitch_deg:z.1f}° ({pitch_origin})",
-        "Field of view": f"{standpoint.fov_deg:.1f}° ({origins['camera.fov_deg']})",
-        "Camera": standpoint.camera or "not known",
+        "Field of view": f"{viewpoint.fov_deg:.1f}° ({origins['camera.fov_deg']})",
+        "Camera": viewpoint.camera or "not known",
         "Taken": "not known",
         "Visibility": f"{settings.light.visibility_km:g} km",
     }
     if not math.isnan(survey.own_ground_m):
         found["Eye height"] += f", on ground at {survey.own_ground_m:.0f} m"
-    if standpoint.taken:
-        when = standpoint.taken.isoformat(" ", "minutes")
+    if viewpoint.taken:
+        when = viewpoint.taken.isoformat(" ", "minutes")
         found["Taken"] = f"{when} ({origins['light.time']})"
     if len(survey.distance_m):
         nearest = int(survey.distance_m.argmin())
@@ -37,7 +37,7 @@ def facts(
     return found
 
 
-def assumptions(survey: Survey, standpoint: Standpoint, settings: Settings) -> list[str]:
+def assumptions(survey: Survey, viewpoint: Viewpoint, settings: Settings) -> list[str]:
     drawn, turbines, found = survey.drawn, survey.turbines, []
 
     def share(count: int) -> str:
@@ -49,13 +49,13 @@ def assumptions(survey: Survey, standpoint: Standpoint, settings: Settings) -> l
         if len(sizes_m := getattr(turbines, key)[drawn][turbines.assumed[key][drawn]]):
             span = " to ".join(dict.fromkeys(f"{m:.0f}" for m in (sizes_m.min(), sizes_m.max())))
             found.append(f"a {name} of {span} m{share(len(sizes_m))}")
-    if standpoint.heading_deg is None:
+    if viewpoint.heading_deg is None:
         found.append("that the camera faces the farm")
-    if standpoint.origins["camera.fov_deg"] == ASSUMED:
-        found.append(f"a field of view of {standpoint.fov_deg:g}°")
+    if viewpoint.origins["camera.fov_deg"] == ASSUMED:
+        found.append(f"a field of view of {viewpoint.fov_deg:g}°")
     if survey.wind_from_deg is None:
         found.append("rotors facing the viewer")
-    if not standpoint.sun_deg and settings.light.sun_azimuth_deg is None:
+    if not viewpoint.sun_deg and settings.light.sun_azimuth_deg is None:
         found.append("the sun's place")
     skyline = f"a skyline {settings.occlusion.skyline_distance_m:g} m away"
     sectors = settings.occlusion.skyline_by_bearing

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from app.scene.farm import Role
+from app.scene.objects.farm import Role
 
 _HEIGHT = "(height|hoe?he|hoogte|hoe?jde?|hoyde|ht|hgt)"
 # For each role, patterns from the surest to the least. They meet a heading's letters alone.

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app import space
-from app.errors import HinterError
-from app.frame import Intrinsics
-from app.scene.outlook import Landmark
+from app.core import space
+from app.core.camera import Projection
+from app.core.errors import HinterError
+from app.core.frame import Intrinsics
+from app.scene.photo_alignment import Landmark
 from app.windfarm import earth
 from app.windfarm.survey import Survey
 
@@ -34,7 +35,7 @@ def misses_deg(
     heights_m = np.array([mark.height_m for mark in marks], float)
     above_eye_m = heights_m - survey.own_ground_m - survey.eye_height_m - earth.drop_m(distance_m)
     pixels = np.array([mark.point for mark in marks]) * size - 0.5
-    rays = space.rays(pixels, Intrinsics(aim.fov_deg).pixel_from_ray(size))
+    rays = Projection(Intrinsics(aim.fov_deg).pixel_from_ray(size), size).rays(pixels)
     east, north, up = space.rotation(*aim[:3]) @ rays.T
     across_deg = (np.degrees(np.arctan2(east, north)) - bearing_deg + 180) % 360 - 180
     up_deg = np.degrees(np.arcsin(up.clip(-1, 1)) - np.arctan2(above_eye_m, distance_m))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.scene import typed
-from app.scene.farm import GROUND_LIMITS_M, MAX_SIZE_M, Role
+from app.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Role
 from app.windfarm import cells, systems
 from app.windfarm.columns import candidates, words_of
 from app.windfarm.features import OWN

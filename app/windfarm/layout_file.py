@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from app.errors import HinterError, blaming
-from app.files import read_bytes
+from app.core.errors import HinterError, blaming
+from app.core.files import read_bytes
 from app.windfarm.features import read_geojson, read_kml
 from app.windfarm.table import (
     ZIP_FAULTS,

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import HinterError
-from app.scene.farm import Farm
+from app.core.errors import HinterError
+from app.scene.objects.farm import Farm
 from app.scene.settings import DECLARED, Settings
 from app.sources.tags import Tags
 from app.windfarm import earth, terrain
-from app.windfarm.standpoint import standpoint_of
 from app.windfarm.turbines import Turbines, turbines_of
+from app.windfarm.viewpoint import viewpoint_of
 
 # The settings that a survey depends on.
 KEYS = (
@@ -116,7 +116,7 @@ class NoViewpointError(HinterError):
 def survey_of(farm: Farm, settings: Settings, tags: Tags) -> Survey:
     wanted, camera = settings.farm, settings.camera
     turbines = turbines_of(farm, wanted)
-    if not (place := standpoint_of(settings, tags).place):
+    if not (place := viewpoint_of(settings, tags).place):
         raise NoViewpointError
     distance_m, bearing_deg = earth.distance_and_bearing(place, turbines.lat, turbines.lon)
     range_m = wanted.range_km * 1000

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from app.errors import HinterError, blaming
-from app.scene.farm import GROUND_LIMITS_M
+from app.core.errors import HinterError, blaming
+from app.scene.objects.farm import GROUND_LIMITS_M
 from app.windfarm import systems
 from app.windfarm.layout import WGS84
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import blaming
-from app.scene.farm import Farm, Role, Site
+from app.core.errors import blaming
+from app.scene.objects.farm import Farm, Role, Site
 from app.scene.settings import TURBINE_TYPES, FarmSettings
 from app.windfarm.layout import LENGTHS, Layout, layout_of
 from app.windfarm.layout_file import read_table

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from app import Engine, Frame, HinterError, Layer
+from app.core.instance import WHOLE
 from app.inference.continuity import Continuity
 from app.inference.decoders import DECODERS
 from app.inference.decoders.raw import Raw
 from app.inference.loading import load_model
 from app.inference.manifest import Output
-from app.instance import WHOLE
 from app.sources.video import Video
 from tests import conventions
 from tests.conventions import BUILDERS, FAR, NEAR, PICTURE

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from app import Engine, Frame, HinterError, resources
+from app import Engine, Frame, HinterError
+from app.core import resources
 from app.inference import backends, catalogue, trial
 from app.inference.backends import onnxruntime
 from app.inference.loading import load_model
@@ -250,7 +251,7 @@ def test_get_shows_the_licence_downloads_and_checks_the_hash(tmp_path, served, o
         run = subprocess.run(
             [sys.executable, "-c", script],
             env=os.environ | hub,
-            stdin=subprocess.DEVNULL,
+            input="",  # on Windows, the null device counts as a terminal
             capture_output=True,
             text=True,
         )

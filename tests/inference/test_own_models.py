@@ -4,8 +4,9 @@ import numpy as np
 import onnx
 import pytest
 
-from app import Frame, resources
-from app.errors import HinterError
+from app import Frame
+from app.core import resources
+from app.core.errors import HinterError
 from app.inference import catalogue
 from app.inference.loading import load_model
 from app.measure.ddrnet import write_ddrnet

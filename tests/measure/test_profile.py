@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.frame import Frame
+from app.core.frame import Frame
 from app.measure.engine import engine_costs
 from tests.conventions import PICTURE
 

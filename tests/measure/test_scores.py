@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.measure.hardships import HARDSHIPS
 from app.measure.live import Reel, run_live
+from app.measure.perturbations import PERTURBATIONS
 from app.measure.scores import Tally, truth_of
 from tests.footage import figure, textured, town, with_person
 from tests.networks import LAND
@@ -83,16 +83,16 @@ def test_evaluate_scores_hard_photos_and_empty_rooms(hinter, key_model, tmp_path
     )[key_model]
     assert scores["empty_rooms"]["sky"] == pytest.approx(100 * sky.mean(), abs=1)
     drops = {name: row["drop"] for name, row in scores["robustness"]["sky"].items()}
-    assert drops == pytest.approx(dict.fromkeys(HARDSHIPS, 0), abs=2)
+    assert drops == pytest.approx(dict.fromkeys(PERTURBATIONS, 0), abs=2)
 
 
 def test_hardships_are_as_hard_as_they_say():
     grey = np.full((160, 160, 3), 200, np.uint8)
-    dark = HARDSHIPS["dark"].picture(grey)
+    dark = PERTURBATIONS["dark"].picture(grey)
     assert (dark.mean(), dark.std()) == pytest.approx((106, 5), abs=0.5)  # a quarter of the light
-    assert HARDSHIPS["9:16"].picture(grey).shape == (160, 90, 3)
-    assert (HARDSHIPS["zoomed"].labels(np.pad(np.ones((80, 80), np.uint8), 40)) == 1).all()
-    rolled = HARDSHIPS["rolled"].labels(
+    assert PERTURBATIONS["9:16"].picture(grey).shape == (160, 90, 3)
+    assert (PERTURBATIONS["zoomed"].labels(np.pad(np.ones((80, 80), np.uint8), 40)) == 1).all()
+    rolled = PERTURBATIONS["rolled"].labels(
         np.repeat([[1], [0]], 80, axis=0).repeat(160, 1).astype("u1")
     )
     assert np.ptp((rolled[30:130, [30, 130]] == 1).sum(axis=0)) == pytest.approx(

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -10,8 +11,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.errors import HinterError
-from app.frame import Frame
+from app.core.errors import HinterError
+from app.core.frame import Frame
 from app.output.export import Export
 from app.output.recorder import Recorder
 from app.output.sound import FileSound
@@ -23,7 +24,14 @@ from tests.output.test_video import BARS, COLOURS
 FLASH_S = 1.0
 
 
+def need(program):
+    """scripts/test installs it on Linux, so there its absence is a failure."""
+    if sys.platform != "linux" and not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
 def probed(path):
+    need("ffprobe")
     command = ["ffprobe", "-v", "error", "-show_streams", "-show_format", "-of", "json", path]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     assert not run.stderr
@@ -33,6 +41,7 @@ def probed(path):
 
 def clapper(path, *options):
     """Two seconds, with a flash and a beep that start together."""
+    need("ffmpeg")
     picture = f"color=black:s=128x72:r=30:d=2,drawbox=c=white:t=fill:enable='gte(t,{FLASH_S})'"
     beep = f"aevalsrc='0.5*sin(2*PI*880*t)*gte(t,{FLASH_S})':s=44100:d=2"
     inputs = ["-f", "lavfi", "-i", picture, "-f", "lavfi", "-i", beep]
@@ -185,6 +194,7 @@ recorder.stop(3)
 @pytest.fixture
 def pulse(tmp_path_factory, until):
     """The environment for our own PulseAudio server, whose null sink's monitor is the input."""
+    need("pulseaudio")
     home = tmp_path_factory.mktemp("pulse")
     (home / ".asoundrc").write_text("pcm.!default { type pulse }\nctl.!default { type pulse }\n")
     own = {"HOME": str(home), "XDG_RUNTIME_DIR": str(home), "PULSE_SERVER": f"unix:{home}/socket"}
@@ -241,5 +251,5 @@ def test_a_missing_microphone_is_named(tmp_path):
 
 def test_a_virtual_camera_without_a_driver_says_what_to_install(monkeypatch):
     monkeypatch.setattr("pyvirtualcam.camera.BACKENDS", {})
-    with pytest.raises(HinterError, match="v4l2loopback"):
+    with pytest.raises(HinterError, match="v4l2loopback" if sys.platform == "linux" else "OBS"):
         VirtualCamera((640, 360), 30)

@@ -9,7 +9,7 @@ import av
 import numpy as np
 import pytest
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.output.export import Export
 from app.output.recorder import Recorder
 from app.output.video import VideoWriter

@@ -3,7 +3,7 @@
 import moderngl
 import pytest
 
-from app import resources
+from app.core import resources
 from tests.staging import alone, before_us
 
 

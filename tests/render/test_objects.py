@@ -4,11 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app import space
-from app.pipeline.arriving import arrived
+from app.analysis.layers.mask import Mask
+from app.analysis.tracking.marker import marker_picture
+from app.core import space
+from app.core.camera import Anchor
+from app.editing.placement import placed_in_view
 from app.render.readback import RING
-from app.render.shot import Anchor, Mask
-from app.tracking.marker import marker_picture
 from tests.footage import noisy, town
 from tests.gltf import Builder, unlit
 from tests.render.test_renderer import live_objects
@@ -96,13 +97,13 @@ def test_a_shadow_lies_on_the_marker_and_fades_as_the_object_rises(renderer):
 @pytest.mark.parametrize("mirror", [False, True])
 def test_tiles_make_the_same_picture(renderer, key_model, mirror):
     turbine = {"kind": "turbine", "position_m": (60, 400, -30), "rotation_deg": (180, 0, 0)}
-    things = (
+    objects = (
         turbine,
         BALLOON | {"position_m": (-0.7, 3, 0.4)},
         before_us("text", text="Tiles", size_m=0.5),
     )
     shot = staged(
-        *things,
+        *objects,
         image=town((641, 361))[0],
         model=key_model,
         source_mirror=mirror,
@@ -143,6 +144,6 @@ def test_the_ring_of_buffers_gives_each_frame_in_order(renderer):
 def test_a_new_object_arrives_on_a_marker_that_the_scene_did_not_use():
     page = GREY.copy()
     page[80:280, 220:420] = np.pad(marker_picture(160), 20, constant_values=255)[..., None]
-    thing = staged(BALLOON).scene.objects[0]
-    anchors = [arrived(thing, staged(image=image)).anchor for image in (GREY, page)]
+    obj = staged(BALLOON).scene.objects[0]
+    anchors = [placed_in_view(obj, staged(image=image)).anchor for image in (GREY, page)]
     assert anchors == ["screen", "marker"]

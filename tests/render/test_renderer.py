@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app import space
-from app.frame import Frame
-from app.render.program import Quad
-from app.render.shot import Anchor, Mask, Shot
+from app.analysis.layers.mask import Mask
+from app.core import space
+from app.core.camera import Anchor
+from app.core.frame import Frame
 from app.scene.scene import Scene
 from app.scene.scene_file import load_scene
 from app.scene.settings import Settings
@@ -21,7 +21,7 @@ TURBINE = {"kind": "turbine", "position_m": (0, 250, -110), "rotation_deg": (180
 
 def shot_of(*objects, size=(640, 360), image=None, masks=None, changes=None, **more):
     image = np.full((*size[::-1], 3), BLUE, np.uint8) if image is None else image
-    scene = Scene(objects=[{"id": str(i), **thing} for i, thing in enumerate(objects)])
+    scene = Scene(objects=[{"id": str(i), **obj} for i, obj in enumerate(objects)])
     masks = {name: Mask(np.float32(values)) for name, values in (masks or {}).items()}
     more = {"distances_m": {"sky": 200, "person": 1.0}, "anchors": ANCHORS} | more
     return Shot(Frame(image), scene, Settings().changed(changes or {}), masks, **more)
@@ -137,13 +137,13 @@ def test_objects_alone_have_straight_alpha(renderer):
 def test_a_mixed_pixel_loses_its_sky_and_keeps_its_branch(renderer):
     branch = (40, 30, 20)
     mixed = ((linear(BLUE) + linear(branch)) / 2) ** (1 / 2.4) * 1.055 * 255 - 0.055 * 255
-    thing, sky = planet(400, surface="desert"), np.uint8([[(*BLUE, 255)]])
-    whole = renderer.image(shot_of(thing, sky_colour=sky))[180, 320]
+    obj, sky = planet(400, surface="desert"), np.uint8([[(*BLUE, 255)]])
+    whole = renderer.image(shot_of(obj, sky_colour=sky))[180, 320]
     wanted = (linear(whole) + linear(branch)) / 2
     for unmix in (True, False):
         image = np.full((360, 640, 3), np.round(mixed), np.uint8)
         changes = {"occlusion.unmix": unmix}
-        shot = shot_of(thing, image=image, masks={"sky": [[0.5]]}, sky_colour=sky, changes=changes)
+        shot = shot_of(obj, image=image, masks={"sky": [[0.5]]}, sky_colour=sky, changes=changes)
         assert np.allclose(linear(renderer.image(shot)[180, 320]), wanted, atol=0.015) == unmix
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from app.errors import HinterError
+from app.core.errors import HinterError
+from app.scene.objects.turbine import Turbine
 from app.scene.scene_file import load_scene
-from app.scene.turbine import Turbine
 
 
 def test_the_wind_farm_spans_600_m_to_5_km():
-    distances = [np.hypot(*thing.position_m[:2]) for thing in load_scene("wind-farm").objects]
+    distances = [np.hypot(*obj.position_m[:2]) for obj in load_scene("wind-farm").objects]
     assert len(distances) == 10
     assert 600 <= min(distances) < 700
     assert 4900 < max(distances) <= 5001

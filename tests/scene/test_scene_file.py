@@ -10,7 +10,7 @@ import pytest
 import tomli_w
 from hypothesis import given, settings
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.inference.manifest import read_manifest
 from app.scene import typed
 from app.scene.scene import Scene
@@ -112,8 +112,8 @@ def test_a_damaged_scene_is_refused_or_can_be_placed_and_saved(scratch, values):
     (scratch / "a.toml").write_text(tomli_w.dumps(values), "utf-8")
     with suppress(HinterError):
         scene = load_scene(scratch / "a.toml")
-        for thing in (thing for thing in scene.objects if thing.kind != "farm"):
-            assert np.isfinite(thing.anchor_from_object(1234.5)).all()
+        for obj in (obj for obj in scene.objects if obj.kind != "farm"):
+            assert np.isfinite(obj.anchor_from_object(1234.5)).all()
         save_scene(scene, scratch / "b.toml")
         assert load_scene(scratch / "b.toml") == scene
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.scene.settings import DECLARED, Settings
 from app.scene.settings_file import load_settings, save_settings
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.scene.settings import SourceSettings
 from app.sources import camera
 from app.sources.opening import open_source

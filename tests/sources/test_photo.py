@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.scene.settings import SourceSettings
 from app.sources.folder import Folder
 from app.sources.opening import open_source

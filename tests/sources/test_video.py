@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.errors import HinterError
+from app.core.errors import HinterError
 from app.scene.settings import SourceSettings
 from app.sources.opening import open_source
 from tests.footage import textured, write_video
@@ -97,7 +97,7 @@ def test_a_file_cut_short_plays_what_is_there_and_says_so(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("gone.mp4", None, "No such file"),
+        ("gone.mp4", None, "(No such file|not found|cannot find)"),
         ("empty.mp4", b"", "empty"),
         ("words.mp4", b"not a film\n" * 40, "not a video"),
         ("words.txt", b"not a film\n" * 400, "text"),

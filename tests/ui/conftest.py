@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QSurfaceFormat
 
 from app.ui.application import Launch
-from app.ui.surface import surface_format
+from app.ui.view.surface import surface_format
 from tests.footage import town
 
 QSurfaceFormat.setDefaultFormat(surface_format())
@@ -17,7 +17,7 @@ class Driver:
 
     def __init__(self, qtbot, changes):
         self.qtbot, self.launch = qtbot, Launch(changes)
-        self.window, self.link = self.launch.window, self.launch.link
+        self.window, self.bridge = self.launch.window, self.launch.bridge
         self.view = self.window.view
         self.window.resize(1300, 800)
         self.window.show()
@@ -27,12 +27,14 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
 
     def ready(self):
-        self.until(lambda: self.view.shot and self.view.shot.sights and not self.view.shot.pending)
+        self.until(
+            lambda: self.view.shot and self.view.shot.latest_results and not self.view.shot.pending
+        )
         return self
 
     def settled(self):
-        self.until(lambda: self.view.shot.settings == self.link.settings)
-        self.until(lambda: self.link.session.scene in (None, self.view.shot.scene))
+        self.until(lambda: self.view.shot.settings == self.bridge.settings)
+        self.until(lambda: self.bridge.session.scene in (None, self.view.shot.scene))
 
     def trigger(self, action):
         self.until(action.isEnabled)
@@ -57,7 +59,7 @@ class Driver:
         self.settled()
 
     def set(self, **changes):
-        self.link.change({key.replace("_", ".", 1): value for key, value in changes.items()})
+        self.bridge.change({key.replace("_", ".", 1): value for key, value in changes.items()})
         self.settled()
 
     def screen(self):

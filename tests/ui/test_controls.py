@@ -11,10 +11,12 @@ import psutil
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from app import Engine, journal, resources
+from app import Engine
+from app.core import log, resources
 from app.inference.model import Model
 from app.scene.settings import DECLARED
-from app.ui import choices, editors
+from app.ui import choices
+from app.ui.panels import editors
 from tests.footage import town, write_video
 from tests.standins import FakeCapture, mjpeg_stream
 
@@ -63,7 +65,7 @@ def test_changes_are_kept_for_the_next_start_but_options_are_not(start, photo, m
     app.set(light_brightness=2, camera_heading_deg=5)
     app.close()
     monkeypatch.chdir(photo.parent.parent)
-    kept = start(bare=True).ready().link.settings
+    kept = start(bare=True).ready().bridge.settings
     assert (kept.source.name, kept.light.brightness, kept.camera.heading_deg) == (str(photo), 2, 5)
     assert (kept.view.mode, kept.model.names) == ("composite", ("fast",))
 
@@ -74,7 +76,7 @@ def test_with_no_source_the_first_camera_opens_mirrored_and_says_its_mode(start,
     assert np.abs(app.picture() - IMAGE[:, ::-1].astype(int)).mean() < 3
     app.window.tabs.setCurrentWidget(app.window.panel)
     assert "Desk & Co (2)" in app.window.panel.editors["source.name"].box.currentText()
-    app.link.change({"source.camera_size": "1920x1080"})
+    app.bridge.change({"source.camera_size": "1920x1080"})
     app.until(lambda: camera.asked[cv2.CAP_PROP_FRAME_HEIGHT] == 1080)
     camera.frozen = True
     app.until(lambda: "No new picture from camera 2" in app.window.overlay.notice.label.text())
@@ -87,32 +89,32 @@ def test_what_was_remembered_and_is_gone_gives_way(start, monkeypatch):
         'format = 1\nsource.name = "gone.mp4"\nscene.name = "x.toml"\nmodel.names = ["gone.onnx"]'
     )
     app = start(bare=True).ready()
-    assert (app.link.settings.source.name, app.link.settings.model.names) == ("demo", ("fast",))
+    assert (app.bridge.settings.source.name, app.bridge.settings.model.names) == ("demo", ("fast",))
     assert "gone" in app.message()
 
 
 def test_a_camera_that_is_slow_to_open_blocks_nothing(start, camera):
     app = start().ready()
     camera.may_open.clear()
-    app.link.change({"source.name": "2"})
+    app.bridge.change({"source.name": "2"})
     app.until(lambda: "Opening" in app.window.overlay.notice.label.text())
     with mjpeg_stream(IMAGE) as url:
-        app.link.change({"source.name": url})
+        app.bridge.change({"source.name": url})
         app.until(lambda: app.view.shot.frame.size == (640, 480) and app.view.shot.masks)
-        assert app.link.settings.source.name == url
+        assert app.bridge.settings.source.name == url
         app.until(lambda: "Mask age" in app.window.status.figures.text())
 
 
 @pytest.mark.parametrize("name", ["<b>x.mp4", "x.onnx", "x.toml"])
 def test_a_bad_dropped_file_is_named_and_the_window_carries_on(start, tmp_path, name):
     app = start().ready()
-    before = app.link.settings
+    before = app.bridge.settings
     (tmp_path / name).write_text("not what it seems")
     app.drop(tmp_path / name)
     app.until(lambda: name in app.message())
     index = app.view.shot.frame.index
     app.until(lambda: app.view.shot.frame.index > index and app.view.shot.masks)
-    assert app.link.settings == before
+    assert app.bridge.settings == before
     assert app.window.overlay.message.label.textFormat() == Qt.TextFormat.PlainText
 
 
@@ -125,11 +127,11 @@ def test_a_dropped_video_plays_pauses_and_seeks(start, tmp_path):
     )
     transport = app.window.transport
     app.until(lambda: transport.isVisible() and app.view.shot.frame.size == (64, 48))
-    assert app.link.settings.camera.heading_deg is None
+    assert app.bridge.settings.camera.heading_deg is None
     transport.pause.trigger()
     app.qtbot.mouseClick(transport.slider, LEFT, pos=QPoint(transport.slider.width() * 3 // 4, 8))
     app.until(lambda: abs(np.median(app.picture()) - 180) < 8)
-    assert app.link.session.player.paused
+    assert app.bridge.session.player.paused
 
 
 def test_an_output_that_cannot_be_written_is_reported(start, photo):
@@ -204,13 +206,13 @@ def test_a_hung_model_stops_neither_the_picture_nor_quitting(start, monkeypatch)
 
 
 def test_an_unexpected_error_reaches_the_user_and_the_log_and_the_model_goes_on(start, monkeypatch):
-    with journal.kept(logging.NullHandler()):
+    with log.kept(logging.NullHandler()):
         app = start(source_name="demo").ready()
         with monkeypatch.context() as patch:
             patch.setattr(Model, "infer", lambda *_: 1 / 0)
             app.until(lambda: "Unexpected ZeroDivisionError" in app.message())
-        results = app.link.session.pipeline.results
-        app.until(lambda: app.link.session.pipeline.results > results + 2)
+        results = app.bridge.session.pipeline.results
+        app.until(lambda: app.bridge.session.pipeline.results > results + 2)
         threading.Thread(target=lambda: {}["lost key"]).start()
         app.until(lambda: "lost key" in app.message())
     log = resources.log_file().read_text("utf-8")
@@ -235,7 +237,7 @@ def test_a_pause_gives_two_models_no_work_and_they_have_no_threads_to_spin(start
     with Engine(threaded=False):
         assert psutil.Process().num_threads() <= threads
     app.window.transport.pause.trigger()
-    pipeline = app.link.session.pipeline
+    pipeline = app.bridge.session.pipeline
     app.until(
         lambda: (
             pipeline.models.reached == pipeline.tracked
@@ -243,6 +245,6 @@ def test_a_pause_gives_two_models_no_work_and_they_have_no_threads_to_spin(start
         )
     )
     app.qtbot.wait(400)
-    with app.qtbot.assertNotEmitted(app.link.shot_ready, wait=400):
+    with app.qtbot.assertNotEmitted(app.bridge.shot_ready, wait=400):
         results = pipeline.results
     assert pipeline.results == results

@@ -5,8 +5,8 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
 
-from app.pipeline import farm_view
-from app.ui.guides import arrow
+from app.output import montage
+from app.ui.view.guides import arrow
 from app.windfarm import earth
 from tests.ui.test_outputs import exported
 
@@ -72,7 +72,7 @@ def test_a_landmark_sets_the_heading(farm):
     assert "LAT,LON" in aligning.dialog.said.text()
     aligning.dialog.place.setText("{},{}".format(*earth.reached(HERE, 12, 800)))
     aligning.dialog.accept()
-    assert farm.link.settings.camera.heading_deg == pytest.approx(12, abs=0.1)
+    assert farm.bridge.settings.camera.heading_deg == pytest.approx(12, abs=0.1)
     farm.until(lambda: "Remaining error: 0.00°" in farm.window.farm.origins.text())
 
 
@@ -80,7 +80,7 @@ def test_corrections_are_undone_saved_and_in_the_montage(
     farm, hinter, key_model, photo, monkeypatch
 ):
     def share():
-        return farm_view.visibility(farm.view.shot)[0]["share_visible"]
+        return montage.visibility(farm.view.shot)[0]["share_visible"]
 
     before, (sky, _, fix) = share(), farm.window.correcting.tools
     fix.trigger()

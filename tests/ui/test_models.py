@@ -4,10 +4,10 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialogButtonBox
 
+from app.core.trace import STAGES
 from app.inference import catalogue
 from app.inference.pointing import Answers
 from app.sources.demo import Demo
-from app.trace import STAGES
 from tests import conventions
 from tests.footage import write_video
 from tests.networks import SKY
@@ -22,14 +22,14 @@ def test_a_click_on_the_sky_teaches_an_unknown_model(start, tmp_path):
     Image.fromarray(image).save(tmp_path / "hills.png")
     app = start(source_name=str(tmp_path / "hills.png")).ready()
     path = conventions.ddrnet(tmp_path / "mine.onnx", count=5, sky=3, person=1, scaling="0..255")
-    app.link.change({"model.names": str(path)})
+    app.bridge.change({"model.names": str(path)})
     app.until(
         lambda: (
-            app.window.model_help.teaching
-            and not app.window.model_help.teaching.preview.pixmap().isNull()
+            app.window.model_help.model_setup
+            and not app.window.model_help.model_setup.preview.pixmap().isNull()
         )
     )
-    dialog = app.window.model_help.teaching
+    dialog = app.window.model_help.model_setup
     app.qtbot.mouseClick(dialog.preview, LEFT, pos=QPoint(300, 30))
     app.until(lambda: dialog.answers() == Answers("sky", 3, "0..255"))
 
@@ -38,7 +38,7 @@ def test_a_click_on_the_sky_teaches_an_unknown_model(start, tmp_path):
 
     app.until(lambda: pink(30) and not pink(290))
     dialog.buttons.button(QDialogButtonBox.StandardButton.Save).click()
-    app.until(lambda: app.link.settings.model.names == ("mine",))
+    app.until(lambda: app.bridge.settings.model.names == ("mine",))
     assert catalogue.locate(path).layers["sky"].channels == (3,)
 
 
@@ -46,18 +46,20 @@ def test_the_picture_goes_on_while_model_and_backend_change(start, tmp_path):
     app = start().ready()
     index = app.view.shot.frame.index
     path = str(conventions.yolo_pose(tmp_path / "pose.onnx"))
-    app.link.change({"model.names": path, "model.backend": "openvino"})
-    app.until(lambda: app.link.session.loading and app.view.shot.frame.index > index + 2)
+    app.bridge.change({"model.names": path, "model.backend": "openvino"})
+    app.until(lambda: app.bridge.session.loading and app.view.shot.frame.index > index + 2)
     app.until(lambda: len(app.view.shot.instances) == 2 and "boxes or keypoints" in app.message())
-    assert app.link.session.pipeline.scene_name == "orbit"
+    assert app.bridge.session.pipeline.scene_name == "orbit"
     app.window.overlay.message.button.click()
-    assert app.link.settings.view.overlay
+    assert app.bridge.settings.view.overlay
 
 
 def test_the_timings_panel_plots_every_stage_and_saves_a_trace(start, tmp_path):
     app = start(source_name=str(write_video(tmp_path / "a.mp4", [conventions.PICTURE] * 9))).ready()
     app.window.timings.toggleViewAction().trigger()
-    app.until(lambda: {span.stage for span in list(app.link.session.pipeline.trace)} == set(STAGES))
+    app.until(
+        lambda: {span.stage for span in list(app.bridge.session.pipeline.trace)} == set(STAGES)
+    )
     plot = app.window.timings.plot.grab().toImage()
     right = [
         plot.pixelColor(x, y)

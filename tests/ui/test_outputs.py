@@ -31,7 +31,7 @@ def test_a_recording_has_the_sources_sound_in_step(start, tmp_path):
         source_loop=False,
         scene_name="empty",
     ).ready()
-    player, recording = app.link.session.player, app.window.recording
+    player, recording = app.bridge.session.player, app.window.recording
     player.pause(True)
     player.seek(0.4)
     app.until(lambda: app.view.shot.frame.time_s == pytest.approx(0.4))
@@ -125,7 +125,7 @@ def test_a_cancelled_export_leaves_the_earlier_file_and_no_process(start, tmp_pa
 
 def test_a_minimised_window_rests_unless_it_records(start, tmp_path):
     app = start().ready()
-    player = app.link.session.player
+    player = app.bridge.session.player
     app.window.isMinimized = lambda: True  # the test's display has no window manager
     app.until(lambda: player.paused)
     app.window.recording.record.trigger()

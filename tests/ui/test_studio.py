@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from app import resources
+from app.core import resources
 from app.scene.scene_file import bundled_scenes, load_scene
-from app.ui.gallery import ORDER
+from app.ui.dialogs.gallery import ORDER
 from tests.footage import figure, textured, with_person
 from tests.gltf import Builder, unlit
 from tests.networks import LAND
@@ -56,15 +56,15 @@ def test_a_dropped_model_is_picked_dragged_and_the_drag_is_one_undo(studio):
         QPoint(*reds(studio).mean(axis=0).astype(int).tolist()),
     )
     studio.click(QPoint(middle.x(), studio.view.height() // 2 + 150))
-    assert studio.link.selected is None
+    assert studio.bridge.selected is None
     studio.drag(middle, middle + QPoint(20, 5), middle + QPoint(60, 10))
-    assert studio.link.selected == "red"
+    assert studio.bridge.selected == "red"
     assert reds(studio).mean(axis=0) - before == pytest.approx((60, 10), abs=3)
     studio.trigger(studio.window.menus.undo)
     assert reds(studio).mean(axis=0) == pytest.approx(before, abs=0.5)
     studio.trigger(studio.window.menus.undo)
     assert not len(reds(studio))
-    assert not studio.link.unsaved
+    assert not studio.bridge.unsaved
     for _ in range(2):
         studio.trigger(studio.window.menus.redo)
     studio.until(lambda: len(reds(studio)))
@@ -84,8 +84,8 @@ def test_handles_scale_and_turn_and_the_wheel_pushes(studio):
     width, height = np.ptp(reds(studio), axis=0)
     assert height > 1.5 * width
     studio.drag(low := handle(studio, "turn"), low + QPoint(50, 0))
-    assert abs(studio.link.scene.objects[0].rotation_deg[0]) > 10
-    before_m = np.linalg.norm(studio.link.scene.objects[0].position_m)
+    assert abs(studio.bridge.scene.objects[0].rotation_deg[0]) > 10
+    before_m = np.linalg.norm(studio.bridge.scene.objects[0].position_m)
     wheel = QWheelEvent(
         QPointF(middle),
         QPointF(),
@@ -97,7 +97,7 @@ def test_handles_scale_and_turn_and_the_wheel_pushes(studio):
         False,
     )
     QApplication.sendEvent(studio.view, wheel)
-    assert np.linalg.norm(studio.link.scene.objects[0].position_m) / before_m == pytest.approx(
+    assert np.linalg.norm(studio.bridge.scene.objects[0].position_m) / before_m == pytest.approx(
         1.08**2, rel=0.001
     )
 
@@ -115,11 +115,11 @@ def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
         editors[motion].box.click()
         editors[f"{motion} period"].spin.setValue(3.5)
     editors["fly_by span"].spin.setValue(40)
-    thing = studio.link.scene.objects[1]
-    assert {m.period_s for m in (thing.spin, thing.bob, thing.orbit, thing.fly_by)} == {3.5}
-    assert np.linalg.norm(thing.fly_by.path_m) == pytest.approx(40, abs=0.01)
+    obj = studio.bridge.scene.objects[1]
+    assert {m.period_s for m in (obj.spin, obj.bob, obj.orbit, obj.fly_by)} == {3.5}
+    assert np.linalg.norm(obj.fly_by.path_m) == pytest.approx(40, abs=0.01)
     studio.trigger(objects.delete)
-    assert ([t.id for t in studio.link.scene.objects], len(reds(studio)), studio.message()) == (
+    assert ([t.id for t in studio.bridge.scene.objects], len(reds(studio)), studio.message()) == (
         ["red"],
         0,
         "",
@@ -128,18 +128,20 @@ def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
 
 def test_undo_takes_back_settings_scenes_and_sources(start, tmp_path):
     app = start().ready()
-    before = app.link.settings
+    before = app.bridge.settings
     Image.fromarray(textured((64, 48), LAND)).save(tmp_path / "other.png")
     app.set(camera_heading_deg=7)
     app.set(scene_name="orbit")
-    app.link.change({"source.name": str(tmp_path / "other.png")})
+    app.bridge.change({"source.name": str(tmp_path / "other.png")})
     app.until(lambda: app.view.shot.frame.size == (64, 48))
-    app.link.step(back=True)
+    app.bridge.step(back=True)
     app.until(
-        lambda: app.view.shot.frame.size == (960, 540) and app.link.settings.camera.heading_deg == 7
+        lambda: (
+            app.view.shot.frame.size == (960, 540) and app.bridge.settings.camera.heading_deg == 7
+        )
     )
     for _ in range(2):
-        app.link.step(back=True)
+        app.bridge.step(back=True)
     app.until(
         lambda: app.view.shot.settings == before and app.view.shot.scene == load_scene("wind-farm")
     )
@@ -152,7 +154,7 @@ def test_beside_a_speaker_a_model_circles_the_head_and_a_title_goes_behind(start
     app.drop(red)
     app.trigger(app.window.adding.menu.actions()[1])
     app.qtbot.keyClicks(app.window.objects.inspector.text, "MMMMMM")
-    model, title = app.link.scene.objects
+    model, title = app.bridge.scene.objects
     assert (model.anchor, bool(model.orbit), title.text) == ("head", True, "MMMMMM")
     app.window.escape()
     app.until(lambda: (app.picture().min(axis=2) > 240).sum() > 3000)
@@ -164,7 +166,7 @@ def test_a_broken_model_is_named_and_leaves_no_trace(start, tmp_path):
     (tmp_path / "bad.glb").write_text("no")
     app.drop(tmp_path / "bad.glb")
     app.until(lambda: "bad.glb" in app.message())
-    assert (app.link.session.scene, app.link.unsaved) == (None, False)
+    assert (app.bridge.session.scene, app.bridge.unsaved) == (None, False)
 
 
 def test_a_saved_scene_opens_with_its_missing_file_named_and_relinked(
@@ -174,24 +176,26 @@ def test_a_saved_scene_opens_with_its_missing_file_named_and_relinked(
     studio.trigger(studio.window.adding.menu.actions()[3])
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(red.with_name("mine")), ""))
     studio.trigger(studio.window.document.save)
-    assert (studio.link.scene_file, studio.link.unsaved) == (path, False)
+    assert (studio.bridge.scene_file, studio.bridge.unsaved) == (path, False)
     studio.close()
     moved = shutil.move(red, red.parent.parent / "moved.glb")
     app = start(scene_name=str(path)).ready()
-    app.until(lambda: "red.glb: No such file" in app.message() and "balloon" in app.view.shot.props)
+    app.until(
+        lambda: "red.glb: No such file" in app.message() and "balloon" in app.view.shot.assets
+    )
     assert str(path) in app.window.document.recent
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))
     app.window.overlay.message.button.click()
-    app.until(lambda: "red" in app.view.shot.props)
+    app.until(lambda: "red" in app.view.shot.assets)
 
 
 def test_unsaved_work_is_asked_about(studio, monkeypatch):
     answers = [Answer.Cancel, Answer.Cancel, Answer.Discard]
     monkeypatch.setattr(QMessageBox, "question", lambda *_: answers.pop(0))
-    studio.link.change({"scene.name": "orbit"})
+    studio.bridge.change({"scene.name": "orbit"})
     studio.window.menus.quit.trigger()
     assert studio.window.isVisible()
-    assert studio.link.scene.find("red")
+    assert studio.bridge.scene.find("red")
     studio.window.menus.quit.trigger()
     assert not studio.window.isVisible()
     assert not list(resources.recovery_folder().glob("*"))
@@ -205,7 +209,7 @@ def test_unsaved_work_is_kept_as_it_goes_and_recovered_after_a_crash(studio, sta
     app = start().ready()
     app.window.overlay.offer.button.click()
     app.until(lambda: len(reds(app)))
-    assert app.link.unsaved
+    assert app.bridge.unsaved
     assert not app.window.document.recover.isEnabled()
 
 
@@ -218,7 +222,7 @@ def test_the_gallery_draws_each_scene_on_the_source(start):
     assert sorted(ORDER) == bundled_scenes()
     assert all(image != thumbnails[-1] for image in thumbnails[:-1])
     gallery.list.itemActivated.emit(gallery.list.item(ORDER.index("moonrise")))
-    assert app.link.scene.find("moon")
+    assert app.bridge.scene.find("moon")
 
 
 def test_search_themes_and_presentation(start):

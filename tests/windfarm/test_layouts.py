@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.errors import HinterError
-from app.scene.farm import Farm
+from app.core.errors import HinterError
+from app.scene.objects.farm import Farm
 from app.scene.settings import FarmSettings
 from app.windfarm.turbines import turbines_of
 from tests.fuzzing import damaged, mutated

@@ -9,19 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from app import space
-from app.errors import HinterError
-from app.frame import Intrinsics
+from app.core import space
+from app.core.errors import HinterError
+from app.core.frame import Intrinsics
 from app.scene import typed
-from app.scene.farm import Farm
-from app.scene.outlook import Landmark
+from app.scene.objects.farm import Farm
+from app.scene.photo_alignment import Landmark
 from app.scene.settings import Settings
 from app.sources.photo import read_photo
 from app.sources.tags import Tags, video_tags
 from app.windfarm import earth
 from app.windfarm.landmarks import Aim, aligned, misses_deg
-from app.windfarm.standpoint import standpoint_of, sun_deg
 from app.windfarm.survey import survey_of
+from app.windfarm.viewpoint import sun_deg, viewpoint_of
 
 GEOD = pyproj.Geod(ellps="WGS84")
 HERE = (57.5, -3.5)
@@ -160,13 +160,13 @@ def test_credible_tags_are_used_and_options_overrule_them(tmp_path):
         "LongitudeRef": "E",
     }
     tags = tagged(tmp_path / "a.jpg", exif, **place, ImgDirection=82.5, ImgDirectionRef="M")
-    found = standpoint_of(Settings(), tags)
+    found = viewpoint_of(Settings(), tags)
     assert (*found.place, found.heading_deg, found.fov_deg) == pytest.approx(
         (-33.9, 18.4, 82.5, 67.3), abs=0.05
     )
     assert "magnetic" in found.origins["camera.heading_deg"]
     assert "zone assumed" in found.origins["light.time"]
-    told = standpoint_of(
+    told = viewpoint_of(
         Settings().changed({"camera.heading_deg": 0, "camera.viewpoint": "1,2"}), tags
     )
     assert (told.place, told.heading_deg, told.origins["camera.viewpoint"]) == ((1, 2), 0, "given")

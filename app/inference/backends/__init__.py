@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from types import ModuleType
 
-from app.errors import HinterError, blaming
+from app.core.errors import HinterError, blaming
 from app.inference.backends.network import Network
 
 # The runtimes report usage unless these are set before they are imported.

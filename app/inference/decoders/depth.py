@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from app.core.instance import Layer
 from app.inference.decoders.raw import Decoded, Raw
 from app.inference.manifest import Output
-from app.instance import Layer
 
 FARTHEST = 40  # times the median
 

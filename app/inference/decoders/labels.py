@@ -4,9 +4,9 @@ from functools import reduce
 
 import numpy as np
 
+from app.core.instance import Layer
 from app.inference.decoders.raw import Decoded, Raw, misfit
 from app.inference.manifest import Output
-from app.instance import Layer
 
 
 def decode(raw: Raw, wanted: Output) -> Decoded:

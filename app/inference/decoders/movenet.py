@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from app.core.instance import SEEN
 from app.inference.decoders.people import as_bodies, person
 from app.inference.decoders.raw import Decoded, Raw, misfit
 from app.inference.manifest import Output
-from app.instance import SEEN
 
 BEST = 7  # keypoints that make the score, since a webcam sees no legs
 

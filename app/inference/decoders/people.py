@@ -7,10 +7,10 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from app.frame import size_with_area
+from app.core.images import size_with_area
+from app.core.instance import ARMS, FACE, HIPS, LEGS, SEEN, SHOULDERS, WRISTS, Instance, Layer
 from app.inference.decoders.raw import Decoded, Raw
 from app.inference.manifest import Output
-from app.instance import ARMS, FACE, HIPS, LEGS, SEEN, SHOULDERS, WRISTS, Instance, Layer
 
 MAX_OVERLAP = 0.5
 MAX_INSTANCES = 20

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
+from app.core.instance import Layer
 from app.inference.decoders.raw import Decoded, Raw
 from app.inference.decoders.sigmoid import likeliest
 from app.inference.manifest import Output
-from app.instance import Layer
 
 
 def decode(raw: Raw, wanted: Output) -> Decoded:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from app.frame import Frame
+from app.core.frame import Frame
+from app.core.instance import Box, Instance, Layer
 from app.inference.manifest import Output
-from app.instance import Box, Instance, Layer
 
 
 class Decoded(NamedTuple):

@@ -5,9 +5,9 @@ from functools import reduce
 import cv2
 import numpy as np
 
+from app.core.instance import NO_CLASS, Layer
 from app.inference.decoders.raw import Decoded, Raw
 from app.inference.manifest import Output
-from app.instance import NO_CLASS, Layer
 
 FEW = 4
 

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
+from app.core.instance import Layer
 from app.inference.decoders.raw import Decoded, Raw
 from app.inference.decoders.sigmoid import confidence_from_logit
 from app.inference.manifest import Output
-from app.instance import Layer
 
 CHUNK = 200_000  # values at a time: 151 classes at full size would not stay in the cache
 

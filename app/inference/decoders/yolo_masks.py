@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from app.core.instance import Layer
 from app.inference.decoders.people import person
 from app.inference.decoders.raw import Decoded, MisfitError, Raw
 from app.inference.decoders.sigmoid import confidence_from_logit
 from app.inference.decoders.yolo_boxes import detections
 from app.inference.manifest import Output
-from app.instance import Layer
 
 
 def decode(raw: Raw, wanted: Output) -> Decoded:

@@ -1,0 +1,139 @@
+"""The first stage: frames and late results in, a `FrameAnalysis` out."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from app.analysis.frame_analysis import FrameAnalysis
+from app.analysis.late_result import LateResult
+from app.analysis.layers.history import LayerResult
+from app.analysis.layers.mask import raw_mask
+from app.analysis.layers.stack import LayerStack
+from app.analysis.light import Light, grain_of, light_of
+from app.analysis.people.people import PeopleTracker
+from app.analysis.request import AnalysisRequest
+from app.analysis.tracking.keyframe import Land
+from app.analysis.tracking.marker import MarkerTracker
+from app.analysis.tracking.motion import MotionTracker
+from app.analysis.tracking.timeline import Timeline, TrackedFrame
+from app.analysis.tracking.track import Track
+from app.analysis.working_image import working_image_of
+from app.core.camera import Anchor, Camera
+from app.core.frame import Frame
+from app.core.images import resized
+from app.core.layers import LAYERS
+
+AROUND = np.ones((3, 3), np.uint8)
+
+
+class Analyzer:
+    """Follows one source, on one thread at a time.
+
+    A frame is `observe`d when it arrives, results for it are `receive`d whenever they come, and
+    `step` gives its analysis when it is to be shown. `catch_up` bounds the frames that one step
+    carries a late result, so that no frame takes long.
+    """
+
+    def __init__(self, request: AnalysisRequest, catch_up: int) -> None:
+        self._request, self._catch_up = request, catch_up
+        self._track = Track()
+        self._start_epoch()
+
+    def _start_epoch(self) -> None:
+        self.newest: TrackedFrame | None = None
+        self._timeline, self._motion = Timeline(), MotionTracker()
+        self._people, self._marker = PeopleTracker(), MarkerTracker()
+        self._last: tuple[TrackedFrame, AnalysisRequest, FrameAnalysis] | None = None
+        self.forget_results()
+
+    @property
+    def latest_results(self) -> dict[str, np.ndarray]:
+        return self._layers.latest_results
+
+    @property
+    def catching_up(self) -> bool:
+        return self._layers.catching_up
+
+    def ask(self, request: AnalysisRequest) -> None:
+        self._request = request
+        self._layers.want(request.layers)
+
+    def forget_results(self) -> None:
+        """For another model."""
+        self._layers = LayerStack(self._timeline, self._catch_up)
+        self._layers.want(self._request.layers)
+        self._people.forget_instances()
+
+    def forget_before(self, serial: float) -> None:
+        """No result will come for a frame before this one."""
+        shown = self._last[0].serial if self._last else 0
+        self._timeline.forget_before(int(min(serial, self._layers.oldest_needed, shown)))
+
+    def observe(self, serial: int, frame: Frame) -> TrackedFrame:
+        """Finds how the picture moved. Serials must have no gaps."""
+        last = self.newest
+        if last and not frame.continues(last.frame):
+            self._start_epoch()
+            self._track.restart(frame.time_s if self._request.keeps_origin else None)
+            last = None
+        elif last and last.frame.intrinsics != frame.intrinsics:
+            self._motion.forget()
+            self._track.new_origin()
+            last = None
+        repeats = last and last.frame.image is frame.image
+        working = last.working if last and repeats else working_image_of(frame)
+        with_flow = self._request.steps.carry and bool(self._request.layers)
+        self.newest = TrackedFrame(serial, frame, working, self._motion.track(working, with_flow))
+        self._timeline.add(self.newest)
+        return self.newest
+
+    def receive(self, late: LateResult) -> None:
+        """For a frame of this epoch that has been observed."""
+        assert self.newest
+        motion, size = self._timeline.get(late.serial), self.newest.working.size
+        rotation = motion.rotation if motion and not motion.lost else None
+        if late.finder is not None:
+            self._people.found.add(late.serial, late.finder, late.instances)
+        for name, layer in late.layers.items():
+            raw = raw_mask(LAYERS[name], layer)
+            confidence = resized(raw.confidence, size)
+            result = LayerResult(late.serial, late.captured_s, rotation, raw, confidence)
+            self._layers.add(name, layer, result)
+        if rotation is not None and (unsteady := self._layers.unsteady()) is not None:
+            # An outline against the sky belongs to the land, but keep clear of it a little.
+            self._motion.learn(Land(cv2.erode((unsteady < 0.5).view(np.uint8), AROUND), rotation))
+
+    def step(self, tracked: TrackedFrame) -> FrameAnalysis:
+        """Frames must come in order. The last may come again, for what has arrived since."""
+        request, elapsed_s = self._request, 0.0
+        frame = request.with_lens(tracked.frame)
+        if self._last:
+            before, asked, analysis = self._last
+            if tracked is not before and (tracked.serial, request) == (before.serial, asked):
+                self._last = tracked, request, analysis  # it came too soon to be observed itself
+                return replace(analysis, frame=frame)
+            elapsed_s = frame.time_s - analysis.frame.time_s
+        layers = self._layers.at(tracked, request.steps)
+        pose = self._track.pose(tracked, elapsed_s) if request.follows_camera else np.eye(4)
+        analysis = FrameAnalysis(
+            frame,
+            Camera(frame.projection, pose),
+            self._track.state(tracked),
+            layers,
+            self._people.at(tracked, layers.masks.get("person"), elapsed_s),
+            self._find_marker(tracked.frame, elapsed_s),
+            self._read_light(tracked),
+        )
+        self._last = tracked, request, analysis
+        return analysis
+
+    def _find_marker(self, frame: Frame, elapsed_s: float) -> Anchor | None:
+        if self._request.marker_size_m is None:
+            return None
+        self._marker.update(frame, self._request.marker_size_m, elapsed_s)
+        return self._marker.anchor
+
+    def _read_light(self, tracked: TrackedFrame) -> Light:
+        light = light_of(tracked.working.rgb) if self._request.light else Light()
+        return replace(light, grain=grain_of(tracked.frame.image)) if self._request.grain else light

@@ -1,0 +1,21 @@
+"""What one picture shows. Nobody changes it, so any thread may hold it."""
+
+from dataclasses import dataclass, field
+
+from app.analysis.layers.stack import LayerSet
+from app.analysis.light import Light
+from app.analysis.people.people import People
+from app.analysis.tracking.track import TrackState
+from app.core.camera import Anchor, Camera
+from app.core.frame import Frame
+
+
+@dataclass(frozen=True, eq=False)
+class FrameAnalysis:
+    frame: Frame
+    camera: Camera  # its world is the track's own: the first camera's axes
+    track: TrackState = field(default_factory=TrackState)
+    layers: LayerSet = field(default_factory=LayerSet)
+    people: People = field(default_factory=People)
+    marker: Anchor | None = None
+    light: Light = field(default_factory=Light)

@@ -1,0 +1,15 @@
+"""A model's findings, as the analyzer takes them."""
+
+from typing import NamedTuple
+
+from app.core.instance import Instance, Layer
+
+
+class LateResult(NamedTuple):
+    """They are for the frame of that serial, which may be long past."""
+
+    serial: int
+    captured_s: float
+    layers: dict[str, Layer]
+    finder: int | None = None  # the model's place in the list, if it looks for instances
+    instances: tuple[Instance, ...] = ()

@@ -1,0 +1,60 @@
+"""Fits a mask to the picture's colours: a confidence-weighted guided filter.
+
+After He, Sun and Tang (2010), with the weights and the coarse statistics of Liba and others,
+"Sky Optimization" (2020). This finds the coefficients; the shader applies them at full size.
+"""
+
+import cv2
+import numpy as np
+
+from app.core.images import half_size, halved
+from app.core.layers import Refining
+
+EPSILON = 3e-4
+MIN_WEIGHT = 0.02
+DARK = 0.3  # of the local colour
+FIRST, SECOND = np.triu_indices(3)  # the six distinct products of colour channels
+
+
+def coefficients(fit: Refining, confidence: np.ndarray, rgb: np.ndarray) -> np.ndarray:
+    """Four channels (a, b), such that a · colour + b is the confidence. Colours run 0 to 1."""
+    # Every second pixel is sample enough, and unlike averaging it mixes no colours.
+    sample = half_size(confidence)
+    given = cv2.resize(confidence, sample, interpolation=cv2.INTER_NEAREST)
+    colour = cv2.split(cv2.resize(rgb, sample, interpolation=cv2.INTER_NEAREST))
+    colour = [plane * np.float32(1 / 255) for plane in colour]
+    sureness = 2 * given - 1
+    weight, target = sureness * sureness + MIN_WEIGHT, np.clip(sureness + 0.5, 0, 1)
+    weighted = [weight * plane for plane in colour]
+    products = [weight, weight * target, *weighted, *(plane * target for plane in weighted)]
+    products += [weighted[i] * colour[j] for i, j in zip(FIRST, SECOND, strict=True)]
+    sums = np.array([_windowed(product, fit) for product in products])
+    means = sums[1:] / sums[0]
+    level, mean, with_target, squares = means[0], means[1:4], means[4:7], means[7:]
+    covariance = with_target - mean * level
+    spread = squares - mean[FIRST] * mean[SECOND]
+    if fit.darkness:
+        # The network misses wires and twigs. One faint dark sample that is not sky cuts them out
+        # of smooth sky, and counts for nothing among clouds, whose own contrast outweighs it.
+        toward_dark = (DARK - 1) * mean
+        belief = fit.darkness * level**4
+        covariance -= belief * toward_dark
+        spread += belief * toward_dark[FIRST] * toward_dark[SECOND]
+    spread[FIRST == SECOND] += EPSILON
+    slope = _solved(spread, covariance)
+    return cv2.merge([*slope, level - (slope * mean).sum(axis=0)])
+
+
+def _windowed(plane: np.ndarray, fit: Refining) -> np.ndarray:
+    reach = 2 * round(2.2 * fit.sigma) + 1
+    return cv2.GaussianBlur(halved(plane), (reach, reach), fit.sigma)
+
+
+def _solved(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A symmetric 3 × 3 system at each cell, by its adjugate."""
+    rr, rg, rb, gg, gb, bb = matrix
+    first = (gg * bb - gb * gb, rb * gb - rg * bb, rg * gb - rb * gg)
+    second = (first[1], rr * bb - rb * rb, rg * rb - rr * gb)
+    third = (first[2], second[2], rr * gg - rg * rg)
+    determinant = rr * first[0] + rg * first[1] + rb * first[2]
+    return (np.array([first, second, third]) * right).sum(axis=1) / determinant

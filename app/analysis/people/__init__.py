@@ -1,0 +1,1 @@
+"""Where people are, how far away, and their heads and hands."""

@@ -1,0 +1,1 @@
+"""How the picture moved: the camera's pose, optical flow, and the marker."""

@@ -1,0 +1,74 @@
+"""Says why nothing shows, when nothing does."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from app.compose.packet import DrawItem, RenderPacket
+from app.compose.probing import probe
+from app.compose.state import FrameState
+from app.core import space
+from app.core.layers import LAYERS, Hides
+
+MIN_SHARE = 0.002
+PROBED_ITEMS = 30  # the nearest
+
+
+class Notice(NamedTuple):
+    text: str
+    ghost_helps: bool = False
+
+
+def scene_notice(
+    state: FrameState, packet: RenderPacket, layers_given: Collection[str]
+) -> Notice | None:
+    if notice := _of_layers(state, layers_given):
+        return notice
+    if state.survey and state.survey.out_of_range:
+        return Notice(state.survey.out_of_range)
+    if state.assets.pending:
+        return Notice(f"Loading {min(state.assets.pending)}…")
+    return _of_items(state, packet) if packet.items else _of_anchors(state)
+
+
+def _of_layers(state: FrameState, given: Collection[str]) -> Notice | None:
+    masks = state.analysis.layers.masks
+    for name in state.scene.needs:
+        if name not in given:
+            return Notice(f"This scene needs a {name} layer, which the model does not give")
+        if name not in masks:
+            return Notice("Waiting for the first mask")
+        spec, absent = LAYERS[name], np.mean(masks[name].confidence > 0.5) < MIN_SHARE
+        hides_all = spec.hides is Hides.OUTSIDE
+        if absent and spec.when_absent and (state.settings.occlusion.enabled or not hides_all):
+            return Notice(spec.when_absent, ghost_helps=hides_all)
+    return None
+
+
+def _of_anchors(state: FrameState) -> Notice | None:
+    wanted = set() if state.awaits_masks else state.scene.anchors
+    if wanted & {"left_hand", "right_hand"}:
+        return Notice("No hand in view: hands need a model that gives keypoints")
+    return Notice("No marker in view") if "marker" in wanted else None
+
+
+def _of_items(state: FrameState, packet: RenderPacket) -> Notice | None:
+    showing = np.concatenate([_probe(packet, item) for item in packet.items[-PROBED_ITEMS:]])
+    if len(showing):
+        return None if showing.any() else Notice("Every object is hidden", ghost_helps=True)
+    if state.survey and len(state.survey.drawn):
+        return Notice(f"The farm is out of view, at a bearing of {state.survey.middle_deg:.0f}°")
+    if all(getattr(item.obj, "fly_by", None) for item in packet.items):  # they come back
+        return None
+    advice = ": drag the picture to turn" if "world" in state.scene.anchors else ""
+    return Notice(f"Every object is out of view{advice}")
+
+
+def _probe(packet: RenderPacket, item: DrawItem) -> np.ndarray:
+    """For each of a few points on the object that lie in the frame: whether it shows."""
+    pose = item.camera_from_object
+    pose = space.mirrored(pose) if packet.view.mirrored else pose
+    points_m = space.moved(item.obj.probes_m(item.asset), pose)
+    inside, showing = probe(packet, points_m, item.obj.hidden_by)
+    return showing[inside]

@@ -1,0 +1,75 @@
+"""What one frame is composed from. Nobody changes it, so any thread may hold it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from app.analysis.frame_analysis import FrameAnalysis
+from app.core import space
+from app.core.camera import Camera
+from app.core.errors import HinterError
+from app.core.frame import Frame
+from app.core.layers import LAYERS
+from app.scene.scene import Scene
+from app.scene.settings import Settings
+from app.windfarm.survey import Survey
+from app.windfarm.viewpoint import Viewpoint
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Ties a picture to the world. The angles are those of the track's origin."""
+
+    heading_deg: float = 0.0
+    pitch_deg: float = 0.0
+    roll_deg: float = 0.0
+    viewpoint: Viewpoint | None = None  # with a real farm
+    paint: np.ndarray | None = None  # 255 where the user says sky, 0 where not, else 128
+
+    @property
+    def world_from_track(self) -> np.ndarray:
+        return space.pose(space.rotation(self.heading_deg, self.pitch_deg, self.roll_deg))
+
+
+@dataclass(frozen=True, eq=False)
+class Assets:
+    """What the scene's objects are drawn from at one time, by their ids."""
+
+    ready: Mapping[str, Any] = field(default_factory=dict)
+    pending: frozenset[str] = frozenset()  # with nothing to show yet
+    failures: Mapping[str, HinterError] = field(default_factory=dict)
+    loading: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class FrameState:
+    analysis: FrameAnalysis
+    scene: Scene = field(default_factory=Scene)
+    settings: Settings = field(default_factory=Settings)
+    alignment: Alignment = field(default_factory=Alignment)
+    assets: Assets = field(default_factory=Assets)
+    mirrored: bool = False
+    awaits_masks: bool = False  # so nothing is drawn: where nothing is known, all is hidden
+
+    @property
+    def frame(self) -> Frame:
+        return self.analysis.frame
+
+    @property
+    def camera(self) -> Camera:
+        """In the world: x east, y north and z up, from the viewpoint."""
+        tracked = self.analysis.camera
+        pose = self.alignment.world_from_track @ tracked.world_from_camera
+        return Camera(tracked.projection, pose)
+
+    @property
+    def survey(self) -> Survey | None:
+        return self.assets.ready.get(farm.id) if (farm := self.scene.farm) else None
+
+    def layer_distance_m(self, layer: str) -> float:
+        spec = LAYERS[layer]
+        given_m = self.settings.get(spec.distance_setting) if spec.distance_setting else None
+        measured_m = self.analysis.people.distance_m if layer == "person" else None
+        return given_m or measured_m or spec.distance_m

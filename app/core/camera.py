@@ -1,0 +1,108 @@
+"""The camera: where it is, and how it turns rays into pixels. Nothing else on the CPU does that.
+
+Its axes are x right, y forward and z up. *Pixels* have whole numbers at their centres. *Places*
+are fractions of the picture, from its top left corner.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from app.core import space
+
+NEAR_M = 0.01
+OUTSIDE_PX = -1e6  # where what is behind the camera lands
+Window = tuple[int, int, int, int]  # left, top, width and height, in pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """A pinhole lens, for a picture of one size."""
+
+    pixel_from_ray: np.ndarray
+    size: tuple[int, int]
+
+    @property
+    def focal_px(self) -> float:
+        return float(self.pixel_from_ray[0, 0])
+
+    @property
+    def half_fov_deg(self) -> np.ndarray:
+        """From the axis to the first column, and to the first row."""
+        return np.degrees(np.arctan(self.pixel_from_ray[:2, 1] / self.focal_px))
+
+    @cached_property
+    def ray_from_pixel(self) -> np.ndarray:
+        return np.linalg.inv(self.pixel_from_ray)
+
+    @cached_property
+    def clip_from_camera(self) -> np.ndarray:
+        """For lens.glsl. The picture's first row is at -1, and there is no far plane."""
+        across, down, forward = self.pixel_from_ray
+        clip = np.zeros((4, 4))
+        clip[0, :3] = (2 * across + forward) / self.size[0] - forward
+        clip[1, :3] = (2 * down + forward) / self.size[1] - forward
+        clip[2:, :3], clip[2, 3] = forward, -2 * NEAR_M
+        return clip
+
+    def pixels(self, points: np.ndarray) -> np.ndarray:
+        """Of N × 3 points."""
+        scaled = points @ self.pixel_from_ray.T
+        ahead = scaled[:, 2:] > 1e-9
+        return np.where(ahead, scaled[:, :2] / np.maximum(scaled[:, 2:], 1e-9), OUTSIDE_PX)
+
+    def rays(self, pixels: np.ndarray) -> np.ndarray:
+        """Unit rays through N × 2 pixels."""
+        through = np.column_stack([pixels, np.ones(len(pixels))]) @ self.ray_from_pixel.T
+        return through / np.linalg.norm(through, axis=1, keepdims=True)
+
+    def places(self, points: np.ndarray) -> np.ndarray:
+        return (self.pixels(points) + 0.5) / self.size
+
+    def rays_at(self, places: np.ndarray) -> np.ndarray:
+        return self.rays(places * self.size - 0.5)
+
+    def homography(self, to_rotation: np.ndarray, from_rotation: np.ndarray) -> np.ndarray:
+        """From pixels seen at one rotation of the camera to those seen at another."""
+        return self.pixel_from_ray @ to_rotation.T @ from_rotation @ self.ray_from_pixel
+
+    def resized(self, size: tuple[int, int]) -> "Projection":
+        return Projection(scaling(*np.divide(size, self.size)) @ self.pixel_from_ray, size)
+
+    def cropped(self, window: Window) -> "Projection":
+        shift = np.array([[1, 0, -window[0]], [0, 1, -window[1]], [0, 0, 1]])
+        return Projection(shift @ self.pixel_from_ray, window[2:])
+
+    def mirrored(self) -> "Projection":
+        """For the flipped picture, and points whose x is flipped too."""
+        flipped = self.pixel_from_ray.copy()
+        flipped[0, 1] = self.size[0] - 1 - flipped[0, 1]
+        return Projection(flipped, self.size)
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    projection: Projection
+    world_from_camera: np.ndarray = field(default_factory=lambda: np.eye(4))  # 4 × 4, in metres
+
+    @property
+    def rotation(self) -> np.ndarray:
+        return self.world_from_camera[:3, :3]
+
+    @cached_property
+    def camera_from_world(self) -> np.ndarray:
+        return space.pose(self.rotation.T, -self.rotation.T @ self.world_from_camera[:3, 3])
+
+
+class Anchor(NamedTuple):
+    """Something that objects move with. It fades while it is out of sight."""
+
+    camera_from_anchor: np.ndarray
+    opacity: float = 1.0
+
+
+def scaling(across: float, down: float) -> np.ndarray:
+    """From a picture's homogeneous pixels to those of a resized copy."""
+    return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])

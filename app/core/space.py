@@ -1,0 +1,45 @@
+"""Rotations and poses. Every frame of reference is right-handed: x right or east, y forward or
+north, z up."""
+
+import numpy as np
+
+MIRROR = np.diag([-1.0, 1, 1, 1])
+
+
+def rotation(heading_deg: float, pitch_deg: float = 0.0, roll_deg: float = 0.0) -> np.ndarray:
+    """Outer-from-body: turn right, then tilt up, then roll clockwise as seen from behind."""
+    angles = np.radians([heading_deg, pitch_deg, roll_deg])
+    (ch, cp, cr), (sh, sp, sr) = np.cos(angles), np.sin(angles)
+    turn = np.array([[ch, sh, 0], [-sh, ch, 0], [0, 0, 1]])
+    tilt = np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]])
+    roll = np.array([[cr, 0, sr], [0, 1, 0], [-sr, 0, cr]])
+    return turn @ tilt @ roll
+
+
+def angles_deg(matrix: np.ndarray) -> np.ndarray:
+    """Heading, pitch and roll: the inverse of `rotation`."""
+    heading = np.arctan2(matrix[0, 1], matrix[1, 1])
+    pitch = np.arcsin(np.clip(matrix[2, 1], -1, 1))
+    roll = np.arctan2(-matrix[2, 0], matrix[2, 2])
+    return np.degrees([heading, pitch, roll])
+
+
+def angle_between_deg(first: np.ndarray, second: np.ndarray) -> float:
+    """How far one rotation is from another."""
+    return float(np.degrees(np.arccos(np.clip((np.sum(first * second) - 1) / 2, -1, 1))))
+
+
+def pose(turn: np.ndarray, position_m: np.ndarray | tuple[float, ...] = (0, 0, 0)) -> np.ndarray:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = turn, position_m
+    return matrix
+
+
+def mirrored(pose: np.ndarray) -> np.ndarray:
+    """An object moves with a mirrored picture, but keeps its handedness."""
+    return MIRROR @ pose @ MIRROR
+
+
+def moved(points: np.ndarray, by: np.ndarray) -> np.ndarray:
+    """N × 3 points, through a pose."""
+    return points @ by[:3, :3].T + by[:3, 3]

@@ -1,0 +1,1 @@
+"""Placing, handling, undoing and saving objects, with no window."""

@@ -1,0 +1,76 @@
+"""Edits to what a scene keeps about its picture: landmarks, and the camera that they give."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from app.compose.state import FrameState
+from app.core import space
+from app.core.errors import HinterError, blaming
+from app.core.files import validated
+from app.editing.editor import Edit, Editor
+from app.scene import typed
+from app.scene.photo_alignment import Landmark, PhotoAlignment
+from app.scene.scene_file import is_for
+from app.sources.opening import path_of
+from app.windfarm import cells
+from app.windfarm.landmarks import Aim, aligned, misses_deg
+
+UNCHANGED_DEG = 1e-3
+
+
+def own_alignment(editor: Editor) -> PhotoAlignment:
+    """The scene's, for the source that is open. One for another source gives way."""
+    name, saved = editor.settings.source.name, editor.scene.outlook
+    own = saved if is_for(saved, name) else PhotoAlignment()
+    return own.edited(source=path_of(name) and Path(name))
+
+
+def without(editor: Editor, part: str) -> Edit:
+    """Takes away every one of the "landmarks", or of the "corrections"."""
+    return Edit(editor.scene.edited(outlook=own_alignment(editor).edited(**{part: ()})))
+
+
+def typed_landmark(point: tuple[float, float], place: str, height: str) -> Landmark:
+    with blaming("Bad landmark", ValueError):
+        height_m = None if cells.is_missing(height) else cells.metres(height)
+        values = {"point": point, "place": typed.place_deg(place), "height_m": height_m}
+    return validated(Landmark, values, "Bad landmark")
+
+
+def aligned_by(editor: Editor, state: FrameState, landmarks: Sequence[Landmark]) -> Edit:
+    """Keeps the landmarks, and turns the camera to them."""
+    if not state.survey:
+        raise HinterError("Landmarks need a farm and a viewpoint")
+    before = _aim(state)
+    aim = aligned(before, landmarks, state.survey, state.frame.size)
+    # The settings are those of the first frame.
+    first = space.rotation(*aim[:3]) @ state.analysis.camera.rotation.T
+    found = [*space.angles_deg(first).round(3).tolist(), aim.fov_deg]
+    changes = {
+        f"camera.{name}": value
+        for name, value, old, new in zip(Aim._fields, found, before, aim, strict=True)
+        if abs(old - new) > UNCHANGED_DEG or name == "heading_deg"
+    }
+    editor.settings.changed(changes)  # so that a bad value is refused before anything changes
+    kept = own_alignment(editor).edited(landmarks=tuple(landmarks))
+    return Edit(editor.scene.edited(outlook=kept), changes)
+
+
+def remaining_error(state: FrameState, landmarks: Sequence[Landmark]) -> str:
+    if not (state.survey and landmarks):
+        return ""
+    misses = misses_deg(_aim(state), landmarks, state.survey, state.frame.size)
+    worst_deg = np.linalg.norm(misses, axis=1).max()
+    error = (
+        f"{worst_deg:.2f}°, or {np.radians(worst_deg) * state.camera.projection.focal_px:.0f} px"
+    )
+    if len(landmarks) == 1:
+        return f"Remaining error: {error}. One landmark always fits, so add another"
+    return f"Remaining error, at the worst of {len(landmarks)} landmarks: {error}"
+
+
+def _aim(state: FrameState) -> Aim:
+    heading_deg, pitch_deg, roll_deg = space.angles_deg(state.camera.rotation).tolist()
+    return Aim(heading_deg, pitch_deg, roll_deg, state.frame.intrinsics.fov_deg)

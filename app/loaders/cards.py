@@ -1,0 +1,112 @@
+"""What a card shows: a still picture, text, or the frame of a looping video."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from app.core.errors import HinterError
+from app.core.images import resized, size_of, size_within
+from app.loaders.asset import LoadJob, asset_at, load_job
+from app.loaders.lettering import lettered
+from app.loaders.mesh import CLAMP, Texture
+from app.loaders.pictures import multiplied, read_picture
+from app.scene.objects import card
+from app.scene.settings import Settings
+from app.sources.source import Picture
+from app.sources.tags import Tags
+from app.sources.video import Video
+
+TEXT_PX, TEXT_SIDE_PX = 256, 3600
+VIDEO_ROOM = (960, 960)  # it has no mipmaps, which would cost too much at each frame
+SEEK_BEYOND_S = 2.0
+
+
+class CardImage(NamedTuple):
+    texture: Texture  # with alpha multiplied in
+    size: tuple[float, float]  # as multiples of the card's `size_m`
+
+
+def card_image_of(pixels: np.ndarray, mipmaps: bool = True) -> CardImage:
+    width, height = size_of(pixels)
+    return CardImage(
+        Texture(pixels, (CLAMP, CLAMP), mipmaps=mipmaps),
+        (width / max(width, height), height / max(width, height)),
+    )
+
+
+def text_image(text: card.Text) -> CardImage:
+    lines = text.text.splitlines() or [""]
+    ems = max(1.0, *map(len, lines), 1.4 * len(lines))
+    size_px = int(np.clip(TEXT_SIDE_PX / ems, 4, TEXT_PX))
+    page = lettered(text.text, size_px, text.colour, bold=True, font=text.font, centred=True)
+    size = page.width / size_px, page.height / size_px
+    page.thumbnail((TEXT_SIDE_PX, TEXT_SIDE_PX))
+    return CardImage(Texture(multiplied(np.asarray(page)), (CLAMP, CLAMP)), size)
+
+
+class LoopingVideo:
+    """One thread at a time may use it. The same time always gives the same frame."""
+
+    def __init__(self, path: Path) -> None:
+        if path.exists() and not path.is_file():
+            raise HinterError(f"Cannot read {path}: it is a folder or a device")
+        self._video = Video(path)
+        self._length_s = self._video.duration_s or math.inf
+        self._now: Picture
+        self._next: Picture | None
+        self._image: CardImage | None
+        self._from_s: float
+        self._start(0.0)
+
+    def at(self, time_s: float) -> CardImage:
+        time_s = time_s % self._length_s + 1e-6
+        far_ahead = self._next and time_s > self._next.time_s + SEEK_BEYOND_S
+        if time_s < self._from_s or (far_ahead and self._video.duration_s):
+            self._start(time_s)
+        while self._next and self._next.time_s <= time_s:
+            self._now, self._next, self._image = self._next, next(self._pictures, None), None
+            self._from_s = self._now.time_s
+        if not self._next and self._length_s == math.inf:
+            self._length_s = self._now.time_s + 1 / self._video.rate_hz
+        if not self._image:
+            image = self._now.image
+            if max(image.shape) > VIDEO_ROOM[0]:
+                image = resized(image, size_within(size_of(image), VIDEO_ROOM))
+            self._image = card_image_of(cv2.cvtColor(image, cv2.COLOR_RGB2RGBA), mipmaps=False)
+        return self._image
+
+    def close(self) -> None:
+        self._video.close()
+
+    def _start(self, time_s: float) -> None:
+        self._pictures: Iterator[Picture] = self._video.pictures(time_s)
+        self._now = next(self._pictures, None) or next(self._video.pictures(0.0))
+        self._next = next(self._pictures, None)
+        self._image = None
+        self._from_s = min(time_s, self._now.time_s)
+
+
+@load_job.register
+def _(obj: card.Picture, settings: Settings, tags: Tags) -> LoadJob:
+    return LoadJob((card.Picture, obj.file), lambda: card_image_of(read_picture(obj.file)))
+
+
+@load_job.register
+def _(obj: card.Video, settings: Settings, tags: Tags) -> LoadJob:
+    # With its id, since each plays at its own pace.
+    return LoadJob((card.Video, obj.id, obj.file), partial(LoopingVideo, obj.file))
+
+
+@load_job.register
+def _(obj: card.Text, settings: Settings, tags: Tags) -> LoadJob:
+    return LoadJob((card.Text, obj.text, obj.colour, obj.font), partial(text_image, obj))
+
+
+@asset_at.register
+def _(loaded: LoopingVideo, obj: card.Video, time_s: float) -> CardImage:
+    return loaded.at(time_s)

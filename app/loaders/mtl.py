@@ -1,0 +1,69 @@
+"""An OBJ's materials. A file or texture that cannot be read is reported and left out."""
+
+import logging
+import re
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from app.core.colour import linear_from_srgb
+from app.core.errors import HinterError
+from app.core.files import beside, read_bytes
+from app.loaders.mesh import Material, Texture
+from app.loaders.pictures import MAX_BYTES, decoded_map, side_for
+
+MAX_LIBRARIES, MAX_LIBRARY_BYTES = 20, 10_000_000
+OPTIONS = re.compile(r"(?:-\w+ +(?:(?:[-\d.]+|on|off) +)+)*")  # before a map's name
+log = logging.getLogger(__name__)
+
+
+def read_materials(obj: Path, libraries: list[str], used: Collection[str]) -> dict[str, Material]:
+    statements: dict[str, dict[str, str]] = {}
+    for library in list(dict.fromkeys(libraries))[:MAX_LIBRARIES]:
+        try:
+            data = read_bytes(beside(obj, library), MAX_LIBRARY_BYTES, library[:200])
+        except (HinterError, ValueError) as error:
+            log.warning("%s is shown without its materials. %s", obj.name, error)
+            continue
+        own: dict[str, str] = {}
+        for line in data.decode("utf-8-sig", "replace").splitlines():
+            key, _, rest = line.strip().replace("\t", " ").partition(" ")
+            own = statements.setdefault(rest.strip(), {}) if key == "newmtl" else own
+            own[key.lower()] = rest.strip()
+    wanted = {name: own for name, own in statements.items() if name in used}
+    side_px = side_for(len({own["map_kd"] for own in wanted.values() if "map_kd" in own}))
+
+    @cache
+    def texture(statement: str) -> Texture | None:
+        name = OPTIONS.sub("", statement, 1).strip('"')
+        try:
+            data = read_bytes(beside(obj, name), MAX_BYTES, "it cannot be read")
+            return Texture(decoded_map(data, side_px))
+        except (HinterError, ValueError) as error:
+            log.warning("%s is shown without a texture. %s: %s", obj.name, name[:200], error)
+            return None
+
+    return {
+        name: _material(own, texture(own["map_kd"]) if "map_kd" in own else None)
+        for name, own in wanted.items()
+    }
+
+
+def _material(own: dict[str, str], texture: Texture | None) -> Material:
+    """`Tr` is ignored, since exporters disagree on whether 1 is clear or opaque."""
+
+    def numbers(key: str, usual: float) -> np.ndarray:
+        found = re.findall(r"\d*\.?\d+(?:e[-+]?\d+)?", own.get(key, "").lower())[:3]
+        return np.resize([float(text) for text in found] or [usual], 3)
+
+    opacity = min(numbers("d", 1)[0], 1) or 1.0
+    colour = np.ones(3) if texture else linear_from_srgb(numbers("kd", 0.8).clip(0, 1))
+    cut_out = texture and texture.pixels[..., 3].min() < 128
+    return Material(
+        colour=(*colour, opacity),
+        roughness=float(np.clip((2 / (numbers("ns", 20)[0] + 2)) ** 0.25, 0.25, 0.8)),
+        maps={"colour_map": texture} if texture else {},
+        alpha="BLEND" if opacity < 1 else "MASK" if cut_out else "OPAQUE",
+    )

@@ -1,0 +1,105 @@
+"""What a frame shows of a real farm: the visibility table, the wireline and the caption."""
+
+from typing import Any
+
+import numpy as np
+
+from app.compose.compose import compose
+from app.compose.probing import confidence_at, probe
+from app.compose.state import FrameState
+from app.core import space
+from app.core.errors import HinterError
+from app.output import sheet, wireline
+from app.windfarm import caption, earth
+from app.windfarm.survey import Survey
+
+HEIGHTS = (np.arange(100) + 0.5) / 100  # where a turbine is probed, as shares of its tip's height
+SKYLINE_SAMPLES = (960, 540)
+
+
+def _parts(state: FrameState) -> tuple[Survey, np.ndarray]:
+    if not (state.survey and not state.awaits_masks):
+        raise HinterError("There is no wind farm in the scene: add a layout, as with --layout FILE")
+    return state.survey, state.camera.camera_from_world
+
+
+def visibility(state: FrameState) -> list[dict[str, Any]]:
+    """A row for each turbine in range, in the layout's order. Out of view, it has no share."""
+    survey, camera_from_world = _parts(state)
+    assert state.scene.farm
+    turbines, listed = survey.turbines, np.sort(survey.drawn)
+    hub_m, radius_m = turbines.hub_height_m[listed], turbines.rotor_diameter_m[listed] / 2
+    heights_m = np.column_stack([np.outer(hub_m + radius_m, HEIGHTS), hub_m, hub_m + radius_m])
+    points_m = survey.bases_m[listed, None] + heights_m[..., None] * (0, 0, 1)
+    probed = probe(
+        compose(state),
+        space.moved(points_m.reshape(-1, 3), camera_from_world),
+        state.scene.farm.hidden_by,
+    )
+    inside, showing = (flags.reshape(heights_m.shape) for flags in probed)
+    if state.settings.occlusion.enabled:
+        showing = showing & (heights_m > survey.cut_m[listed, None])
+    return [
+        {
+            "number": int(index) + 1,
+            "name": turbines.names[index],
+            "distance_m": round(float(survey.distance_m[index])),
+            "bearing_deg": round(float(survey.bearing_deg[index]), 2),
+            "in_view": bool(framed.any()),
+            "share_visible": round(float(seen[:-2].mean()), 2) if framed.any() else None,
+            "hub_visible": bool(seen[-2]) if framed[-2] else None,
+            "tip_visible": bool(seen[-1]) if framed[-1] else None,
+            "below_horizon_m": round(float(survey.cut_m[index]), 1),
+        }
+        for index, framed, seen in zip(listed, inside, showing, strict=True)
+    ]
+
+
+def facts(state: FrameState) -> dict[str, str]:
+    survey, camera_from_world = _parts(state)
+    assert state.alignment.viewpoint
+    heading_deg, pitch_deg, _ = space.angles_deg(camera_from_world[:3, :3].T)
+    return caption.facts(survey, state.alignment.viewpoint, state.settings, heading_deg, pitch_deg)
+
+
+def assumed(state: FrameState) -> str:
+    assert state.alignment.viewpoint
+    listed = caption.assumptions(_parts(state)[0], state.alignment.viewpoint, state.settings)
+    return f"Assumed: {'; '.join(listed)}."
+
+
+def captioned(picture: np.ndarray, state: FrameState) -> np.ndarray:
+    told = [f"{name}: {value}" for name, value in facts(state).items()]
+    more = [assumed(state)]
+    if state.alignment.paint is not None:
+        more.append("The foreground was corrected by hand.")
+    return sheet.with_caption(picture, told, " ".join([*more, caption.CLAIM]))
+
+
+def wireline_of(state: FrameState) -> np.ndarray:
+    survey, camera_from_world = _parts(state)
+    size, turbines = state.frame.size, survey.turbines
+
+    def pixels(points_m: np.ndarray) -> np.ndarray:
+        places = state.camera.projection.places(space.moved(points_m, camera_from_world))
+        return (places * (-1, 1) + (1, 0) if state.mirrored else places) * size - 0.5
+
+    figures = []
+    for index in survey.drawn:
+        east, north = survey.bases_m[index, :2] / max(survey.distance_m[index], 1e-6)
+        base_m, turns = survey.bases_m[index], np.radians([0, 120, 240])
+        hub_m = base_m + np.array([0, 0, turbines.hub_height_m[index]])
+        blades = np.outer(np.sin(turns), (north, -east, 0)) + np.outer(np.cos(turns), (0, 0, 1))
+        tips_m = hub_m + blades * turbines.rotor_diameter_m[index] / 2
+        figures.append((int(index) + 1, pixels(np.vstack([base_m, hub_m, tips_m]))))
+    far_m, eye_m = earth.horizon_m(survey.eye_above_sea_m), survey.eye_above_sea_m
+    heading_deg = space.angles_deg(camera_from_world[:3, :3].T)[0]
+    horizon = pixels(
+        earth.seen_at_m(far_m, heading_deg + np.linspace(-86, 86, 173), np.full(173, -eye_m))
+    )
+    is_sky = None
+    if "sky" in state.analysis.layers.masks:
+        columns, rows = ((np.arange(n) + 0.5) / n for n in SKYLINE_SAMPLES)
+        grid = np.dstack(np.meshgrid(columns[:: -1 if state.mirrored else 1], rows))
+        is_sky = confidence_at(compose(state), "sky", grid.reshape(-1, 2)).reshape(grid.shape[:2])
+    return wireline.drawn(size, is_sky, horizon, figures)

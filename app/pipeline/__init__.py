@@ -1,1 +1,0 @@
-"""Joins sources, inference, tracking and the scene into shots for the renderer."""

@@ -1,0 +1,1 @@
+"""One painter for each kind of object. Every module here is found by itself."""

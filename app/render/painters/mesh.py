@@ -1,0 +1,178 @@
+"""Draws meshes. Each is lit in a multisampled patch with a depth range of its own, just large
+enough for it, and the patch is then put into the picture through the occlusion shader."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import moderngl
+import numpy as np
+
+from app.compose.packet import DrawItem, RenderPacket
+from app.core.camera import NEAR_M, Projection
+from app.loaders.mesh import MAPS, Placement
+from app.loaders.mesh_file import Posed
+from app.render.context import Context, release_all
+from app.render.gpu_cache import GpuCache
+from app.render.painter import Painter, paints
+from app.render.program import Program, Uniforms, with_constants
+from app.render.texture import OWN_UNIT, Patch, Slot
+from app.scene.objects.model import MeshObject
+
+ROOM = 1.08  # for what moves between the poses that the box was found from
+UNITS = {name: unit for unit, name in enumerate(MAPS, OWN_UNIT + 2)}
+SURROUNDINGS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
+NEUTRAL = np.ones((2, 2, 4), np.float32)
+
+
+@paints(MeshObject)
+class Meshes(Painter):
+    shaders = "patch.vert", "patch.frag"
+
+    def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
+        super().__init__(context, gpu_cache)
+        self._gl = gl = context.gl
+        self._surface = Program(gl, "mesh.vert", "mesh.frag")
+        self._patch: Patch | None = None
+        self._surroundings, self._joints = Slot(gl, SURROUNDINGS_UNIT), Slot(gl, JOINTS_UNIT)
+        gpu_cache.programs.append(self._surface)
+
+    def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
+        samples, lens = min(packet.style.samples, self._gl.max_samples), packet.projection
+        if self._patch and self._patch.samples != samples:
+            self._patch.release()
+            self._patch = None
+        self.program.set(**with_constants(uniforms, SAMPLES=samples))
+        for item in items:
+            corners_m = item.corners_m(ROOM)
+            near_m, far_m = max(corners_m[:, 1].min() * 0.99, NEAR_M), corners_m[:, 1].max() * 1.01
+            pixels = np.array([(0, 0), lens.size])
+            if near_m > NEAR_M:
+                pixels = lens.places(corners_m) * lens.size
+            reach = [pixels.min(axis=0) - 1, pixels.max(axis=0) + 2]
+            low, high = np.clip(reach, 0, lens.size).astype(int)
+            if far_m <= near_m or (high <= low).any():
+                continue
+            if not self.gpu_cache.holds(cast(Posed, item.asset).placements):
+                continue
+            canvas = self._gl.fbo
+            patch = self._cleared_patch(high - low, samples)
+            self._light(item, packet, _cropped(lens, low, high, near_m, far_m), patch.framebuffer)
+            if self.context.is_software:  # or the next draw waits, with the interpreter's lock
+                self.context.finish()
+            patch.use(OWN_UNIT)
+            canvas.use()
+            self.program.draw_quad(
+                patch_colour=OWN_UNIT,
+                patch_depth=OWN_UNIT + 1,
+                patch_px=(*low.tolist(), *high.tolist()),
+                depths_m=(near_m, far_m, item.camera_from_object[1, 3]),
+            )
+
+    def _cleared_patch(self, size: np.ndarray, samples: int) -> Patch:
+        if not self._patch or (size > self._patch.framebuffer.size).any():
+            old, known = self._patch, self._patch.framebuffer.size if self._patch else (0, 0)
+            room = np.maximum(-(-size // 128) * 128, known)
+            self._patch = Patch(self._gl, tuple(room.tolist()), samples)
+            if old:
+                old.release()
+        target = self._patch.framebuffer
+        target.viewport = area = (0, 0, int(size[0]), int(size[1]))
+        target.use()
+        target.clear(viewport=area)
+        return self._patch
+
+    def _light(
+        self,
+        item: DrawItem,
+        packet: RenderPacket,
+        projection: np.ndarray,
+        target: moderngl.Framebuffer,
+    ) -> None:
+        gl, posed, light = self._gl, cast(Posed, item.asset), packet.lighting.from_picture
+        surroundings = NEUTRAL if light.surroundings is None else light.surroundings
+        self._surroundings.hold(surroundings)
+        shared = UNITS | {
+            "clip_from_camera": projection,
+            "to_sun": item.to_sun,
+            "sunlight": packet.lighting.sunlight,
+            "ambient": _first_order(surroundings),
+            "surroundings": SURROUNDINGS_UNIT,
+            "joint_matrices": JOINTS_UNIT,
+        }
+        camera_from_mesh = item.camera_from_object @ posed.object_from_mesh
+
+        def solid_then_far_to_near(placement: Placement) -> tuple[bool, float]:
+            if placement.part.material.alpha != "BLEND":
+                return False, 0
+            middle = camera_from_mesh @ placement.mesh_from_part @ [*placement.part.middle, 1]
+            return True, -middle[1]
+
+        for placement in sorted(posed.placements, key=solid_then_far_to_near):
+            material = placement.part.material
+            blends = material.alpha == "BLEND"
+            culls = not material.two_sided
+            gl.enable_only(
+                moderngl.DEPTH_TEST | moderngl.BLEND * blends | moderngl.CULL_FACE * culls
+            )
+            target.depth_mask = not blends
+            self._draw_part(placement, camera_from_mesh @ placement.mesh_from_part, shared)
+        target.depth_mask = True
+        gl.enable_only(moderngl.BLEND)
+
+    def _draw_part(self, placement: Placement, pose: np.ndarray, shared: dict[str, object]) -> None:
+        part, material, skinned = (
+            placement.part,
+            placement.part.material,
+            placement.joints is not None,
+        )
+        for name, texture in material.maps.items():
+            self.gpu_cache.texture(texture, name).use(UNITS[name])
+        if placement.joints is not None:
+            self._joints.hold(placement.joints.astype(np.float32).transpose(0, 2, 1))
+        # The canvas is upside down, which reverses the winding; so does a mirroring node.
+        self._gl.front_face = "cw" if np.linalg.det(pose[:3, :3]) > 0 else "ccw"
+        present = {name: name in material.maps for name in MAPS}
+        present |= {name: name in part.vertices for name in ("normal", "paint")}
+        present |= {
+            "skin": skinned,
+            "cutoff": material.alpha == "MASK",
+            "light": not material.unlit,
+        }
+        self._surface.set(
+            tuple((f"HAS_{name.upper()}", int(has)) for name, has in present.items()),
+            **shared,
+            camera_from_part=pose,
+            base_colour=material.colour,
+            finish=(
+                material.metallic,
+                material.roughness,
+                material.normal_scale,
+                material.shade_strength,
+            ),
+            glow=material.glow,
+            cutoff=material.cutoff,
+            blends=material.alpha == "BLEND",
+        )
+        self._surface.array(*self.gpu_cache.buffers(placement)).render()
+
+    def release(self) -> None:
+        release_all(self._patch, self._surface, self._surroundings, self._joints)
+        super().release()
+
+
+def _cropped(
+    lens: Projection, low: np.ndarray, high: np.ndarray, near_m: float, far_m: float
+) -> np.ndarray:
+    """Clip-from-camera for the patch, with its own range of depth."""
+    (left, top), (width, height) = low.tolist(), (high - low).tolist()
+    clip = lens.cropped((left, top, width, height)).clip_from_camera
+    clip[2] = np.array([0, far_m + near_m, 0, -2 * far_m * near_m]) / (far_m - near_m)
+    return clip
+
+
+def _first_order(surroundings: np.ndarray) -> np.ndarray:
+    """Columns of the mean light, and of its change to the right and upward."""
+    light, (rows, columns) = surroundings[..., :3], np.array(surroundings.shape[:2]) // 2
+    mean = light.mean(axis=(0, 1))
+    right, top = light[:, columns:].mean(axis=(0, 1)), light[:rows].mean(axis=(0, 1))
+    return np.column_stack([mean, 1.3 * (right - mean), 1.3 * (top - mean)])

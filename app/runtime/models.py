@@ -1,0 +1,152 @@
+"""Several engines, each at its own pace, and which frame each is working on."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from app.analysis.late_result import LateResult
+from app.core.errors import HinterError
+from app.core.frame import Frame
+from app.core.trace import Span
+from app.inference.engine import Boxes, Engine
+from app.scene.settings import ModelSettings
+
+
+class Ticket(NamedTuple):
+    serial: int
+    frame: Frame
+
+
+Collected = tuple[LateResult, tuple[Span, ...]]
+
+
+@dataclass
+class _Seat:
+    place: int
+    engine: Engine
+    layers: set[str]
+    on_boxes: bool
+    next_job: tuple[Ticket, Boxes] | None = None
+    working_on: Ticket | None = None
+    image: np.ndarray | None = None  # the last that it was given
+    offered: int | None = None
+    reached: int = -1
+
+
+class Models:
+    """An engine gets a frame only when it is idle, so the frame in its hands is always known.
+
+    Unless `threaded`, every model runs in sync mode. With `lag`, each plays a model that needs
+    exactly that many frames, apart from the first.
+    """
+
+    def __init__(
+        self,
+        settings: ModelSettings,
+        threaded: bool = False,
+        lag: int = 0,
+        on_result: Callable[[], object] = lambda: None,
+    ) -> None:
+        self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
+        self.every = 1  # frames, at the least, from one that a model is given to the next
+        self._lag, self._slow_s = lag, 0.0
+        self.engines: list[Engine] = []
+        modes = settings.mode.split(",")
+        try:
+            for place, name in enumerate(settings.names):
+                self.engines.append(
+                    Engine(
+                        name,
+                        backend=settings.backend,
+                        device=settings.device,
+                        threaded=threaded and modes[-1 if place else 0] == "async",
+                        on_result=on_result,
+                    )
+                )
+            if settings.on_boxes and self.engines[1:] and not self.engines[0].finds_instances:
+                raise HinterError(
+                    f"model.on_boxes needs a first model that finds boxes, not {settings.names[0]}"
+                )
+        except HinterError:
+            self.close()
+            raise
+        givers = {layer: engine for engine in self.engines for layer in engine.rough_layers}
+        givers |= {n: e for e in self.engines for n in e.layers if n not in e.rough_layers}
+        self.layers = set(givers)
+        self._seats = [
+            _Seat(place, engine, layers, settings.on_boxes and place > 0)
+            for place, engine in enumerate(self.engines)
+            if (layers := {n for n, giver in givers.items() if giver is engine})
+            or engine.finds_instances
+        ]
+
+    @property
+    def reached(self) -> float:
+        """The newest serial up to which every model has a result."""
+        return min((seat.reached for seat in self._seats), default=np.inf)
+
+    @property
+    def oldest_needed(self) -> float:
+        tickets = [s.working_on or (s.next_job and s.next_job[0]) for s in self._seats]
+        return min((ticket.serial for ticket in tickets if ticket), default=np.inf)
+
+    def slow_down(self, slow_s: float) -> None:
+        """As with `lag`, an epoch's first result is not held up."""
+        self._slow_s = slow_s
+        for seat in self._seats:
+            seat.engine.slow_s = slow_s if seat.reached >= 0 else 0.0
+
+    def restart(self) -> None:
+        self._seats = [_Seat(s.place, s.engine, s.layers, s.on_boxes) for s in self._seats]
+
+    def exchange(self, newest: Ticket) -> Iterator[Collected]:
+        """Collects what is done, and hands the newest work to each engine that is free."""
+        for seat in self._seats:
+            yield from self._collect(seat, newest)
+            if seat.working_on:
+                continue
+            if not seat.on_boxes:
+                self._offer(seat, newest)
+            elif not seat.next_job:
+                seat.reached = self._seats[0].reached
+            if seat.next_job:
+                (ticket, boxes), seat.next_job = seat.next_job, None
+                seat.working_on, seat.offered = ticket, ticket.serial
+                seat.image = ticket.frame.image
+                self.slow_down(self._slow_s)
+                started_s = time.thread_time()
+                seat.engine.submit(ticket.frame, boxes)
+                self.submit_cpu_s += time.thread_time() - started_s
+                yield from self._collect(seat, newest)
+
+    def close(self) -> None:
+        for engine in self.engines:
+            engine.close()
+
+    def _offer(self, seat: _Seat, newest: Ticket) -> None:
+        if newest.frame.image is seat.image:  # a photo is segmented once
+            seat.reached = newest.serial
+        elif seat.offered is None or newest.serial >= seat.offered + max(self._lag, self.every):
+            seat.next_job = newest, None
+
+    def _collect(self, seat: _Seat, newest: Ticket) -> Iterator[Collected]:
+        ticket = seat.working_on
+        if not ticket or (seat.reached >= 0 and newest.serial < ticket.serial + self._lag):
+            return
+        try:
+            while (result := seat.engine.get_result()) and result.frame is not ticket.frame:
+                pass  # of an earlier epoch
+        except Exception:  # whatever it was, the next frame may go well
+            seat.working_on, seat.reached = None, ticket.serial
+            raise
+        if result:
+            seat.working_on, seat.reached = None, ticket.serial
+            for follower in (s for s in self._seats if s.on_boxes and seat.place == 0):
+                follower.next_job = ticket, result.instances
+            finder = seat.place if seat.engine.finds_instances else None
+            layers = {name: result.layers[name] for name in seat.layers}
+            found = layers, finder, result.instances
+            yield LateResult(ticket.serial, ticket.frame.captured_s, *found), result.spans

@@ -1,0 +1,169 @@
+"""Drives models and analyzer for a scene. The window runs it live, and commands frame by frame."""
+
+import sys
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from app.analysis.analyzer import Analyzer
+from app.analysis.late_result import LateResult
+from app.analysis.request import AnalysisRequest
+from app.analysis.tracking.timeline import TrackedFrame
+from app.compose.state import FrameState
+from app.core.frame import Frame
+from app.core.trace import Trace
+from app.runtime.alignment import Aligner
+from app.runtime.assets import AssetCache
+from app.runtime.intake import Inferred, Intake
+from app.runtime.models import Models, Ticket
+from app.runtime.requests import layers_for, request_for, suited_scene
+from app.runtime.timing import Timing
+from app.scene.scene import Scene
+from app.scene.scene_file import load_scene
+from app.scene.settings import AUTO, Settings
+from app.sources.source import Source
+
+CATCH_UP = 12  # frames that a late result is carried in one step
+NO_SCENE = Scene()
+
+
+class Pipeline:
+    """One thread at a time may use it. Time is passed in, so tests need no clock.
+
+    `layers` are made even if the scene has no use for them. In `real_time`, work on one frame is
+    bounded, and frames above the tracking rate are passed through. With `on_loaded`, objects load
+    in the background.
+    """
+
+    def __init__(
+        self,
+        models: Models,
+        settings: Settings,
+        layers: Collection[str] = (),
+        real_time: bool = True,
+        on_loaded: Callable[[], object] | None = None,
+    ) -> None:
+        self.settings = settings
+        self.assets, self.timing, self.trace = AssetCache(on_loaded), Timing(real_time), Trace()
+        self.expects_model = False  # one is loading, so hide what it would hide
+        self.results = 0
+        self._layers, self._real_time = set(layers), real_time
+        self._intake = Intake(models, self.trace)
+        self._request = AnalysisRequest()
+        self._start(None, mirrored=False)
+        self.scene_name = name = settings.scene.name
+        self.stage(name, None if name == AUTO else load_scene(name))
+        self.change(settings)
+
+    def close(self) -> None:
+        self.assets.close()
+
+    @property
+    def models(self) -> Models:
+        return self._intake.models
+
+    @property
+    def tracked(self) -> int:
+        """How many frames have been looked at."""
+        return self._intake.serial
+
+    @property
+    def catching_up(self) -> bool:
+        return self._analyzer.catching_up
+
+    @property
+    def next_due_s(self) -> float | None:
+        return self.timing.next_due_s(self.settings.occlusion.timing, self.models.reached)
+
+    def change(self, settings: Settings) -> None:
+        self.settings = settings
+        self.models.slow_down(settings.model.slow_s)
+        self._ask()
+
+    def stage(self, name: str, scene: Scene | None) -> None:
+        """With no scene, the masks choose one."""
+        self._automatic, found = not scene, self._analyzer.latest_results
+        if name != self.scene_name or not scene:
+            self._aligner.forget_guess()
+        self.scene_name, self.scene = name, scene
+        if not scene and found and found.keys() >= self.models.layers:
+            self.scene_name = suited_scene(found)
+            self.scene = load_scene(self.scene_name)
+        self._ask()
+
+    def new_source(self, source: Source, mirrored: bool = False) -> None:
+        self._start(source, mirrored)
+        if self._automatic:
+            self.stage(AUTO, None)
+
+    def use(self, models: Models) -> None:
+        self._intake.models = models
+        self._analyzer.forget_results()
+        if self._automatic and self.scene and {*self.scene.needs} - models.layers:
+            self.stage(AUTO, None)
+        self.change(self.settings)
+
+    def step(self, frame: Frame | None, now_s: float) -> list[FrameState]:
+        """Takes a new frame, if there is one, and gives the states of those that are due."""
+        return self.advance(self.infer(frame), now_s)
+
+    def infer(self, frame: Frame | None) -> Inferred:
+        """The first half of a step. It shares nothing with the second, so it may run ahead."""
+        period_s = 1 / self.settings.tracking.max_rate_hz if self._real_time else 0.0
+        return self._intake.take(frame and self._request.with_lens(frame), period_s)
+
+    def advance(self, inferred: Inferred, now_s: float) -> list[FrameState]:
+        if inferred.ticket:
+            with self.trace.timing("tracking"):
+                self.timing.add(self._observed(inferred.ticket))
+        for result in inferred.results:
+            self.receive(result)
+        if inferred.error:
+            raise inferred.error
+        due = self.timing.due(self.settings.occlusion.timing, inferred.reached, now_s)
+        states = [self._state(tracked) for tracked in due]
+        self._analyzer.forget_before(inferred.oldest_awaited)
+        return states
+
+    def receive(self, result: LateResult) -> None:
+        self.results += 1
+        self._analyzer.receive(result)
+        if not self.scene:
+            self.stage(AUTO, None)
+
+    def again(self) -> FrameState | None:
+        """The last frame, with any result or setting that has come since."""
+        return self._state(self.shown) if self.shown else None
+
+    def _start(self, source: Source | None, mirrored: bool) -> None:
+        self._analyzer = Analyzer(self._request, CATCH_UP if self._real_time else sys.maxsize)
+        self._aligner, self._mirrored = Aligner(source), mirrored
+        self.shown: TrackedFrame | None = None
+        self._intake.restart()
+        self.timing.restart()
+
+    def _ask(self) -> None:
+        scene = self.scene or NO_SCENE
+        layers = (self._layers | layers_for(scene)) & self.models.layers
+        self._request = request_for(scene, self.settings, layers)
+        self._analyzer.ask(self._request)
+
+    def _observed(self, ticket: Ticket) -> TrackedFrame:
+        last = self._analyzer.newest
+        if last and last.serial == ticket.serial:
+            return replace(last, frame=ticket.frame)
+        if last and not ticket.frame.continues(last.frame):
+            self.shown = None
+            self.timing.restart()
+        return self._analyzer.observe(*ticket)
+
+    def _state(self, tracked: TrackedFrame) -> FrameState:
+        self.shown, scene, settings = tracked, self.scene or NO_SCENE, self.settings
+        with self.trace.timing("masks"):
+            analysis = self._analyzer.step(tracked)
+        assets = self.assets.at(scene, settings, self._aligner.tags, tracked.frame.time_s)
+        survey = assets.ready.get(scene.farm.id) if scene.farm else None
+        alignment = self._aligner.at(analysis, scene, settings, survey)
+        mirrored = self._mirrored if settings.source.mirror is None else settings.source.mirror
+        missing = (scene.layers & self.models.layers) - analysis.layers.masks.keys()
+        awaits_masks = settings.occlusion.enabled and bool(self.expects_model or missing)
+        return FrameState(analysis, scene, settings, alignment, assets, mirrored, awaits_masks)

@@ -1,0 +1,58 @@
+"""Other scenes on the frame and masks that are already there, for thumbnails."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from app.analysis.late_result import LateResult
+from app.analysis.people.people import BodyPart, People
+from app.compose.state import FrameState
+from app.core import space
+from app.core.camera import Anchor
+from app.core.images import resized, size_within
+from app.core.instance import Layer
+from app.core.layers import MASKS
+from app.runtime.models import Models
+from app.runtime.pipeline import Pipeline
+from app.scene.scene import Scene
+from app.scene.settings import ModelSettings, Settings
+
+ROOM = (640, 640)
+STAND_IN_DISTANCE_M = 0.9
+STAND_IN_PARTS = {
+    "head": BodyPart(np.array([0, 1, 0]), 1.0),
+    "left_hand": BodyPart(np.array([0.22, 1, -0.11]), 1.0),
+    "right_hand": BodyPart(np.array([-0.22, 1, -0.11]), 1.0),
+}
+STAND_IN_MARKER = Anchor(space.pose(space.rotation(0, 25), (0, 0.55, -0.1)))
+
+
+def preview(state: FrameState, scene: Scene) -> FrameState:
+    image = resized(state.frame.image, size_within(state.frame.size, ROOM))
+    frame = replace(state.frame, image=image, time_s=0.0)
+    found = state.analysis.layers.latest_results
+    layers = {name: Layer(confidence) for name, confidence in found.items() if name in MASKS}
+    settings = Settings().changed({"occlusion.timing": "live", "source.mirror": state.mirrored})
+    no_models = Models(ModelSettings(names=()))
+    no_models.layers = set(layers)
+    with closing(Pipeline(no_models, settings, real_time=False)) as pipeline:
+        pipeline.stage("", scene)
+        inferred = pipeline.infer(frame)
+        results = [LateResult(pipeline.tracked, frame.captured_s, layers)]
+        return pipeline.advance(inferred._replace(results=results), frame.captured_s)[0]
+
+
+def imagined(state: FrameState) -> FrameState:
+    """For a scene that the picture does not suit: nothing hides it, and its anchors are made up."""
+    seen = state.analysis.people
+    people = People(
+        parts=STAND_IN_PARTS | dict(seen.parts), distance_m=seen.distance_m or STAND_IN_DISTANCE_M
+    )
+    marker = state.analysis.marker or STAND_IN_MARKER
+    return replace(
+        state,
+        analysis=replace(state.analysis, people=people, marker=marker),
+        settings=state.settings.changed({"occlusion.enabled": False}),
+        awaits_masks=False,
+    )

@@ -1,0 +1,45 @@
+"""What a scene needs of the analysis, and which scene suits a picture."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from app.analysis.people.people import PARTS
+from app.analysis.request import AnalysisRequest, MaskSteps
+from app.editing.placement import is_of_a_person, share_of
+from app.scene.scene import Scene
+from app.scene.settings import Settings
+
+INDOOR_SKY = 0.005  # of the frame
+
+
+def layers_for(scene: Scene) -> set[str]:
+    layers = set(scene.layers)
+    if scene.farm:  # the sea hides nothing before its horizon
+        layers.add("water")
+    if scene.anchors.intersection(PARTS):
+        layers.add("person")
+    return layers
+
+
+def request_for(scene: Scene, settings: Settings, layers: Collection[str]) -> AnalysisRequest:
+    wanted = settings.occlusion
+    return AnalysisRequest(
+        frozenset(layers),
+        MaskSteps(wanted.carry, wanted.panorama, wanted.extend, wanted.steady, wanted.refine),
+        settings.camera.fov_deg,
+        follows_camera=settings.tracking.enabled,
+        keeps_origin=bool(scene.farm),  # its alignment is the user's work
+        marker_size_m=settings.scene.marker_size_m if "marker" in scene.anchors else None,
+        light=settings.light.match and any(obj.lit_by_picture for obj in scene.objects),
+        grain=settings.light.grain,
+    )
+
+
+def suited_scene(found: Mapping[str, np.ndarray]) -> str:
+    if "depth" in found:
+        return "room"
+    if "sky" not in found or is_of_a_person(found):
+        return "orbit"
+    # Indoors with nobody there yet, a person is likelier to come than the sky.
+    return "orbit" if "person" in found and share_of(found, "sky") < INDOOR_SKY else "wind-farm"

@@ -1,0 +1,120 @@
+"""What every object has, and what each kind must say of itself for the rest of Hinter.
+
+An object's `asset` is what its loader gave for the present time, or None.
+"""
+
+import itertools
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from app.core import space
+from app.core.files import Record
+from app.core.layers import HiderName
+from app.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
+
+AnchorName = Literal["screen", "world", "head", "left_hand", "right_hand", "marker"]
+Level = Annotated[int, Field(ge=0, le=255)]
+Colour = tuple[Level, Level, Level]
+CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+WITHIN = np.array(list(itertools.product((0.1, 0.5, 0.9), repeat=3)))  # shares of a box
+CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.radians(range(0, 360, 15))])
+UPRIGHT_CIRCLE = CIRCLE[:, [0, 2, 1]]
+KINDS: list[type["SceneObject"]] = []
+
+
+class SceneObject(Record):
+    """A subclass that declares `kind` as a Literal is a kind that scene files may name."""
+
+    id: str
+    visible: bool = True
+    hidden_by: tuple[HiderName, ...] = ("sky", "person")
+
+    if TYPE_CHECKING:
+
+        @property
+        def kind(self) -> str: ...
+        @property
+        def anchor(self) -> AnchorName: ...
+
+    needs_asset: ClassVar[bool] = False
+    lit_by_picture: ClassVar[bool] = True
+    casts_shadow: ClassVar[bool] = True
+    # With (1, -1) a far half and a near half are drawn apart, so that others can come between.
+    halves: ClassVar[tuple[int, ...]] = (0,)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "kind" in cls.model_fields:
+            KINDS.append(cls)
+
+    def anchor_from_object(self, time_s: float) -> np.ndarray:
+        return np.eye(4)
+
+    def box_m(self, asset: Any) -> np.ndarray:
+        """The lowest and the highest corner, in its own axes."""
+        raise NotImplementedError
+
+    def can_draw(self, asset: Any) -> bool:
+        return asset is not None or not self.needs_asset
+
+    def distance_m(self, camera_from_object: np.ndarray, asset: Any) -> float:
+        """By which objects are painted from far to near."""
+        return float(np.linalg.norm(camera_from_object[:3, 3]))
+
+    def corners_m(self, asset: Any, grown: float = 1.0) -> np.ndarray:
+        box_m = self.box_m(asset)
+        middle_m = box_m.mean(axis=0)
+        return (middle_m + (box_m - middle_m) * grown)[CORNERS, (0, 1, 2)]
+
+    def outline_m(self, camera_from_object: np.ndarray, asset: Any) -> np.ndarray | None:
+        """Points before the camera whose hull is what a click selects. None if none does."""
+        return space.moved(self.corners_m(asset), camera_from_object)
+
+    def probes_m(self, asset: Any) -> np.ndarray:
+        """A few points, in its own axes, that tell whether any of it shows."""
+        box_m = self.box_m(asset)
+        return box_m[0] + WITHIN * np.ptp(box_m, axis=0)
+
+    def footprint_m(self, asset: Any) -> np.ndarray:
+        """How far the part that darkens the ground reaches from its middle, along each axis."""
+        return np.ptp(self.box_m(asset), axis=0) / 2
+
+
+class PlacementStyle(NamedTuple):
+    """How a new object of a kind likes to be placed."""
+
+    flat: bool = False  # it faces the camera, and goes behind a person rather than around them
+    wide: bool = False  # it is sized by the picture's width, and centred across it
+    spins: bool = False  # in an orbit
+    centred: bool = False  # its origin is in its middle, so on a marker it must be lifted
+    takes_a_spot: bool = False  # so that the next one keeps clear of it
+    heading_deg: float = 0.0
+
+
+class Placed(SceneObject):
+    """An object that the user can move, turn and resize."""
+
+    anchor: AnchorName = "world"
+    position_m: tuple[Offset, Offset, Offset] = (0, 0, 0)
+    rotation_deg: tuple[float, float, float] = (0, 0, 0)  # heading, pitch, roll
+    scale: Length = 1.0
+    orbit: Orbit | None = None
+    bob: Bob | None = None
+    fly_by: FlyBy | None = None
+    spin: Spin | None = None
+
+    placement: ClassVar[PlacementStyle] = PlacementStyle()
+
+    def anchor_from_object(self, time_s: float) -> np.ndarray:
+        position_m = np.array(self.position_m, float)
+        for motion in (self.orbit, self.bob, self.fly_by):
+            if motion:
+                position_m += motion.offset_m(time_s)
+        turn = space.rotation(*self.rotation_deg) * self.scale
+        return space.pose(turn @ self.spin.turn(time_s) if self.spin else turn, position_m)
+
+    def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
+        """The changes that make it about `size_m` across, and stand on its origin if it can."""
+        return {"scale": size_m / float(np.ptp(self.box_m(None), axis=0).max())}

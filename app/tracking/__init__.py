@@ -1,1 +1,0 @@
-"""How the picture moved: optical flow, the camera's rotation, heads and markers."""

@@ -1,0 +1,1 @@
+"""What the pointer does on the picture. Every module here is found by itself."""

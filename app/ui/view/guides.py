@@ -1,0 +1,68 @@
+"""Marks that show with any tool: the output's framing, the horizon, and an arrow to the farm."""
+
+import itertools
+
+import numpy as np
+
+from app.compose.packet import RenderPacket
+from app.compose.state import FrameState
+from app.core import space
+from app.core.marks import AMBER, BLUE, WHITE, Mark, line
+from app.editing.gizmo import points_of
+from app.output import framing
+from app.windfarm import earth
+
+ARROW = np.array([[(-44, 0), (0, 0)], [(-16, -14), (0, 0)], [(-16, 14), (0, 0)]]) @ (1, 1j)
+
+
+def guide_marks(packet: RenderPacket, state: FrameState, with_horizon: bool) -> list[Mark]:
+    marks = _framing(packet, state)
+    if not state.awaits_masks:
+        marks += _horizon(packet, state) if with_horizon else []
+        marks += arrow(packet, state)
+    return marks
+
+
+def _as_seen(packet: RenderPacket, points_m: np.ndarray) -> np.ndarray:
+    """From the world to the camera, as the view shows it."""
+    pose = packet.camera.camera_from_world
+    return space.moved(points_m, space.MIRROR @ pose if packet.view.mirrored else pose)
+
+
+def _framing(packet: RenderPacket, state: FrameState) -> list[Mark]:
+    wanted, size = state.settings.output.framing, state.frame.size
+    if wanted == "source":
+        return []
+    corner, extent = np.reshape(framing.box_in(size, wanted), (2, 2)) / size * packet.view.size
+    corners = corner + extent * [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]
+    return [line(*ends, 0.8, WHITE) for ends in itertools.pairwise(corners)]
+
+
+def _horizon(packet: RenderPacket, state: FrameState) -> list[Mark]:
+    eye_m = state.survey.eye_above_sea_m if state.survey else state.settings.camera.eye_height_m
+    around_m = earth.seen_at_m(earth.horizon_m(eye_m), np.arange(0, 361.0), np.full(361, -eye_m))
+    pixels = points_of(packet.projection, _as_seen(packet, around_m))
+    inside = ((pixels >= 0) & (pixels <= packet.view.size)).all(axis=1)
+    return [
+        line(pixels[i], pixels[i : i + 2].mean(axis=0), 0.6, BLUE) for i in np.flatnonzero(inside)
+    ]
+
+
+def arrow(packet: RenderPacket, state: FrameState) -> list[Mark]:
+    """At the picture's edge, if no hub is in view."""
+    if not (survey := state.survey) or not len(survey.drawn):
+        return []
+    hubs_m = survey.bases_m[survey.drawn] + np.outer(
+        survey.turbines.hub_height_m[survey.drawn], (0, 0, 1)
+    )
+    hubs_m = _as_seen(packet, hubs_m)
+    pixels = points_of(packet.projection, hubs_m)
+    if ((pixels >= 0) & (pixels <= packet.view.size)).all(axis=1).any():
+        return []
+    right, forward, up = hubs_m[(hubs_m[:, 1] / np.linalg.norm(hubs_m, axis=1)).argmax()]
+    way = complex(np.arctan2(right, forward), -np.arctan2(up, np.hypot(right, forward))) or 1
+    way, half = way / abs(way), np.divide(packet.view.size, 2)
+    tip = (
+        complex(*half) + way * ((half - 24) / np.maximum(np.abs([way.real, way.imag]), 1e-6)).min()
+    )
+    return [line((a.real, a.imag), (b.real, b.imag), 3.5, AMBER) for a, b in tip + ARROW * way]

@@ -1,0 +1,185 @@
+"""The picture. A paint event draws the newest packet, unless a recording has just drawn it."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import (
+    QCoreApplication,
+    QEvent,
+    QPoint,
+    QRectF,
+    QSize,
+    QSizeF,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from app.compose.packet import RenderPacket
+from app.compose.state import FrameState
+from app.core.errors import HinterError
+from app.core.images import size_of
+from app.core.marks import Mark
+from app.core.trace import MASK_AGE, Span, Trace
+from app.output import framing
+from app.render.readback import Receiver
+from app.render.renderer import UPLOAD_S, Renderer
+from app.render.screen import Layout
+from app.runtime.adaptive_quality import LEVELS
+from app.runtime.status import Update
+from app.scene.settings import Framing
+from app.ui.view.covered import CoveredWidgets, pixels_of
+from app.ui.view.surface import Surface
+
+
+class View(QWidget):
+    failed = Signal(str)
+    laid_out = Signal()
+
+    def __init__(self, trace: Trace) -> None:
+        super().__init__()
+        self._trace = trace
+        self.setMinimumSize(240, 160)
+        self.newest: Update | None = None
+        self._outdated = True
+        self.tints_masks = False  # while they are being corrected
+        self.quality = LEVELS[0]
+        self.marks: Callable[[], Sequence[Mark]] = tuple  # in pixels of the widget
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Picture")
+        self.surface, self.covered = Surface(self._paint), CoveredWidgets(self)
+        self.covered.changed.connect(self.surface.update)
+        self._container = QWidget.createWindowContainer(self.surface, self)
+        self._container.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._container.setAcceptDrops(False)
+        self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._stand_in: QImage | None = None  # for the surface, while the window is being copied
+
+    def sizeHint(self) -> QSize:
+        return QSize(960, 540)
+
+    def picture_rect(self) -> QRectF:
+        """Where the picture lies in the widget, with its shape kept."""
+        size = QSizeF(*self.state.frame.size) if self.state else QSizeF(self.size())
+        size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
+        rect = QRectF(0, 0, size.width(), size.height())
+        rect.moveCenter(QRectF(self.rect()).center())
+        return rect
+
+    @property
+    def state(self) -> FrameState | None:
+        return self.newest.state if self.newest else None
+
+    def present(self, update: Update) -> None:
+        reshaped = not self.state or self.state.frame.size != update.state.frame.size
+        self.newest = update
+        self.redraw()
+        if reshaped:
+            self.laid_out.emit()
+
+    def redraw(self) -> None:
+        self._outdated = True
+        self.surface.update()
+
+    def paint_now(self) -> None:
+        QCoreApplication.sendEvent(self.surface, QEvent(QEvent.Type.UpdateRequest))
+
+    def widget_packet(self) -> RenderPacket:
+        """The newest, with an output in pixels of the widget, from the picture's corner."""
+        assert self.newest
+        rect = self.picture_rect()
+        size = max(round(rect.width()), 1), max(round(rect.height()), 1)
+        return self.newest.packet.at_size(size)
+
+    def image(self, packet: RenderPacket) -> np.ndarray:
+        """RGB at the packet's size, whether the window shows or not."""
+        self._outdated = True
+        return self.renderer().image(packet)
+
+    def capture(
+        self, packet: RenderPacket, size: tuple[int, int], shape: Framing, receiver: Receiver
+    ) -> None:
+        """Draws for an output. The RGBA pixels may come a few captures later."""
+        renderer = self.renderer()
+        self._draw(renderer, packet.at_size(size))
+        # The view uses this drawing too, unless scaling it down by more than half would alias.
+        is_shown = self.newest and packet is self.newest.packet
+        self._outdated = not is_shown or size[0] > 2 * self._box()[2]
+        renderer.read_later(framing.box_in(size, shape), receiver)
+
+    def finish_captures(self) -> None:
+        if self.surface.renderer:
+            self.renderer().readback.drain()
+
+    def renderer(self) -> Renderer:
+        """With its context made current."""
+        if not self.surface.renderer:
+            raise HinterError("There is no picture yet")
+        self.surface.makeCurrent()
+        return self.surface.renderer
+
+    def pixels(self) -> np.ndarray:
+        """RGBA of the view with its marks, but without the widgets on it."""
+        renderer = self.renderer()
+        return renderer.shown(self._drawn(renderer))
+
+    def window_pixels(self) -> np.ndarray:
+        """RGBA of the whole window. Qt's own copy of it would leave the native surface out."""
+        pixels = self.pixels()
+        self._stand_in = QImage(pixels.data, *size_of(pixels), QImage.Format.Format_RGBX8888)
+        self._stand_in.setDevicePixelRatio(self.devicePixelRatioF())
+        self.covered.copying = True
+        whole = self.window().grab()
+        self._stand_in, self.covered.copying = None, False
+        return pixels_of(whole.toImage())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._stand_in:
+            with QPainter(self) as painter:
+                painter.drawImage(QPoint(), self._stand_in)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._container.resize(self.size())
+        self.redraw()
+        self.laid_out.emit()
+
+    def _paint(self, renderer: Renderer) -> None:
+        layout = self._drawn(renderer)._replace(sprites=self.covered.sprites())
+        renderer.show(self.surface.defaultFramebufferObject(), layout)
+
+    def _drawn(self, renderer: Renderer) -> Layout:
+        """Brings the drawing up to date, and says where it goes."""
+        scale = self.devicePixelRatioF()
+        size = round(self.width() * scale), round(self.height() * scale)
+        if not self.newest:
+            return Layout(size, None)
+        box, packet = self._box(), self.newest.packet
+        if self._outdated:
+            self._outdated = False
+            width, height = (max(round(side * self.quality.resolution), 1) for side in box[2:])
+            packet = packet.styled(tinted=True) if self.tints_masks else packet
+            try:
+                self._draw(renderer, packet.at_size((width, height)))
+            except HinterError as error:
+                self.failed.emit(str(error))
+        return Layout(size, box, self.marks(), (), scale)
+
+    def _draw(self, renderer: Renderer, packet: RenderPacket) -> None:
+        started_s = time.perf_counter()
+        if not renderer.draw(packet.styled(samples=self.quality.samples), upload_s=UPLOAD_S):
+            QTimer.singleShot(0, self, self.redraw)
+        if renderer.context.is_software:  # which draws on other threads while this one waits
+            renderer.context.finish()
+        uploaded_s = started_s + renderer.upload_s
+        self._trace.append(Span("upload", started_s, renderer.upload_s))
+        self._trace.append(Span("drawing", uploaded_s, time.perf_counter() - uploaded_s))
+        if self.state and (age_s := self.state.analysis.layers.age_s) is not None:
+            self._trace.append(Span(MASK_AGE, started_s, age_s))
+
+    def _box(self) -> tuple[int, int, int, int]:
+        scale, rect = self.devicePixelRatioF(), self.picture_rect()
+        left, top, width, height = (round(v * scale) for v in rect.getRect())  # type: ignore[attr-defined]
+        return left, round(self.height() * scale) - top - height, max(width, 1), max(height, 1)

@@ -1,0 +1,115 @@
+import itertools
+
+import cv2
+import numpy as np
+import pytest
+
+from app.core import space
+from app.runtime.offline import offline_pipeline
+from app.scene.settings import Settings
+from app.sources.demo import Demo
+from app.sources.photo import read_photo
+from tests.footage import as_frames, figure, noisy, shaky_pan, textured, town, view, with_person
+from tests.networks import SKY
+
+TOWN, IS_SKY = town()
+
+
+def tracked(settings, images, fov_deg=45.0):
+    """For each frame: its motion, and the rotation that the world is drawn with."""
+    with offline_pipeline(settings) as pipeline:
+        return [
+            (pipeline.shown.motion, shot.anchors["world"].camera_from_anchor[:3, :3].T)
+            for shot in shots(pipeline, as_frames(images, fov_deg))
+        ]
+
+
+def errors_deg(track, rotations):
+    pairs = zip(track, rotations, strict=True)
+    return np.array(
+        [space.angle_between_deg(m.rotation, rotations[0].T @ r) for (m, _), r in pairs]
+    )
+
+
+def check_pan(settings, photo):
+    rng, rotations = np.random.default_rng(1), shaky_pan(70)
+    errors = errors_deg(
+        tracked(settings, (noisy(view(photo, r), rng, 2) for r in rotations)), rotations
+    )
+    assert errors.max() < 0.1
+    assert errors[-1] < 0.05
+
+
+def test_a_shaky_pan_and_back_under_flat_sky(keyed):
+    check_pan(keyed, TOWN)
+
+
+def test_a_shaky_pan_and_back_over_real_photos(shared):
+    for path in sorted((shared / "data/sequences/camvid_0016E5").glob("*.jpg"))[::60]:
+        photo = cv2.resize(read_photo(path)[0], None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
+        check_pan(Settings().changed({"scene.name": "empty"}), photo)
+
+
+def test_the_demos_true_rotation_is_found_with_the_real_network():
+    demo, picked = Demo(), range(0, 300, 6)
+    track = tracked(Settings().changed({"scene.name": "empty"}), map(demo.image, picked), 65)
+    assert errors_deg(track, [demo.true_rotation(index) for index in picked]).max() < 0.05
+
+
+def test_drifting_clouds_and_a_passer_by_do_not_turn_a_still_camera(keyed):
+    land, is_sky = view(TOWN, np.eye(3)), view(IS_SKY.view(np.uint8), np.eye(3), smooth=False) > 0
+    clouds, rng = textured((800, 360), np.subtract(SKY, 25), 3, 18), np.random.default_rng(0)
+
+    def picture(index):
+        image = np.where(is_sky[..., None], clouds[:, index : index + 640], land)
+        return noisy(
+            with_person(image, figure((640, 360), 12 * index, 90, 45), (12 * index, 0)), rng, 2
+        )
+
+    assert errors_deg(tracked(keyed, map(picture, range(60))), [np.eye(3)] * 60).max() < 0.05
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        np.zeros_like,
+        lambda image: np.full_like(image, 128),
+        lambda i: cv2.GaussianBlur(i, (0, 0), 6),
+    ],
+    ids=["black", "grey", "blurred"],
+)
+@pytest.mark.parametrize("speed_deg", [0.3, 2.0])
+def test_spoilt_frames_are_lost_objects_stay_and_nothing_jumps_after(keyed, spoil, speed_deg):
+    rotations = [space.rotation(speed_deg * min(index, 14) - 12) for index in range(50)]
+    images = [
+        spoil(view(TOWN, r)) if 8 <= i < 14 else view(TOWN, r) for i, r in enumerate(rotations)
+    ]
+    track = tracked(keyed, images)
+    assert [motion.lost for motion, _ in track] == [8 <= i < 14 for i in range(50)]
+    assert errors_deg(track, rotations)[14:].max() < 0.05
+    shown = [rotation for _, rotation in track]
+    assert all(np.array_equal(shown[7], rotation) for rotation in shown[8:14])
+    steps_deg = [space.angle_between_deg(a, b) for a, b in itertools.pairwise(shown[13:])]
+    assert max(steps_deg) < 0.15 * 7 * speed_deg
+    assert space.angle_between_deg(shown[-1], track[-1][0].rotation) < 0.02 * 7 * speed_deg
+
+
+def test_a_known_view_is_found_again_after_a_gap_that_nothing_bridged(keyed):
+    headings = [-20] * 3 + [None] * 3 + [22] * 10 + list(range(22, -21, -2)) + [-20] * 10
+    images = [
+        np.zeros((360, 640, 3), np.uint8)
+        if h is None
+        else view(TOWN, space.rotation(h), fov_deg=35)
+        for h in headings
+    ]
+    last, _ = tracked(keyed, images, 35)[-1]
+    assert space.angle_between_deg(last.rotation, np.eye(3)) < 0.05
+
+
+def test_a_change_of_exposure_does_not_lose_the_track(keyed):
+    images = [
+        cv2.convertScaleAbs(view(TOWN, np.eye(3)), alpha=gain) for gain in np.linspace(1, 0.6, 12)
+    ]
+    track = tracked(keyed, images)
+    assert not any(motion.lost for motion, _ in track)
+    assert errors_deg(track, [np.eye(3)] * 12).max() < 0.05

@@ -1,0 +1,93 @@
+"""The pipeline in real-time mode, on a made-up clock: `lag` plays the model's slowness."""
+
+import itertools
+from contextlib import closing
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from app.analysis.tracking.timeline import TrackedFrame
+from app.core.frame import Frame
+from app.runtime import timing
+from app.runtime.models import Models
+from app.runtime.pipeline import Pipeline
+from tests.footage import as_frames, textured, town, with_person
+from tests.networks import LAND
+
+GROUND = textured((1280, 360), LAND)
+
+
+def disc(index):
+    mask = cv2.circle(np.zeros((360, 1280), np.uint8), (100 + 20 * index, 180), 70, 1, -1)
+    return with_person(GROUND, mask > 0, (20 * index, 0))
+
+
+def play(settings, mode, lag, frames):
+    """Each shot with the time at which it came."""
+    with closing(Models(settings.model, lag=lag)) as models:
+        pipeline = Pipeline(models, settings.changed({"occlusion.timing": mode}), ["person", "sky"])
+        return pipeline, [
+            (shot, f.captured_s) for f in frames for shot in pipeline.step(f, f.captured_s + 1e-6)
+        ]
+
+
+def miss_px(shot, masks):
+    _, columns = np.nonzero(cv2.resize(masks["person"].confidence, shot.frame.size) > 0.5)
+    return abs(columns.mean() - 100 - 20 * shot.frame.index)
+
+
+def test_live_never_delays_and_shows_the_masks_age(keyed):
+    _, shown = play(keyed, "live", 3, as_frames(map(disc, range(30))))
+    assert all(shot.frame.captured_s == now_s for shot, now_s in shown)
+    assert {round(shot.mask_age_s * 30) for shot, _ in shown[6:]} == {3, 4, 5}
+    assert min(miss_px(shot, shot.stale_masks) for shot, _ in shown[6:]) > 55
+
+
+def test_synced_meets_each_mask_and_shows_every_frame_at_an_even_pace(keyed):
+    _, shown = play(keyed, "synced", 3, as_frames(map(disc, range(45))))
+    assert [shot.frame.index for shot, _ in shown] == list(range(len(shown)))
+    assert max(miss_px(shot, shot.masks) for shot, _ in shown) < 6
+    assert np.allclose(np.diff([now_s for _, now_s in shown[10:]]), 1 / 30)
+
+
+def test_the_synced_queue_is_bounded(keyed, monkeypatch):
+    monkeypatch.setattr(timing, "MAX_QUEUE_BYTES", 5 * GROUND.nbytes)
+    _, shown = play(keyed, "synced", 100, as_frames(map(disc, range(20))))
+    assert len(shown) >= 15
+
+
+@pytest.mark.parametrize(("lag", "synced"), [(1, True), (10, False)])
+def test_auto_syncs_only_with_a_quick_model(keyed, lag, synced):
+    pipeline, shown = play(keyed, "auto", lag, as_frames(map(disc, range(45))))
+    assert pipeline.timing.synced == synced
+    assert max(now_s - shot.frame.captured_s for shot, now_s in shown) < 3.1 / 30
+
+
+def test_auto_does_not_hunt_when_the_model_is_on_the_edge():
+    rng, clock, modes = np.random.default_rng(0), timing.Timing(), []
+    image = np.zeros((2, 2, 3), np.uint8)
+    done_s = np.arange(900) / 30 + rng.uniform(1.5, 2.5, 900) / 30
+    for tick in range(9000):
+        if tick % 10 == 0:
+            frame = Frame(image, time_s=tick / 300, captured_s=tick / 300)
+            clock.add(TrackedFrame(tick // 10, frame, None, None))
+        list(clock.due("auto", np.searchsorted(done_s, tick / 300) - 1, tick / 300))
+        modes.append(clock.synced)
+    assert np.count_nonzero(np.diff(modes)) <= 1
+
+
+def test_a_new_size_drops_the_old_result(keyed):
+    small = list(itertools.islice(as_frames(map(disc, range(9))), 7))
+    large = replace(small[-1], image=town((1280, 720))[0], index=7, epoch=2, captured_s=0.3)
+    _, shown = play(keyed, "live", 5, [*small, large])
+    last = shown[-1][0]
+    assert last.frame.size == (1280, 720)
+    assert last.masks["person"].confidence.max() < 0.1
+
+
+def test_a_photo_is_segmented_once_and_refined_once(keyed):
+    pipeline, shown = play(keyed, "auto", 0, as_frames([disc(0)] * 20))
+    assert (pipeline.results, len(shown)) == (1, 20)
+    assert len({id(shot.masks["person"]) for shot, _ in shown}) == 1
