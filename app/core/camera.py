@@ -55,8 +55,8 @@ class Projection:
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Unit rays through N × 2 pixels."""
-        through = np.column_stack([pixels, np.ones(len(pixels))]) @ self.ray_from_pixel.T
-        return through / np.linalg.norm(through, axis=1, keepdims=True)
+        through = pixels @ self.ray_from_pixel[:, :2].T + self.ray_from_pixel[:, 2]
+        return through / np.sqrt(np.einsum("ij,ij->i", through, through))[:, None]
 
     def places(self, points: np.ndarray) -> np.ndarray:
         return (self.pixels(points) + 0.5) / self.size

@@ -1,6 +1,8 @@
 """Rotations and poses. Every frame of reference is right-handed: x right or east, y forward or
 north, z up."""
 
+import math
+
 import numpy as np
 
 MIRROR = np.diag([-1.0, 1, 1, 1])
@@ -8,12 +10,16 @@ MIRROR = np.diag([-1.0, 1, 1, 1])
 
 def rotation(heading_deg: float, pitch_deg: float = 0.0, roll_deg: float = 0.0) -> np.ndarray:
     """Outer-from-body: turn right, then tilt up, then roll clockwise as seen from behind."""
-    angles = np.radians([heading_deg, pitch_deg, roll_deg])
-    (ch, cp, cr), (sh, sp, sr) = np.cos(angles), np.sin(angles)
-    turn = np.array([[ch, sh, 0], [-sh, ch, 0], [0, 0, 1]])
-    tilt = np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]])
-    roll = np.array([[cr, 0, sr], [0, 1, 0], [-sr, 0, cr]])
-    return turn @ tilt @ roll
+    heading, pitch, roll = map(math.radians, (heading_deg, pitch_deg, roll_deg))
+    ch, cp, cr = math.cos(heading), math.cos(pitch), math.cos(roll)
+    sh, sp, sr = math.sin(heading), math.sin(pitch), math.sin(roll)
+    return np.array(
+        [
+            [ch * cr + sh * sp * sr, sh * cp, ch * sr - sh * sp * cr],
+            [ch * sp * sr - sh * cr, ch * cp, -sh * sr - ch * sp * cr],
+            [-cp * sr, sp, cp * cr],
+        ]
+    )
 
 
 def angles_deg(matrix: np.ndarray) -> np.ndarray:
@@ -26,7 +32,8 @@ def angles_deg(matrix: np.ndarray) -> np.ndarray:
 
 def angle_between_deg(first: np.ndarray, second: np.ndarray) -> float:
     """How far one rotation is from another."""
-    return float(np.degrees(np.arccos(np.clip((np.sum(first * second) - 1) / 2, -1, 1))))
+    cosine = (float(np.vdot(first, second)) - 1) / 2
+    return math.degrees(math.acos(min(max(cosine, -1.0), 1.0)))
 
 
 def pose(turn: np.ndarray, position_m: np.ndarray | tuple[float, ...] = (0, 0, 0)) -> np.ndarray:

@@ -28,7 +28,7 @@ def coefficients(fit: Refining, confidence: np.ndarray, rgb: np.ndarray) -> np.n
     weighted = [weight * plane for plane in colour]
     products = [weight, weight * target, *weighted, *(plane * target for plane in weighted)]
     products += [weighted[i] * colour[j] for i, j in zip(FIRST, SECOND, strict=True)]
-    sums = np.array([_windowed(product, fit) for product in products])
+    sums = _windowed(products, fit)
     means = sums[1:] / sums[0]
     level, mean, with_target, squares = means[0], means[1:4], means[4:7], means[7:]
     covariance = with_target - mean * level
@@ -45,9 +45,11 @@ def coefficients(fit: Refining, confidence: np.ndarray, rgb: np.ndarray) -> np.n
     return cv2.merge([*slope, level - (slope * mean).sum(axis=0)])
 
 
-def _windowed(plane: np.ndarray, fit: Refining) -> np.ndarray:
+def _windowed(planes: list[np.ndarray], fit: Refining) -> np.ndarray:
+    """OpenCV filters one picture of many channels quicker than many pictures of one."""
     reach = 2 * round(2.2 * fit.sigma) + 1
-    return cv2.GaussianBlur(halved(plane), (reach, reach), fit.sigma)
+    cells = cv2.merge([halved(plane) for plane in planes])
+    return np.array(cv2.split(cv2.GaussianBlur(cells, (reach, reach), fit.sigma)))
 
 
 def _solved(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
