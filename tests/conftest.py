@@ -27,6 +27,9 @@ OUR_THREADS = {
     "model closer",
     "asset loader",
     "virtual camera",
+    "decoder",
+    "analysis",
+    "drawing",
 }
 
 
@@ -43,7 +46,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("HINTER_CONFIG_DIR", str(tmp_path / "config"))
     yield
     for thread in threading.enumerate():
-        if thread.name in OUR_THREADS:
+        if thread.name.partition("_")[0] in OUR_THREADS:  # a pool numbers its threads
             thread.join(10)
             assert not thread.is_alive(), f"the {thread.name} thread was left running"
 

@@ -34,7 +34,7 @@ def test_the_wheel_renders_away_from_the_checkout(tmp_path):
         assert not [name for name in wheel.namelist() if "training" in name]
         wheel.extractall(tmp_path / "site")
     script = (
-        "import app.resources, app.cli.main as m; print(app.resources.SHADERS, flush=True);"
+        "import app.core.resources as r, app.cli.main as m; print(r.SHADERS, flush=True);"
         "m.main(['render', 'demo', '-o', 'out.png'])"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}

@@ -25,30 +25,30 @@ def disc(index):
 
 
 def play(settings, mode, lag, frames):
-    """Each shot with the time at which it came."""
+    """Each state with the time at which it came."""
     with closing(Models(settings.model, lag=lag)) as models:
         pipeline = Pipeline(models, settings.changed({"occlusion.timing": mode}), ["person", "sky"])
         return pipeline, [
-            (shot, f.captured_s) for f in frames for shot in pipeline.step(f, f.captured_s + 1e-6)
+            (state, f.captured_s) for f in frames for state in pipeline.step(f, f.captured_s + 1e-6)
         ]
 
 
-def miss_px(shot, masks):
-    _, columns = np.nonzero(cv2.resize(masks["person"].confidence, shot.frame.size) > 0.5)
-    return abs(columns.mean() - 100 - 20 * shot.frame.index)
+def miss_px(state, masks):
+    _, columns = np.nonzero(cv2.resize(masks["person"].confidence, state.frame.size) > 0.5)
+    return abs(columns.mean() - 100 - 20 * state.frame.index)
 
 
 def test_live_never_delays_and_shows_the_masks_age(keyed):
     _, shown = play(keyed, "live", 3, as_frames(map(disc, range(30))))
-    assert all(shot.frame.captured_s == now_s for shot, now_s in shown)
-    assert {round(shot.mask_age_s * 30) for shot, _ in shown[6:]} == {3, 4, 5}
-    assert min(miss_px(shot, shot.stale_masks) for shot, _ in shown[6:]) > 55
+    assert all(state.frame.captured_s == now_s for state, now_s in shown)
+    assert {round(state.analysis.layers.age_s * 30) for state, _ in shown[6:]} == {3, 4, 5}
+    assert min(miss_px(state, state.analysis.layers.raw) for state, _ in shown[6:]) > 55
 
 
 def test_synced_meets_each_mask_and_shows_every_frame_at_an_even_pace(keyed):
     _, shown = play(keyed, "synced", 3, as_frames(map(disc, range(45))))
-    assert [shot.frame.index for shot, _ in shown] == list(range(len(shown)))
-    assert max(miss_px(shot, shot.masks) for shot, _ in shown) < 6
+    assert [state.frame.index for state, _ in shown] == list(range(len(shown)))
+    assert max(miss_px(state, state.analysis.layers.masks) for state, _ in shown) < 6
     assert np.allclose(np.diff([now_s for _, now_s in shown[10:]]), 1 / 30)
 
 
@@ -62,7 +62,7 @@ def test_the_synced_queue_is_bounded(keyed, monkeypatch):
 def test_auto_syncs_only_with_a_quick_model(keyed, lag, synced):
     pipeline, shown = play(keyed, "auto", lag, as_frames(map(disc, range(45))))
     assert pipeline.timing.synced == synced
-    assert max(now_s - shot.frame.captured_s for shot, now_s in shown) < 3.1 / 30
+    assert max(now_s - state.frame.captured_s for state, now_s in shown) < 3.1 / 30
 
 
 def test_auto_does_not_hunt_when_the_model_is_on_the_edge():
@@ -84,10 +84,10 @@ def test_a_new_size_drops_the_old_result(keyed):
     _, shown = play(keyed, "live", 5, [*small, large])
     last = shown[-1][0]
     assert last.frame.size == (1280, 720)
-    assert last.masks["person"].confidence.max() < 0.1
+    assert last.analysis.layers.masks["person"].confidence.max() < 0.1
 
 
 def test_a_photo_is_segmented_once_and_refined_once(keyed):
     pipeline, shown = play(keyed, "auto", 0, as_frames([disc(0)] * 20))
     assert (pipeline.results, len(shown)) == (1, 20)
-    assert len({id(shot.masks["person"]) for shot, _ in shown}) == 1
+    assert len({id(state.analysis.layers.masks["person"]) for state, _ in shown}) == 1

@@ -1,14 +1,13 @@
 """Masks as `hinter mask` writes them, on footage whose truth is known."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
 
 from app.analysis.layers.steady import steadied
+from app.compose.compose import compose, with_raw_masks
 from app.core import space
-from app.runtime.offline import offline_pipeline
+from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import Settings
 from app.sources.demo import Demo
 from tests.footage import as_frames, figure, noisy, shaky_pan, textured, town, view, with_person
@@ -26,11 +25,8 @@ def masks(renderer, keyed):
         settings = settings.changed({f"occlusion.{name}": on for name, on in stages.items()})
         with offline_pipeline(settings, lag, [layer]) as pipeline:
             pairs = [
-                [
-                    renderer.confidence(s, layer)
-                    for s in (replace(shot, masks=shot.stale_masks), shot)
-                ]
-                for shot in shots(pipeline, as_frames(images))
+                [renderer.confidence(compose(s), layer) for s in (with_raw_masks(state), state)]
+                for state in states(pipeline, as_frames(images))
             ]
         return [np.array(kind) for kind in zip(*pairs, strict=True)]
 

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
+from app.compose.anchors import anchors_of
 from app.core import space
-from app.runtime.offline import offline_pipeline
+from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import Settings
 from app.sources.demo import Demo
 from app.sources.photo import read_photo
@@ -19,8 +20,8 @@ def tracked(settings, images, fov_deg=45.0):
     """For each frame: its motion, and the rotation that the world is drawn with."""
     with offline_pipeline(settings) as pipeline:
         return [
-            (pipeline.shown.motion, shot.anchors["world"].camera_from_anchor[:3, :3].T)
-            for shot in shots(pipeline, as_frames(images, fov_deg))
+            (pipeline.shown.motion, anchors_of(state)["world"].camera_from_anchor[:3, :3].T)
+            for state in states(pipeline, as_frames(images, fov_deg))
         ]
 
 
