@@ -32,7 +32,7 @@ def staged(*objects, image=GREY, time_s=0.0, model=None, fov_deg=65.0, **changes
     with offline_pipeline(settings) as pipeline:
         pipeline.stage("", Scene(objects=[{"id": str(i), **o} for i, o in enumerate(objects)]))
         (state,) = pipeline.step(Frame(image, 0, time_s, intrinsics=Intrinsics(fov_deg)), 0)
-        for error in pipeline.assets.failures.values():
+        for error in state.assets.failures.values():
             raise error
     return state
 
