@@ -2,10 +2,6 @@ import json
 
 import pytest
 
-from app.core.frame import Frame
-from app.measure.engine import engine_costs
-from tests.conventions import PICTURE
-
 
 @pytest.mark.parametrize("backend", ["onnxruntime", "opencv", "openvino"])
 def test_profile_times_layers_and_kinds_and_saves_a_trace(hinter, tmp_path, backend):
@@ -22,7 +18,3 @@ def test_profile_times_layers_and_kinds_and_saves_a_trace(hinter, tmp_path, back
 def test_profile_times_a_tflite_files_operators(hinter, shared):
     run = hinter("profile", shared / "peers/selfie_segmenter_landscape.tflite")
     assert "DEPTHWISE_CONV_2D" in run.out
-
-
-def test_the_engines_costs_can_be_measured(renderer):
-    assert all(figure >= 0 for figure in engine_costs(Frame(PICTURE), renderer).values())

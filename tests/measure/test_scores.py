@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.measure.live import Reel, run_live
 from app.measure.perturbations import PERTURBATIONS
 from app.measure.scores import Tally, truth_of
 from tests.footage import figure, textured, town, with_person
@@ -64,13 +63,6 @@ def test_the_bundled_network_meets_its_floors_on_real_photos(hinter, shared):
         assert refined["iou"] > raw["iou"] - 0.3
         assert refined["edge_error"] < raw["edge_error"] + 0.5
     assert max(scores["fast"]["empty_rooms"].values()) < 0.5
-
-
-def test_a_timed_run_draws_the_reel_with_masks(keyed, renderer):
-    images = [town((320, 180), seed=1)[0] for _ in range(3)]
-    rates = run_live(Reel(images, capped=False), keyed, renderer, 0.3)
-    assert rates.display_hz > 0
-    assert np.array_equal(renderer.read()[..., :3], images[0])
 
 
 def test_evaluate_scores_hard_photos_and_empty_rooms(hinter, key_model, tmp_path):

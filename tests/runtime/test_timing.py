@@ -91,3 +91,23 @@ def test_a_photo_is_segmented_once_and_refined_once(keyed):
     pipeline, shown = play(keyed, "auto", 0, as_frames([disc(0)] * 20))
     assert (pipeline.results, len(shown)) == (1, 20)
     assert len({id(state.analysis.layers.masks["person"]) for state, _ in shown}) == 1
+
+
+def shown_at_ms(clock, bunch):
+    """When each of the frames that came together is due, with a look every millisecond."""
+    for serial in range(bunch):
+        frame = Frame(GROUND, time_s=serial / 30, captured_s=0)
+        clock.add(TrackedFrame(serial, frame, None, None))
+    due = [(one.serial, ms) for ms in range(200) for one in clock.due("live", bunch, ms / 1000)]
+    assert [serial for serial, _ in due] == list(range(bunch))
+    return [ms for _, ms in due]
+
+
+def test_a_bunch_of_frames_is_spread_out_so_that_each_is_seen():
+    assert shown_at_ms(timing.Timing(), 3) == pytest.approx([0, 20, 40], abs=2)
+    assert shown_at_ms(timing.Timing(spaced=False), 3) == [0, 0, 0]
+
+
+def test_a_long_backlog_is_not_played_out_late():
+    times_ms = shown_at_ms(timing.Timing(), 12)
+    assert times_ms == pytest.approx([0] * 8 + [20, 40, 60, 80], abs=4)

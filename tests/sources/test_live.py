@@ -1,4 +1,6 @@
+import itertools
 import sys
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -7,6 +9,7 @@ import numpy as np
 import pytest
 
 from app.core.errors import HinterError
+from app.runtime.meter import DropCounter
 from app.scene.settings import SourceSettings
 from app.sources import camera
 from app.sources.opening import open_source
@@ -161,3 +164,40 @@ def test_a_video_loops_pauses_and_seeks_each_time_in_a_new_epoch(tmp_path, until
         assert player.frame.image.mean() == pytest.approx(80, abs=3)
         player.pause(False)
         until(lambda: player.frame.time_s == last.time_s)
+
+
+def test_frame_numbers_run_on_through_a_loop_so_that_drops_there_count(tmp_path, until):
+    path, players, given = write_video(tmp_path / "a.mp4", [RED] * 4), [], []
+
+    def opener():
+        until(lambda: players)
+        return open_source(SourceSettings(name=str(path)))
+
+    def note():
+        given.append((players[0].frame, players[0].number_of(players[0].frame)))
+
+    players.append(player := Player(opener, note))
+    with closing(player):
+        until(lambda: len(given) >= 10)
+    frames, numbers = zip(*given[:10], strict=True)
+    assert [frame.index for frame in frames] == [0, 1, 2, 3, 0, 1, 2, 3, 0, 1]
+    assert list(numbers) == [(player.serial, before) for before in range(10)]
+    assert player.number_of(frames[0]) is None  # two loops ago
+    counter = DropCounter()
+    for shown in (0, 2, 5, 9):
+        counter.saw(numbers[shown])
+    assert counter.dropped == 6
+
+
+@pytest.mark.parametrize("kind", ["camera", "stream"])
+def test_live_times_do_not_come_from_a_clock_as_coarse_as_windows(capture, monkeypatch, kind):
+    tick_s, monotonic = 1 / 64, time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: monotonic() // tick_s * tick_s)
+    with (
+        mjpeg_stream(RED) as url,
+        open_source(SourceSettings(name="0" if kind == "camera" else url)) as source,
+    ):
+        times_s = np.array([frame.time_s for frame in itertools.islice(source.frames(), 6)])
+    ticks = np.diff(times_s) / tick_s
+    assert ticks.min() > 0
+    assert np.abs(ticks - ticks.round()).max() > 1e-3

@@ -46,7 +46,9 @@ def test_a_shaky_pan_and_back_under_flat_sky(keyed):
 
 
 def test_a_shaky_pan_and_back_over_real_photos(shared):
-    for path in sorted((shared / "data/sequences/camvid_0016E5").glob("*.jpg"))[::60]:
+    paths = sorted((shared / "data/sequences/camvid_0016E5").glob("*.jpg"))[::60]
+    assert paths
+    for path in paths:
         photo = cv2.resize(read_photo(path)[0], None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
         check_pan(Settings().changed({"scene.name": "empty"}), photo)
 
