@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from app import Engine, Frame, HinterError
-from app.core import resources
+from app.core import process, resources
 from app.inference import backends, catalogue, trial
 from app.inference.backends import onnxruntime
 from app.inference.loading import load_model
@@ -32,7 +32,9 @@ def untried(tmp_path, monkeypatch):
 
 def child_that(monkeypatch, code, on):
     script = f"import os, sys, time\nif {on!r} in sys.argv: {code}"
-    monkeypatch.setattr(trial, "CHILD", ("-c", script))
+    monkeypatch.setattr(
+        process, "command", lambda _, *given: [sys.executable, "-c", script, *given]
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from app.core import space
+from app.core.camera import Projection
 from app.core.errors import HinterError
 from app.core.frame import Intrinsics
 from app.scene import typed
@@ -128,7 +129,7 @@ def test_landmarks_find_the_camera_and_show_what_error_remains():
 
     def landmark(bearing_deg, distance_m, height_m):
         seen = earth.seen_at_m(distance_m, bearing_deg, height_m - 51.5) @ space.rotation(*true[:3])
-        point = (space.project(seen[None], Intrinsics(48).pixel_from_ray(size))[0] + 0.5) / size
+        point = Projection(Intrinsics(48).pixel_from_ray(size), size).places(seen[None])[0]
         return Landmark(
             point=point.tolist(),
             place=earth.reached(HERE, bearing_deg, distance_m),
