@@ -84,6 +84,9 @@ def bench(
 ) -> None:
     """Measure speed and memory at 1280×720."""
     settings = Settings().changed(changes | {"source.name": clip or AUTO})
+    if peers and only in (None, "offscreen"):  # before minutes of other work
+        for file in (*speed.RIVALS.values(), engine.POSE_FILE):
+            speed.peer(peers, file)
     frames = footage(clip, FRAMES)
     landscape = [frame.image for frame in frames]
     person = [frame.image for frame in footage(speaker, FRAMES)] if speaker else landscape

@@ -1,10 +1,8 @@
-"""A whole run takes many minutes, so this reads which keys the measuring code writes."""
-
 import re
 from pathlib import Path
 
 from app import measure
-from app.cli.bench import MEANINGS
+from app.cli import bench
 
 RELEASED = """
     display_ratio_plain_video display_ratio_slow_model display_ratio_busy_model
@@ -18,5 +16,13 @@ RELEASED = """
 
 
 def test_every_released_figure_keeps_its_key():
+    """A whole run takes many minutes, so this reads which keys the measuring code writes."""
     code = "".join(path.read_text("utf-8") for path in Path(measure.__file__).parent.glob("*.py"))
-    assert set(RELEASED.split()) <= set(re.findall(r'"(\w+)"', code)) & MEANINGS.keys()
+    assert set(RELEASED.split()) <= set(re.findall(r'"(\w+)"', code)) & bench.MEANINGS.keys()
+
+
+def test_a_folder_without_the_rivals_is_refused_before_any_work(hinter, tmp_path, monkeypatch):
+    monkeypatch.delattr(bench, "footage")
+    run = hinter("bench", "--peers", tmp_path)
+    assert run.status == 1
+    assert "has no TopFormer" in run.err
