@@ -36,7 +36,7 @@ def test_paths_are_relative_so_a_folder_can_move(tmp_path):
     model = {
         "id": "m",
         "kind": "model",
-        "file": tmp_path / "work/things/a.glb",
+        "file": tmp_path / "work/objects/a.glb",
         "position_m": (1, 2.5, 3),
     }
     terrain = {"farm.terrain": str(tmp_path / "work/N57W004.hgt")}
@@ -45,7 +45,7 @@ def test_paths_are_relative_so_a_folder_can_move(tmp_path):
     assert text.startswith("format = 2\n")
     assert "[1.0, 2.5, 3.0]" in text
     scene = load_scene(tmp_path / "sent/scenes/a.toml")
-    assert scene.files == [tmp_path / "sent/things/a.glb"]
+    assert scene.files == [tmp_path / "sent/objects/a.glb"]
     assert scene.settings == {"farm.terrain": str(tmp_path / "sent/N57W004.hgt")}
 
 
