@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
+from app.compose.anchors import anchors_of
 from app.core import space
-from app.runtime.offline import offline_pipeline
+from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import Settings
 from app.sources.demo import Demo
 from app.sources.photo import read_photo
@@ -19,8 +20,8 @@ def tracked(settings, images, fov_deg=45.0):
     """For each frame: its motion, and the rotation that the world is drawn with."""
     with offline_pipeline(settings) as pipeline:
         return [
-            (pipeline.shown.motion, shot.anchors["world"].camera_from_anchor[:3, :3].T)
-            for shot in shots(pipeline, as_frames(images, fov_deg))
+            (pipeline.shown.motion, anchors_of(state)["world"].camera_from_anchor[:3, :3].T)
+            for state in states(pipeline, as_frames(images, fov_deg))
         ]
 
 
@@ -45,7 +46,9 @@ def test_a_shaky_pan_and_back_under_flat_sky(keyed):
 
 
 def test_a_shaky_pan_and_back_over_real_photos(shared):
-    for path in sorted((shared / "data/sequences/camvid_0016E5").glob("*.jpg"))[::60]:
+    paths = sorted((shared / "data/sequences/camvid_0016E5").glob("*.jpg"))[::60]
+    assert paths
+    for path in paths:
         photo = cv2.resize(read_photo(path)[0], None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
         check_pan(Settings().changed({"scene.name": "empty"}), photo)
 
