@@ -18,7 +18,7 @@ class Driver:
     def __init__(self, qtbot, changes):
         self.qtbot, self.launch = qtbot, Launch(changes)
         self.window, self.bridge = self.launch.window, self.launch.bridge
-        self.view = self.window.view
+        self.view, self.editor = self.window.view, self.bridge.editor
         self.window.resize(1300, 800)
         self.window.show()
         qtbot.waitExposed(self.window)
@@ -28,13 +28,17 @@ class Driver:
 
     def ready(self):
         self.until(
-            lambda: self.view.shot and self.view.shot.latest_results and not self.view.shot.pending
+            lambda: (
+                self.view.state
+                and self.view.state.analysis.layers.latest_results
+                and not self.view.state.assets.pending
+            )
         )
         return self
 
     def settled(self):
-        self.until(lambda: self.view.shot.settings == self.bridge.settings)
-        self.until(lambda: self.bridge.session.scene in (None, self.view.shot.scene))
+        self.until(lambda: self.view.state.settings == self.editor.settings)
+        self.until(lambda: self.bridge.session.scene in (None, self.view.state.scene))
 
     def trigger(self, action):
         self.until(action.isEnabled)
@@ -59,7 +63,7 @@ class Driver:
         self.settled()
 
     def set(self, **changes):
-        self.bridge.change({key.replace("_", ".", 1): value for key, value in changes.items()})
+        self.editor.change({key.replace("_", ".", 1): value for key, value in changes.items()})
         self.settled()
 
     def screen(self):
@@ -71,7 +75,10 @@ class Driver:
         scale = self.view.devicePixelRatioF()
         left, top, width, height = (round(v * scale) for v in self.view.picture_rect().getRect())
         shown = Image.fromarray(self.screen()[top : top + height, left : left + width])
-        return np.asarray(shown.resize(self.view.shot.frame.size, Image.Resampling.BILINEAR))
+        return np.asarray(shown.resize(self.view.state.frame.size, Image.Resampling.BILINEAR))
+
+    def masks(self):
+        return self.view.state.analysis.layers.masks
 
     def message(self):
         banner = self.window.overlay.message
@@ -79,7 +86,7 @@ class Driver:
 
     def close(self):
         self.window.close()
-        self.launch.memory.save()
+        self.launch.saved_settings.save()
 
 
 @pytest.fixture

@@ -53,9 +53,9 @@ def test_each_editor_changes_its_setting_and_resets(start):
             app.qtbot.keyClicks(editor.line, typed[key] + "\r")
         else:
             editor.spin.stepBy(1)
-        app.until(lambda key=key: app.view.shot.settings.get(key) != DECLARED[key].default)
+        app.until(lambda key=key: app.view.state.settings.get(key) != DECLARED[key].default)
         panel.resets[key].click()
-        app.until(lambda key=key: app.view.shot.settings.get(key) == DECLARED[key].default)
+        app.until(lambda key=key: app.view.state.settings.get(key) == DECLARED[key].default)
     assert not app.message()
 
 
@@ -65,18 +65,18 @@ def test_changes_are_kept_for_the_next_start_but_options_are_not(start, photo, m
     app.set(light_brightness=2, camera_heading_deg=5)
     app.close()
     monkeypatch.chdir(photo.parent.parent)
-    kept = start(bare=True).ready().bridge.settings
+    kept = start(bare=True).ready().editor.settings
     assert (kept.source.name, kept.light.brightness, kept.camera.heading_deg) == (str(photo), 2, 5)
     assert (kept.view.mode, kept.model.names) == ("composite", ("fast",))
 
 
 def test_with_no_source_the_first_camera_opens_mirrored_and_says_its_mode(start, camera):
     app = start(bare=True, scene_name="empty")
-    app.until(lambda: app.window.status.source.text() == "640×480 15 fps YUYV")
+    app.until(lambda: app.window.status_line.source.text() == "640×480 15 fps YUYV")
     assert np.abs(app.picture() - IMAGE[:, ::-1].astype(int)).mean() < 3
     app.window.tabs.setCurrentWidget(app.window.panel)
     assert "Desk & Co (2)" in app.window.panel.editors["source.name"].box.currentText()
-    app.bridge.change({"source.camera_size": "1920x1080"})
+    app.editor.change({"source.camera_size": "1920x1080"})
     app.until(lambda: camera.asked[cv2.CAP_PROP_FRAME_HEIGHT] == 1080)
     camera.frozen = True
     app.until(lambda: "No new picture from camera 2" in app.window.overlay.notice.label.text())
@@ -89,32 +89,32 @@ def test_what_was_remembered_and_is_gone_gives_way(start, monkeypatch):
         'format = 1\nsource.name = "gone.mp4"\nscene.name = "x.toml"\nmodel.names = ["gone.onnx"]'
     )
     app = start(bare=True).ready()
-    assert (app.bridge.settings.source.name, app.bridge.settings.model.names) == ("demo", ("fast",))
+    assert (app.editor.settings.source.name, app.editor.settings.model.names) == ("demo", ("fast",))
     assert "gone" in app.message()
 
 
 def test_a_camera_that_is_slow_to_open_blocks_nothing(start, camera):
     app = start().ready()
     camera.may_open.clear()
-    app.bridge.change({"source.name": "2"})
+    app.editor.change({"source.name": "2"})
     app.until(lambda: "Opening" in app.window.overlay.notice.label.text())
     with mjpeg_stream(IMAGE) as url:
-        app.bridge.change({"source.name": url})
-        app.until(lambda: app.view.shot.frame.size == (640, 480) and app.view.shot.masks)
-        assert app.bridge.settings.source.name == url
-        app.until(lambda: "Mask age" in app.window.status.figures.text())
+        app.editor.change({"source.name": url})
+        app.until(lambda: app.view.state.frame.size == (640, 480) and app.masks())
+        assert app.editor.settings.source.name == url
+        app.until(lambda: "Mask age" in app.window.status_line.figures.text())
 
 
 @pytest.mark.parametrize("name", ["<b>x.mp4", "x.onnx", "x.toml"])
 def test_a_bad_dropped_file_is_named_and_the_window_carries_on(start, tmp_path, name):
     app = start().ready()
-    before = app.bridge.settings
+    before = app.editor.settings
     (tmp_path / name).write_text("not what it seems")
     app.drop(tmp_path / name)
     app.until(lambda: name in app.message())
-    index = app.view.shot.frame.index
-    app.until(lambda: app.view.shot.frame.index > index and app.view.shot.masks)
-    assert app.bridge.settings == before
+    index = app.view.state.frame.index
+    app.until(lambda: app.view.state.frame.index > index and app.masks())
+    assert app.editor.settings == before
     assert app.window.overlay.message.label.textFormat() == Qt.TextFormat.PlainText
 
 
@@ -126,12 +126,12 @@ def test_a_dropped_video_plays_pauses_and_seeks(start, tmp_path):
         ),
     )
     transport = app.window.transport
-    app.until(lambda: transport.isVisible() and app.view.shot.frame.size == (64, 48))
-    assert app.bridge.settings.camera.heading_deg is None
+    app.until(lambda: transport.isVisible() and app.view.state.frame.size == (64, 48))
+    assert app.editor.settings.camera.heading_deg is None
     transport.pause.trigger()
     app.qtbot.mouseClick(transport.slider, LEFT, pos=QPoint(transport.slider.width() * 3 // 4, 8))
     app.until(lambda: abs(np.median(app.picture()) - 180) < 8)
-    assert app.bridge.session.player.paused
+    assert app.bridge.status.source.paused
 
 
 def test_an_output_that_cannot_be_written_is_reported(start, photo):
@@ -198,8 +198,8 @@ def test_a_hung_model_stops_neither_the_picture_nor_quitting(start, monkeypatch)
     monkeypatch.setattr(Model, "infer", lambda *_: (hung.set(), freed.wait()))
     try:
         app.until(hung.is_set)
-        shown = app.view.shot.frame.captured_s
-        app.until(lambda: app.view.shot.frame.captured_s > shown + 0.5)
+        shown = app.view.state.frame.captured_s
+        app.until(lambda: app.view.state.frame.captured_s > shown + 0.5)
         assert app.window.close()
     finally:
         freed.set()
@@ -211,12 +211,12 @@ def test_an_unexpected_error_reaches_the_user_and_the_log_and_the_model_goes_on(
         with monkeypatch.context() as patch:
             patch.setattr(Model, "infer", lambda *_: 1 / 0)
             app.until(lambda: "Unexpected ZeroDivisionError" in app.message())
-        results = app.bridge.session.pipeline.results
-        app.until(lambda: app.bridge.session.pipeline.results > results + 2)
+        results = app.bridge.status.pipeline.results
+        app.until(lambda: app.bridge.status.pipeline.results > results + 2)
         threading.Thread(target=lambda: {}["lost key"]).start()
         app.until(lambda: "lost key" in app.message())
-    log = resources.log_file().read_text("utf-8")
-    assert all(word in log for word in ("Traceback", "ZeroDivisionError", "lost key"))
+    logged = resources.log_file().read_text("utf-8")
+    assert all(word in logged for word in ("Traceback", "ZeroDivisionError", "lost key"))
 
 
 def test_a_short_soak_leaks_nothing():
@@ -237,14 +237,14 @@ def test_a_pause_gives_two_models_no_work_and_they_have_no_threads_to_spin(start
     with Engine(threaded=False):
         assert psutil.Process().num_threads() <= threads
     app.window.transport.pause.trigger()
-    pipeline = app.bridge.session.pipeline
+    pipeline = app.bridge.session._pipeline  # the status does not say which frame a model has
     app.until(
         lambda: (
             pipeline.models.reached == pipeline.tracked
-            and app.window.status.figures.text() == "Paused"
+            and app.window.status_line.figures.text() == "Paused"
         )
     )
     app.qtbot.wait(400)
-    with app.qtbot.assertNotEmitted(app.bridge.shot_ready, wait=400):
+    with app.qtbot.assertNotEmitted(app.bridge.updated, wait=400):
         results = pipeline.results
     assert pipeline.results == results

@@ -6,6 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
 
 from app.output import montage
+from app.ui.tools.brush import ClickToFix, PaintSky
+from app.ui.tools.landmark import LandmarkTool
 from app.ui.view.guides import arrow
 from app.windfarm import earth
 from tests.ui.test_outputs import exported
@@ -28,7 +30,7 @@ def farm(start, odd_folder):
     dialog.crs.setText("EPSG:4647")
     assert "<i>WEA 1 stands at 54.413" in dialog.result_text.text()
     dialog.accept()
-    app.until(lambda: app.view.shot.survey and app.window.farm.table.isEnabled())
+    app.until(lambda: app.view.state.survey and app.window.farm.table.isEnabled())
     return app
 
 
@@ -40,7 +42,7 @@ def at(app, across, down):
 def test_the_view_says_what_is_assumed_and_points_to_a_farm_out_of_view(farm):
     farm.until(lambda: "level ground" in farm.window.overlay.assumed.label.text())
     assert "Position: 54.400000, 9.500000 (given)" in farm.window.farm.origins.text()
-    assert not arrow(farm.view.shot, farm.view.lens())
+    assert not arrow(farm.view.widget_packet(), farm.view.state)
     farm.set(camera_heading_deg=120)
     amber = np.argwhere(np.abs(farm.screen() - np.array([255, 191, 38])).max(axis=2) < 6)
     assert len(amber) > 200
@@ -48,31 +50,31 @@ def test_the_view_says_what_is_assumed_and_points_to_a_farm_out_of_view(farm):
 
 
 def test_turbines_are_dragged_placed_and_changed_on_the_plan(farm):
-    panel, survey = farm.window.farm, farm.view.shot.survey
+    panel, survey = farm.window.farm, farm.view.state.survey
     eye, turbine, east = (
         QPointF(*panel.plan.pixels(np.array(m))).toPoint()
         for m in ((0, 0), survey.bases_m[0], (600, 1500))
     )
     farm.drag(turbine, east, on=panel.plan)
-    farm.until(lambda: farm.view.shot.survey.bearing_deg[0] == pytest.approx(21.8, abs=1))
+    farm.until(lambda: farm.view.state.survey.bearing_deg[0] == pytest.approx(21.8, abs=1))
     panel.sizes["hub_height_m"].spin.setValue(166)
     farm.qtbot.mouseClick(panel.plan, LEFT, pos=(eye + turbine) / 2)
     farm.qtbot.mouseDClick(panel.plan, LEFT, pos=(eye + turbine) / 2)
-    farm.until(lambda: len(farm.view.shot.survey.distance_m) == 2)
-    assert farm.view.shot.survey.distance_m[1] == pytest.approx(750, abs=20)
-    assert farm.view.shot.survey.turbines.hub_height_m.tolist() == [166, 110]
+    farm.until(lambda: len(farm.view.state.survey.distance_m) == 2)
+    assert farm.view.state.survey.distance_m[1] == pytest.approx(750, abs=20)
+    assert farm.view.state.survey.turbines.hub_height_m.tolist() == [166, 110]
 
 
 def test_a_landmark_sets_the_heading(farm):
-    aligning = farm.window.aligning
-    aligning.landmark.trigger()
+    tool = farm.window.pointer.tool(LandmarkTool)
+    farm.window.pointer.switches[LandmarkTool].trigger()
     farm.click(at(farm, 0.5, 0.5))
-    aligning.dialog.place.setText("the church")
-    aligning.dialog.accept()
-    assert "LAT,LON" in aligning.dialog.said.text()
-    aligning.dialog.place.setText("{},{}".format(*earth.reached(HERE, 12, 800)))
-    aligning.dialog.accept()
-    assert farm.bridge.settings.camera.heading_deg == pytest.approx(12, abs=0.1)
+    tool.dialog.place.setText("the church")
+    tool.dialog.accept()
+    assert "LAT,LON" in tool.dialog.said.text()
+    tool.dialog.place.setText("{},{}".format(*earth.reached(HERE, 12, 800)))
+    tool.dialog.accept()
+    assert farm.editor.settings.camera.heading_deg == pytest.approx(12, abs=0.1)
     farm.until(lambda: "Remaining error: 0.00°" in farm.window.farm.origins.text())
 
 
@@ -80,15 +82,15 @@ def test_corrections_are_undone_saved_and_in_the_montage(
     farm, hinter, key_model, photo, monkeypatch
 ):
     def share():
-        return montage.visibility(farm.view.shot)[0]["share_visible"]
+        return montage.visibility(farm.view.state)[0]["share_visible"]
 
-    before, (sky, _, fix) = share(), farm.window.correcting.tools
-    fix.trigger()
+    before, switches = share(), farm.window.pointer.switches
+    switches[ClickToFix].trigger()
     farm.click(at(farm, 0.3, 0.1))
     assert share() == 0
     farm.trigger(farm.window.menus.undo)
     assert 1 > share() == before
-    sky.trigger()
+    switches[PaintSky].trigger()
     farm.drag(at(farm, 0.5, 0.3), at(farm, 0.5, 0.5), at(farm, 0.5, 0.7))
     assert share() == 1
     monkeypatch.setattr(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 from app.core.trace import STAGES
 from app.inference import catalogue
 from app.inference.pointing import Answers
+from app.scene.scene_file import load_scene
 from app.sources.demo import Demo
 from tests import conventions
 from tests.footage import write_video
@@ -22,7 +23,7 @@ def test_a_click_on_the_sky_teaches_an_unknown_model(start, tmp_path):
     Image.fromarray(image).save(tmp_path / "hills.png")
     app = start(source_name=str(tmp_path / "hills.png")).ready()
     path = conventions.ddrnet(tmp_path / "mine.onnx", count=5, sky=3, person=1, scaling="0..255")
-    app.bridge.change({"model.names": str(path)})
+    app.editor.change({"model.names": str(path)})
     app.until(
         lambda: (
             app.window.model_help.model_setup
@@ -38,28 +39,31 @@ def test_a_click_on_the_sky_teaches_an_unknown_model(start, tmp_path):
 
     app.until(lambda: pink(30) and not pink(290))
     dialog.buttons.button(QDialogButtonBox.StandardButton.Save).click()
-    app.until(lambda: app.bridge.settings.model.names == ("mine",))
+    app.until(lambda: app.editor.settings.model.names == ("mine",))
     assert catalogue.locate(path).layers["sky"].channels == (3,)
 
 
 def test_the_picture_goes_on_while_model_and_backend_change(start, tmp_path):
     app = start().ready()
-    index = app.view.shot.frame.index
+    index = app.view.state.frame.index
     path = str(conventions.yolo_pose(tmp_path / "pose.onnx"))
-    app.bridge.change({"model.names": path, "model.backend": "openvino"})
-    app.until(lambda: app.bridge.session.loading and app.view.shot.frame.index > index + 2)
-    app.until(lambda: len(app.view.shot.instances) == 2 and "boxes or keypoints" in app.message())
-    assert app.bridge.session.pipeline.scene_name == "orbit"
+    app.editor.change({"model.names": path, "model.backend": "openvino"})
+    app.until(lambda: app.bridge.status.loading and app.view.state.frame.index > index + 2)
+    app.until(
+        lambda: (
+            len(app.view.state.analysis.people.instances) == 2
+            and "boxes or keypoints" in app.message()
+        )
+    )
+    assert app.editor.scene == load_scene("orbit")
     app.window.overlay.message.button.click()
-    assert app.bridge.settings.view.overlay
+    assert app.editor.settings.view.overlay
 
 
 def test_the_timings_panel_plots_every_stage_and_saves_a_trace(start, tmp_path):
     app = start(source_name=str(write_video(tmp_path / "a.mp4", [conventions.PICTURE] * 9))).ready()
     app.window.timings.toggleViewAction().trigger()
-    app.until(
-        lambda: {span.stage for span in list(app.bridge.session.pipeline.trace)} == set(STAGES)
-    )
+    app.until(lambda: {span.stage for span in list(app.bridge.session.trace)} == set(STAGES))
     plot = app.window.timings.plot.grab().toImage()
     right = [
         plot.pixelColor(x, y)

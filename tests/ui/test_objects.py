@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication
 @pytest.mark.parametrize("key", [Qt.Key.Key_Delete, Qt.Key.Key_Backspace])
 def test_either_delete_key_deletes_the_selected_object(start, key):
     app = start(scene_name="orbit").ready()
-    objects, before = app.window.objects, app.bridge.scene.objects
+    objects, before = app.window.objects, app.editor.scene.objects
     app.window.tabs.setCurrentWidget(objects)
-    app.bridge.select(before[0].id)
+    app.editor.select(before[0].id)
     app.window.activateWindow()
     app.until(lambda: objects.delete.isEnabled() and QApplication.activeWindow())
     app.qtbot.keyClick(objects.list, key)
-    assert app.bridge.scene.objects == before[1:]
+    assert app.editor.scene.objects == before[1:]

@@ -31,13 +31,13 @@ def test_a_recording_has_the_sources_sound_in_step(start, tmp_path):
         source_loop=False,
         scene_name="empty",
     ).ready()
-    player, recording = app.bridge.session.player, app.window.recording
-    player.pause(True)
-    player.seek(0.4)
-    app.until(lambda: app.view.shot.frame.time_s == pytest.approx(0.4))
+    session, recording = app.bridge.session, app.window.recording
+    session.pause(True)
+    session.seek(0.4)
+    app.until(lambda: app.view.state.frame.time_s == pytest.approx(0.4))
     recording.record.trigger()
-    player.pause(False)
-    app.until(lambda: app.view.shot.frame.time_s > 1.5)
+    session.pause(False)
+    app.until(lambda: app.view.state.frame.time_s > 1.5)
     assert "with the source's sound" in recording.status
     recording.record.trigger()
     app.until(lambda: "Saved" in app.message())
@@ -125,11 +125,10 @@ def test_a_cancelled_export_leaves_the_earlier_file_and_no_process(start, tmp_pa
 
 def test_a_minimised_window_rests_unless_it_records(start, tmp_path):
     app = start().ready()
-    player = app.bridge.session.player
     app.window.isMinimized = lambda: True  # the test's display has no window manager
-    app.until(lambda: player.paused)
+    app.until(lambda: app.bridge.status.source.paused)
     app.window.recording.record.trigger()
-    app.until(lambda: not player.paused)
+    app.until(lambda: not app.bridge.status.source.paused)
 
 
 def test_a_snapshot_of_a_large_photo_is_at_its_full_size(start, tmp_path):

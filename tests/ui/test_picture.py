@@ -32,7 +32,7 @@ def test_rotors_keep_turning_on_a_photo(start):
     app = start().ready()
     before = objects(app)
     app.until(lambda: (objects(app) != before).sum() > 200)
-    assert app.bridge.session.pipeline.results == 1
+    assert app.bridge.status.pipeline.results == 1
 
 
 @pytest.mark.parametrize("mirror", [False, True])
@@ -59,7 +59,7 @@ def test_the_compare_divider_is_dragged_and_does_not_turn_the_camera(start):
     app.drag(middle, middle + QPoint(150, 0))
     x, y = ((middle + QPoint(150, 150)) * app.view.devicePixelRatioF()).toTuple()
     assert app.screen()[y, x - 4 : x + 5].max(axis=0).min() == 255
-    assert app.bridge.settings.camera.heading_deg is None
+    assert app.editor.settings.camera.heading_deg is None
 
 
 def test_no_sky_is_said_and_the_ghost_view_offered(start, tmp_path):
@@ -80,26 +80,27 @@ def test_the_picture_survives_resizing_floating_and_a_new_parent(start):
         return np.abs(app.picture() - IMAGE.astype(int)).mean() < 3
 
     for size in ((900, 900), (1500, 500)):
-        app.view.image(app.view.shot)
+        app.view.image(app.view.newest.packet)
         app.window.resize(*size)
         app.until(whole)
     app.window.dock.setFloating(True)
     app.until(whole)
-    other, context = QWidget(), app.view.context()
+    other = QWidget()
     app.qtbot.addWidget(other)
     QVBoxLayout(other).addWidget(app.view)
     other.resize(800, 600)
     other.show()
-    app.until(lambda: app.view.context() is not context and whole())
+    app.qtbot.waitExposed(other)
+    app.until(whole)
     app.window.centralWidget().layout().addWidget(app.view)
 
 
 def test_snapshot_recording_and_export_agree(start, hinter, key_model, tmp_path):
     video = write_video(tmp_path / "in.mp4", [IMAGE] * 3)
     app = start(source_name=str(video), source_loop=False).ready()
-    app.until(lambda: app.bridge.session.player.paused)
-    app.bridge.session.player.seek(0)
-    app.until(lambda: app.view.shot.frame.time_s == 0 and app.view.shot.masks)
+    app.until(lambda: app.bridge.status.source.paused)
+    app.bridge.session.seek(0)
+    app.until(lambda: app.view.state.frame.time_s == 0 and app.masks())
     app.window.recording.record.trigger()
     app.window.saving.snapshot.trigger()
     app.window.recording.record.trigger()

@@ -18,8 +18,8 @@ def camera(monkeypatch):
 
 
 def showing(app, source):
-    app.until(lambda: app.bridge.session.player and app.bridge.settings.source.name == source)
-    app.launch.memory.save()
+    app.until(lambda: app.bridge.status.source and app.editor.settings.source.name == source)
+    app.launch.saved_settings.save()
     return app
 
 
@@ -40,6 +40,6 @@ def test_the_demo_is_not_remembered_when_it_stands_in_for_a_camera(start, camera
 def test_the_demo_is_remembered_once_the_user_chooses_it(start, camera, photo):
     app = showing(start(bare=True, scene_name="empty"), "demo")
     for source in (str(photo), "demo"):
-        app.bridge.change({"source.name": source})
+        app.editor.change({"source.name": source})
         showing(app, source)
         assert remembered() == source

@@ -9,6 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from app.core import resources
+from app.editing.gizmo import handles_of
 from app.scene.scene_file import bundled_scenes, load_scene
 from app.ui.dialogs.gallery import ORDER
 from tests.footage import figure, textured, with_person
@@ -46,7 +47,7 @@ def reds(app):
 
 
 def handle(app, name):
-    point = app.window.selecting.handles(app.view.shot)[name]
+    point = handles_of(app.view.widget_packet(), app.editor.selected)[name]
     return (app.view.picture_rect().topLeft() + QPointF(*point)).toPoint()
 
 
@@ -56,15 +57,15 @@ def test_a_dropped_model_is_picked_dragged_and_the_drag_is_one_undo(studio):
         QPoint(*reds(studio).mean(axis=0).astype(int).tolist()),
     )
     studio.click(QPoint(middle.x(), studio.view.height() // 2 + 150))
-    assert studio.bridge.selected is None
+    assert studio.editor.selected is None
     studio.drag(middle, middle + QPoint(20, 5), middle + QPoint(60, 10))
-    assert studio.bridge.selected == "red"
+    assert studio.editor.selected == "red"
     assert reds(studio).mean(axis=0) - before == pytest.approx((60, 10), abs=3)
     studio.trigger(studio.window.menus.undo)
     assert reds(studio).mean(axis=0) == pytest.approx(before, abs=0.5)
     studio.trigger(studio.window.menus.undo)
     assert not len(reds(studio))
-    assert not studio.bridge.unsaved
+    assert not studio.editor.unsaved
     for _ in range(2):
         studio.trigger(studio.window.menus.redo)
     studio.until(lambda: len(reds(studio)))
@@ -84,8 +85,8 @@ def test_handles_scale_and_turn_and_the_wheel_pushes(studio):
     width, height = np.ptp(reds(studio), axis=0)
     assert height > 1.5 * width
     studio.drag(low := handle(studio, "turn"), low + QPoint(50, 0))
-    assert abs(studio.bridge.scene.objects[0].rotation_deg[0]) > 10
-    before_m = np.linalg.norm(studio.bridge.scene.objects[0].position_m)
+    assert abs(studio.editor.scene.objects[0].rotation_deg[0]) > 10
+    before_m = np.linalg.norm(studio.editor.scene.objects[0].position_m)
     wheel = QWheelEvent(
         QPointF(middle),
         QPointF(),
@@ -97,7 +98,7 @@ def test_handles_scale_and_turn_and_the_wheel_pushes(studio):
         False,
     )
     QApplication.sendEvent(studio.view, wheel)
-    assert np.linalg.norm(studio.bridge.scene.objects[0].position_m) / before_m == pytest.approx(
+    assert np.linalg.norm(studio.editor.scene.objects[0].position_m) / before_m == pytest.approx(
         1.08**2, rel=0.001
     )
 
@@ -108,18 +109,22 @@ def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
     studio.trigger(objects.duplicate)
     studio.until(lambda: objects.list.count() == 2 and len(reds(studio)) > 1.2 * area)
     objects.list.item(0).setCheckState(Qt.CheckState.Unchecked)
-    studio.until(lambda: not studio.view.shot.scene.objects[0].visible)
+    studio.until(lambda: not studio.view.state.scene.objects[0].visible)
     objects.list.setCurrentRow(1)
     editors = objects.inspector.editors
     for motion in ("spin", "bob", "orbit", "fly_by"):
         editors[motion].box.click()
         editors[f"{motion} period"].spin.setValue(3.5)
     editors["fly_by span"].spin.setValue(40)
-    obj = studio.bridge.scene.objects[1]
+    obj = studio.editor.scene.objects[1]
     assert {m.period_s for m in (obj.spin, obj.bob, obj.orbit, obj.fly_by)} == {3.5}
     assert np.linalg.norm(obj.fly_by.path_m) == pytest.approx(40, abs=0.01)
     studio.trigger(objects.delete)
-    assert ([t.id for t in studio.bridge.scene.objects], len(reds(studio)), studio.message()) == (
+    assert (
+        [obj.id for obj in studio.editor.scene.objects],
+        len(reds(studio)),
+        studio.message(),
+    ) == (
         ["red"],
         0,
         "",
@@ -128,22 +133,24 @@ def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
 
 def test_undo_takes_back_settings_scenes_and_sources(start, tmp_path):
     app = start().ready()
-    before = app.bridge.settings
+    before = app.editor.settings
     Image.fromarray(textured((64, 48), LAND)).save(tmp_path / "other.png")
     app.set(camera_heading_deg=7)
     app.set(scene_name="orbit")
-    app.bridge.change({"source.name": str(tmp_path / "other.png")})
-    app.until(lambda: app.view.shot.frame.size == (64, 48))
-    app.bridge.step(back=True)
+    app.editor.change({"source.name": str(tmp_path / "other.png")})
+    app.until(lambda: app.view.state.frame.size == (64, 48))
+    app.editor.step(back=True)
     app.until(
         lambda: (
-            app.view.shot.frame.size == (960, 540) and app.bridge.settings.camera.heading_deg == 7
+            app.view.state.frame.size == (960, 540) and app.editor.settings.camera.heading_deg == 7
         )
     )
     for _ in range(2):
-        app.bridge.step(back=True)
+        app.editor.step(back=True)
     app.until(
-        lambda: app.view.shot.settings == before and app.view.shot.scene == load_scene("wind-farm")
+        lambda: (
+            app.view.state.settings == before and app.view.state.scene == load_scene("wind-farm")
+        )
     )
 
 
@@ -154,7 +161,7 @@ def test_beside_a_speaker_a_model_circles_the_head_and_a_title_goes_behind(start
     app.drop(red)
     app.trigger(app.window.adding.menu.actions()[1])
     app.qtbot.keyClicks(app.window.objects.inspector.text, "MMMMMM")
-    model, title = app.bridge.scene.objects
+    model, title = app.editor.scene.objects
     assert (model.anchor, bool(model.orbit), title.text) == ("head", True, "MMMMMM")
     app.window.escape()
     app.until(lambda: (app.picture().min(axis=2) > 240).sum() > 3000)
@@ -166,7 +173,7 @@ def test_a_broken_model_is_named_and_leaves_no_trace(start, tmp_path):
     (tmp_path / "bad.glb").write_text("no")
     app.drop(tmp_path / "bad.glb")
     app.until(lambda: "bad.glb" in app.message())
-    assert (app.bridge.session.scene, app.bridge.unsaved) == (None, False)
+    assert (app.bridge.session.scene, app.editor.unsaved) == (None, False)
 
 
 def test_a_saved_scene_opens_with_its_missing_file_named_and_relinked(
@@ -176,26 +183,28 @@ def test_a_saved_scene_opens_with_its_missing_file_named_and_relinked(
     studio.trigger(studio.window.adding.menu.actions()[3])
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(red.with_name("mine")), ""))
     studio.trigger(studio.window.document.save)
-    assert (studio.bridge.scene_file, studio.bridge.unsaved) == (path, False)
+    assert (studio.editor.scene_file, studio.editor.unsaved) == (path, False)
     studio.close()
     moved = shutil.move(red, red.parent.parent / "moved.glb")
     app = start(scene_name=str(path)).ready()
     app.until(
-        lambda: "red.glb: No such file" in app.message() and "balloon" in app.view.shot.assets
+        lambda: (
+            "red.glb: No such file" in app.message() and "balloon" in app.view.state.assets.ready
+        )
     )
     assert str(path) in app.window.document.recent
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))
     app.window.overlay.message.button.click()
-    app.until(lambda: "red" in app.view.shot.assets)
+    app.until(lambda: "red" in app.view.state.assets.ready)
 
 
 def test_unsaved_work_is_asked_about(studio, monkeypatch):
     answers = [Answer.Cancel, Answer.Cancel, Answer.Discard]
     monkeypatch.setattr(QMessageBox, "question", lambda *_: answers.pop(0))
-    studio.bridge.change({"scene.name": "orbit"})
+    studio.editor.change({"scene.name": "orbit"})
     studio.window.menus.quit.trigger()
     assert studio.window.isVisible()
-    assert studio.bridge.scene.find("red")
+    assert studio.editor.scene.find("red")
     studio.window.menus.quit.trigger()
     assert not studio.window.isVisible()
     assert not list(resources.recovery_folder().glob("*"))
@@ -209,7 +218,7 @@ def test_unsaved_work_is_kept_as_it_goes_and_recovered_after_a_crash(studio, sta
     app = start().ready()
     app.window.overlay.offer.button.click()
     app.until(lambda: len(reds(app)))
-    assert app.bridge.unsaved
+    assert app.editor.unsaved
     assert not app.window.document.recover.isEnabled()
 
 
@@ -222,7 +231,7 @@ def test_the_gallery_draws_each_scene_on_the_source(start):
     assert sorted(ORDER) == bundled_scenes()
     assert all(image != thumbnails[-1] for image in thumbnails[:-1])
     gallery.list.itemActivated.emit(gallery.list.item(ORDER.index("moonrise")))
-    assert app.bridge.scene.find("moon")
+    assert app.editor.scene.find("moon")
 
 
 def test_search_themes_and_presentation(start):
@@ -237,11 +246,11 @@ def test_search_themes_and_presentation(start):
         app.set(window_theme=theme)
         app.until(
             lambda is_dark=is_dark: (
-                (window.status.grab().toImage().pixelColor(2, 2).lightness() < 100) == is_dark
+                (window.status_line.grab().toImage().pixelColor(2, 2).lightness() < 100) == is_dark
             )
         )
     window.menus.present.trigger()
     app.until(lambda: app.screen().shape == (540, 960, 3) and app.view.size() == window.size())
-    assert np.abs(app.screen() - app.view.shot.frame.image.astype(int)).mean() < 3
+    assert np.abs(app.screen() - app.view.state.frame.image.astype(int)).mean() < 3
     window.escape()
     app.until(window.menus.toolbar.isVisible)
