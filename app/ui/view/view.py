@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import (
     QCoreApplication,
     QEvent,
+    QObject,
     QPoint,
     QRectF,
     QSize,
@@ -52,6 +53,8 @@ class View(QWidget):
         self.setAccessibleName("Picture")
         self.surface, self.covered = Surface(self._paint), CoveredWidgets(self)
         self.covered.changed.connect(self.surface.update)
+        # The container takes it over. Unless PySide sees a parent, it deletes it first at exit.
+        QObject.setParent(self.surface, self)
         self._container = QWidget.createWindowContainer(self.surface, self)
         self._container.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._container.setAcceptDrops(False)
