@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from app.analysis.people.people import BodyPart
+from app.analysis.tracking.marker import marker_picture
+from app.compose.compose import compose
+from app.editing.gizmo import outline
+from app.editing.placement import SPOTS, placed_in_view, suited_anchor
+from app.scene.scene import Scene
+from tests.footage import figure, textured, town, with_person, write_video
+from tests.gltf import Builder, unlit
+from tests.networks import LAND
+
+SIZE = (640, 360)
+TOWN, IS_SKY = town(SIZE)
+ROOM = textured(SIZE, LAND)
+SPEAKER = with_person(ROOM, figure(SIZE, 320, 120, 45))
+DESK = np.full_like(ROOM, LAND)
+DESK[120:260, 250:390] = np.pad(marker_picture(100), 20, constant_values=255)[..., None]
+PICTURES = {"world": TOWN, "head": SPEAKER, "marker": DESK}
+HANDS = {name: BodyPart(np.array([0.1, 1, -0.1]), 1) for name in ("left_hand", "right_hand")}
+
+
+def new(kind, folder=None):
+    values = {"text": "Title"} if kind == "text" else {}
+    if kind == "picture":
+        Image.fromarray(TOWN).save(file := folder / "a.png")
+        values = {"file": file}
+    elif kind == "video":
+        values = {"file": write_video(folder / "a.mp4", [TOWN] * 2)}
+    elif kind == "model":
+        (builder := Builder()).square(unlit(1, 0, 0, 1))
+        values = {"file": builder.write(folder / "a.glb")}
+    return Scene(objects=[{"id": "new", "kind": kind, **values}]).objects[0]
+
+
+def box_px(state, name="new"):
+    packet = compose(state)
+    hull = outline(packet.item_of(name), packet.projection)
+    return np.array([hull.min(axis=0), hull.max(axis=0)])
+
+
+@pytest.mark.parametrize("anchor", SPOTS)
+@pytest.mark.parametrize("kind", ["planet", "balloon", "text", "picture", "video", "model"])
+def test_each_kind_lands_in_view_on_each_anchor(state_of, tmp_path, kind, anchor):
+    image, aim = PICTURES.get(anchor, SPEAKER), {"camera_heading_deg": 70, "camera_pitch_deg": 8}
+    obj = placed_in_view(new(kind, tmp_path), state_of(image, **aim), anchor)
+    state = state_of(image, obj, **aim)
+    if anchor in HANDS:  # which only a pose model finds
+        people = replace(state.analysis.people, parts=HANDS)
+        state = replace(state, analysis=replace(state.analysis, people=people))
+    box = box_px(state) / SIZE
+    assert ((box.mean(axis=0) > 0.05) & (box.mean(axis=0) < 0.95)).all()
+    assert 0.05 < np.ptp(box, axis=0).max() < 0.9
+
+
+@pytest.mark.parametrize(
+    ("image", "kind", "anchor"),
+    [
+        (TOWN, "planet", "world"),
+        (ROOM, "planet", "screen"),
+        (SPEAKER, "planet", "head"),
+        (SPEAKER, "text", "screen"),
+        (DESK, "planet", "marker"),
+    ],
+)
+def test_the_anchor_suits_the_picture(state_of, image, kind, anchor):
+    assert suited_anchor(new(kind), state_of(image)) == anchor
+
+
+def test_outdoors_objects_go_side_by_side_in_the_sky_beyond_the_skyline(state_of):
+    first = placed_in_view(new("balloon"), state_of(TOWN))
+    second = placed_in_view(new("balloon").edited(id="second"), state_of(TOWN, first))
+    state = state_of(TOWN, first, second)
+    (x, y), (second_x, _) = (box_px(state, obj.id).mean(axis=0) for obj in (first, second))
+    assert IS_SKY[round(y), round(x)]
+    assert abs(second_x - x) > 0.15 * SIZE[0]
+    assert "sky" in first.hidden_by
+    assert np.linalg.norm(first.position_m) > state.layer_distance_m("sky")
