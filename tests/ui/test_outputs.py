@@ -3,6 +3,7 @@ import multiprocessing
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog
 
 from app.sources.video import Video
@@ -63,14 +64,15 @@ def test_a_countdown_framing_and_the_mirror_switch(start, tmp_path):
     assert len(list(tmp_path.glob("made/*"))) == 1
 
 
-def test_the_whole_window_can_be_recorded(start, tmp_path):
+def test_the_whole_window_can_be_recorded_with_its_notices(start, tmp_path):
     app = start(output_content="window").ready()
-    image, middle = (
-        first_picture(recorded(app, tmp_path, 2)),
-        app.view.mapTo(app.window, app.view.rect().center()),
-    )
+    (banner := app.window.overlay.offer).say("Look", alarm=True)
+    image = first_picture(recorded(app, tmp_path, 2))
+    middle = app.view.mapTo(app.window, app.view.rect().center())
     assert image.shape[1::-1] == app.window.size().toTuple()
     assert np.abs(image[middle.y() - 150, middle.x() + 300] - IMAGE[0, 0].astype(int)).max() < 12
+    x, y = banner.mapTo(app.window, QPoint(6, banner.height() // 2)).toTuple()
+    assert image[y, x, 0] > 2 * image[y, x, 1:].astype(int).max()
 
 
 def test_the_virtual_camera_gets_the_clean_picture(start, monkeypatch):
@@ -78,12 +80,8 @@ def test_the_virtual_camera_gets_the_clean_picture(start, monkeypatch):
 
     class Driver:
         def __init__(self, **_):
-            self.send, self.close, self.device, self.native_fourcc = (
-                sent.append,
-                list,
-                lambda: "loop",
-                lambda: 0,
-            )
+            self.send, self.close = sent.append, list
+            self.device, self.native_fourcc = lambda: "loop", lambda: 0
 
     monkeypatch.setattr("pyvirtualcam.camera.BACKENDS", {"test": Driver})
     app = start(scene_name="empty").ready()
