@@ -158,13 +158,8 @@ def main() -> int:
         for key, allowed in ALLOWED.items()
         if np.median([r[key] for r in rounds[half:]]) > max(r[key] for r in rounds[:half]) + allowed
     ]
-    print(
-        told
-        if "Traceback" in told
-        else f"Grew: {', '.join(grown)}"
-        if grown
-        else "All stayed flat."
-    )
+    verdict = f"Grew: {', '.join(grown)}" if grown else "All stayed flat."
+    print(told if "Traceback" in told else verdict)
     return int(bool(grown) or "Traceback" in told)
 
 

@@ -68,15 +68,11 @@ class Adding(QObject):
         self._place()
 
     def add_farm(self, path: Path | None) -> None:
-        bridge, farm = self._bridge, Farm(id=path.stem if path else "farm", kind="farm", file=path)
-        self._new[farm.id] = bridge.editor.state.scene
-        with bridge.editor.reporting():
-            own = (
-                bridge.editor.scene
-                if bridge.editor.unsaved or bridge.editor.scene_file
-                else Scene()
-            )
-            bridge.editor.edit(with_farm(own, farm), changes={"farm.ground_m": None})
+        editor, farm = self._editor, Farm(id=path.stem if path else "farm", kind="farm", file=path)
+        self._new[farm.id] = editor.state.scene
+        with editor.reporting():
+            own = editor.scene if editor.unsaved or editor.scene_file else Scene()
+            editor.edit(with_farm(own, farm), changes={"farm.ground_m": None})
             self.added.emit(farm)
 
     def take(self, names: Sequence[str], as_objects: bool = False) -> None:
@@ -130,10 +126,8 @@ class Adding(QObject):
             waiting, self._waiting = self._waiting, []
             for obj in waiting:
                 with self._editor.reporting():
-                    before, placed = (
-                        self._editor.state.scene,
-                        placed_in_view(obj, state, others=self._editor.scene),
-                    )
+                    before = self._editor.state.scene
+                    placed = placed_in_view(obj, state, others=self._editor.scene)
                     self._editor.edit(scene := self._editor.scene.added(placed))
                     self._new[scene.objects[-1].id] = before
                     self._editor.select(scene.objects[-1].id)

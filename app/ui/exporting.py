@@ -52,10 +52,8 @@ class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, source: SourceStatus, has_farm: bool, first: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self.kind, self.seconds = (
-            QComboBox(),
-            QSpinBox(minimum=1, maximum=3600, value=10, suffix=" s"),
-        )
+        self.kind = QComboBox()
+        self.seconds = QSpinBox(minimum=1, maximum=3600, value=10, suffix=" s")
         self.kind.addItems(
             [title for title in KINDS if has_farm or KINDS[title].sheet != "wireline"]
         )
@@ -100,7 +98,8 @@ class Exporting(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        (process, progress), self.process, self.progress = (self.process, self.progress), None, None
+        process, progress = self.process, self.progress
+        self.process = self.progress = None
         if process and progress:
             progress.close()
             process.close()
@@ -121,11 +120,8 @@ class Exporting(QObject):
             dialog.open()
 
     def _choose_file(self, dialog: ExportDialog, source: SourceStatus) -> None:
-        kind, settings, scene = (
-            KINDS[dialog.kind.currentText()],
-            self._editor.settings,
-            self._editor.scene,
-        )
+        kind = KINDS[dialog.kind.currentText()]
+        settings, scene = self._editor.settings, self._editor.scene
         offered = self._saving.path("export", kind.suffix)
         offered = offered if offered.parent.is_dir() else Path.home() / offered.name
         if not (name := QFileDialog.getSaveFileName(self._view, "Export", str(offered))[0]):

@@ -23,18 +23,11 @@ ABOUT = "Hinter puts virtual things behind real ones. No picture leaves this mac
 
 class Menus:
     def __init__(self, window: "Window") -> None:
-        self._window, bridge = window, window.bridge
+        self._window, self._editor = window, window.bridge.editor
         self._checks: dict[QAction, tuple[str, Any]] = {}
-        self.undo = action(
-            window, "&Undo", partial(bridge.editor.step, back=True), Keys.Undo, "undo"
-        )
-        self.redo = action(
-            window,
-            "&Redo",
-            partial(bridge.editor.step, back=False),
-            "Ctrl+Shift+Z | Ctrl+Y",
-            "redo",
-        )
+        undo, redo = (partial(self._editor.step, back=back) for back in (True, False))
+        self.undo = action(window, "&Undo", undo, Keys.Undo, "undo")
+        self.redo = action(window, "&Redo", redo, "Ctrl+Shift+Z | Ctrl+Y", "redo")
         self.compare = self._setting("view.compare", "Ctrl+D", "compare")
         self.present = switch(window, "&Presentation", window.present, "F5", tip="The bare picture")
         self.quit = action(window, "&Quit", window.ask_to_close, "Ctrl+Q")
@@ -47,11 +40,10 @@ class Menus:
         window.addAction(action(window, "Leave", window.escape, "Esc"))
 
     def refresh(self) -> None:
-        bridge = self._window.bridge
         for item, (key, value) in self._checks.items():
-            item.setChecked(bridge.editor.settings.get(key) == value)
-        self.undo.setEnabled(bool(bridge.editor.history.past))
-        self.redo.setEnabled(bool(bridge.editor.history.future))
+            item.setChecked(self._editor.settings.get(key) == value)
+        self.undo.setEnabled(bool(self._editor.history.past))
+        self.redo.setEnabled(bool(self._editor.history.future))
 
     def _fill_bar(self) -> None:
         w = self._window
@@ -104,11 +96,11 @@ class Menus:
             bar.widgetForAction(small).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)  # type: ignore[attr-defined]
 
     def _setting(self, key: str, keys: str = "", icon: str = "") -> QAction:
-        declared, bridge = DECLARED[key], self._window.bridge
+        declared = DECLARED[key]
         made = switch(
             self._window,
             f"&{declared.title}",
-            lambda on: bridge.editor.change({key: on}),
+            lambda on: self._editor.change({key: on}),
             keys,
             icon,
             declared.description or "",
@@ -124,11 +116,7 @@ class Menus:
     def _choice(self, key: str) -> QMenu:
         menu = QMenu(DECLARED[key].title or key, self._window)
         for value in get_args(DECLARED[key].annotation):
-            made = action(
-                menu,
-                choices.worded(value),
-                partial(self._window.bridge.editor.change, {key: value}),
-            )
+            made = action(menu, choices.worded(value), partial(self._editor.change, {key: value}))
             made.setCheckable(True)
             self._checks[made] = key, value
             menu.addAction(made)

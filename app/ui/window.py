@@ -195,15 +195,14 @@ class Window(QMainWindow):
             self.objects.inspector.text.selectAll()
 
     def _show_settings(self, everything: bool = False) -> None:
-        bridge = self.bridge
+        editor = self.bridge.editor
         self._refresh_panels(everything)
         self.menus.refresh()
         self.view.surface.update()
-        if (theme := bridge.editor.settings.window.theme) != self._theme:
+        if (theme := editor.settings.window.theme) != self._theme:
             apply_theme(theme)
             self._theme = theme
-        editor = bridge.editor
-        source = choices.title_of(editor.settings.source.name) if bridge.status.source else ""
+        source = choices.title_of(editor.settings.source.name) if self.bridge.status.source else ""
         scene = editor.scene_file.name if editor.scene_file else ""
         if editor.unsaved:
             scene = f"{scene or 'Untitled'}*"

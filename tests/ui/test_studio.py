@@ -52,10 +52,8 @@ def handle(app, name):
 
 
 def test_a_dropped_model_is_picked_dragged_and_the_drag_is_one_undo(studio):
-    before, middle = (
-        reds(studio).mean(axis=0),
-        QPoint(*reds(studio).mean(axis=0).astype(int).tolist()),
-    )
+    before = reds(studio).mean(axis=0)
+    middle = QPoint(*before.astype(int).tolist())
     studio.click(QPoint(middle.x(), studio.view.height() // 2 + 150))
     assert studio.editor.selected is None
     studio.drag(middle, middle + QPoint(20, 5), middle + QPoint(60, 10))
@@ -73,11 +71,8 @@ def test_a_dropped_model_is_picked_dragged_and_the_drag_is_one_undo(studio):
 
 
 def test_handles_scale_and_turn_and_the_wheel_pushes(studio):
-    area, corner, middle = (
-        len(reds(studio)),
-        handle(studio, "corner 1"),
-        (handle(studio, "corner 0") + handle(studio, "corner 2")) / 2,
-    )
+    area, corner = len(reds(studio)), handle(studio, "corner 1")
+    middle = (handle(studio, "corner 0") + handle(studio, "corner 2")) / 2
     studio.drag(corner, middle + (corner - middle) / 2)
     assert len(reds(studio)) / area == pytest.approx(0.25, abs=0.04)
     top = handle(studio, "roll")
@@ -120,15 +115,8 @@ def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
     assert {m.period_s for m in (obj.spin, obj.bob, obj.orbit, obj.fly_by)} == {3.5}
     assert np.linalg.norm(obj.fly_by.path_m) == pytest.approx(40, abs=0.01)
     studio.trigger(objects.delete)
-    assert (
-        [obj.id for obj in studio.editor.scene.objects],
-        len(reds(studio)),
-        studio.message(),
-    ) == (
-        ["red"],
-        0,
-        "",
-    )
+    assert [obj.id for obj in studio.editor.scene.objects] == ["red"]
+    assert (len(reds(studio)), studio.message()) == (0, "")
 
 
 def test_undo_takes_back_settings_scenes_and_sources(start, tmp_path):

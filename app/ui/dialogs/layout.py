@@ -78,11 +78,8 @@ class LayoutDialog(QDialog):
         farm, works = self._answer(), False
         try:
             layout = layout_of(self._table, self._path, farm.crs, farm.columns)
-            text, works = (
-                f"{layout.names[0]} stands at {layout.lat[0]:.5f}, {layout.lon[0]:.5f}.",
-                True,
-            )
-            text = " ".join([text, *layout.problems[:1]])
+            first = f"{layout.names[0]} stands at {layout.lat[0]:.5f}, {layout.lon[0]:.5f}."
+            text, works = " ".join([first, *layout.problems[:1]]), True
         except HinterError as error:
             cause = error.cause if isinstance(error, AmbiguousError) else str(error)
             cause = cause.partition(", as in --column")[0].replace("with --crs", "above:")

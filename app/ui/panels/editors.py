@@ -119,13 +119,8 @@ class Number(ValueEditor):
         self.slider.setRange(self._along(low), self._along(high))
         self.slider.setSingleStep((self._along(high) - self._along(low)) / 100)
         self.slider.setPageStep((self._along(high) - self._along(low)) / 10)
-        self.spin.setDecimals(
-            0
-            if declared.annotation is int
-            else 2
-            if high <= 100 or low == 0.01 or unit == "°"
-            else 1
-        )
+        decimals = 2 if high <= 100 or low == 0.01 or unit == "°" else 1
+        self.spin.setDecimals(0 if declared.annotation is int else decimals)
         self.spin.setRange(low, high)
         self.spin.setSingleStep(0.05 if high <= 10 and declared.annotation is not int else 1)
         self.spin.setSuffix(unit if unit == "°" else f" {unit}".rstrip())

@@ -138,10 +138,8 @@ class FarmPanel(Page):
         return "\n".join(filter(None, [self._landmarks.error(state), *facts]))
 
     def _show_turbine(self) -> None:
-        survey, farm = (
-            self._view.state.survey if self._view.state else None,
-            self._editor.scene.farm,
-        )
+        state, farm = self._view.state, self._editor.scene.farm
+        survey = state.survey if state else None
         found = np.flatnonzero(survey.turbines.rows == self.plan.row if survey else [])
         for widget in (self._turbine, self._chosen):
             widget.setVisible(bool(len(found) and farm))

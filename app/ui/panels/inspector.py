@@ -46,11 +46,8 @@ class Inspector(Grid):
         super().__init__()
         self._editor, self._view = editor, view
         self._shown: object = None
-        self.text, self.colour, self.clip = (
-            QPlainTextEdit(tabChangesFocus=True),
-            QPushButton(),
-            QComboBox(),
-        )
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.colour, self.clip = QPushButton(), QComboBox()
         self.text.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         self.text.textChanged.connect(
             lambda: self._set("text", self.text.toPlainText()[:MAX_CHARACTERS])

@@ -85,10 +85,8 @@ class Objects(Page):
 
     def _take(self, item: QListWidgetItem) -> None:
         if obj := self._editor.scene.find(item.data(NAME)):
-            name, visible = (
-                item.text().strip() or obj.id,
-                item.checkState() == Qt.CheckState.Checked,
-            )
+            name = item.text().strip() or obj.id
+            visible = item.checkState() == Qt.CheckState.Checked
             self._listed = None
             self._editor.edit_object(obj.id, obj.edited(id=name, visible=visible))
             self._editor.select(name)

@@ -105,10 +105,8 @@ class Plan(QWidget):
 
     def _metres(self, point: QPointF) -> np.ndarray:
         size = np.array([self.width(), self.height()])
-        return (np.array(point.toTuple()) - size / 2) * (
-            1,
-            -1,
-        ) * self._span_m / size.min() + self._middle_m
+        from_middle_px = (np.array(point.toTuple()) - size / 2) * (1, -1)
+        return from_middle_px * self._span_m / size.min() + self._middle_m
 
     def _place(self, point_m: np.ndarray) -> earth.Place:
         assert self._survey

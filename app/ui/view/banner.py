@@ -53,10 +53,8 @@ class Banner(QFrame):
         else:
             self._timer.stop()
         text = text[:MAX_CHARACTERS]
-        if self.isHidden() != bool(text) and (text, caption) == (
-            self.label.text(),
-            self.button.text(),
-        ):
+        unchanged = (text, caption) == (self.label.text(), self.button.text())
+        if unchanged and self.isHidden() != bool(text):
             return
         self.label.setText(text)
         self.button.setText(caption)
