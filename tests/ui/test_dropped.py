@@ -13,14 +13,10 @@ def test_every_frame_that_is_not_shown_or_not_recorded_is_counted(start, tmp_pat
     images = [np.full((48, 64, 3), 5 * index, np.uint8) for index in range(FRAMES)]
     video = write_video(tmp_path / "in.mp4", images)
     app = start(source_name=str(video), scene_name="empty", source_loop=False).ready()
-    session, recording, status_line = (
-        app.bridge.session,
-        app.window.recording,
-        app.window.status_line,
-    )
+    session, recording = app.bridge.session, app.window.recording
 
     def dropped():
-        return status_line.meter.read(0, time.monotonic()).dropped
+        return app.window.status_line.meter.read(0, time.monotonic()).dropped
 
     def show(index):
         app.until(lambda: app.bridge.status.source.paused and shown[-1:] == [index])
@@ -38,6 +34,8 @@ def test_every_frame_that_is_not_shown_or_not_recorded_is_counted(start, tmp_pat
     show(FRAMES - 1)
     assert dropped() - before == FRAMES - len(set(shown)) > 0
 
+    written = recording.recorder.written  # a paused picture is repeated, so the last one gets in
+    app.until(lambda: recording.recorder.written > written + 1)
     recording.record.trigger()
     app.until(lambda: "Saved" in app.message())
     with Video(next(tmp_path.glob("made/*.mp4"))) as take:
