@@ -3,6 +3,7 @@ import multiprocessing
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog
 
 from app.sources.video import Video
@@ -31,13 +32,13 @@ def test_a_recording_has_the_sources_sound_in_step(start, tmp_path):
         source_loop=False,
         scene_name="empty",
     ).ready()
-    player, recording = app.bridge.session.player, app.window.recording
-    player.pause(True)
-    player.seek(0.4)
-    app.until(lambda: app.view.shot.frame.time_s == pytest.approx(0.4))
+    session, recording = app.bridge.session, app.window.recording
+    session.pause(True)
+    session.seek(0.4)
+    app.until(lambda: app.view.state.frame.time_s == pytest.approx(0.4))
     recording.record.trigger()
-    player.pause(False)
-    app.until(lambda: app.view.shot.frame.time_s > 1.5)
+    session.pause(False)
+    app.until(lambda: app.view.state.frame.time_s > 1.5)
     assert "with the source's sound" in recording.status
     recording.record.trigger()
     app.until(lambda: "Saved" in app.message())
@@ -63,14 +64,15 @@ def test_a_countdown_framing_and_the_mirror_switch(start, tmp_path):
     assert len(list(tmp_path.glob("made/*"))) == 1
 
 
-def test_the_whole_window_can_be_recorded(start, tmp_path):
+def test_the_whole_window_can_be_recorded_with_its_notices(start, tmp_path):
     app = start(output_content="window").ready()
-    image, middle = (
-        first_picture(recorded(app, tmp_path, 2)),
-        app.view.mapTo(app.window, app.view.rect().center()),
-    )
+    (banner := app.window.overlay.offer).say("Look", alarm=True)
+    image = first_picture(recorded(app, tmp_path, 2))
+    middle = app.view.mapTo(app.window, app.view.rect().center())
     assert image.shape[1::-1] == app.window.size().toTuple()
     assert np.abs(image[middle.y() - 150, middle.x() + 300] - IMAGE[0, 0].astype(int)).max() < 12
+    x, y = banner.mapTo(app.window, QPoint(6, banner.height() // 2)).toTuple()
+    assert image[y, x, 0] > 2 * image[y, x, 1:].astype(int).max()
 
 
 def test_the_virtual_camera_gets_the_clean_picture(start, monkeypatch):
@@ -78,12 +80,8 @@ def test_the_virtual_camera_gets_the_clean_picture(start, monkeypatch):
 
     class Driver:
         def __init__(self, **_):
-            self.send, self.close, self.device, self.native_fourcc = (
-                sent.append,
-                list,
-                lambda: "loop",
-                lambda: 0,
-            )
+            self.send, self.close = sent.append, list
+            self.device, self.native_fourcc = lambda: "loop", lambda: 0
 
     monkeypatch.setattr("pyvirtualcam.camera.BACKENDS", {"test": Driver})
     app = start(scene_name="empty").ready()
@@ -125,11 +123,10 @@ def test_a_cancelled_export_leaves_the_earlier_file_and_no_process(start, tmp_pa
 
 def test_a_minimised_window_rests_unless_it_records(start, tmp_path):
     app = start().ready()
-    player = app.bridge.session.player
     app.window.isMinimized = lambda: True  # the test's display has no window manager
-    app.until(lambda: player.paused)
+    app.until(lambda: app.bridge.status.source.paused)
     app.window.recording.record.trigger()
-    app.until(lambda: not player.paused)
+    app.until(lambda: not app.bridge.status.source.paused)
 
 
 def test_a_snapshot_of_a_large_photo_is_at_its_full_size(start, tmp_path):
