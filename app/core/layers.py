@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 
 class Hides(IntEnum):
-    """Where a layer hides what is farther than itself. layers.glsl has the same numbers."""
+    """Where a layer hides what is farther than itself. layers.glsl numbers masks the same."""
 
     NOTHING = 0
     OUTSIDE = 1  # all but the class: the land before the sky
     INSIDE = 2  # the class itself
-    BY_DEPTH = 3  # everywhere. Its values are no confidence, but each pixel's nearness
+    BY_DEPTH = 3  # everywhere, by each pixel's own distance. Only `depth` does
 
 
 class CarriedBy(Enum):
@@ -25,6 +25,7 @@ class CarriedBy(Enum):
 class Refining(NamedTuple):
     sigma: float  # of the guided filter's window, in cells of 4 × 4 pixels of the working image
     darkness: float = 0.0  # the weight of the belief that what is much darker is not the class
+    wary: bool = False  # of colour, where it does not tell the two sides apart
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ LAYERS: dict[str, LayerSpec] = {
         "Person",
         Hides.INSIDE,
         CarriedBy.BODIES,
-        Refining(1.5),
+        Refining(1.5, wary=True),
         distance_m=1.5,
         distance_setting="occlusion.person_distance_m",
         when_absent="Nobody in view",

@@ -11,6 +11,7 @@ from app.analysis.layers import refine
 from app.analysis.layers.carry import FAINT
 from app.analysis.layers.history import LayerHistory, LayerResult
 from app.analysis.layers.mask import Mask
+from app.analysis.layers.sharpen import sharpened
 from app.analysis.layers.steady import Stillness
 from app.analysis.request import MaskSteps
 from app.analysis.tracking.flow import STILL_PX, spread
@@ -153,6 +154,8 @@ class LayerStack:
 
 
 def _refined(spec: LayerSpec, confidence: np.ndarray, guide: np.ndarray | None) -> Mask:
+    if guide is not None and not spec.is_mask:
+        return Mask(sharpened(confidence, guide))
     if guide is None or not spec.refining or not confidence.max() > FAINT:
         return Mask(confidence)
     return Mask(confidence, refine.coefficients(spec.refining, confidence, guide))
@@ -161,7 +164,9 @@ def _refined(spec: LayerSpec, confidence: np.ndarray, guide: np.ndarray | None) 
 def _turned(mask: Mask, turn: np.ndarray) -> Mask:
     if not mask.confidence.max() > FAINT:
         return mask
-    fit = None if mask.coefficients is None else turned(mask.coefficients, turn, 0.5)
+    fit = mask.coefficients
+    if fit is not None:
+        fit = turned(fit, turn, 2 * len(fit) / len(mask.confidence))
     return Mask(turned(mask.confidence, turn, 2), fit)
 
 
