@@ -8,29 +8,55 @@ import cv2
 import torch
 
 from models.training import fast, precise
+from models.training.depth import fast as fast_depth
+from models.training.depth import precise as precise_depth
+from models.training.depth.lessons import Lessons
 from models.training.views import Views
 
 SHIPPED = Path(__file__).parents[1]
 
+
+def build_masks(asked: argparse.Namespace) -> Path:
+    views = Views(asked.photos, asked.work / "views")
+    start_from = SHIPPED / f"{asked.model}.onnx" if asked.fine_tune else None
+    if asked.model == "precise":
+        precise.train(views, asked.work, asked.steps, start_from)
+    else:
+        teacher = asked.work / "precise.onnx"
+        teacher = teacher if teacher.exists() else SHIPPED / teacher.name
+        fast.train(views, asked.work, teacher, asked.steps, start_from)
+    return Path(shutil.copy(SHIPPED / f"{asked.model}.toml", asked.work))
+
+
+def build_depth(asked: argparse.Namespace) -> Path:
+    lessons = Lessons(asked.photos, asked.work / "depth", masks=SHIPPED / "precise.onnx")
+    if asked.model == "depth/precise":
+        precise_depth.train(lessons, asked.steps)
+    else:
+        fast_depth.train(lessons, asked.steps, masks=SHIPPED / "fast.onnx")
+    return Path(shutil.copy(SHIPPED / f"{asked.model}.toml", lessons.work))
+
+
 parser = argparse.ArgumentParser("python -m models.training", description=__doc__)
-parser.add_argument("model", choices=("fast", "precise"))
-parser.add_argument("stills", type=Path, help="folder with train.txt and the photos it names")
+parser.add_argument("model", choices=("fast", "precise", "depth/fast", "depth/precise"))
+parser.add_argument(
+    "photos",
+    type=Path,
+    help="folder with train.txt and the photos it names; for depth, with stills, depth and more",
+)
 parser.add_argument("work", type=Path, help="folder for features, checkpoints and the model")
-parser.add_argument("--fine-tune", action="store_true", help="start from the shipped weights")
+parser.add_argument("--fine-tune", action="store_true", help="start from the shipped masks")
 parser.add_argument("--steps", type=int)
 asked = parser.parse_args()
-if not (asked.stills / "train.txt").is_file():
-    parser.error(f"{asked.stills} has no train.txt")
+is_depth = asked.model.startswith("depth/")
+if is_depth and asked.fine_tune:
+    parser.error("--fine-tune is for the masks only")
+for folder in (asked.photos / "stills", asked.photos / "depth") if is_depth else (asked.photos,):
+    if not (folder / "train.txt").is_file():
+        parser.error(f"{folder} has no train.txt")
 
 torch.manual_seed(0)
+torch.set_flush_denormal(True)  # the momentum of a dead channel decays into them, and they are slow
 cv2.setNumThreads(1)  # its pool would fight torch's
-views = Views(asked.stills, asked.work / "views")
-start_from = SHIPPED / f"{asked.model}.onnx" if asked.fine_tune else None
-if asked.model == "precise":
-    precise.train(views, asked.work, asked.steps, start_from)
-else:
-    teacher = asked.work / "precise.onnx"
-    teacher = teacher if teacher.exists() else SHIPPED / teacher.name
-    fast.train(views, asked.work, teacher, asked.steps, start_from)
-manifest = shutil.copy(SHIPPED / f"{asked.model}.toml", asked.work)
+manifest = build_depth(asked) if is_depth else build_masks(asked)
 print(f"Use it with: hinter --model {manifest}")

@@ -14,6 +14,8 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
 
+from models.training import photos
+
 REPO, FILE = "facebook/dinov2-small", "model.safetensors"
 PATCH, WIDTH, HEADS, GRID = 14, 384, 6, 37
 TAPS = (4, 8, 12)  # the blocks whose outputs are joined
@@ -138,3 +140,9 @@ def session(graph: onnx.ModelProto) -> onnxruntime.InferenceSession:
     published = np.fromfile(weights(), np.uint8)
     options.add_external_initializers_from_files_in_memory([FILE], [published], [len(published)])
     return onnxruntime.InferenceSession(graph.SerializeToString(), options)
+
+
+def features(backbone: onnxruntime.InferenceSession, rgb: np.ndarray) -> np.ndarray:
+    """Rows × columns × features, in half precision to save disk."""
+    (found,) = backbone.run(None, {"image": photos.normalised(rgb[None]).copy()})
+    return np.ascontiguousarray(found[0].transpose(1, 2, 0), np.float16)

@@ -24,11 +24,19 @@ class _Calibration(quantization.CalibrationDataReader):
         return next(self._feeds, None)
 
 
-def write_fast(student: nn.Module, examples: Iterable[Tensor], output: Path) -> None:
+def write_fast(
+    student: nn.Module,
+    examples: Iterable[Tensor],
+    output: Path,
+    gives: str = "logits",
+    quantised: str = "/",
+) -> None:
+    """Only nodes whose names start with `quantised` are."""
     with tempfile.TemporaryDirectory() as folder:
         exact = Path(folder, "float.onnx")
-        onnx.save(_graph(student, image=torch.zeros(1, 3, 144, 256)), exact)
+        onnx.save(_graph(student, gives, image=torch.zeros(1, 3, 144, 256)), exact)
         quantization.quant_pre_process(exact, exact, skip_symbolic_shape=True)
+        names = [node.name for node in onnx.load(exact).graph.node]
         quantization.quantize_static(
             exact,
             output,
@@ -37,15 +45,17 @@ def write_fast(student: nn.Module, examples: Iterable[Tensor], output: Path) -> 
             activation_type=quantization.QuantType.QUInt8,
             # Full 8-bit weights overflow the 16-bit sums of x86 processors without VNNI.
             reduce_range=True,
+            nodes_to_quantize=[name for name in names if name.startswith(quantised)],
             # Logits stay float: their steps would show as bands along edges.
             nodes_to_exclude=["/logits/Conv"],
         )
     onnx.checker.check_model(output)
 
 
-def write_precise(head: nn.Module, output: Path) -> None:
+def write_precise(head: nn.Module, output: Path, gives: str = "logits") -> None:
     image = torch.zeros(1, 3, 20 * dinov2.PATCH, 24 * dinov2.PATCH)
-    ours = _graph(head, image=image, features=torch.zeros(1, dinov2.FEATURES, 20, 24)).graph
+    features = torch.zeros(1, dinov2.FEATURES, 20, 24)
+    ours = _graph(head, gives, image=image, features=features).graph
     whole = dinov2.backbone()
     whole.graph.node.extend(ours.node)
     whole.graph.initializer.extend(ours.initializer)
@@ -68,15 +78,15 @@ def restored(network: nn.Module, file: Path) -> nn.Module:
     return network
 
 
-def _graph(network: nn.Module, **inputs: Tensor) -> onnx.ModelProto:
+def _graph(network: nn.Module, gives: str, **inputs: Tensor) -> onnx.ModelProto:
     file = io.BytesIO()
-    axes = {name: {2: f"{name} rows", 3: f"{name} columns"} for name in (*inputs, "logits")}
+    axes = {name: {2: f"{name} rows", 3: f"{name} columns"} for name in (*inputs, gives)}
     torch.onnx.export(
         fused(network),
         tuple(inputs.values()),
         file,  # type: ignore[arg-type]
         input_names=list(inputs),
-        output_names=["logits"],
+        output_names=[gives],
         dynamic_axes=axes,
         opset_version=17,
         dynamo=False,

@@ -1,8 +1,8 @@
-"""The training loop that both networks share. Started again, it resumes."""
+"""The training loop that all the networks share. Started again, it resumes."""
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.training import photos
+from models.training.muon import Muon
 from models.training.photos import Photo
 
 
@@ -61,7 +62,7 @@ def scores(results: Iterable[tuple[Tensor, Photo]]) -> str:
         overlap += (found & truth & known).sum((0, 1))
         union += ((found | truth) & known).sum((0, 1))
     ious = zip(photos.LAYERS, 100 * overlap / np.maximum(union, 1), strict=True)
-    return ", ".join(f"{layer} {iou:.1f}" for layer, iou in ious)
+    return "IoU of " + ", ".join(f"{layer} {iou:.1f}" for layer, iou in ious)
 
 
 def fit(
@@ -71,18 +72,31 @@ def fit(
     steps: int,
     checkpoint: Path,
     held_out: Callable[[Any], str],
+    descent: float = 0.6,
+    orthogonal: Container[str] = (),
 ) -> Any:
-    """Returns the running average of the weights. `rate_of` gives a parameter's peak rate."""
+    """Returns the running average of the weights. `rate_of` gives a parameter's peak rate.
+
+    The rate falls over the last `descent` of the steps. Muon moves the parameters named in
+    `orthogonal`, and AdamW the rest.
+    """
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     averaging = get_ema_multi_avg_fn(1 - 1 / (1 + min(steps / 30, 300)))
     average = AveragedModel(network, multi_avg_fn=averaging, use_buffers=True).eval()
-    by_rate: dict[float, list[Tensor]] = {}
-    for name, parameter in network.named_parameters():
-        if parameter.requires_grad:
-            by_rate.setdefault(rate_of(name), []).append(parameter)
-    groups = [{"params": parameters} for parameters in by_rate.values()]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
-    parts: dict[str, Any] = {"network": network, "average": average, "optimiser": optimiser}
+    learning = {name: p for name, p in network.named_parameters() if p.requires_grad}
+
+    def groups(by_muon: bool) -> list[dict[str, Any]]:
+        by_rate: dict[float, list[Tensor]] = {}
+        for name, parameter in learning.items():
+            if (name in orthogonal) == by_muon:
+                by_rate.setdefault(rate_of(name), []).append(parameter)
+        return [{"params": parameters, "peak": rate} for rate, parameters in by_rate.items()]
+
+    optimisers = {"optimiser": torch.optim.AdamW(groups(False), weight_decay=0.03, fused=True)}
+    if orthogonal:
+        optimisers["muon"] = Muon(groups(True))
+    peaks = [group.pop("peak") for each in optimisers.values() for group in each.param_groups]
+    parts: dict[str, Any] = {"network": network, "average": average, **optimisers}
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -93,13 +107,16 @@ def fit(
     losses, started = [], time.monotonic()
     for step in range(done + 1, steps + 1):
         # Flat, then down: until the descent begins, a run can be resumed with any other length.
-        pace = min(step / 100, 1, 0.01 + (1 - step / steps) / 0.6)
-        for group, peak in zip(optimiser.param_groups, by_rate, strict=True):
+        pace = min(step / 100, 1, 0.01 + (1 - step / steps) / descent)
+        every_group = [group for each in optimisers.values() for group in each.param_groups]
+        for group, peak in zip(every_group, peaks, strict=True):
             group["lr"] = peak * pace
+        network.zero_grad()
         loss = loss_at(step)
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
+        if loss.requires_grad:  # else `loss_at` has found the gradients itself
+            loss.backward()
+        for optimiser in optimisers.values():
+            optimiser.step()
         average.update_parameters(network)
         losses.append(loss.item())
         if not math.isfinite(losses[-1]):
@@ -112,5 +129,5 @@ def fit(
             print(f"step {step}, {minutes:.1f} min, loss {np.mean(losses[-100:]):.3f}", flush=True)
         if step % 1000 == 0 or step == steps:
             with torch.no_grad():
-                print(f"held-out IoU: {held_out(average.module)}", flush=True)
+                print(f"held out: {held_out(average.module)}", flush=True)
     return average.module

@@ -50,8 +50,7 @@ class Views:
             else:
                 view = photos.read(self.stills, name)
                 view = photos.resized(view, photos.size_of(view, PIXELS, dinov2.PATCH))
-            (features,) = backbone.run(None, {"image": photos.normalised(view.rgb[None]).copy()})
-            grid = np.ascontiguousarray(features[0].transpose(1, 2, 0), np.float16)
+            grid = dinov2.features(backbone, view.rgb)
             partial = self._path(name).with_suffix(".part.npz")
             partial.parent.mkdir(parents=True, exist_ok=True)
             np.savez(partial, rgb=view.rgb, truth=view.truth, known=view.known, features=grid)
