@@ -1,5 +1,5 @@
 // The occlusion rule: visible = product of (1 - hiding * nearer(layer, fragment)).
-// Up to four layers take a slot each. For slot N, STATE_N says what its textures hold, HIDES_N is
+// Up to four masks take a slot each. For slot N, STATE_N says what its textures hold, HIDES_N is
 // its rule, and FACTORS_N says whether its distance varies over the frame.
 #include "part.glsl"
 uniform sampler2D guide;
@@ -8,13 +8,16 @@ uniform sampler2D paint;  // 1 where the user says sky, and 0 where they say not
 uniform sampler2D values_0, values_1, values_2, values_3;
 uniform usampler2D labels_0, labels_1, labels_2, labels_3;
 uniform sampler2D factors_0, factors_1, factors_2, factors_3;
-uniform vec4 layer_distance_m;  // for depth, of its unit
+uniform vec4 layer_distance_m;
+uniform sampler2D depth_nearness;  // of all but sky and bodies: 1 / (1 + distance over the unit)
+uniform sampler2D depth_bodies;  // the nearest body's distance over the unit
+uniform float depth_unit_m;
 uniform float threshold;
 uniform float softness;
 uniform vec2 canvas_px;
 
 const int PLAIN = 1, REFINED = 2, LABELLED = 3;
-const int NOTHING = 0, OUTSIDE = 1, INSIDE = 2, BY_DEPTH = 3;
+const int NOTHING = 0, OUTSIDE = 1, INSIDE = 2;
 const float NEARER_SPAN = 0.02;  // of the layer's distance, to each side
 
 #define SLOT(n) HIDES_##n, STATE_##n, values_##n, labels_##n
@@ -46,11 +49,11 @@ float found_by_model(int state, sampler2D values, usampler2D labels, vec2 place)
     return clamp(dot(small(values, place), colour), 0.0, 1.0);
 }
 
-// With the user's paint. For depth it is a nearness: 1 / (1 + distance over the unit).
+// With the user's paint.
 float confidence(int hides, int state, sampler2D values, usampler2D labels, vec2 place) {
     if (hides == NOTHING) return 0.0;
     float found = found_by_model(state, values, labels, place);
-    if (HAS_PAINT == 0 || hides == BY_DEPTH) return found;
+    if (HAS_PAINT == 0) return found;
     float said = max((small(paint, place).r * 255.0 - 128.0) / 127.0, -1.0);  // -1 is "not sky"
     return hides == OUTSIDE ? mix(found, step(0.0, said), abs(said)) : found * (1.0 - max(said, 0.0));
 }
@@ -70,28 +73,51 @@ vec2 passing_one(int hides, int state, sampler2D values, usampler2D labels,
     if (hides == NOTHING) return vec2(1.0);
     float level = confidence(hides, state, values, labels, place);
     if (hides == OUTSIDE) return vec2(1.0 - (1.0 - decided(level)) * nearer(layer_m, distance_m), 1.0);
-    if (hides == INSIDE) return vec2(1.0, 1.0 - decided(level) * nearer(layer_m, distance_m));
-    return vec2(1.0, 1.0 - nearer(layer_m * (1.0 / max(level, 1e-6) - 1.0), distance_m));
+    return vec2(1.0, 1.0 - decided(level) * nearer(layer_m, distance_m));
+}
+
+float share_of(int rule, int hides, int state, sampler2D values, usampler2D labels, vec2 place) {
+    return hides == rule ? decided(confidence(hides, state, values, labels, place)) : 0.0;
+}
+
+// How much of a pixel the classes of one rule cover.
+float covered(int rule, vec2 place) {
+    return max(max(share_of(rule, SLOT(0), place), share_of(rule, SLOT(1), place)),
+               max(share_of(rule, SLOT(2), place), share_of(rule, SLOT(3), place)));
+}
+
+// Depth takes its outlines from the masks. The rest of a pixel is sky, which is infinitely far.
+vec2 body_and_background(vec2 place) {
+    float body = HAS_BODIES == 1 ? covered(INSIDE, place) : 0.0;
+    return vec2(body, (1.0 - body) * (1.0 - covered(OUTSIDE, place)));
+}
+
+float body_m(vec2 place) {
+    return HAS_BODIES == 1 ? depth_unit_m * small(depth_bodies, place).r : 0.0;
+}
+
+float background_m(vec2 place) {
+    return depth_unit_m * (1.0 / max(small(depth_nearness, place).r, 1e-6) - 1.0);
 }
 
 // The share of a fragment that a backdrop such as the sky lets through, and that the others do.
 vec2 passing(vec2 place, float distance_m) {
-    return passing_one(SLOT(0), DISTANCE(0), place, distance_m)
-         * passing_one(SLOT(1), DISTANCE(1), place, distance_m)
-         * passing_one(SLOT(2), DISTANCE(2), place, distance_m)
-         * passing_one(SLOT(3), DISTANCE(3), place, distance_m);
-}
-
-float nearness(int hides, int state, sampler2D values, usampler2D labels, vec2 place) {
-    return hides == BY_DEPTH ? small(values, place).r : 0.0;
+    vec2 shares = passing_one(SLOT(0), DISTANCE(0), place, distance_m)
+                * passing_one(SLOT(1), DISTANCE(1), place, distance_m)
+                * passing_one(SLOT(2), DISTANCE(2), place, distance_m)
+                * passing_one(SLOT(3), DISTANCE(3), place, distance_m);
+    if (HAS_DEPTH == 0) return shares;
+    vec2 before = vec2(nearer(body_m(place), distance_m), nearer(background_m(place), distance_m));
+    // A mask and depth speak of the same outline, so the stricter counts, not both.
+    float by_depth = 1.0 - dot(body_and_background(place), before);
+    return vec2(shares.x, min(shares.y, min(by_depth / max(shares.x, 1e-4), 1.0)));
 }
 
 // How much the layers hide of something far away. Depth hides it all, so it counts by its nearness.
 float far_hiding(vec2 place) {
-    if (ANY_HIDES(BY_DEPTH)) {
-        float near = nearness(SLOT(0), place) + nearness(SLOT(1), place)
-                   + nearness(SLOT(2), place) + nearness(SLOT(3), place);
-        return min(2.0 * near, 1.0);
+    if (HAS_DEPTH == 1) {
+        vec2 nearness = 1.0 / (1.0 + vec2(body_m(place), background_m(place)) / depth_unit_m);
+        return min(2.0 * dot(body_and_background(place), nearness), 1.0);
     }
     vec2 shares = passing(place, 1e9);
     return 1.0 - shares.x * shares.y;

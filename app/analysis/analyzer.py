@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from app.analysis.depth.depth import DepthTracker
 from app.analysis.frame_analysis import FrameAnalysis
 from app.analysis.late_result import LateResult
 from app.analysis.layers.history import LayerResult
@@ -64,6 +65,7 @@ class Analyzer:
         self._layers = LayerStack(self._timeline, self._catch_up)
         self._layers.want(self._request.layers)
         self._people.forget_instances()
+        self._depth = DepthTracker()
 
     def forget_before(self, serial: float) -> None:
         """No result will come for a frame before this one."""
@@ -96,9 +98,11 @@ class Analyzer:
         if late.finder is not None:
             self._people.found.add(late.serial, late.finder, late.instances)
         for name, layer in late.layers.items():
-            raw = raw_mask(LAYERS[name], layer)
+            raw = raw_mask(LAYERS[name], layer, self.newest.frame)
             confidence = resized(raw.confidence, size)
-            result = LayerResult(late.serial, late.captured_s, rotation, raw, confidence)
+            result = LayerResult(
+                late.serial, late.captured_s, rotation, raw, confidence, late.image
+            )
             self._layers.add(name, layer, result)
         if rotation is not None and (unsteady := self._layers.unsteady()) is not None:
             # An outline against the sky belongs to the land, but keep clear of it a little.
@@ -116,14 +120,19 @@ class Analyzer:
             elapsed_s = frame.time_s - analysis.frame.time_s
         layers = self._layers.at(tracked, request.steps)
         pose = self._track.pose(tracked, elapsed_s) if request.follows_camera else np.eye(4)
+        camera = Camera(frame.projection, pose)
+        people = self._people.at(tracked, layers.masks.get("person"), elapsed_s)
+        if tracked.motion.cut and self._last and tracked is not self._last[0]:
+            self._depth = DepthTracker()
         analysis = FrameAnalysis(
             frame,
-            Camera(frame.projection, pose),
+            camera,
             self._track.state(tracked),
             layers,
-            self._people.at(tracked, layers.masks.get("person"), elapsed_s),
+            people,
             self._find_marker(tracked.frame, elapsed_s),
             self._read_light(tracked),
+            self._depth.at(layers, camera, people.head_m, request.eye_height_m, elapsed_s),
         )
         self._last = tracked, request, analysis
         return analysis

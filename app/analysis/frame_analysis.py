@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from app.analysis.depth.depth import Depth
+from app.analysis.depth.ground import Ground
 from app.analysis.layers.stack import LayerSet
 from app.analysis.light import Light
 from app.analysis.people.people import People
@@ -19,3 +21,8 @@ class FrameAnalysis:
     people: People = field(default_factory=People)
     marker: Anchor | None = None
     light: Light = field(default_factory=Light)
+    depth: Depth | None = None
+
+    @property
+    def ground(self) -> Ground | None:
+        return self.depth.ground if self.depth else None

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from app.core.instance import Instance, Layer
 
 
@@ -13,3 +15,4 @@ class LateResult(NamedTuple):
     layers: dict[str, Layer]
     finder: int | None = None  # the model's place in the list, if it looks for instances
     instances: tuple[Instance, ...] = ()
+    image: np.ndarray | None = None  # that frame's

@@ -24,6 +24,7 @@ class AnalysisRequest:
     follows_camera: bool = True  # else it stays at the track's origin
     keeps_origin: bool = False  # a seek goes on from the pose that was tracked at that time
     marker_size_m: float | None = None  # with None, no marker is looked for
+    eye_height_m: float | None = None  # to scale depth by; with None, the model's unit is kept
     light: bool = False
     grain: bool = False
 

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from app.cli.console import print_json, print_table, progress
 from app.cli.options import AsJson, Changes
+from app.measure.depths import count_depths, score_depths
 from app.measure.labelled import find_labelled, sequence_labels
 from app.measure.scores import KINDS
 from app.measure.sequences import score_sequence
@@ -29,13 +30,14 @@ def evaluate(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score each model's masks, raw and refined, against labels."""
+    """Score each model's masks and depth, raw and refined, against the truth."""
     settings = Settings().changed(changes | {"scene.name": "empty"})
     if raw:
         settings = settings.changed(RAW)
     labelled, lags = find_labelled(data), lag or LAGS
     frames = sum(len(sequence_labels(folder)) for folder in labelled.sequences)
-    steps = (len(labelled.stills) + frames * len({0, *lags})) * len(settings.model.names)
+    pictures = len(labelled.stills) + count_depths(labelled) + frames * len({0, *lags})
+    steps = pictures * len(settings.model.names)
     scores: dict[str, Any] = {}
     with offscreen_renderer() as renderer, progress("Scoring", steps) as advance:
         for name in settings.model.names:
@@ -46,6 +48,7 @@ def evaluate(
                     folder.resolve().name: score_sequence(folder, lags, alone, renderer, advance)
                     for folder in labelled.sequences
                 },
+                "depth": score_depths(labelled, alone, advance) if count_depths(labelled) else {},
             }
     if as_json:
         print_json(scores)
@@ -83,6 +86,14 @@ def _print_tables(scores: dict[str, Any]) -> None:
     if hard:
         titles = ("IoU", "Edge error", "IoU's drop", "Drop on the same pixels")
         print_table("Robustness, in %", ("Model", "Group", "Photos", *titles), hard)
+    depths = [
+        [group, Path(name).name, row["pictures"], *(row[kind]["order_error"] for kind in KINDS)]
+        for name, scored in scores.items()
+        for group, row in scored["depth"].items()
+    ]
+    if depths:
+        columns = ("Set", "Model", "Pictures", "Raw order error", "Order error")
+        print_table("Depth, in %", columns, sorted(depths, key=lambda row: row[0]))
     counts = ("wrong", "lag_damage", "flicker")
     sequences = [
         [Path(name).name, sequence, layer, lag, *(row[k][c] for c in counts for k in KINDS)]

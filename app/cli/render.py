@@ -12,7 +12,7 @@ from app.cli.options import Changes, Frames, SourceName, output
 from app.runtime.export import Job, Sheet, run
 from app.scene.settings import Settings
 
-View = Literal["composite", "objects", "mask", "ghost", "classes", "pair", "wireline"]
+View = Literal["composite", "objects", "mask", "ghost", "classes", "depth", "pair", "wireline"]
 
 
 def render(

@@ -34,11 +34,16 @@ def compose(state: FrameState) -> RenderPacket:
 
 
 def with_raw_masks(state: FrameState) -> FrameState:
-    """As the model gave them."""
-    layers = state.analysis.layers
-    return replace(
-        state, analysis=replace(state.analysis, layers=replace(layers, masks=layers.raw))
-    )
+    """As the model gave them. Depth is then in the model's own unit."""
+    layers = replace(state.analysis.layers, masks=state.analysis.layers.raw)
+    return replace(state, analysis=replace(state.analysis, layers=layers, depth=None))
+
+
+def raw_layer(state: FrameState, layer: str) -> RenderPacket:
+    """One layer as the model gave it, with no other to shape it."""
+    packet = compose(with_raw_masks(state))
+    layers = {name: one for name, one in packet.occlusion.layers.items() if name == layer}
+    return replace(packet, occlusion=replace(packet.occlusion, layers=layers))
 
 
 def _occlusion(state: FrameState) -> Occlusion:
@@ -48,6 +53,9 @@ def _occlusion(state: FrameState) -> Occlusion:
         name: OccludingLayer(mask, state.layer_distance_m(name), factors.get(name))
         for name, mask in found.masks.items()
     }
+    if depth := state.analysis.depth:
+        unit_m = depth.unit_m * state.layer_distance_m("depth")
+        layers["depth"] = OccludingLayer(depth.background, unit_m, depth.body_distances)
     return Occlusion(
         layers,
         found.guide,
@@ -65,6 +73,8 @@ def _unaided(occlusion: Occlusion, raw: Mapping[str, Mask]) -> Occlusion:
         for name, layer in occlusion.layers.items()
         if name in raw
     }
+    if "depth" in layers:  # its bodies are Hinter's work too
+        layers["depth"] = layers["depth"]._replace(distance_factors=None)
     return replace(occlusion, layers=layers, guide=None, paint=None, unmix=False)
 
 

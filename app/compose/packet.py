@@ -47,6 +47,8 @@ class DrawItem:
 
 
 class OccludingLayer(NamedTuple):
+    """For depth, the distance is that of its unit, and the factors are for bodies alone."""
+
     mask: Mask
     distance_m: float = 1.0
     distance_factors: np.ndarray | None = None  # small: each place's distance over that one

@@ -4,16 +4,20 @@ Tables and notices ask it of points that may lie under other objects, and with n
 """
 
 from collections.abc import Collection
+from functools import reduce
 
 import cv2
 import numpy as np
 
+from app.analysis.nearness import distance_of
 from app.compose.packet import RenderPacket
 from app.core.images import size_of
-from app.core.layers import LAYERS, Hides
+from app.core.layers import LAYERS, MASKS, Hides
 from app.core.noise import smoothstep
 
 ROW = 1024  # remap takes no more than 32,767 a side
+BATCH = 2**18  # pixels at a time, which bounds the memory for a large photo
+_Part = tuple[np.ndarray, np.ndarray]
 NEARER_SPAN = 0.02  # of the layer's distance, to each side
 
 
@@ -31,20 +35,62 @@ def visible_share(
     packet: RenderPacket, places: np.ndarray, distances_m: np.ndarray, hidden_by: Collection[str]
 ) -> np.ndarray:
     occlusion, share = packet.occlusion, np.ones(len(places))
-    reach = max(min(occlusion.softness / 2, occlusion.threshold, 1 - occlusion.threshold), 1e-4)
-    for name in occlusion.layers.keys() & hidden_by if occlusion.enabled else ():
-        layer, hides = occlusion.layers[name], LAYERS[name].hides
-        level, layer_m = confidence_at(packet, name, places), np.float64(layer.distance_m)
-        if layer.distance_factors is not None:
-            layer_m = layer_m * _sampled(layer.distance_factors, places)
-        if hides is Hides.BY_DEPTH:
-            hiding, layer_m = np.ones_like(level), layer_m * (1 / np.maximum(level, 1e-6) - 1)
-        else:
-            inside = np.clip((level - occlusion.threshold) / (2 * reach) + 0.5, 0, 1)
-            hiding = inside if hides is Hides.INSIDE else 1 - inside
-        ratio = distances_m / np.maximum(layer_m, 1e-3)
-        share *= 1 - hiding * smoothstep(1 - NEARER_SPAN, 1 + NEARER_SPAN, ratio)
+    names = occlusion.layers.keys() & hidden_by if occlusion.enabled else set()
+    for name in names.intersection(MASKS):
+        layer, inside = occlusion.layers[name], _decided(packet, name, places)
+        factors = 1 if layer.distance_factors is None else _sampled(layer.distance_factors, places)
+        hiding = inside if LAYERS[name].hides is Hides.INSIDE else 1 - inside
+        share *= 1 - hiding * _nearer(layer.distance_m * factors, distances_m)
+    if "depth" in names:
+        (body, body_m), (background, background_m) = _depth_parts(packet, places)
+        hidden = body * _nearer(body_m, distances_m) + background * _nearer(
+            background_m, distances_m
+        )
+        share = np.minimum(share, 1 - hidden)
     return share
+
+
+def distance_map_m(packet: RenderPacket) -> np.ndarray:
+    """Depth's distance along each ray, at the packet's size. Sky is infinite, and unknown is 0."""
+    width, height = packet.view.size
+    distances_m = np.zeros((height, width), np.float32)
+    rows = max(BATCH // width, 1)
+    for top in range(0, height if "depth" in packet.occlusion.layers else 0, rows):
+        strip = distances_m[top : top + rows]
+        down, across = np.indices(strip.shape, np.float32).reshape(2, -1) + 0.5
+        places = np.column_stack([across / width, (top + down) / height])
+        (body, body_m), (background, background_m) = _depth_parts(packet, places)
+        is_sky = (1 - body - background > np.maximum(body, background)) & (background_m > 0)
+        found_m = np.where(is_sky, np.inf, np.where(body > background, body_m, background_m))
+        strip[:] = found_m.reshape(strip.shape)
+    return distances_m
+
+
+def _depth_parts(packet: RenderPacket, places: np.ndarray) -> tuple[_Part, _Part]:
+    """For bodies, and for the background: its share of each place, and its distance there."""
+    layers = packet.occlusion.layers
+    depth, nothing = layers["depth"], np.zeros(len(places), np.float32)
+
+    def covered(rule: Hides) -> np.ndarray:
+        names = (name for name in layers if LAYERS[name].hides is rule)
+        return reduce(np.maximum, (_decided(packet, name, places) for name in names), nothing)
+
+    body, body_m = nothing, nothing
+    if depth.distance_factors is not None:
+        body = covered(Hides.INSIDE)
+        body_m = depth.distance_m * _sampled(depth.distance_factors, places)
+    background_m = depth.distance_m * distance_of(_sampled(depth.mask.confidence, places))
+    return (body, body_m), ((1 - body) * (1 - covered(Hides.OUTSIDE)), background_m)
+
+
+def _decided(packet: RenderPacket, layer: str, places: np.ndarray) -> np.ndarray:
+    threshold = packet.occlusion.threshold
+    reach = max(min(packet.occlusion.softness / 2, threshold, 1 - threshold), 1e-4)
+    return np.clip((confidence_at(packet, layer, places) - threshold) / (2 * reach) + 0.5, 0, 1)
+
+
+def _nearer(layer_m: np.ndarray | float, distances_m: np.ndarray) -> np.ndarray:
+    return smoothstep(1 - NEARER_SPAN, 1 + NEARER_SPAN, distances_m / np.maximum(layer_m, 1e-3))
 
 
 def confidence_at(packet: RenderPacket, layer: str, places: np.ndarray) -> np.ndarray:
@@ -56,7 +102,7 @@ def confidence_at(packet: RenderPacket, layer: str, places: np.ndarray) -> np.nd
         colour = _sampled(packet.image if occlusion.guide is None else occlusion.guide, places)
         fit = _sampled(mask.coefficients, places)
         level = np.clip((fit[:, :3] * colour / 255).sum(axis=1) + fit[:, 3], 0, 1)
-    if occlusion.paint is None or hides is Hides.BY_DEPTH:
+    if occlusion.paint is None:
         return level
     said = np.maximum((_sampled(occlusion.paint, places) - 128.0) / 127, -1)
     if hides is Hides.OUTSIDE:

@@ -62,3 +62,13 @@ def check_size(size: tuple[int, int], what: str) -> None:
             f"{what}: {size[0]}×{size[1]} is over the limit of {MAX_SIDE_PX} pixels a side "
             f"and {MAX_PIXELS // 10**6} megapixels"
         )
+
+
+def spread_to_nearest(values: np.ndarray) -> np.ndarray | None:
+    """Each pixel that is 0 takes the nearest value that is not. None if all are."""
+    if not values.any():
+        return None
+    _, nearest = cv2.distanceTransformWithLabels(
+        (values == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return values[values > 0][nearest - 1]

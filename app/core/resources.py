@@ -11,6 +11,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent
 IMPORT_ROOT = _PACKAGE.parent
 SHADERS = _ROOT / "shaders"
 MODELS = _ROOT / "models"
+DEPTH_MODELS = MODELS / "depth"
 CATALOGUE = MODELS / "others" / "catalogue.toml"
 SCENES = _ROOT / "assets" / "scenes"
 ICON = _ROOT / "assets" / "icon.svg"

@@ -112,7 +112,12 @@ def digest(path: Path) -> str:
 
 
 def is_bundled(file: Path) -> bool:
-    return file.parent == resources.MODELS
+    return file.parent in (resources.MODELS, resources.DEPTH_MODELS)
+
+
+def bundled_depth(model: str | Path) -> Path | None:
+    """The manifest of the depth network that goes with a bundled model's name."""
+    return {path.stem: path for path in resources.DEPTH_MODELS.glob("*.toml")}.get(str(model))
 
 
 def _by_hash(file: Path) -> Manifest | None:

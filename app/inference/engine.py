@@ -4,15 +4,17 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from app.core.errors import HinterError
 from app.core.frame import Frame
 from app.core.instance import Instance
-from app.inference.catalogue import DEFAULT_MODEL
+from app.inference.catalogue import DEFAULT_MODEL, bundled_depth
 from app.inference.decoders import ROUGH, WITH_INSTANCES
 from app.inference.loading import load_model
+from app.inference.model import Model
 from app.inference.result import Result
 
 MAX_WAITING = 4
@@ -26,6 +28,7 @@ class Engine:
     cannot run on a thread, `submit` does the work itself; nothing else differs for the caller.
     A busy engine keeps only the newest frame, and the last few results that nobody collected.
     With `keep_all` it drops nothing, and `submit` waits while several frames are queued.
+    With `depth`, a bundled model runs its depth network too.
     `on_result` is called, on the thread that did the work, when there is something to collect.
     """
 
@@ -37,11 +40,17 @@ class Engine:
         device: str = "auto",
         threaded: bool = True,
         keep_all: bool = False,
+        depth: bool = False,
         on_result: Callable[[], object] = lambda: None,
     ) -> None:
         self._model = load_model(model, backend, device)
+        self._depth: Model | None = None
+        if depth and "depth" not in self._model.layers:
+            if not (manifest := bundled_depth(model)):
+                raise HinterError(f"The model {self._model.name} gives no depth")
+            self._depth = load_model(manifest, backend, device)
         self.name = self._model.name
-        self.layers = self._model.layers
+        self.layers = self._model.layers + (self._depth.layers if self._depth else ())
         self.backend, self.device = self._model.backend, self._model.device
         decoders = {name: o.decoder for name, o in self._model.manifest.layers.items()}
         self.rough_layers = {str(name) for name, decoder in decoders.items() if decoder in ROUGH}
@@ -114,6 +123,10 @@ class Engine:
         outcome: Result | Exception
         try:
             outcome = self._model(frame, boxes)
+            if self._depth:
+                more = self._depth(frame, boxes)
+                layers = {**outcome.layers, **more.layers}
+                outcome = replace(outcome, layers=layers, spans=outcome.spans + more.spans)
         except Exception as error:
             outcome = error
         with self._changed:

@@ -14,34 +14,47 @@ from app.sources.folder import frame_files
 class Labelled:
     stills: list[Path] = field(default_factory=list)
     sequences: list[Path] = field(default_factory=list)
+    depth_stills: list[Path] = field(default_factory=list)
+    depth_clips: list[Path] = field(default_factory=list)  # folders
 
 
 def find_labelled(data: Path) -> Labelled:
-    """`data` is a list of stills, a folder with `val.txt`, a sequence, or a folder of those."""
+    """`data` is a list, a folder with `val.txt`, a sequence or clip, or a folder of those."""
+    found = Labelled()
     with blaming(f"Cannot read {data}", ValueError):
-        found = Labelled(_listed(data)) if data.is_file() else _search(data, depth=2)
-    if not found.stills and not found.sequences:
+        if data.is_file():
+            _add_listed(data, found)
+        else:
+            _search(data, found, levels=2)
+    if found == Labelled():
         raise HinterError(f"Cannot evaluate {data}: it has no val.txt, and no labelled frames")
     return found
 
 
-def _search(folder: Path, depth: int) -> Labelled:
-    if (folder / "val.txt").is_file():
-        return Labelled(_listed(folder / "val.txt"))
+def _search(folder: Path, found: Labelled, levels: int) -> None:
     inside = sorted(folder.iterdir())
-    if any(
-        p.suffix.lower() in (".jpg", ".jpeg") and p.with_suffix(".png").exists() for p in inside
-    ):
-        return Labelled(sequences=[folder])
-    parts = [_search(path, depth - 1) for path in inside if depth and path.is_dir()]
-    return Labelled([s for p in parts for s in p.stills], [s for p in parts for s in p.sequences])
+    photos = (path for path in inside if path.suffix.lower() in (".jpg", ".jpeg"))
+    if (folder / "val.txt").is_file():
+        _add_listed(folder / "val.txt", found)
+    elif (folder / "video.mp4").is_file() and (folder / "depth").is_dir():
+        found.depth_clips.append(folder)
+    elif any(path.with_suffix(".png").exists() for path in photos):
+        found.sequences.append(folder)
+    elif levels:
+        for path in filter(Path.is_dir, inside):
+            _search(path, found, levels - 1)
 
 
-def _listed(listing: Path) -> list[Path]:
-    lines = (
-        line.strip().replace("\\", "/") for line in listing.read_text("utf-8-sig").splitlines()
-    )
-    return [listing.parent / f"{line.removesuffix('.jpg')}.jpg" for line in lines if line]
+def _add_listed(listing: Path, found: Labelled) -> None:
+    """A JPEG has class labels beside it, and a WebP has depth."""
+    lines = listing.read_text("utf-8-sig").splitlines()
+    for line in filter(None, (line.strip().replace("\\", "/") for line in lines)):
+        stem = line.removesuffix(".jpg").removesuffix(".webp")
+        photo, with_depth = listing.parent / f"{stem}.jpg", listing.parent / f"{stem}.webp"
+        if with_depth.exists() and not photo.exists():
+            found.depth_stills.append(with_depth)
+        else:
+            found.stills.append(photo)
 
 
 def sequence_labels(folder: Path) -> list[Path]:

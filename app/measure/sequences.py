@@ -47,10 +47,11 @@ def _play(
     shares: dict[str, list[float]] = defaultdict(list)
     before: dict[tuple[str, str], tuple[np.ndarray, np.ndarray]] = {}
     with offline_pipeline(settings, lag, CLASS_IDS) as pipeline:
+        named = pipeline.models.named_layers
         played = states(pipeline, Folder(folder).frames())
         for state, path in zip(played, sequence_labels(folder), strict=True):
             labels = read_labels(path, state.frame.size)
-            for layer in state.analysis.layers.masks:
+            for layer in (name for name in state.analysis.layers.masks if name in named):
                 truth, known = truth_of(labels, layer)
                 shares[layer].append(float(truth.mean()))
                 for kind, found in masks_found(renderer, state, layer).items():

@@ -57,7 +57,7 @@ class _Scorer:
         self._in_rooms: dict[str, list[np.ndarray]] = defaultdict(list)
 
     def add(self, photo: Path) -> None:
-        given, collection = self._pipeline.models.layers, photo.parent.name
+        given, collection = self._pipeline.models.named_layers, photo.parent.name
         groups = {g: layer for g, layer in _groups_of(collection).items() if layer in given}
         if not groups:
             return

@@ -10,12 +10,13 @@ import numpy as np
 from app.analysis.layers.mask import Mask
 from app.compose.packet import OccludingLayer, Occlusion
 from app.core.instance import NO_CLASS
-from app.core.layers import HIDERS, LAYERS, Hides
+from app.core.layers import HIDERS, LAYERS, MASKS, Hides
 from app.render.program import Uniforms
-from app.render.texture import FIRST_LAYER_UNIT, PAINT_UNIT, Slot
+from app.render.texture import DEPTH_UNIT, FIRST_LAYER_UNIT, PAINT_UNIT, Slot
 
-SHADER_SLOTS = 4  # so that many layers can hide one object
+SHADER_SLOTS = 4  # so that many masks can hide one object
 PLAIN, REFINED, LABELLED = 1, 2, 3
+BEYOND_ALL_M = 1e30
 PARTS = ("values", "labels", "factors")
 
 
@@ -27,18 +28,24 @@ class _Use(NamedTuple):
 
 class Layers:
     def __init__(self, gl: moderngl.Context) -> None:
-        self._textures = {(name, part): Slot(gl, 0) for name in LAYERS for part in PARTS}
+        self._textures = {(name, part): Slot(gl, 0) for name in MASKS for part in PARTS}
         self._paint = Slot(gl, PAINT_UNIT)
+        self._nearness, self._bodies = Slot(gl, DEPTH_UNIT), Slot(gl, DEPTH_UNIT + 1)
 
     def bind(self, occlusion: Occlusion, names: Collection[str]) -> Uniforms:
         """The variant and the uniforms with which those layers hide."""
-        uses = [
-            _Use(name, LAYERS[name].hides, occlusion.layers[name])
-            for name in HIDERS
-            if name in names and name in occlusion.layers
-        ]
+        depth = occlusion.layers.get("depth") if "depth" in names else None
+        uses = []
+        for name in (name for name in HIDERS if name in MASKS and name in occlusion.layers):
+            layer = occlusion.layers[name]
+            if name in names:
+                uses.append(_Use(name, LAYERS[name].hides, layer))
+            elif depth:  # it only gives depth its outline
+                uses.append(
+                    _Use(name, LAYERS[name].hides, OccludingLayer(layer.mask, BEYOND_ALL_M))
+                )
         uses = [use for use in uses if not _hides_nothing(use, occlusion)]
-        return self._bound(occlusion, uses, occlusion.paint)
+        return self._bound(occlusion, uses, occlusion.paint, depth)
 
     def bind_alone(self, occlusion: Occlusion, name: str) -> Uniforms:
         """Puts one layer in the first slot, to read its confidence. Only a backdrop is painted."""
@@ -47,11 +54,15 @@ class Layers:
         return self._bound(occlusion, [_Use(name, Hides.OUTSIDE, layer)] if layer else [], paint)
 
     def release(self) -> None:
-        for slot in (self._paint, *self._textures.values()):
+        for slot in (self._paint, self._nearness, self._bodies, *self._textures.values()):
             slot.release()
 
     def _bound(
-        self, occlusion: Occlusion, uses: Sequence[_Use], paint: np.ndarray | None
+        self,
+        occlusion: Occlusion,
+        uses: Sequence[_Use],
+        paint: np.ndarray | None,
+        depth: OccludingLayer | None = None,
     ) -> Uniforms:
         kinds = ("HIDES", "STATE", "FACTORS")
         constants = {f"{kind}_{slot}": 0 for kind in kinds for slot in range(SHADER_SLOTS)}
@@ -68,10 +79,23 @@ class Layers:
                     texture.unit = FIRST_LAYER_UNIT + slot * len(PARTS) + index
                     texture.hold(array)
                     uniforms[f"{PARTS[index]}_{slot}"] = texture.unit
-        if paint is not None:
-            self._paint.hold(paint)
+        nearness, bodies = (
+            (depth.mask.confidence, depth.distance_factors) if depth else (None, None)
+        )
+        extras = {
+            "HAS_PAINT": (self._paint, paint),
+            "HAS_DEPTH": (self._nearness, nearness),
+            "HAS_BODIES": (self._bodies, bodies),
+        }
+        for constant, (texture, array) in extras.items():
+            constants[constant] = int(array is not None)
+            if array is not None:
+                texture.hold(array)
         return uniforms | {
-            "variant": (*constants.items(), ("HAS_PAINT", int(paint is not None))),
+            "variant": tuple(constants.items()),
+            "depth_nearness": self._nearness.unit,
+            "depth_bodies": self._bodies.unit,
+            "depth_unit_m": depth.distance_m if depth else 1.0,
             "layer_distance_m": tuple(distances_m),
             "paint": PAINT_UNIT,
         }

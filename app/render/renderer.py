@@ -25,7 +25,7 @@ from app.render.texture import OWN_UNIT, PICTURE_UNIT, SKY_COLOUR_UNIT, Canvas, 
 from app.render.tiles import in_tiles
 
 FRAMEBUFFER_SRGB = 0x8DB9
-PASSES = ("checker", "mask", "classes", "tint")
+PASSES = ("checker", "mask", "depth", "classes", "tint")
 GHOST_OPACITY = 0.3
 RAW_TINT, OWN_TINT = (1.0, 0.15, 0.55), (0.1, 0.95, 0.55)
 TILE_PX = 4096
@@ -140,7 +140,7 @@ class Renderer:
             self._canvas.framebuffer.clear()
         elif style.mode == "objects":
             self._passes["checker"].draw_quad()
-        elif style.mode != "mask":
+        elif style.mode not in ("mask", "depth"):
             self._picture.draw(self._canvas)
         if style.mode == "classes" and style.labels is not None:
             self._classes.hold(style.labels)
@@ -160,6 +160,10 @@ class Renderer:
 
         if style.mode == "mask":
             self._passes["mask"].draw_quad(**hidden_by(style.shown_layers), bare=False)
+            return
+        if style.mode == "depth":
+            bound = self._layers.bind(occlusion, ["depth"])
+            self._passes["depth"].draw_quad(**bound, **self._placing(packet, occlusion))
             return
         if style.tinted:
             with self._blending():

@@ -25,7 +25,7 @@ from app.output.sound import FileSound
 from app.output.spreadsheet import write_csv
 from app.render.renderer import Renderer, offscreen_renderer
 from app.runtime.ahead import ahead
-from app.runtime.offline import offline_pipeline, overlapped_states
+from app.runtime.offline import offline_pipeline, overlapped_states, states
 from app.runtime.pipeline import Pipeline
 from app.scene.scene import Scene
 from app.scene.scene_object import Placed
@@ -67,8 +67,9 @@ def run(job: Job, progress: Progress) -> None:
         pipeline.new_source(source)
         pipeline.stage(settings.scene.name, job.scene)
         frames, total = limited(source, 1 if export.is_image else job.frames)
+        # The first frame settles the scene, and so which models run on the others.
+        first = _prepared(job, pipeline, next(states(pipeline, frames)))
         played = stack.enter_context(overlapped_states(pipeline, frames))
-        first = _prepared(job, pipeline, next(played))
         rows = montage.visibility(first) if job.table else []
         sound = None
         if export.holds_sound and source.sound and settings.output.sound in ("auto", "source"):
@@ -132,6 +133,7 @@ def _prepared(job: Job, pipeline: Pipeline, state: FrameState) -> FrameState:
     known = {obj.id for obj in state.scene.objects if obj.kind != "farm"}
     for obj in job.new_objects:
         pipeline.stage(pipeline.scene_name, state.scene.added(placed_in_view(obj, state)))
+        pipeline.step(None, state.frame.captured_s)
         state = pipeline.again() or state
     for name, error in state.assets.failures.items():
         if name not in known:

@@ -1,7 +1,7 @@
 """Several engines, each at its own pace, and which frame each is working on."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from app.core.errors import HinterError
 from app.core.frame import Frame
 from app.core.trace import Span
 from app.inference.engine import Boxes, Engine
+from app.runtime.supplements import Supplement, supplements_for
 from app.scene.settings import ModelSettings
 
 
@@ -20,6 +21,7 @@ class Ticket(NamedTuple):
     frame: Frame
 
 
+DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
 Collected = tuple[LateResult, tuple[Span, ...]]
 
 
@@ -29,6 +31,7 @@ class _Seat:
     engine: Engine
     layers: set[str]
     on_boxes: bool
+    unhurried: bool = False  # it gets only some frames, and the picture does not wait for it
     next_job: tuple[Ticket, Boxes] | None = None
     working_on: Ticket | None = None
     image: np.ndarray | None = None  # the last that it was given
@@ -54,6 +57,7 @@ class Models:
         self.every = 1  # frames, at the least, from one that a model is given to the next
         self._lag, self._slow_s = lag, 0.0
         self.engines: list[Engine] = []
+        self._supplements: list[Supplement] = []
         modes = settings.mode.split(",")
         try:
             for place, name in enumerate(settings.names):
@@ -75,7 +79,13 @@ class Models:
             raise
         givers = {layer: engine for engine in self.engines for layer in engine.rough_layers}
         givers |= {n: e for e in self.engines for n in e.layers if n not in e.rough_layers}
-        self.layers = set(givers)
+        self.named_layers = set(givers)
+        self._threaded, self._on_result = threaded, on_result
+        self._supplements = supplements_for(settings.names, givers)
+        self._standing_by = list(self._supplements)
+        self._wanted: Collection[str] = ()
+        # With those that are made only when they are wanted.
+        self.layers = self.named_layers.union(*(one.layers for one in self._supplements))
         self._seats = [
             _Seat(place, engine, layers, settings.on_boxes and place > 0)
             for place, engine in enumerate(self.engines)
@@ -84,13 +94,19 @@ class Models:
         ]
 
     @property
+    def own_layers(self) -> set[str]:
+        """Those of the named models, with the depth that belongs to a bundled one."""
+        return self.named_layers | (self.layers & {"depth"})
+
+    @property
     def reached(self) -> float:
         """The newest serial up to which every model has a result."""
-        return min((seat.reached for seat in self._seats), default=np.inf)
+        awaited = (seat for seat in self._active() if not seat.unhurried)
+        return min((seat.reached for seat in awaited), default=np.inf)
 
     @property
     def oldest_needed(self) -> float:
-        tickets = [s.working_on or (s.next_job and s.next_job[0]) for s in self._seats]
+        tickets = [s.working_on or (s.next_job and s.next_job[0]) for s in self._active()]
         return min((ticket.serial for ticket in tickets if ticket), default=np.inf)
 
     def slow_down(self, slow_s: float) -> None:
@@ -99,12 +115,18 @@ class Models:
         for seat in self._seats:
             seat.engine.slow_s = slow_s if seat.reached >= 0 else 0.0
 
+    def want(self, layers: Collection[str]) -> None:
+        self._wanted = layers
+
     def restart(self) -> None:
-        self._seats = [_Seat(s.place, s.engine, s.layers, s.on_boxes) for s in self._seats]
+        self._seats = [
+            _Seat(s.place, s.engine, s.layers, s.on_boxes, s.unhurried) for s in self._seats
+        ]
 
     def exchange(self, newest: Ticket) -> Iterator[Collected]:
         """Collects what is done, and hands the newest work to each engine that is free."""
-        for seat in self._seats:
+        self._call_up()
+        for seat in self._active():
             yield from self._collect(seat, newest)
             if seat.working_on:
                 continue
@@ -125,11 +147,37 @@ class Models:
     def close(self) -> None:
         for engine in self.engines:
             engine.close()
+        for supplement in self._supplements:
+            supplement.close()
+
+    def _active(self) -> list[_Seat]:
+        """A supplement rests while nothing wants it, once it has handed in its last frame."""
+        return [
+            seat
+            for seat in self._seats
+            if seat.place < len(self.engines) or seat.working_on or seat.layers & {*self._wanted}
+        ]
+
+    def _call_up(self) -> None:
+        for supplement in [one for one in self._standing_by if one.layers & {*self._wanted}]:
+            try:
+                engine = supplement.engine(self._threaded, self._on_result)
+            except Exception:
+                self._standing_by.remove(supplement)
+                self.layers = self.layers - supplement.layers
+                raise
+            if engine:
+                self._standing_by.remove(supplement)
+                unhurried = self._threaded and "depth" in supplement.layers
+                self._seats.append(
+                    _Seat(len(self.engines), engine, supplement.layers, False, unhurried)
+                )
 
     def _offer(self, seat: _Seat, newest: Ticket) -> None:
+        every = max(self._lag, self.every, DEPTH_EVERY if seat.unhurried else 1)
         if newest.frame.image is seat.image:  # a photo is segmented once
             seat.reached = newest.serial
-        elif seat.offered is None or newest.serial >= seat.offered + max(self._lag, self.every):
+        elif seat.offered is None or newest.serial >= seat.offered + every:
             seat.next_job = newest, None
 
     def _collect(self, seat: _Seat, newest: Ticket) -> Iterator[Collected]:
@@ -148,5 +196,5 @@ class Models:
                 follower.next_job = ticket, result.instances
             finder = seat.place if seat.engine.finds_instances else None
             layers = {name: result.layers[name] for name in seat.layers}
-            found = layers, finder, result.instances
+            found = layers, finder, result.instances, ticket.frame.image
             yield LateResult(ticket.serial, ticket.frame.captured_s, *found), result.spans

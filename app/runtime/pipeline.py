@@ -81,11 +81,12 @@ class Pipeline:
 
     def stage(self, name: str, scene: Scene | None) -> None:
         """With no scene, the masks choose one."""
-        self._automatic, found = not scene, self._analyzer.latest_results
+        self._automatic, named = not scene, self.models.named_layers
+        found = {name: one for name, one in self._analyzer.latest_results.items() if name in named}
         if name != self.scene_name or not scene:
             self._aligner.forget_guess()
         self.scene_name, self.scene = name, scene
-        if not scene and found and found.keys() >= self.models.layers:
+        if not scene and found and found.keys() == named:
             self.scene_name = suited_scene(found)
             self.scene = load_scene(self.scene_name)
         self._ask()
@@ -98,13 +99,18 @@ class Pipeline:
     def use(self, models: Models) -> None:
         self._intake.models = models
         self._analyzer.forget_results()
-        if self._automatic and self.scene and {*self.scene.needs} - models.layers:
+        if self._automatic and self.scene and {*self.scene.needs} - models.named_layers:
             self.stage(AUTO, None)
         self.change(self.settings)
 
     def step(self, frame: Frame | None, now_s: float) -> list[FrameState]:
         """Takes a new frame, if there is one, and gives the states of those that are due."""
-        return self.advance(self.infer(frame), now_s)
+        asked, inferred = self._request, self.infer(frame)
+        self._absorb(inferred)
+        if self._request.layers != asked.layers:  # the masks chose a scene that needs more
+            inferred = self.infer(None)
+            self._absorb(inferred)
+        return self._due(inferred, now_s)
 
     def infer(self, frame: Frame | None) -> Inferred:
         """The first half of a step. It shares nothing with the second, so it may run ahead."""
@@ -112,17 +118,8 @@ class Pipeline:
         return self._intake.take(frame and self._request.with_lens(frame), period_s)
 
     def advance(self, inferred: Inferred, now_s: float) -> list[FrameState]:
-        if inferred.ticket:
-            with self.trace.timing("tracking"):
-                self.timing.add(self._observed(inferred.ticket))
-        for result in inferred.results:
-            self.receive(result)
-        if inferred.error:
-            raise inferred.error
-        due = self.timing.due(self.settings.occlusion.timing, inferred.reached, now_s)
-        states = [self._state(tracked) for tracked in due]
-        self._analyzer.forget_before(inferred.oldest_awaited)
-        return states
+        self._absorb(inferred)
+        return self._due(inferred, now_s)
 
     def receive(self, result: LateResult) -> None:
         self.results += 1
@@ -143,9 +140,28 @@ class Pipeline:
 
     def _ask(self) -> None:
         scene = self.scene or NO_SCENE
-        layers = (self._layers | layers_for(scene)) & self.models.layers
-        self._request = request_for(scene, self.settings, layers)
+        named = self.models.named_layers
+        layers = layers_for(scene, self.settings, self._layers, named) & self.models.layers
+        # A user's depth model keeps the scale that its manifest declares.
+        scales_depth = "depth" not in named
+        self._request = request_for(scene, self.settings, layers, scales_depth)
+        self.models.want(layers)
         self._analyzer.ask(self._request)
+
+    def _absorb(self, inferred: Inferred) -> None:
+        if inferred.ticket:
+            with self.trace.timing("tracking"):
+                self.timing.add(self._observed(inferred.ticket))
+        for result in inferred.results:
+            self.receive(result)
+        if inferred.error:
+            raise inferred.error
+
+    def _due(self, inferred: Inferred, now_s: float) -> list[FrameState]:
+        due = self.timing.due(self.settings.occlusion.timing, inferred.reached, now_s)
+        states = [self._state(tracked) for tracked in due]
+        self._analyzer.forget_before(inferred.oldest_awaited)
+        return states
 
     def _observed(self, ticket: Ticket) -> TrackedFrame:
         last = self._analyzer.newest

@@ -6,6 +6,7 @@ import numpy as np
 
 from app.analysis.people.people import PARTS
 from app.analysis.request import AnalysisRequest, MaskSteps
+from app.core.layers import HIDERS
 from app.editing.placement import is_of_a_person, share_of
 from app.scene.scene import Scene
 from app.scene.settings import Settings
@@ -13,8 +14,15 @@ from app.scene.settings import Settings
 INDOOR_SKY = 0.005  # of the frame
 
 
-def layers_for(scene: Scene) -> set[str]:
-    layers = set(scene.layers)
+def layers_for(
+    scene: Scene, settings: Settings, more: Collection[str], named: Collection[str]
+) -> set[str]:
+    """`named` are the layers that the named models make anyway."""
+    layers = {*scene.layers, *more}
+    if settings.view.mode == "depth":
+        layers.add("depth")
+    if "depth" in layers:  # which takes its outlines from the masks
+        layers.update(name for name in HIDERS if name in named)
     if scene.farm:  # the sea hides nothing before its horizon
         layers.add("water")
     if scene.anchors.intersection(PARTS):
@@ -22,7 +30,9 @@ def layers_for(scene: Scene) -> set[str]:
     return layers
 
 
-def request_for(scene: Scene, settings: Settings, layers: Collection[str]) -> AnalysisRequest:
+def request_for(
+    scene: Scene, settings: Settings, layers: Collection[str], scales_depth: bool
+) -> AnalysisRequest:
     wanted = settings.occlusion
     return AnalysisRequest(
         frozenset(layers),
@@ -31,6 +41,7 @@ def request_for(scene: Scene, settings: Settings, layers: Collection[str]) -> An
         follows_camera=settings.tracking.enabled,
         keeps_origin=bool(scene.farm),  # its alignment is the user's work
         marker_size_m=settings.scene.marker_size_m if "marker" in scene.anchors else None,
+        eye_height_m=settings.camera.eye_height_m if scales_depth else None,
         light=settings.light.match and any(obj.lit_by_picture for obj in scene.objects),
         grain=settings.light.grain,
     )

@@ -14,7 +14,7 @@ from app.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M
 AUTO = "auto"  # how None is typed and saved
 # The changes that switch off every stage between the model and the shader.
 RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
-ViewMode = Literal["composite", "objects", "mask", "ghost", "classes"]
+ViewMode = Literal["composite", "objects", "mask", "ghost", "classes", "depth"]
 Framing = Literal["source", "landscape", "square", "vertical"]
 # Hub height and rotor diameter, in metres.
 TURBINE_TYPES = {
@@ -99,7 +99,7 @@ class CameraSettings(Group):
         "", "Viewpoint", "Latitude and longitude. If empty, the file's own."
     )
     eye_height_m: float = setting(
-        1.5, "Eye height", "How far the camera is above the ground.", (0.1, 1000), "m"
+        1.5, "Eye height", "Above the ground. With nobody near, it scales depth.", (0.1, 1000), "m"
     )
     ground_m: float | None = setting(
         None,
@@ -150,7 +150,8 @@ class ViewSettings(Group):
     mode: ViewMode = setting(
         "composite",
         "View",
-        "Mask is white where layers hide, ghost shows hidden parts, and classes colours a model's.",
+        "Mask is white where layers hide, ghost shows hidden parts, classes colours a model's, "
+        "and depth is brighter where nearer.",
     )
     overlay: bool = setting(
         False, "Boxes", "Draws the boxes, ids, scores and skeletons that a model finds."
@@ -213,7 +214,7 @@ class OcclusionSettings(Group):
         None, "Person distance", "Auto estimates it from the head's size.", (0.1, 100), "m"
     )
     depth_scale: float = setting(
-        1.0, "Depth scale", "Multiplies a depth model's distances.", (0.01, 100)
+        1.0, "Depth scale", "Multiplies all of depth's distances.", (0.01, 100)
     )
     carry: bool = setting(True, "Carry", "Moves a late mask along the motion since its frame.")
     panorama: bool = setting(True, "Panorama", "Remembers sky that has left the view.")

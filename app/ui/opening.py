@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from app.editing.editor import Editor
 from app.ui import choices
 from app.ui.actions import action, literal
+from app.ui.bridge import SessionBridge
 from app.ui.dialogs.gallery import Gallery
 from app.ui.view.view import View
 
@@ -19,12 +19,13 @@ class Opening(QObject):
     def __init__(
         self,
         view: View,
-        editor: Editor,
+        bridge: SessionBridge,
         take: Callable[[Sequence[str]], None],
         recent: Callable[[], list[str]],
     ) -> None:
         super().__init__(view)
-        self._view, self._editor, self._take, self._recent = view, editor, take, recent
+        self._view, self._bridge, self._take, self._recent = view, bridge, take, recent
+        self._editor = editor = bridge.editor
         self.gallery: Gallery | None = None
         tip = "A video, a photo, a scene, a model or a layout"
         self.file = action(
@@ -71,7 +72,7 @@ class Opening(QObject):
     def _show_gallery(self) -> None:
         if self.gallery:
             self.gallery.deleteLater()
-        self.gallery = Gallery(self._view, self._editor)
+        self.gallery = Gallery(self._view, self._editor, self._bridge.status.pipeline.layers)
         self.gallery.open()
 
 

@@ -52,7 +52,7 @@ class Window(QMainWindow):
         self.exporting = Exporting(view, bridge, self.saving)
         self.document = DocumentActions(self, bridge, overlay)
         self.adding = Adding(self, bridge, view, overlay)
-        self.opening = Opening(view, bridge.editor, self.adding.take, lambda: self.document.recent)
+        self.opening = Opening(view, bridge, self.adding.take, lambda: self.document.recent)
         self.pointer, self.pacing = Pointer(view, bridge), Pacing(view, bridge)
         self.objects = Objects(bridge.editor, view, self.adding.menu, self.adding.relink)
         self.farm = FarmPanel(

@@ -57,12 +57,16 @@ def test_the_bundled_network_meets_its_floors_on_real_photos(hinter, shared):
     for group, floor in {"sky": 90.5, "portraits": 94, "people": 74.5, "water": 79}.items():
         raw, refined = (scores["fast"]["stills"][group][kind] for kind in ("raw", "refined"))
         assert raw["iou"] >= floor
-        if group != "people":  # whose small figures the network outlines as well as colour can
-            assert refined["iou"] >= raw["iou"]
-            assert refined["edge_error"] < raw["edge_error"]
-        assert refined["iou"] > raw["iou"] - 0.3
-        assert refined["edge_error"] < raw["edge_error"] + 0.5
+        assert refined["iou"] >= raw["iou"]
+        assert refined["edge_error"] < raw["edge_error"]
     assert max(scores["fast"]["empty_rooms"].values()) < 0.5
+
+
+def test_carrying_never_harms_a_real_persons_mask(hinter, shared):
+    walk = shared / "data/sequences/davis_lucia"
+    scores = json.loads(hinter("evaluate", walk, "--lag", 20, "--json").out)
+    counts = scores["fast"]["sequences"][walk.name]["person"]["20"]
+    assert counts["refined"]["wrong"] <= 1.02 * counts["raw"]["wrong"]
 
 
 def test_evaluate_scores_hard_photos_and_empty_rooms(hinter, key_model, tmp_path):

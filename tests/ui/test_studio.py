@@ -218,6 +218,7 @@ def test_the_gallery_draws_each_scene_on_the_source(start):
     thumbnails = [gallery.list.item(i).icon().pixmap(256, 144).toImage() for i in range(len(ORDER))]
     assert sorted(ORDER) == bundled_scenes()
     assert all(image != thumbnails[-1] for image in thumbnails[:-1])
+    assert gallery.list.item(ORDER.index("room")).text() == "Room\n(Needs a depth model)"
     gallery.list.itemActivated.emit(gallery.list.item(ORDER.index("moonrise")))
     assert app.editor.scene.find("moon")
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.analysis.layers.appearance import Appearance
 from app.analysis.layers.carry import Carry
 from app.analysis.layers.extend import extended
 from app.analysis.layers.mask import Mask
@@ -14,7 +15,9 @@ from app.analysis.layers.steady import Stillness, steadied
 from app.analysis.request import MaskSteps
 from app.analysis.tracking.timeline import Timeline, TrackedFrame
 from app.core.camera import Projection
-from app.core.layers import LayerSpec
+from app.core.layers import CarriedBy, LayerSpec
+
+TRUSTED_FRAMES = 2  # for which a person's carry goes unchecked
 
 
 class LayerResult(NamedTuple):
@@ -23,6 +26,7 @@ class LayerResult(NamedTuple):
     rotation: np.ndarray | None  # None if tracking was lost
     raw: Mask
     confidence: np.ndarray  # at the working image's size
+    image: np.ndarray | None = None
 
 
 class LayerHistory:
@@ -34,6 +38,7 @@ class LayerHistory:
         self._ahead: deque[LayerResult] = deque()
         self._incoming: tuple[LayerResult, Carry] | None = None
         self._carry: Carry | None = None
+        self._appearance: Appearance | None = None  # of the person in `shown`
         self._backward: dict[int, Carry] = {}
         self._panorama = Panorama()
         self._valid_from = 0
@@ -58,7 +63,7 @@ class LayerHistory:
     def at(
         self, tracked: TrackedFrame, stillness: Stillness, wanted: MaskSteps
     ) -> np.ndarray | None:
-        """The confidence for `moment`, at the working image's size. Moments must come in order."""
+        """The confidence, at the working image's size. Frames must come in order."""
         motion, lens = tracked.motion, tracked.working.projection
         if tracked.serial > self._valid_from and (motion.cut or motion.rebased):
             self._panorama = Panorama()
@@ -75,6 +80,8 @@ class LayerHistory:
                 self._adopt(result, carry, stillness if wanted.steady else None)
 
         confidence = self._carry.confidence() if self._carry else None
+        if wanted.carry and confidence is not None and self._spec.carried_by is CarriedBy.BODIES:
+            confidence = self._checked(confidence, tracked)
         if wanted.carry and self._ahead:
             confidence = self._met_from_ahead(confidence, tracked.serial)
         if confidence is None and self.shown:  # after a cut: no sky, nobody, and all depth is near
@@ -108,7 +115,16 @@ class LayerHistory:
             frames = result.serial - self.shown.serial
             blend = steadied(self._carry.confidence(), carry.confidence(), moved, frames)
             carry = Carry(self._spec, blend, carry.serial)
-        self.shown, self._carry, self._incoming = result, carry, None
+        self.shown, self._carry, self._incoming, self._appearance = result, carry, None, None
+
+    def _checked(self, carried: np.ndarray, tracked: TrackedFrame) -> np.ndarray:
+        stale = self.shown
+        if not (stale and self._carry) or stale.image is None or self._carry.nobody:
+            return carried
+        if tracked.serial - stale.serial <= TRUSTED_FRAMES or stale.image is tracked.frame.image:
+            return carried
+        self._appearance = self._appearance or Appearance(stale.confidence, stale.image)
+        return self._appearance.borne_out(carried, stale.confidence, tracked.working.rgb)
 
     def _met_from_ahead(self, behind: np.ndarray | None, serial: int) -> np.ndarray | None:
         """In synced timing the next result is known too, and is carried backward."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.analysis.nearness import nearness_of
+from app.core.frame import Frame
 from app.core.instance import Layer
 from app.core.layers import LayerSpec
 
@@ -24,9 +26,10 @@ class Mask:
     classes: tuple[int, ...] = ()
 
 
-def raw_mask(spec: LayerSpec, layer: Layer) -> Mask:
+def raw_mask(spec: LayerSpec, layer: Layer, frame: Frame) -> Mask:
     if not spec.is_mask:
-        return Mask(1 / (1 + layer.over_frame(np.asarray(layer.distance_m, np.float32))))
+        axial = layer.over_frame(np.asarray(layer.distance_m, np.float32))
+        return Mask(nearness_of(axial, frame.intrinsics, frame.size))
     if layer.classes:
         return Mask(layer.over_frame(), None, layer.over_frame(layer.labels), layer.classes)
     return Mask(layer.over_frame())

@@ -2,11 +2,10 @@
 
 from collections import deque
 
-import cv2
 import numpy as np
 
 from app.analysis.tracking.timeline import TrackedFrame
-from app.core.images import half_size, resized
+from app.core.images import half_size, resized, spread_to_nearest
 from app.core.instance import Instance
 
 Group = tuple[Instance, ...]
@@ -42,10 +41,4 @@ def _distance_map(people: Group, size: tuple[int, int]) -> np.ndarray | None:
     for one in sorted(people, key=lambda one: -(one.distance_m or 0)):
         if one.mask and one.distance_m:
             distances_m[resized(one.mask.over_frame(), size) > 0.5] = one.distance_m
-    if not distances_m.any():
-        return None
-    outside = (distances_m == 0).view(np.uint8)
-    _, nearest = cv2.distanceTransformWithLabels(
-        outside, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    return distances_m[distances_m > 0][nearest - 1]
+    return spread_to_nearest(distances_m)

@@ -30,6 +30,16 @@ class People:
     distance_m: float | None = None  # of the head, once one has been seen
     distance_factors: np.ndarray | None = None  # small: each person's distance over that one
 
+    @property
+    def head_m(self) -> np.ndarray | None:
+        """Where the head is before the camera, while it is in sight."""
+        head = self.parts.get("head")
+        return (
+            head.offset * self.distance_m
+            if head and head.opacity == 1 and self.distance_m
+            else None
+        )
+
 
 class PeopleTracker:
     """Follows one epoch."""

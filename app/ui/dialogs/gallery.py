@@ -1,5 +1,7 @@
 """The bundled scenes as thumbnails, drawn on the picture that is playing."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem, QVBoxLayout
@@ -21,10 +23,11 @@ NAME = Qt.ItemDataRole.UserRole
 class Gallery(QDialog):
     """One thumbnail is drawn at a time, so the picture behind it plays on."""
 
-    def __init__(self, view: View, editor: Editor) -> None:
+    def __init__(self, view: View, editor: Editor, layers_given: Collection[str]) -> None:
         super().__init__(view.window())
         self.setWindowTitle("Scenes")
         self._view, self._editor, self._state = view, editor, view.state
+        self._has_depth = "depth" in layers_given
         self.list = QListWidget()
         self.list.setViewMode(QListView.ViewMode.IconMode)
         self.list.setMovement(QListView.Movement.Static)
@@ -58,12 +61,10 @@ class Gallery(QDialog):
                 pixels.data, *size_of(pixels), pixels.strides[0], QImage.Format.Format_RGB888
             )
             item.setIcon(QIcon(QPixmap.fromImage(image.copy())))
-            if notice:
-                lacking = (
-                    "Needs a depth model"
-                    if "depth" in notice.text
-                    else notice.text.partition(":")[0]
-                )
+            lacking = notice and notice.text.partition(":")[0]
+            if "depth" in state.scene.needs:  # which a thumbnail does without
+                lacking = None if self._has_depth else "Needs a depth model"
+            if lacking:
                 item.setText(f"{item.text()}\n({lacking})")
 
     def _choose(self, item: QListWidgetItem) -> None:

@@ -1,0 +1,77 @@
+"""What `hinter mask` and `hinter depth` share: one file for each frame of a source."""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Option
+
+from app.cli.playing import playing
+from app.compose.compose import compose, raw_layer
+from app.compose.packet import RenderPacket
+from app.core.errors import HinterError
+from app.core.files import make_folder
+from app.output.image import write_image
+from app.runtime.export import protect_inputs
+from app.runtime.offline import offline_pipeline, states
+from app.scene.settings import RAW, Settings
+from app.sources.folder import Folder
+from app.sources.opening import open_source
+from app.sources.source import Source
+
+Stills = Annotated[bool, Option("--stills", help="A folder's images are unrelated.")]
+Raw = Annotated[bool, Option("--raw", help="The model's output, scaled bilinearly.")]
+Lag = Annotated[int, Option(min=0, metavar="N", help="Play a model that needs N frames.")]
+
+
+@dataclass(frozen=True)
+class LayerFiles:
+    settings: Settings
+    layer: str
+    folder: Path
+    stills: bool
+    raw: bool
+    lag: int
+    frames: int | None
+
+    def write(self, suffix: str, doing: str, make: Callable[[RenderPacket], np.ndarray]) -> None:
+        settings = self.settings.changed({"scene.name": "empty"} | (RAW if self.raw else {}))
+        if self.stills and self.lag:
+            raise HinterError("--lag needs frames that follow each other, so not --stills")
+        with (
+            open_source(settings.source) as source,
+            offline_pipeline(settings, self.lag, [self.layer]) as pipeline,
+        ):
+            if self.layer not in (given := pipeline.models.own_layers):
+                names, others = ", ".join(settings.model.names), ", ".join(sorted(given))
+                raise HinterError(f"The model {names} gives no {self.layer} layer, only: {others}")
+            protect_inputs(source, settings, self.folder)
+            stems = _stems(source, self.frames, suffix)
+            make_folder(self.folder)
+            with playing(source, self.frames, doing) as played:
+                if self.stills:
+                    played = (replace(frame, epoch=-frame.index) for frame in played)
+                for state, stem in zip(states(pipeline, played), stems, strict=False):
+                    path = self.folder / f"{stem}{suffix}"
+                    if source.still:
+                        protect_inputs(source, settings, path)
+                    packet = raw_layer(state, self.layer) if self.raw else compose(state)
+                    write_image(path, make(packet))
+
+
+def _stems(source: Source, frames: int | None, suffix: str) -> Iterable[str]:
+    if isinstance(source, Folder):
+        stems = [path.stem for path in source.files]
+        stem, count = Counter(stems).most_common(1)[0]
+        if count > 1:
+            raise HinterError(
+                f"{source.name} has {count} images named {stem}, for one {stem}{suffix}"
+            )
+        return stems
+    if source.still and (frames or 1) == 1:
+        return [Path(source.name).stem]
+    return (f"{index:06d}" for index in itertools.count())
