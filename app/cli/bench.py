@@ -25,9 +25,11 @@ Part = Literal["window", "export", "offscreen"]
 MEANINGS = {
     "window_ratio_wind_farm": "Window rate: wind-farm ÷ ffplay",
     "window_ratio_orbit": "Window rate: orbit ÷ ffplay",
+    "window_ratio_room": "Window rate: room, with depth ÷ ffplay",
     "window_ratio_slow_model": "Window rate: 680 ms model ÷ no model",
     "window_delay_wind_farm_ms": "Delay to the screen over ffplay's: wind-farm, ms",
     "window_delay_orbit_ms": "Delay to the screen over ffplay's: orbit, ms",
+    "window_delay_room_ms": "Delay to the screen over ffplay's: room, ms",
     "export_ratio_wind_farm": "Export of wind-farm ÷ FFmpeg's re-encode",
     "export_ratio_orbit": "Export of orbit ÷ FFmpeg's re-encode",
     "display_ratio_plain_video": "Offscreen rate: wind farm ÷ bare video",
@@ -73,7 +75,7 @@ def bench(
         Option(metavar="SOURCE", help="Footage. Default: generated."),
     ] = None,
     speaker: Annotated[
-        str | None, Option(metavar="SOURCE", help="Footage for the orbit scene. Default: the clip.")
+        str | None, Option(metavar="SOURCE", help="Footage for orbit and room. Default: the clip.")
     ] = None,
     only: Annotated[Part | None, Option(help="Measure just this part.")] = None,
     quick: Annotated[bool, Option("--quick", help="Few rounds, and no large input.")] = False,

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from pydantic import BaseModel, PositiveFloat
 
 from app.analysis.nearness import ray_lengths
 from app.compose.compose import compose, raw_layer
@@ -27,6 +28,11 @@ from app.sources.video import Video
 PAIRS, APART = 20_000, 1.15
 NEAREST_M, STEPS_AN_OCTAVE = 0.05, 4096  # of a still's logarithmic map
 Example = tuple[str, Frame, np.ndarray]  # its set, and its true depth along the axis; 0 is unknown
+
+
+class _Lens(BaseModel, allow_inf_nan=False):
+    width: PositiveFloat
+    fx: PositiveFloat
 
 
 def order_error(found: np.ndarray, truth: np.ndarray) -> float | None:
@@ -94,11 +100,9 @@ def _lens_of(clip: Path) -> Intrinsics:
     path = clip / "camera.json"
     if not path.exists():
         return Intrinsics()
-    with blaming(
-        f"Cannot read the lens in {path}", ValueError, LookupError, ArithmeticError, TypeError
-    ):
-        camera = json.loads(path.read_bytes())
-        return Intrinsics(math.degrees(2 * math.atan(camera["width"] / 2 / camera["fx"])))
+    with blaming(f"Cannot read the lens in {path}", ValueError):
+        lens = _Lens.model_validate(json.loads(path.read_bytes()))
+    return Intrinsics(math.degrees(2 * math.atan(lens.width / 2 / lens.fx)))
 
 
 def _read_map(path: Path) -> np.ndarray:

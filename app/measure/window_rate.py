@@ -41,8 +41,9 @@ RUNS = {
     "slow_model": Run("landscape", {"scene.name": "wind-farm", "model.slow_s": SLOW_MODEL_S}),
     "ffplay_speaker": Run("speaker", None),
     "orbit": Run("speaker", {"scene.name": "orbit"}),
+    "room": Run("speaker", {"scene.name": "room"}),
 }
-AGAINST_FFPLAY = {"wind_farm": "ffplay_landscape", "orbit": "ffplay_speaker"}
+AGAINST_FFPLAY = {name: f"ffplay_{RUNS[name].footage}" for name in ("wind_farm", "orbit", "room")}
 
 
 def window_rates(

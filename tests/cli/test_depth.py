@@ -6,6 +6,7 @@ from PIL import Image
 
 from tests import conventions
 from tests.conventions import PICTURE
+from tests.footage import write_video
 
 PERSON, LAND, SKY = (200, 240), (200, 500), (40, 500)  # row and column
 
@@ -93,3 +94,22 @@ def test_evaluate_gives_the_share_of_pairs_in_the_wrong_order(
     run = hinter("evaluate", tmp_path / "val.txt", "--model", depth_model, "--json")
     scores = json.loads(run.out)[str(depth_model)]["depth"]["rooms"]
     assert scores == {"pictures": 1} | {kind: {"order_error": wrong} for kind in ("raw", "refined")}
+
+
+def test_evaluate_scores_a_clips_measured_frames_and_names_a_bad_lens(
+    hinter, depth_model, odd_folder
+):
+    (odd_folder / "depth").mkdir()
+    write_video(odd_folder / "video.mp4", [PICTURE] * 3)
+    true_mm = np.zeros(PICTURE.shape[:2], np.uint16)
+    true_mm[160:200, 220:260], true_mm[160:200, 380:420] = 1000, 3000
+    Image.fromarray(true_mm).save(odd_folder / "depth/0001.png")
+    (odd_folder / "camera.json").write_text('{"width": "640", "fx": 500}', "utf-8-sig")
+    command = ("evaluate", odd_folder, "--model", depth_model, "--json")
+    scores = json.loads(hinter(*command).out)[str(depth_model)]["depth"][odd_folder.name]
+    assert (scores["pictures"], scores["refined"]) == (1, {"order_error": 0})
+    (odd_folder / "camera.json").write_text('{"width": 640, "fx": NaN}', "utf-8")
+    run = hinter(*command)
+    assert run.status != 0
+    assert "camera.json" in run.err
+    assert "fx" in run.err
