@@ -3,7 +3,8 @@
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from statistics import median
 
@@ -28,13 +29,19 @@ class Watched:
     printed: str
 
 
-def screen_size() -> tuple[int, int] | None:
-    """None if there is no screen to read."""
+@contextmanager
+def held_screen() -> Iterator[tuple[int, int] | None]:
+    """Its size, or None if there is none to read.
+
+    An X server resets when its last client leaves, and refuses new ones meanwhile. So this stays.
+    """
     try:
-        with mss.MSS() as screen:
-            return screen.monitors[0]["width"], screen.monitors[0]["height"]
+        screen = mss.MSS()
     except mss.ScreenShotError:
-        return None
+        yield None
+        return
+    with screen:
+        yield screen.monitors[0]["width"], screen.monitors[0]["height"]
 
 
 def watch(

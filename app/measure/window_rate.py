@@ -14,7 +14,7 @@ import numpy as np
 
 from app.core import process
 from app.measure.numbered_stream import NumberedStream
-from app.measure.screen import Watched, screen_size, watch
+from app.measure.screen import Watched, held_screen, watch
 from app.measure.speed import SLOW_MODEL_S, summarised
 
 PICTURE = (1152, 648)
@@ -53,16 +53,15 @@ def window_rates(
     advance: Callable[[], None],
 ) -> dict[str, Any]:
     """`footage` holds the pictures of a landscape, and those of a speaker."""
-    size = screen_size()
-    if not (size and np.greater_equal(size, SCREEN_NEEDED).all() and shutil.which("ffplay")):
-        log.warning(
-            "The window is not timed: that needs ffplay, and a screen of %d×%d or more, such as "
-            'xvfb-run -s "-screen 0 1920x1080x24" gives',
-            *SCREEN_NEEDED,
-        )
-        return {}
     watched: dict[str, list[Watched]] = {name: [] for name in RUNS}
-    with ExitStack() as stack:
+    with held_screen() as size, ExitStack() as stack:
+        if not (size and np.greater_equal(size, SCREEN_NEEDED).all() and shutil.which("ffplay")):
+            log.warning(
+                "The window is not timed: that needs ffplay, and a screen of %d×%d or more, such "
+                'as xvfb-run -s "-screen 0 1920x1080x24" gives',
+                *SCREEN_NEEDED,
+            )
+            return {}
         streams = {
             name: stack.enter_context(closing(NumberedStream(images)))
             for name, images in footage.items()
