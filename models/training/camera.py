@@ -5,7 +5,7 @@ import numpy as np
 
 
 def as_a_camera_sees(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Exposure, white balance, backlight, saturation, focus, sensor noise and compression."""
+    """Exposure, white balance, backlight, saturation, focus, shake, noise and compression."""
     gain = np.exp(rng.normal(0, 0.16) + rng.normal(0, 0.05, 3))
     gamma, noise = np.exp(rng.normal(0, 0.15)), rng.uniform(1, 5) * (rng.random() < 0.15)
     light = rng.random()
@@ -19,9 +19,20 @@ def as_a_camera_sees(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     x = cv2.transform(x, np.eye(3) * saturation + (1 - saturation) / 3)
     if rng.random() < 0.12:
         x = cv2.GaussianBlur(x, (5, 5), rng.uniform(0.4, 1.1))
+    elif rng.random() < 0.08:
+        x = cv2.filter2D(x, -1, streak(rng))
     if noise:
         x = np.clip(x + rng.standard_normal(x.shape, np.float32) * noise, 0, 255).astype(np.uint8)
     if rng.random() < 0.1:
         _, packed = cv2.imencode(".jpg", x, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 85))])
         x = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
     return x
+
+
+def streak(rng: np.random.Generator) -> np.ndarray:
+    """A kernel of motion blur, up to nine pixels long."""
+    angle = rng.uniform(0, np.pi)
+    reach = np.round(rng.uniform(1, 4) * np.array([np.cos(angle), np.sin(angle)])).astype(int)
+    kernel = np.zeros((9, 9), np.float32)
+    cv2.line(kernel, (4 - reach).tolist(), (4 + reach).tolist(), 1)
+    return kernel / kernel.sum()

@@ -6,13 +6,21 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from models.training import drawn, photos
+from models.training import drawn, figures, photos, skylines
 from models.training.camera import as_a_camera_sees
 from models.training.photos import Photo
 
-PERSON = 1
 WATER_TIMES = 2.4  # it is in few photos, and hard to tell from sky and road
 STRIDE = 16  # of a crop's grid of features
+# What is done to a crop with sky, from far to near, and how often.
+SKYLINES = (
+    (0.08, drawn.with_other_sky),
+    (0.10, skylines.with_haze),
+    (0.12, skylines.with_far_ridges),
+    (0.06, drawn.with_thin_things),
+    (0.10, skylines.with_foliage),
+)
+OVERHANG_SHARE = 0.08
 
 
 class Crops:
@@ -25,8 +33,8 @@ class Crops:
         self._chances = photos.chances(list(named)) * np.where(water > 0.04, WATER_TIMES, 1)
         self._chances /= self._chances.sum()
         # Whole figures rather than portraits, whose shoulders end at the photo's edge.
-        figures = self._chances * np.select([people > 0.45, people > 0.04], [0.25, 1])
-        self._figures = figures / figures.sum() if figures.any() else None
+        whole = self._chances * np.select([people > 0.45, people > 0.04], [0.25, 1])
+        self._figures = whole / whole.sum() if whole.any() else None
 
     def draw(self, rng: np.random.Generator, size: tuple[int, int], plain: bool = False) -> Photo:
         """A `plain` one is much as the photo is met in use."""
@@ -38,14 +46,26 @@ class Crops:
         if rng.random() < 0.02:
             crop = drawn.as_a_wall(crop, rng)
         outdoors, people = crop.truth[::4, ::4, :2].mean((0, 1)) / 255
-        if outdoors > 0.1 and rng.random() < 0.08:
-            crop = drawn.with_other_sky(crop, rng)
-        if outdoors > 0.1 and rng.random() < 0.06:
-            crop = drawn.with_thin_things(crop, rng)
+        if outdoors > 0.1:
+            crop = self._with_other_skyline(crop, rng, size)
         if people < 0.25 and self._figures is not None and rng.random() < 0.22:
-            figure = self._photos[rng.choice(len(self._photos), p=self._figures)]
-            crop = _pasted(self._crop(figure, rng, size, (0.35, 1.0), grounded=True), crop)
+            chosen = self._photos[rng.choice(len(self._photos), p=self._figures)]
+            figure = self._crop(chosen, rng, size, (0.35, 1.0), grounded=True)
+            if rng.random() < 0.2:
+                figure = figures.leaning(figure, rng)
+            crop = figures.pasted(figure, crop, rng)
         return replace(crop, rgb=as_a_camera_sees(crop.rgb, rng))
+
+    def _with_other_skyline(
+        self, crop: Photo, rng: np.random.Generator, size: tuple[int, int]
+    ) -> Photo:
+        for share, alter in SKYLINES:
+            if rng.random() < share:
+                crop = alter(crop, rng)
+        if rng.random() < OVERHANG_SHARE:
+            other = self._photos[rng.choice(len(self._photos), p=self._chances)]
+            crop = skylines.with_overhang(crop, self._crop(other, rng, size, (1, 1.5)), rng)
+        return crop
 
     def _crop(
         self,
@@ -85,20 +105,3 @@ def _features(
     cell_from_grid = warp @ photo_from_grid / STRIDE - [0, 0, 0.5]
     cells = (size[0] // STRIDE, size[1] // STRIDE)
     return cv2.warpAffine(grid.astype(np.float32), cell_from_grid, cells)
-
-
-def _pasted(figure: Photo, scene: Photo) -> Photo:
-    """Few photos label both a person and the sky or room behind them; pasting does."""
-    alpha = np.clip(figure.truth[..., PERSON].astype(np.float32) / 128 - 0.5, 0, 1)
-    person = np.zeros_like(scene.truth)
-    person[..., PERSON] = 255
-    features = scene.features
-    if features is not None and figure.features is not None:
-        share = cv2.resize(alpha, features.shape[1::-1], interpolation=cv2.INTER_AREA)[..., None]
-        features = features + (figure.features - features) * share
-    return Photo(
-        cv2.blendLinear(figure.rgb, scene.rgb, alpha, 1 - alpha),
-        cv2.blendLinear(person, scene.truth, alpha, 1 - alpha),
-        cv2.blendLinear(np.full_like(person, 255), scene.known, alpha, 1 - alpha),
-        features,
-    )

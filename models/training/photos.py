@@ -1,5 +1,6 @@
 """Labelled photos: reading, the held-out slice, and how often each collection is drawn."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +16,11 @@ STD = np.array([58.395, 57.12, 57.375], np.float32)
 
 # Share of the draws from each collection. Whole people are scarce and hard.
 SHARES = {
-    "siftflow": 0.21, "stanford": 0.10, "camvid": 0.02, "labelmefacade": 0.02,
-    "eg1800": 0.11, "picsart": 0.15, "voc": 0.24, "coco": 0.11, "houses": 0.04,
+    "siftflow": 0.24, "stanford": 0.12, "camvid": 0.02, "labelmefacade": 0.02,
+    "eg1800": 0.10, "picsart": 0.13, "voc": 0.17, "coco": 0.07, "houses": 0.03,
+    "coco_single": 0.17, "coco_mixed": 0.08, "coco_groups": 0.10, "ccp": 0.04, "bsds_scenes": 0.04,
+    "hagrid_wide": 0.05, "hagrid_tall": 0.03, "hagrid_hands": 0.01,
+    "webcam_subhi": 0.003, "webcam_linto": 0.003,
 }  # fmt: skip
 OTHER_SHARE = 0.2
 
@@ -29,13 +33,23 @@ class Photo:
     features: np.ndarray | None = None  # the teacher's, on a coarse grid over the photo
 
 
-def split(stills: Path) -> tuple[list[str], list[str]]:
-    """The names in train.txt: those to learn from, and a slice held out to choose between runs."""
+def listed(stills: Path, more: Path | None) -> dict[str, Path]:
+    """Each photo's file by its name: those in train.txt, and every one in the folders of `more`."""
     lines = (stills / "train.txt").read_text(encoding="utf-8-sig").splitlines()
-    names = [line.strip() for line in lines if line.strip()]
-    if len(names) < 2:
+    files = {line.strip(): stills / f"{line.strip()}.jpg" for line in lines if line.strip()}
+    if len(files) < 2:
         raise SystemExit(f"{stills / 'train.txt'} must name two photos or more")
-    return [name for i, name in enumerate(names) if i % 30], names[::30]
+    for name, file in files.items():
+        if not file.with_suffix(".png").is_file():
+            raise SystemExit(f"{stills / name}: needs a label .png")
+    others = sorted(more.glob("*/*.webp")) if more else []
+    return files | {f"{file.parent.name}/{file.stem}": file for file in others}
+
+
+def split(files: Mapping[str, Path]) -> tuple[list[str], list[str]]:
+    """The names to learn from, and labelled ones that are held out to choose between runs."""
+    held_out = [name for name in list(files)[::30] if files[name].with_suffix(".png").is_file()]
+    return [name for name in files if name not in held_out], held_out
 
 
 def collection_of(name: str) -> str:
@@ -51,11 +65,16 @@ def chances(names: list[str]) -> np.ndarray:
     return (shares / shares.sum() / counts)[which]
 
 
-def read(stills: Path, name: str) -> Photo:
-    rgb = cv2.imread(str(stills / f"{name}.jpg"), cv2.IMREAD_COLOR_RGB)
-    labels = cv2.imread(str(stills / f"{name}.png"), cv2.IMREAD_GRAYSCALE)
-    if rgb is None or labels is None or rgb.shape[:2] != labels.shape:
-        raise SystemExit(f"{stills / name}: needs a readable .jpg and a .png of the same size")
+def read(file: Path) -> Photo:
+    """With no label beside it, nothing of it is known."""
+    rgb, label_file = cv2.imread(str(file), cv2.IMREAD_COLOR_RGB), file.with_suffix(".png")
+    if rgb is None:
+        raise SystemExit(f"Cannot read {file}")
+    labels: np.ndarray | None = np.full(rgb.shape[:2], IGNORE, np.uint8)
+    if label_file.is_file():
+        labels = cv2.imread(str(label_file), cv2.IMREAD_GRAYSCALE)
+    if labels is None or rgb.shape[:2] != labels.shape:
+        raise SystemExit(f"{label_file} must be a picture of its photo's size")
     ids = np.arange(256)[:, None]
     truth, known = np.equal(ids, LABELS), (ids != OPEN) & (ids != IGNORE)
     thrice = cv2.merge([labels] * 3)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from models.training import dinov2, exported, photos
-from models.training.fit import features_of, images_of
+from models.training.fit import features_of, images_of, in_half_precision
 from models.training.head import Head
 from models.training.photos import Photo
 from models.training.student import TAUGHT
@@ -26,14 +26,16 @@ def taught(views: Views, teacher: Path, kept: Path) -> dict[str, Photo]:
         for name in views.learning:
             view = views.read(name)
             features = features_of([view])
-            confidence = head(images_of([view]), features)[0].sigmoid().permute(1, 2, 0)
+            with in_half_precision():
+                logits = head(images_of([view]), features)
+            confidence = logits[0].float().sigmoid().permute(1, 2, 0)
             short = (_last_block(features) - axes[0]) @ axes[1]
             grid = torch.nn.functional.normalize(short).reshape(*features.shape[2:], TAUGHT)
             answers[name] = (confidence * 255).round().byte().contiguous(), grid.half()
         torch.save(answers, kept.with_suffix(".part"))
         kept.with_suffix(".part").replace(kept)
     return {
-        name: _joined(photos.read(views.stills, name), confidence.numpy(), grid.numpy())
+        name: _joined(views.photo(name), confidence.numpy(), grid.numpy())
         for name, (confidence, grid) in torch.load(kept).items()
     }
 

@@ -1,6 +1,7 @@
 """Pictures with DINOv2's features, kept on disk: the frozen backbone is the costly part."""
 
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -20,11 +21,15 @@ ALTERED_SHARE, WALL_SHARE = 0.35, 0.03  # of the number of photos
 class Views:
     """Each photo whole, and altered crops of those that are not held out. Making them resumes."""
 
-    def __init__(self, stills: Path, folder: Path) -> None:
-        self.stills, self._folder = stills, folder
-        self.learning, self.held_out = photos.split(stills)
+    def __init__(self, files: Mapping[str, Path], folder: Path) -> None:
+        self._files, self._folder = files, folder
+        self.learning, self.held_out = photos.split(files)
         self.altered = [f"altered {i}" for i in range(round(ALTERED_SHARE * len(self.learning)))]
         self.altered += [f"wall {i}" for i in range(round(WALL_SHARE * len(self.learning)))]
+
+    def photo(self, name: str) -> Photo:
+        """At its own size, with no features."""
+        return photos.read(self._files[name])
 
     def read(self, name: str) -> Photo:
         with np.load(self._path(name)) as saved:
@@ -35,7 +40,7 @@ class Views:
         if not missing:
             return
         backbone = dinov2.session(dinov2.backbone())
-        crops = Crops({name: photos.read(self.stills, name) for name in self.learning}, PIXELS)
+        crops = Crops({name: self.photo(name) for name in self.learning}, PIXELS)
         seeds = {name: index for index, name in enumerate(self.altered)}
 
         def make_one(name: str) -> None:
@@ -48,7 +53,7 @@ class Views:
                     rgb = np.clip(view.rgb + grain, 0, 255).astype(np.uint8)
                     view = replace(view, rgb=as_a_camera_sees(rgb, rng))
             else:
-                view = photos.read(self.stills, name)
+                view = self.photo(name)
                 view = photos.resized(view, photos.size_of(view, PIXELS, dinov2.PATCH))
             grid = dinov2.features(backbone, view.rgb)
             partial = self._path(name).with_suffix(".part.npz")
