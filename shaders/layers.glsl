@@ -1,6 +1,7 @@
 // The occlusion rule: visible = product of (1 - hiding * nearer(layer, fragment)).
 // Up to four masks take a slot each. For slot N, STATE_N says what its textures hold, HIDES_N is
 // its rule, and FACTORS_N says whether its distance varies over the frame.
+#include "lens.glsl"
 #include "part.glsl"
 uniform sampler2D guide;
 uniform sampler2D paint;  // 1 where the user says sky, and 0 where they say not
@@ -12,6 +13,8 @@ uniform vec4 layer_distance_m;
 uniform sampler2D depth_nearness;  // of all but sky and bodies: 1 / (1 + distance over the unit)
 uniform sampler2D depth_bodies;  // the nearest body's distance over the unit
 uniform float depth_unit_m;
+uniform float depth_uncertainty;  // of a distance, as a share of it
+uniform vec3 support;  // the plane that the object stands on: dot(support, point) is 1 there
 uniform float threshold;
 uniform float softness;
 uniform vec2 canvas_px;
@@ -100,6 +103,21 @@ float background_m(vec2 place) {
     return depth_unit_m * (1.0 / max(small(depth_nearness, place).r, 1e-6) - 1.0);
 }
 
+#ifdef STANDS
+const float LEAST_CLEARANCE = 0.04;  // of the eye's height
+
+// A surface hides a standing object only if it rises clear of their ground, and is surely nearer.
+float background_nearer(float surface_m, float fragment_m) {
+    vec3 ray = normalize(ray_through(gl_FragCoord.xy / canvas_px * 2.0 - 1.0));
+    float height = 1.0 - surface_m * dot(support, ray);
+    float clearance = LEAST_CLEARANCE + depth_uncertainty;
+    float ahead = (fragment_m / max(surface_m, 1e-3) - 1.0) / depth_uncertainty;
+    return smoothstep(clearance, 1.5 * clearance, height) * smoothstep(0.5, 1.5, ahead);
+}
+#else
+#define background_nearer nearer
+#endif
+
 // The share of a fragment that a backdrop such as the sky lets through, and that the others do.
 vec2 passing(vec2 place, float distance_m) {
     vec2 shares = passing_one(SLOT(0), DISTANCE(0), place, distance_m)
@@ -107,7 +125,8 @@ vec2 passing(vec2 place, float distance_m) {
                 * passing_one(SLOT(2), DISTANCE(2), place, distance_m)
                 * passing_one(SLOT(3), DISTANCE(3), place, distance_m);
     if (HAS_DEPTH == 0) return shares;
-    vec2 before = vec2(nearer(body_m(place), distance_m), nearer(background_m(place), distance_m));
+    vec2 before = vec2(nearer(body_m(place), distance_m),
+                       background_nearer(background_m(place), distance_m));
     // A mask and depth speak of the same outline, so the stricter counts, not both.
     float by_depth = 1.0 - dot(body_and_background(place), before);
     return vec2(shares.x, min(shares.y, min(by_depth / max(shares.x, 1e-4), 1.0)));

@@ -1,5 +1,6 @@
 """The first stage: frames and late results in, a `FrameAnalysis` out."""
 
+from concurrent.futures import Executor
 from dataclasses import replace
 
 import cv2
@@ -19,6 +20,8 @@ from app.analysis.tracking.marker import MarkerTracker
 from app.analysis.tracking.motion import MotionTracker
 from app.analysis.tracking.timeline import Timeline, TrackedFrame
 from app.analysis.tracking.track import Track
+from app.analysis.travel.following import Following
+from app.analysis.travel.route import EYE_HEIGHT_M, corrected
 from app.analysis.working_image import working_image_of
 from app.core.camera import Anchor, Camera
 from app.core.frame import Frame
@@ -33,11 +36,13 @@ class Analyzer:
 
     A frame is `observe`d when it arrives, results for it are `receive`d whenever they come, and
     `step` gives its analysis when it is to be shown. `catch_up` bounds the frames that one step
-    carries a late result, so that no frame takes long.
+    carries a late result, so that no frame takes long. With `mapping`, a live map grows on that.
     """
 
-    def __init__(self, request: AnalysisRequest, catch_up: int) -> None:
-        self._request, self._catch_up = request, catch_up
+    def __init__(
+        self, request: AnalysisRequest, catch_up: int, mapping: Executor | None = None
+    ) -> None:
+        self._request, self._catch_up, self._mapping = request, catch_up, mapping
         self._track = Track()
         self._start_epoch()
 
@@ -45,6 +50,7 @@ class Analyzer:
         self.newest: TrackedFrame | None = None
         self._timeline, self._motion = Timeline(), MotionTracker()
         self._people, self._marker = PeopleTracker(), MarkerTracker()
+        self._following = Following(self._mapping)
         self._last: tuple[TrackedFrame, AnalysisRequest, FrameAnalysis] | None = None
         self.forget_results()
 
@@ -124,15 +130,26 @@ class Analyzer:
         people = self._people.at(tracked, layers.masks.get("person"), elapsed_s)
         if tracked.motion.cut and self._last and tracked is not self._last[0]:
             self._depth = DepthTracker()
+        # A track is scaled by one height, so that another setting needs no new map.
+        eye_height_m = request.eye_height_m and (
+            EYE_HEIGHT_M if request.travel else request.eye_height_m
+        )
+        depth = self._depth.at(layers, camera, people.head_m, eye_height_m, elapsed_s)
+        track = self._track.state(tracked)
+        if travel := self._following.at(tracked, frame, pose, layers, depth, request):
+            camera = Camera(frame.projection, travel.pose)
+            depth = depth and corrected(depth, travel, camera)
+            track = track._replace(lost=travel.lost_s > 0, known=track.known or travel.solved)
         analysis = FrameAnalysis(
             frame,
             camera,
-            self._track.state(tracked),
+            track,
             layers,
             people,
             self._find_marker(tracked.frame, elapsed_s),
             self._read_light(tracked),
-            self._depth.at(layers, camera, people.head_m, request.eye_height_m, elapsed_s),
+            depth,
+            travel,
         )
         self._last = tracked, request, analysis
         return analysis

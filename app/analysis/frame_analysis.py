@@ -8,6 +8,7 @@ from app.analysis.layers.stack import LayerSet
 from app.analysis.light import Light
 from app.analysis.people.people import People
 from app.analysis.tracking.track import TrackState
+from app.analysis.travel.route import Travel
 from app.core.camera import Anchor, Camera
 from app.core.frame import Frame
 
@@ -22,6 +23,7 @@ class FrameAnalysis:
     marker: Anchor | None = None
     light: Light = field(default_factory=Light)
     depth: Depth | None = None
+    travel: Travel | None = None
 
     @property
     def ground(self) -> Ground | None:

@@ -20,6 +20,11 @@ def distance_of(nearness: np.ndarray) -> np.ndarray:
     return 1 / np.maximum(nearness, LEAST_NEARNESS) - 1
 
 
+def inverse_of(nearness: np.ndarray) -> np.ndarray:
+    """One over the distance."""
+    return nearness / np.maximum(1 - nearness, LEAST_NEARNESS)
+
+
 @lru_cache(maxsize=4)
 def ray_lengths(lens: Intrinsics, frame_size: tuple[int, int], size: tuple[int, int]) -> np.ndarray:
     """For each pixel of a resized frame: the distance along its ray to one unit forward."""

@@ -1,5 +1,6 @@
 """`hinter evaluate`."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ from typer import Argument, Option
 
 from app.cli.console import print_json, print_table, progress
 from app.cli.options import AsJson, Changes
+from app.measure import paths
 from app.measure.depths import count_depths, score_depths
 from app.measure.labelled import find_labelled, sequence_labels
 from app.measure.scores import KINDS
@@ -28,16 +30,20 @@ def evaluate(
     robustness: Annotated[
         bool, Option("--robustness", help="Also darkened, zoomed, rolled and cropped stills.")
     ] = False,
+    colmap: Annotated[
+        bool, Option(help="Score COLMAP too on clips with poses. It takes a minute a clip.")
+    ] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Score each model's masks and depth, raw and refined, against the truth."""
+    """Score each model's masks, depth and camera paths against the truth."""
     settings = Settings().changed(changes | {"scene.name": "empty"})
     if raw:
         settings = settings.changed(RAW)
     labelled, lags = find_labelled(data), lag or LAGS
     frames = sum(len(sequence_labels(folder)) for folder in labelled.sequences)
     pictures = len(labelled.stills) + count_depths(labelled) + frames * len({0, *lags})
-    steps = pictures * len(settings.model.names)
+    steps = (pictures + paths.STEPS * len(labelled.moves)) * len(settings.model.names)
+    score_colmap = cache(paths.score_colmap) if colmap else lambda _: {}
     scores: dict[str, Any] = {}
     with offscreen_renderer() as renderer, progress("Scoring", steps) as advance:
         for name in settings.model.names:
@@ -50,10 +56,18 @@ def evaluate(
                 },
                 "depth": score_depths(labelled, alone, advance) if count_depths(labelled) else {},
             }
+            clips = {}
+            for clip in labelled.moves:
+                if own := paths.score_path(clip, alone, advance):
+                    rival = {"colmap": score_colmap(clip), "travels": paths.travels(clip)}
+                    clips[clip.resolve().name] = own | rival
+                advance()
+            scores[name] |= {"paths": clips, "paths_against_colmap": paths.against_colmap(clips)}
     if as_json:
         print_json(scores)
     else:
         _print_tables(scores)
+        _print_paths(scores)
 
 
 def _print_tables(scores: dict[str, Any]) -> None:
@@ -107,3 +121,39 @@ def _print_tables(scores: dict[str, Any]) -> None:
         print_table(
             "Sequences, in pixels", ("Model", "Sequence", "Layer", "Lag", *kinds), sequences
         )
+
+
+def _print_paths(scores: dict[str, Any]) -> None:
+    keys = ("path_error", "rotation_error_deg", "lost", "slide_px", "cpu_s")
+    trackers = {
+        "solved": "Solved",
+        "live": "Live",
+        "turning_only": "Turning only",
+        "colmap": "COLMAP",
+    }
+    rows = [
+        [
+            Path(name).name,
+            clip,
+            title,
+            *(f"{row[kind][k]:.3g}" if k in row[kind] else "" for k in keys),
+        ]
+        for name, scored in scores.items()
+        for clip, row in scored["paths"].items()
+        for kind, title in trackers.items()
+        if row[kind]
+    ]
+    if rows:
+        titles = ("Path error", "Rotation error, °", "Frames lost", "Slide, px", "CPU, s")
+        print_table("Camera paths", ("Model", "Clip", "Tracker", *titles), rows)
+    ratios = [
+        [
+            Path(name).name,
+            *(f"{row[k]:.2f}" for k in ("solved_path_error", "live_path_error", "cpu_time")),
+        ]
+        for name, scored in scores.items()
+        if (row := scored["paths_against_colmap"])
+    ]
+    if ratios:
+        header = ("Model", "Path error, solved", "Path error, live", "CPU time")
+        print_table("Hinter ÷ COLMAP, on the clips that travel", header, ratios)

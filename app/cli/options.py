@@ -12,7 +12,7 @@ from app.cli.additions import Additions
 from app.core.errors import HinterError
 from app.scene.settings import Settings
 
-SOURCE_HELP = "A camera number, stream URL, video, photo, folder of frames, or demo."
+SOURCE_HELP = "A camera number, stream URL, video, photo, folder of frames, demo or demo-walk."
 SourceName = Annotated[str, Argument(metavar="SOURCE", help=SOURCE_HELP)]
 Frames = Annotated[
     int | None, Option(min=1, metavar="N", help="Stop after N frames, or make N from a photo.")
@@ -68,6 +68,14 @@ def _additions(
         list[Path] | None,
         Option("--object", metavar="FILE", help="Add a model, picture or video. May repeat."),
     ] = None,
+    places: Annotated[
+        list[str] | None,
+        Option("--at", metavar="X,Y[,FRAME]", help="Stand the nth object at that pixel."),
+    ] = None,
+    sizes_m: Annotated[
+        list[float] | None,
+        Option("--object-size", metavar="M", help="The nth object's longest side, in metres."),
+    ] = None,
     farm_layout: Annotated[
         Path | None, Option("--layout", metavar="FILE", help="A real wind farm's turbines.")
     ] = None,
@@ -79,7 +87,7 @@ def _additions(
         Option("--column", metavar="ROLE=NAME", help="Which column holds what. May repeat."),
     ] = None,
 ) -> Additions:
-    return Additions(objects or (), farm_layout, crs, columns or ())
+    return Additions(objects or (), farm_layout, crs, columns or (), places or (), sizes_m or ())
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:

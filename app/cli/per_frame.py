@@ -10,6 +10,7 @@ from typing import Annotated
 import numpy as np
 from typer import Option
 
+from app.cli.console import progress
 from app.cli.playing import playing
 from app.compose.compose import compose, raw_layer
 from app.compose.packet import RenderPacket
@@ -18,6 +19,7 @@ from app.core.files import make_folder
 from app.output.image import write_image
 from app.runtime.export import protect_inputs
 from app.runtime.offline import offline_pipeline, states
+from app.runtime.solving import follow_travel
 from app.scene.settings import RAW, Settings
 from app.sources.folder import Folder
 from app.sources.opening import open_source
@@ -51,6 +53,8 @@ class LayerFiles:
                 raise HinterError(f"The model {names} gives no {self.layer} layer, only: {others}")
             protect_inputs(source, settings, self.folder)
             stems = _stems(source, self.frames, suffix)
+            if self.layer == "depth" and not (self.raw or self.lag or self.stills or source.still):
+                follow_travel(pipeline, source, progress)
             make_folder(self.folder)
             with playing(source, self.frames, doing) as played:
                 if self.stills:

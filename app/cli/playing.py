@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from app.cli.console import counted, progress
 from app.core.frame import Frame
-from app.runtime.export import limited
+from app.runtime.offline import limited
 from app.sources.source import Source
 
 

@@ -1,6 +1,5 @@
 """`hinter render`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -43,4 +42,4 @@ def render(
         caption,
         table,
     )
-    run(job, partial(progress, "Rendering"))
+    run(job, progress)

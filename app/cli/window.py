@@ -6,6 +6,9 @@ from typer import Argument
 
 from app.cli.additions import Additions
 from app.cli.options import SOURCE_HELP, Changes, Frames
+from app.core.errors import HinterError
+from app.runtime.arrivals import looked_up
+from app.scene.settings import Settings
 
 
 def window(
@@ -20,4 +23,11 @@ def window(
     changes, scene = additions.staged(
         changes if source is None else changes | {"source.name": source}
     )
-    run_window(changes, frames, scene, additions.new_objects())
+    arrivals = list(additions.new_objects())
+    if any(arrival.pixel for arrival in arrivals):
+        if "source.name" not in changes:
+            raise HinterError(
+                "--at needs a source, as in: hinter garden.mp4 --object duck.glb --at …"
+            )
+        arrivals = looked_up(arrivals, Settings().changed(changes))
+    run_window(changes, frames, scene, arrivals)

@@ -1,17 +1,25 @@
-"""Where the screen, the world, the head, the hands and the marker are."""
+"""Where the screen, the world, the head, the hands, the marker and each object's foot are."""
 
 import numpy as np
 
 from app.compose.state import FrameState
 from app.core import space
 from app.core.camera import Anchor
+from app.core.foot import Foot
+from app.scene.scene_object import SceneObject
+
+FADE_S = 0.6  # in which what stands fades, once the track is lost
+AnchorKey = str | Foot
 
 
-def anchors_of(state: FrameState) -> dict[str, Anchor]:
+def anchors_of(state: FrameState) -> dict[AnchorKey, Anchor]:
     """Those that are known, for the unmirrored camera."""
     if state.awaits_masks:
         return {}
-    anchors = {"screen": Anchor(np.eye(4)), "world": Anchor(state.camera.camera_from_world)}
+    anchors: dict[AnchorKey, Anchor] = {
+        "screen": Anchor(np.eye(4)),
+        "world": Anchor(state.camera.camera_from_world),
+    }
     for name, part in state.analysis.people.parts.items():
         place_m = part.offset * state.layer_distance_m("person")
         # Facing the camera keeps orbits the same shape wherever they are in the frame.
@@ -19,4 +27,15 @@ def anchors_of(state: FrameState) -> dict[str, Anchor]:
         anchors[name] = Anchor(space.pose(facing, place_m), part.opacity)
     if marker := state.analysis.marker:
         anchors["marker"] = marker
+    if travel := state.analysis.travel:
+        opacity = float(np.clip(2 - 2 * travel.lost_s / FADE_S, 0, 1))
+        for foot, (track_from_foot, shot) in travel.footings.items():
+            pose = state.analysis.camera.camera_from_world @ track_from_foot
+            pose[:3, 3] *= state.layer_distance_m("depth")
+            if shot == travel.shot:
+                anchors[foot] = Anchor(pose, opacity)
     return anchors
+
+
+def anchor_of(obj: SceneObject, state: FrameState) -> Anchor | None:
+    return anchors_of(state).get(obj.anchor_key)

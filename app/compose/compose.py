@@ -64,6 +64,7 @@ def _occlusion(state: FrameState) -> Occlusion:
         wanted.threshold,
         wanted.softness,
         wanted.unmix,
+        depth.uncertainty if depth else Occlusion.depth_uncertainty,
     )
 
 

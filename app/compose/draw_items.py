@@ -1,5 +1,10 @@
 """Puts a scene's objects in front of the camera, in the order in which they are painted."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
 from app.compose.anchors import anchors_of
 from app.compose.lighting import sun_deg
 from app.compose.packet import DrawItem
@@ -12,14 +17,16 @@ APART = 1e-6  # of its distance: between an object's halves and what lies at the
 def draw_items(state: FrameState) -> tuple[DrawItem, ...]:
     """Each item is a depth slice of its own, so no depth buffer limits the range of distances."""
     anchors, sun = anchors_of(state), space.rotation(*sun_deg(state))[:, 1]
+    suns = {"world": sun @ state.camera.rotation, "ground": _over_the_ground(state, sun)}
     items = []
     for obj in state.scene.objects:
-        anchor, asset = anchors.get(obj.anchor), state.assets.ready.get(obj.id)
+        anchor, asset = anchors.get(obj.anchor_key), state.assets.ready.get(obj.id)
         if not (obj.visible and anchor and anchor.opacity > 0 and obj.can_draw(asset)):
             continue
-        anchor_pose = anchor.camera_from_anchor
-        pose = anchor_pose @ obj.anchor_from_object(state.frame.time_s)
-        to_sun = anchor_pose[:3, :3] @ sun if obj.anchor == "world" else sun
+        anchor_pose, to_sun = anchor.camera_from_anchor, suns.get(obj.anchor, sun)
+        on_anchor = obj.anchor_from_object(state.frame.time_s)
+        on_anchor[2, 3] += obj.lift_m(asset)
+        pose = anchor_pose @ on_anchor
         if state.mirrored:
             pose, anchor_pose = space.mirrored(pose), space.mirrored(anchor_pose)
             to_sun = space.MIRROR[:3, :3] @ to_sun
@@ -28,4 +35,31 @@ def draw_items(state: FrameState) -> tuple[DrawItem, ...]:
             DrawItem(obj, asset, pose, anchor_pose, to_sun, anchor.opacity, distance_m, half)
             for half in obj.halves
         ]
-    return tuple(sorted(items, key=lambda item: -item.distance_m * (1 + APART * item.half)))
+    items.sort(key=lambda item: -item.distance_m * (1 + APART * item.half))
+    return tuple(
+        replace(item, meets_another=True) if meets else item
+        for item, meets in zip(items, _meeting(items), strict=True)
+    )
+
+
+def _over_the_ground(state: FrameState, sun: np.ndarray) -> np.ndarray:
+    """In the camera's axes, with the up that the ground gives."""
+    if not (travel := state.analysis.travel):
+        return sun
+    level_from_world = space.rotation(-state.alignment.heading_deg)
+    in_track = space.levelled(np.eye(3), travel.up) @ level_from_world @ sun
+    return in_track @ state.analysis.camera.rotation
+
+
+def _meeting(items: Sequence[DrawItem]) -> np.ndarray:
+    """Which solid items may pass through another: the spheres around them overlap."""
+    meets = np.zeros(len(items), bool)
+    solid = [index for index, item in enumerate(items) if item.obj.is_solid]
+    if len(solid) > 1:
+        corners_m = np.array([items[index].corners_m() for index in solid])
+        middles_m = corners_m.mean(axis=1)
+        radii_m = np.linalg.norm(corners_m[:, 0] - middles_m, axis=1)
+        for index, middle_m, radius_m in zip(solid, middles_m, radii_m, strict=True):
+            apart_m = np.linalg.norm(middles_m - middle_m, axis=1)
+            meets[index] = np.count_nonzero(apart_m < radii_m + radius_m) > 1
+    return meets

@@ -13,6 +13,11 @@ from app.core.layers import LAYERS, Hides
 
 MIN_SHARE = 0.002
 PROBED_ITEMS = 30  # the nearest
+TROUBLES = {
+    "lost": "The camera's track is lost. It returns with a view that it knows",
+    "bare": "The picture has too little detail to follow the camera's travel",
+    "zoom": "The lens seems to zoom. That is taken for a walk, so distances may be wrong",
+}
 
 
 class Notice(NamedTuple):
@@ -29,7 +34,25 @@ def scene_notice(
         return Notice(state.survey.out_of_range)
     if state.assets.pending:
         return Notice(f"Loading {min(state.assets.pending)}…")
+    if state.scene.standing and (notice := _of_travel(state, layers_given)):
+        return notice
     return _of_items(state, packet) if packet.items else _of_anchors(state)
+
+
+def _of_travel(state: FrameState, given: Collection[str]) -> Notice | None:
+    if "depth" not in given:
+        return Notice("Standing on the ground needs a depth layer, which the model does not give")
+    if not (travel := state.analysis.travel):
+        return None
+    if travel.trouble:
+        return Notice(TROUBLES[travel.trouble])
+    footings = {obj.id: travel.footings.get(obj.foot) for obj in state.scene.standing}
+    if travel.solved and (afloat := [name for name, found in footings.items() if not found]):
+        return Notice(f"{afloat[0]} has nothing to stand on: its foot is in the sky")
+    shots = {found.shot for found in footings.values() if found}
+    if shots and travel.shot not in shots:
+        return Notice("Nothing stands in this shot. The objects return with their own view")
+    return None
 
 
 def _of_layers(state: FrameState, given: Collection[str]) -> Notice | None:
@@ -68,7 +91,10 @@ def _of_items(state: FrameState, packet: RenderPacket) -> Notice | None:
 def _probe(packet: RenderPacket, item: DrawItem) -> np.ndarray:
     """For each of a few points on the object that lie in the frame: whether it shows."""
     pose = item.camera_from_object
-    pose = space.mirrored(pose) if packet.view.mirrored else pose
+    support = item.support
+    if packet.view.mirrored:
+        pose = space.mirrored(pose)
+        support = None if support is None else support * (-1, 1, 1)
     points_m = space.moved(item.obj.probes_m(item.asset), pose)
-    inside, showing = probe(packet, points_m, item.obj.hidden_by)
+    inside, showing = probe(packet, points_m, item.obj.hidden_by, support)
     return showing[inside]

@@ -37,6 +37,13 @@ class DrawItem:
     opacity: float
     distance_m: float
     half: int = 0  # +1 for the far half, -1 for the near one
+    meets_another: bool = False  # so order is not enough, and each pixel's distance is compared
+
+    @property
+    def support(self) -> np.ndarray | None:
+        """The plane that it stands on, whose points have a dot product of 1 with this."""
+        up, foot_m = self.camera_from_anchor[:3, 2], self.camera_from_anchor[:3, 3]
+        return up / (up @ foot_m) if self.obj.anchor == "ground" and up @ foot_m else None
 
     @property
     def box_m(self) -> np.ndarray:
@@ -63,6 +70,7 @@ class Occlusion:
     threshold: float = 0.5
     softness: float = 0.5
     unmix: bool = True
+    depth_uncertainty: float = 0.1  # of a distance, as a share of it
 
 
 @dataclass(frozen=True, eq=False)

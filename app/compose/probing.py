@@ -19,21 +19,30 @@ ROW = 1024  # remap takes no more than 32,767 a side
 BATCH = 2**18  # pixels at a time, which bounds the memory for a large photo
 _Part = tuple[np.ndarray, np.ndarray]
 NEARER_SPAN = 0.02  # of the layer's distance, to each side
+LEAST_CLEARANCE = 0.04  # of the eye's height
 
 
 def probe(
-    packet: RenderPacket, points_m: np.ndarray, hidden_by: Collection[str]
+    packet: RenderPacket,
+    points_m: np.ndarray,
+    hidden_by: Collection[str],
+    support: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For points in the unmirrored camera's axes: which lie in the frame, and which show there."""
     places = packet.camera.projection.places(points_m)
     inside = np.asarray(((places >= 0) & (places < 1)).all(axis=1))
-    share = visible_share(packet, places, np.linalg.norm(points_m, axis=1), hidden_by)
+    share = visible_share(packet, places, np.linalg.norm(points_m, axis=1), hidden_by, support)
     return inside, inside & (share > 0.5)
 
 
 def visible_share(
-    packet: RenderPacket, places: np.ndarray, distances_m: np.ndarray, hidden_by: Collection[str]
+    packet: RenderPacket,
+    places: np.ndarray,
+    distances_m: np.ndarray,
+    hidden_by: Collection[str],
+    support: np.ndarray | None = None,
 ) -> np.ndarray:
+    """`support` is that of a standing item."""
     occlusion, share = packet.occlusion, np.ones(len(places))
     names = occlusion.layers.keys() & hidden_by if occlusion.enabled else set()
     for name in names.intersection(MASKS):
@@ -43,9 +52,14 @@ def visible_share(
         share *= 1 - hiding * _nearer(layer.distance_m * factors, distances_m)
     if "depth" in names:
         (body, body_m), (background, background_m) = _depth_parts(packet, places)
-        hidden = body * _nearer(body_m, distances_m) + background * _nearer(
-            background_m, distances_m
-        )
+        before = _nearer(background_m, distances_m)
+        if support is not None:
+            uncertainty = occlusion.depth_uncertainty
+            height = 1 - background_m * (packet.camera.projection.rays_at(places) @ support)
+            ahead = (distances_m / np.maximum(background_m, 1e-3) - 1) / uncertainty
+            clearance = LEAST_CLEARANCE + uncertainty
+            before = smoothstep(clearance, 1.5 * clearance, height) * smoothstep(0.5, 1.5, ahead)
+        hidden = body * _nearer(body_m, distances_m) + background * before
         share = np.minimum(share, 1 - hidden)
     return share
 
@@ -55,15 +69,20 @@ def distance_map_m(packet: RenderPacket) -> np.ndarray:
     width, height = packet.view.size
     distances_m = np.zeros((height, width), np.float32)
     rows = max(BATCH // width, 1)
-    for top in range(0, height if "depth" in packet.occlusion.layers else 0, rows):
+    for top in range(0, height, rows):
         strip = distances_m[top : top + rows]
         down, across = np.indices(strip.shape, np.float32).reshape(2, -1) + 0.5
         places = np.column_stack([across / width, (top + down) / height])
-        (body, body_m), (background, background_m) = _depth_parts(packet, places)
-        is_sky = (1 - body - background > np.maximum(body, background)) & (background_m > 0)
-        found_m = np.where(is_sky, np.inf, np.where(body > background, body_m, background_m))
-        strip[:] = found_m.reshape(strip.shape)
+        strip[:] = distances_at_m(packet, places).reshape(strip.shape)
     return distances_m
+
+
+def distances_at_m(packet: RenderPacket, places: np.ndarray) -> np.ndarray:
+    if "depth" not in packet.occlusion.layers:
+        return np.zeros(len(places))
+    (body, body_m), (background, background_m) = _depth_parts(packet, places)
+    is_sky = (1 - body - background > np.maximum(body, background)) & (background_m > 0)
+    return np.where(is_sky, np.inf, np.where(body > background, body_m, background_m))
 
 
 def _depth_parts(packet: RenderPacket, places: np.ndarray) -> tuple[_Part, _Part]:

@@ -62,6 +62,7 @@ class FrameState:
         """In the world: x east, y north and z up, from the viewpoint."""
         tracked = self.analysis.camera
         pose = self.alignment.world_from_track @ tracked.world_from_camera
+        pose[:3, 3] *= self.layer_distance_m("depth")
         return Camera(tracked.projection, pose)
 
     @property

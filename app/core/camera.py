@@ -71,6 +71,10 @@ class Projection:
     def resized(self, size: tuple[int, int]) -> "Projection":
         return Projection(scaling(*np.divide(size, self.size)) @ self.pixel_from_ray, size)
 
+    def with_focal(self, focal_px: float) -> "Projection":
+        factor = focal_px / self.focal_px
+        return Projection(self.pixel_from_ray * (factor, 1, factor), self.size)
+
     def cropped(self, window: Window) -> "Projection":
         shift = np.array([[1, 0, -window[0]], [0, 1, -window[1]], [0, 0, 1]])
         return Projection(shift @ self.pixel_from_ray, window[2:])
@@ -93,7 +97,27 @@ class Camera:
 
     @cached_property
     def camera_from_world(self) -> np.ndarray:
-        return space.pose(self.rotation.T, -self.rotation.T @ self.world_from_camera[:3, 3])
+        return space.inverse(self.world_from_camera)
+
+    @property
+    def position(self) -> np.ndarray:
+        return self.world_from_camera[:3, 3]
+
+    def pixels(self, points: np.ndarray) -> np.ndarray:
+        """Of N × 3 points in the world."""
+        return self.projection.pixels(space.moved(points, self.camera_from_world))
+
+    def places(self, points: np.ndarray) -> np.ndarray:
+        return (self.pixels(points) + 0.5) / self.projection.size
+
+    def distances(self, points: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(points - self.position, axis=1)
+
+    def points_at(self, pixels: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        """In the world, so far along each pixel's ray."""
+        return space.moved(
+            self.projection.rays(pixels) * distances[:, None], self.world_from_camera
+        )
 
 
 class Anchor(NamedTuple):

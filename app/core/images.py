@@ -72,3 +72,10 @@ def spread_to_nearest(values: np.ndarray) -> np.ndarray | None:
         (values == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
     return values[values > 0][nearest - 1]
+
+
+def values_at(image: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Of the pixels that N × 2 fractions of the picture fall in, or of the nearest."""
+    size = size_of(image)
+    columns, rows = np.clip(places * size, 0, np.subtract(size, 1)).astype(int).T
+    return image[rows, columns]

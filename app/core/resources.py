@@ -39,5 +39,9 @@ def added_models() -> Path:
     return settings_file().with_name("models")
 
 
+def solved_tracks() -> Path:
+    return platformdirs.user_cache_path("hinter", False) / "tracks"
+
+
 def passed_trials() -> Path:
     return platformdirs.user_cache_path("hinter", False) / "trials"

@@ -3,6 +3,7 @@ north, z up."""
 
 import math
 
+import cv2
 import numpy as np
 
 MIRROR = np.diag([-1.0, 1, 1, 1])
@@ -40,6 +41,38 @@ def pose(turn: np.ndarray, position_m: np.ndarray | tuple[float, ...] = (0, 0, 0
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = turn, position_m
     return matrix
+
+
+def inverse(rigid: np.ndarray) -> np.ndarray:
+    """Of a pose with no scale."""
+    return pose(rigid[:3, :3].T, -rigid[:3, :3].T @ rigid[:3, 3])
+
+
+def levelled(turn: np.ndarray, up: np.ndarray) -> np.ndarray:
+    """Axes with z along `up`, and the heading of `turn`, even if that looks straight down."""
+    ahead = turn[:, 1] * (turn[:, 2] @ up) - turn[:, 2] * (turn[:, 1] @ up)
+    forward = turn[:, 1] - up * (turn[:, 1] @ up)
+    forward = forward if np.linalg.norm(forward) > 0.1 else ahead
+    forward = forward / np.linalg.norm(forward)
+    return np.column_stack([np.cross(forward, up), forward, up])
+
+
+def quaternion(turn: np.ndarray) -> np.ndarray:
+    """x, y, z and w."""
+    axis = cv2.Rodrigues(np.ascontiguousarray(turn))[0].ravel()
+    angle = np.linalg.norm(axis)
+    return np.r_[axis * np.sinc(angle / 2 / np.pi) / 2, np.cos(angle / 2)]
+
+
+def from_quaternion(xyzw: np.ndarray) -> np.ndarray:
+    sine = np.linalg.norm(xyzw[:3])
+    return cv2.Rodrigues(xyzw[:3] * 2 * np.arctan2(sine, xyzw[3]) / max(sine, 1e-30))[0]
+
+
+def aligning(outer: np.ndarray, inner: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The rotation that best takes N × 3 inner vectors to the outer ones (Kabsch)."""
+    _, left, right = cv2.SVDecomp((outer * weights[:, None]).T @ inner)
+    return left * (1, 1, cv2.determinant(left @ right)) @ right
 
 
 def mirrored(pose: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from app.compose.anchors import anchors_of
+from app.compose.anchors import anchor_of
 from app.compose.packet import DrawItem, RenderPacket
 from app.compose.state import FrameState
 from app.core import space
@@ -73,7 +73,7 @@ def handle_marks(handles: Mapping[str, np.ndarray]) -> list[Mark]:
 
 def grip_on(obj: Placed | None, state: FrameState) -> "Grip | None":
     """None while the object's anchor is not known."""
-    anchor = anchors_of(state).get(obj.anchor) if obj else None
+    anchor = anchor_of(obj, state) if obj else None
     return Grip(obj, anchor, state.frame.time_s, state.mirrored) if obj and anchor else None
 
 

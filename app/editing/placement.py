@@ -11,6 +11,9 @@ import numpy as np
 from app.analysis.tracking.marker import MarkerTracker
 from app.compose.state import FrameState
 from app.core import space
+from app.core.errors import HinterError
+from app.core.foot import Foot
+from app.editing import standing
 from app.scene.motions import Orbit, Spin
 from app.scene.scene import Scene
 from app.scene.scene_object import AnchorName, Placed
@@ -45,6 +48,7 @@ class Spot(NamedTuple):
     hidden_by: tuple[str, ...] = ("person",)
     orbit: Orbit | None = None
     standing: bool = False
+    foot: Foot = Foot()
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class _Newcomer:
     obj: Placed
     state: FrameState
     earlier: int  # how many others have a spot on the same anchor
+    others: Scene
+    place: standing.Place | None  # that the user chose
 
     def mask(self, layer: str) -> np.ndarray:
         return self.state.analysis.layers.latest_results.get(layer, np.zeros((1, 1))) > 0.5
@@ -82,28 +88,45 @@ def is_of_a_person(found: Mapping[str, np.ndarray]) -> bool:
     return share_of(found, "person") > max(MIN_PERSON, share_of(found, "sky") / 2)
 
 
+def goes_in_the_middle(state: FrameState) -> bool:
+    """Whether there is no marker, person or sky for a new object to go by."""
+    found = state.analysis.layers.latest_results
+    has_sky = share_of(found, "sky") > MIN_SKY
+    return not (has_sky or is_of_a_person(found) or state.analysis.marker or _shows_marker(state))
+
+
 def suited_anchor(obj: Placed, state: FrameState) -> AnchorName:
     found = state.analysis.layers.latest_results
     if state.analysis.marker or _shows_marker(state):
         return "marker"
     if is_of_a_person(found):
         return "screen" if obj.placement.flat else "head"
-    return "world" if share_of(found, "sky") > MIN_SKY else "screen"
+    if share_of(found, "sky") > MIN_SKY:
+        return "world"
+    can_stand = state.analysis.travel and standing.free_place(state, Scene())
+    return "ground" if can_stand and not obj.placement.wide else "screen"
 
 
 def placed_in_view(
-    obj: Placed, state: FrameState, anchor: AnchorName | None = None, others: Scene | None = None
+    obj: Placed,
+    state: FrameState,
+    anchor: AnchorName | None = None,
+    others: Scene | None = None,
+    place: standing.Place | None = None,
+    size_m: float | None = None,
 ) -> Placed:
     """It keeps clear of the `others`: by default, those of the state's scene."""
     anchor, style = anchor or suited_anchor(obj, state), obj.placement
+    others = others or state.scene
+    others = others.holding(other for other in others.objects if other != obj)
     earlier = sum(
         isinstance(other, Placed) and other.placement.takes_a_spot and other.anchor == anchor
-        for other in (others or state.scene).objects
-        if other != obj
+        for other in others.objects
     )
-    spot = SPOTS[anchor](_Newcomer(obj, state, earlier))
+    spot = SPOTS[anchor](_Newcomer(obj, state, earlier, others, place))
     at_rest = obj.edited(
         anchor=anchor,
+        foot=spot.foot,
         position_m=spot.position_m,
         rotation_deg=_rounded(np.add(spot.rotation_deg, (style.heading_deg, 0, 0))),
         scale=1,
@@ -113,6 +136,8 @@ def placed_in_view(
         fly_by=None,
         spin=obj.spin or (Spin() if spot.orbit and style.spins else None),
     )
+    if size_m:
+        return at_rest.edited(**at_rest.fitted(size_m, spot.standing))
     sizes = at_rest.fitted(spot.size_m, spot.standing)
     return at_rest.edited(
         **{key: float(f"{v:.3g}") if isinstance(v, float) else v for key, v in sizes.items()}
@@ -201,6 +226,15 @@ def _on_the_marker(new: _Newcomer) -> Spot:
     return Spot(size_m, _rounded(position_m), standing=True)
 
 
+def _on_the_ground(new: _Newcomer) -> Spot:
+    place = new.place or standing.free_place(new.state, new.others) or Foot().place
+    if not standing.can_stand_at(new.state, place):
+        raise HinterError(f"Cannot stand {new.obj.id} on the ground: none is in view")
+    size_m = standing.believable_size_m(new.state, place, new.others)
+    foot = standing.foot_at(new.state, place)
+    return Spot(size_m, (0, 0, 0), hidden_by=("depth",), standing=True, foot=foot)
+
+
 SPOTS: dict[AnchorName, Callable[[_Newcomer], Spot]] = {
     "screen": _on_the_screen,
     "world": _in_the_world,
@@ -208,4 +242,5 @@ SPOTS: dict[AnchorName, Callable[[_Newcomer], Spot]] = {
     "left_hand": _over_a_hand,
     "right_hand": _over_a_hand,
     "marker": _on_the_marker,
+    "ground": _on_the_ground,
 }

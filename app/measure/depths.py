@@ -1,7 +1,5 @@
 """Scores depth against measured depth, as `hinter depth --stills` writes it."""
 
-import json
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -10,15 +8,14 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, PositiveFloat
 
 from app.analysis.nearness import ray_lengths
 from app.compose.compose import compose, raw_layer
 from app.compose.probing import distance_map_m
 from app.core.errors import HinterError, blaming
-from app.core.frame import Frame, Intrinsics
+from app.core.frame import Frame
 from app.core.images import size_of
-from app.measure.labelled import Labelled
+from app.measure.labelled import Labelled, lens_of
 from app.measure.scores import KINDS
 from app.runtime.offline import offline_pipeline
 from app.scene.settings import Settings
@@ -28,11 +25,6 @@ from app.sources.video import Video
 PAIRS, APART = 20_000, 1.15
 NEAREST_M, STEPS_AN_OCTAVE = 0.05, 4096  # of a still's logarithmic map
 Example = tuple[str, Frame, np.ndarray]  # its set, and its true depth along the axis; 0 is unknown
-
-
-class _Lens(BaseModel, allow_inf_nan=False):
-    width: PositiveFloat
-    fx: PositiveFloat
 
 
 def order_error(found: np.ndarray, truth: np.ndarray) -> float | None:
@@ -85,7 +77,7 @@ def _examples(labelled: Labelled) -> Iterator[Example]:
         truth = np.where(steps > 0, NEAREST_M * 2 ** (steps / STEPS_AN_OCTAVE), 0)
         yield photo.parent.name, Frame(read_photo(photo)[0]), truth
     for clip in labelled.depth_clips:
-        maps, lens = {int(path.stem): path for path in _maps_of(clip)}, _lens_of(clip)
+        maps, lens = {int(path.stem): path for path in _maps_of(clip)}, lens_of(clip)
         with Video(clip / "video.mp4") as video:
             for frame in (frame for frame in video.frames() if frame.index in maps):
                 truth = _read_map(maps[frame.index]) / 1000
@@ -94,15 +86,6 @@ def _examples(labelled: Labelled) -> Iterator[Example]:
 
 def _maps_of(clip: Path) -> Sequence[Path]:
     return [path for path in (clip / "depth").glob("*.png") if path.stem.isdecimal()]
-
-
-def _lens_of(clip: Path) -> Intrinsics:
-    path = clip / "camera.json"
-    if not path.exists():
-        return Intrinsics()
-    with blaming(f"Cannot read the lens in {path}", ValueError):
-        lens = _Lens.model_validate(json.loads(path.read_bytes()))
-    return Intrinsics(math.degrees(2 * math.atan(lens.width / 2 / lens.fx)))
 
 
 def _read_map(path: Path) -> np.ndarray:

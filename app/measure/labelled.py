@@ -1,12 +1,16 @@
 """Finds labelled stills and sequences. A label map is the PNG beside each picture."""
 
+import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from pydantic import BaseModel, PositiveFloat
 
 from app.core.errors import HinterError, blaming
+from app.core.frame import Intrinsics
 from app.sources.folder import frame_files
 
 
@@ -16,6 +20,15 @@ class Labelled:
     sequences: list[Path] = field(default_factory=list)
     depth_stills: list[Path] = field(default_factory=list)
     depth_clips: list[Path] = field(default_factory=list)  # folders
+    moves: list[Path] = field(default_factory=list)  # folders, of clips with true poses
+
+
+class _Lens(BaseModel, allow_inf_nan=False):
+    width: PositiveFloat
+    fx: PositiveFloat
+    height: PositiveFloat | None = None
+    cx: float | None = None
+    cy: float | None = None
 
 
 def find_labelled(data: Path) -> Labelled:
@@ -34,10 +47,12 @@ def find_labelled(data: Path) -> Labelled:
 def _search(folder: Path, found: Labelled, levels: int) -> None:
     inside = sorted(folder.iterdir())
     photos = (path for path in inside if path.suffix.lower() in (".jpg", ".jpeg"))
+    has_depth, has_poses = (folder / "depth").is_dir(), (folder / "poses.txt").is_file()
     if (folder / "val.txt").is_file():
         _add_listed(folder / "val.txt", found)
-    elif (folder / "video.mp4").is_file() and (folder / "depth").is_dir():
-        found.depth_clips.append(folder)
+    elif (folder / "video.mp4").is_file() and (has_depth or has_poses):
+        found.depth_clips += [folder] * has_depth
+        found.moves += [folder] * has_poses
     elif any(path.with_suffix(".png").exists() for path in photos):
         found.sequences.append(folder)
     elif levels:
@@ -55,6 +70,17 @@ def _add_listed(listing: Path, found: Labelled) -> None:
             found.depth_stills.append(with_depth)
         else:
             found.stills.append(photo)
+
+
+def lens_of(clip: Path) -> Intrinsics:
+    path = clip / "camera.json"
+    if not path.exists():
+        return Intrinsics()
+    with blaming(f"Cannot read the lens in {path}", ValueError):
+        lens = _Lens.model_validate(json.loads(path.read_bytes()))
+    across = 0.5 if lens.cx is None else (lens.cx + 0.5) / lens.width
+    down = 0.5 if lens.cy is None or not lens.height else (lens.cy + 0.5) / lens.height
+    return Intrinsics(math.degrees(2 * math.atan(lens.width / 2 / lens.fx)), (across, down))
 
 
 def sequence_labels(folder: Path) -> list[Path]:

@@ -1,17 +1,29 @@
 """Hands each run of like objects to the painter of their kind."""
 
 import itertools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import TypeVar, cast
 
-from app.compose.packet import DrawItem, RenderPacket
+import numpy as np
+
+from app.compose.packet import DrawItem, OutputView, RenderPacket
+from app.core.camera import Camera, Projection
 from app.core.discovery import import_all
 from app.render.context import Context, release_all
 from app.render.gpu_cache import GpuCache
 from app.render.painter import Painter, painter_for
-from app.render.painters.shadow import Shadows, casts_shadow
+from app.render.painters.cast_shadow import SIDE_PX, CastShadows
+from app.render.painters.shadow import Shadows
 from app.render.program import Uniforms, with_constants
+from app.render.texture import Canvas
 
 import_all("app.render.painters")
+
+SHADOWS: dict[str, type[Painter]] = {"marker": Shadows, "ground": CastShadows}  # by anchor
+Occluding = Callable[[Collection[str]], Uniforms]
+Job = tuple[type[Painter], DrawItem]
+P = TypeVar("P", bound=Painter)
 
 
 class Painters:
@@ -19,14 +31,37 @@ class Painters:
         self.gpu_cache = GpuCache(context.gl, context.set_wrap)
         self._context = context
         self._painters: dict[type[Painter], Painter] = {}
+        self._small: Canvas | None = None
 
-    def paint(self, packet: RenderPacket, occlusion: Callable[[Collection[str]], Uniforms]) -> None:
+    def paint(self, packet: RenderPacket, canvas: Canvas, occlusion: Occluding) -> None:
         """`occlusion` gives the variant and uniforms for the layers that hide an object."""
-        lighting, items = packet.lighting, packet.items
-        jobs: list[tuple[type[Painter], DrawItem]] = []
-        if lighting.shadows:
-            jobs += [(Shadows, item) for item in items if casts_shadow(item)]
-        jobs += [(painter_for(item.obj), item) for item in items]
+        casting = [
+            item
+            for item in packet.items
+            if packet.lighting.shadows and item.obj.casts_shadow and item.obj.anchor in SHADOWS
+        ]
+        if standing := [item for item in casting if item.obj.anchor == "ground"]:
+            self._painter(CastShadows).prepare(
+                standing, lambda item, lens: self._silhouette(item, lens, packet, occlusion(()))
+            )
+            canvas.framebuffer.use()
+        if any(item.meets_another for item in packet.items):
+            canvas.clear_depth()
+        shadows: list[Job] = [(SHADOWS[item.obj.anchor], item) for item in casting]
+        self._run(shadows, packet, occlusion, are_shadows=True)
+        self._run([(painter_for(item.obj), item) for item in packet.items], packet, occlusion)
+
+    def release(self) -> None:
+        release_all(self.gpu_cache, self._small, *self._painters.values())
+
+    def _run(
+        self,
+        jobs: Sequence[Job],
+        packet: RenderPacket,
+        occlusion: Occluding,
+        are_shadows: bool = False,
+    ) -> None:
+        lighting, gl = packet.lighting, self._context.gl
         shared = {
             "clip_from_camera": packet.projection.clip_from_camera,
             "focal_px": packet.projection.focal_px,
@@ -36,21 +71,48 @@ class Painters:
             "sunlight": lighting.sunlight,
             "grain": (lighting.from_picture.grain, round(packet.time_s * 1000) % 65_536),
         }
-        for (kind, _, hidden_by), alike in itertools.groupby(jobs, _batch):
+        for (kind, *_), alike in itertools.groupby(jobs, _batch):
             batch = [item for _, item in alike]
-            own = {"to_sun": batch[0].to_sun, "opacity": batch[0].opacity}
+            first, support = batch[0], batch[0].support
+            own = {"to_sun": first.to_sun, "opacity": first.opacity}
             uniforms = with_constants(
-                shared | own | occlusion(hidden_by),
+                shared | own | occlusion(first.obj.hidden_by),
                 HAS_GRAIN=lighting.from_picture.grain > 0,
                 HAS_SKY_COLOUR=lighting.sky_colour is not None,
             )
-            if kind not in self._painters:
-                self._painters[kind] = kind(self._context, self.gpu_cache)
-            self._painters[kind].paint(batch, packet, uniforms)
+            if support is not None:
+                uncertainty = packet.occlusion.depth_uncertainty
+                standing = {"support": support, "depth_uncertainty": uncertainty}
+                uniforms = with_constants(uniforms | standing, STANDS=True)
+            if tests_depth := first.meets_another and not are_shadows:
+                uniforms = with_constants(uniforms, WRITES_DEPTH=True)
+                gl.enable(gl.DEPTH_TEST)
+            self._painter(kind).paint(batch, packet, uniforms)
+            if tests_depth:
+                gl.disable(gl.DEPTH_TEST)
 
-    def release(self) -> None:
-        release_all(self.gpu_cache, *self._painters.values())
+    def _painter(self, kind: type[P]) -> P:
+        if kind not in self._painters:
+            self._painters[kind] = kind(self._context, self.gpu_cache)
+        return cast(P, self._painters[kind])
+
+    def _silhouette(
+        self, item: DrawItem, lens: Projection, packet: RenderPacket, unhidden: Uniforms
+    ) -> np.ndarray | None:
+        """How much of each pixel the item covers. None while it is not yet on the GPU."""
+        self._small = self._small or Canvas(self._context.gl, (SIDE_PX, SIDE_PX))
+        self._small.framebuffer.use()
+        self._small.framebuffer.clear()
+        area = (0, 0, *lens.size)
+        alone = replace(packet, camera=Camera(lens), view=OutputView(area, lens.size))
+        uniforms = unhidden | {"canvas_px": lens.size, "alone": True}
+        loose = replace(item, camera_from_anchor=np.eye(4))
+        self._run([(painter_for(item.obj), loose)], alone, lambda _: uniforms)
+        if self.gpu_cache.unfinished:
+            return None
+        return self._context.read(self._small.framebuffer, area)[..., 3] / np.float32(255)
 
 
-def _batch(job: tuple[type[Painter], DrawItem]) -> tuple[type[Painter], str, tuple[str, ...]]:
-    return job[0], job[1].obj.anchor, job[1].obj.hidden_by
+def _batch(job: Job) -> tuple[type[Painter], object, tuple[str, ...], bool]:
+    kind, item = job
+    return kind, item.obj.anchor_key, item.obj.hidden_by, item.meets_another

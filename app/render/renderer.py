@@ -179,7 +179,7 @@ class Renderer:
             "least_visible": GHOST_OPACITY if style.mode == "ghost" else 0.0,
         }
         with self._blending(in_linear_light=True):
-            self._painters.paint(packet, lambda names: shared | hidden_by(names))
+            self._painters.paint(packet, self._canvas, lambda names: shared | hidden_by(names))
 
     def _placing(self, packet: RenderPacket, occlusion: Occlusion) -> Uniforms:
         """The uniforms that tie the canvas to the masks."""

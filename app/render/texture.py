@@ -71,14 +71,20 @@ class Canvas:
 
     def __init__(self, gl: moderngl.Context, size: tuple[int, int]) -> None:
         self._colour = gl.texture(size, 4, internal_format=SRGB8_ALPHA8)
-        self.framebuffer = gl.framebuffer(self._colour)
+        self._depth = gl.depth_renderbuffer(size)
+        self.framebuffer = gl.framebuffer(self._colour, self._depth)
+        self._depth_alone = gl.framebuffer(depth_attachment=self._depth)
+
+    def clear_depth(self) -> None:
+        """It holds the logarithm of distance, for objects that pass through each other."""
+        self._depth_alone.clear()
 
     def write(self, rgba: np.ndarray) -> None:
         self._colour.write(rgba)
 
     def release(self) -> None:
-        self.framebuffer.release()
-        self._colour.release()
+        for owned in (self.framebuffer, self._depth_alone, self._colour, self._depth):
+            owned.release()
 
 
 class Patch:

@@ -5,8 +5,8 @@ Decoding, inference, analysis, drawing and encoding each have a thread, and over
 
 import itertools
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -18,17 +18,18 @@ from app.compose.notices import scene_notice
 from app.compose.state import FrameState
 from app.core.errors import HinterError
 from app.core.frame import Frame
-from app.editing.placement import placed_in_view
+from app.editing.arrival import Arrival
 from app.output import framing, montage, sheet
 from app.output.export import Export
 from app.output.sound import FileSound
 from app.output.spreadsheet import write_csv
 from app.render.renderer import Renderer, offscreen_renderer
 from app.runtime.ahead import ahead
-from app.runtime.offline import offline_pipeline, overlapped_states, states
+from app.runtime.arrivals import looked_up
+from app.runtime.offline import Progress, limited, offline_pipeline, overlapped_states, states
 from app.runtime.pipeline import Pipeline
+from app.runtime.solving import follow_travel
 from app.scene.scene import Scene
-from app.scene.scene_object import Placed
 from app.scene.settings import AUTO, Settings
 from app.sources.folder import Folder
 from app.sources.opening import open_source, path_of
@@ -36,7 +37,6 @@ from app.sources.source import Source
 from app.windfarm.survey import report_problems
 
 Sheet = Literal["pair", "wireline"]
-Progress = Callable[[int | None], AbstractContextManager[Callable[[], None]]]
 log = logging.getLogger(__name__)
 
 
@@ -45,7 +45,7 @@ class Job:
     settings: Settings
     out: Path
     scene: Scene | None = None  # else frame 0 chooses one
-    new_objects: tuple[Placed, ...] = ()
+    new_objects: tuple[Arrival, ...] = ()
     frames: int | None = None
     sheet: Sheet | None = None
     caption: bool = False
@@ -68,13 +68,14 @@ def run(job: Job, progress: Progress) -> None:
         pipeline.stage(settings.scene.name, job.scene)
         frames, total = limited(source, 1 if export.is_image else job.frames)
         # The first frame settles the scene, and so which models run on the others.
-        first = _prepared(job, pipeline, next(states(pipeline, frames)))
+        first = _furnished(job, pipeline, source, frames, progress)
+        _report(job, pipeline, first)
         played = stack.enter_context(overlapped_states(pipeline, frames))
         rows = montage.visibility(first) if job.table else []
         sound = None
         if export.holds_sound and source.sound and settings.output.sound in ("auto", "source"):
             sound = stack.enter_context(closing(FileSound(source.sound)))
-        advance = stack.enter_context(progress(total))
+        advance = stack.enter_context(progress("Rendering", total))
         analysed = stack.enter_context(ahead(itertools.chain([first], played), "analysis"))
         drawn = stack.enter_context(ahead(_pictures(job, analysed, with_alpha), "drawing"))
 
@@ -86,17 +87,6 @@ def run(job: Job, progress: Progress) -> None:
         export.write(counted(), source.rate_hz, sound)
         if job.table:
             write_csv(job.table, rows)
-
-
-def limited(source: Source, limit: int | None) -> tuple[Iterator[Frame], int | None]:
-    """The frames to take, and how many they are if that is known."""
-    if source.live and not limit:
-        raise HinterError(f"{source.name} never ends: say how much to take with --frames N")
-    limit = limit or (1 if source.still else None)
-    count = source.count or (source.duration_s and round(source.duration_s * source.rate_hz))
-    return itertools.islice(source.frames(), limit), min(
-        filter(None, (limit, int(count or 0))), default=None
-    )
 
 
 def protect_inputs(
@@ -117,7 +107,8 @@ def protect_inputs(
 
 
 def _protect(job: Job, source: Source, export: Export) -> None:
-    files = [*(job.scene.files if job.scene else ()), *Scene(objects=job.new_objects).files]
+    new = Scene(objects=tuple(arrival.obj for arrival in job.new_objects))
+    files = [*(job.scene.files if job.scene else ()), *new.files]
     numbered = [path for path in (Path(source.name), *files) if path.stem.isdigit()]
     frames = [job.out / f"{path.stem}.png" for path in numbered if export.is_folder]
     for output in filter(None, (job.out, job.table, *frames)):
@@ -126,15 +117,41 @@ def _protect(job: Job, source: Source, export: Export) -> None:
         raise HinterError(f"Cannot write both the picture and the table to {job.out}")
 
 
-def _prepared(job: Job, pipeline: Pipeline, state: FrameState) -> FrameState:
-    """The first frame with the new objects in it. It says what a user should know."""
+def _furnished(
+    job: Job, pipeline: Pipeline, source: Source, frames: Iterator[Frame], progress: Progress
+) -> FrameState:
+    """The first frame, with the new objects in it. A file is solved if anything stands in it."""
+    arrivals = looked_up(job.new_objects, job.settings)  # a bad place fails before a long solve
+    has_depth = "depth" in pipeline.models.layers
+    stands = bool(job.scene and job.scene.standing) or any(one.pixel for one in arrivals)
+    if stands and has_depth and (track := follow_travel(pipeline, source, progress)):
+        arrivals = looked_up(job.new_objects, job.settings, track)
+    state = next(states(pipeline, frames))
+
+    def renewed() -> FrameState:
+        pipeline.step(None, state.frame.captured_s)
+        return pipeline.again() or state
+
+    for arrival in arrivals:
+        if arrival.needs_ground(state):
+            pipeline.want_ground(True)
+            state = renewed()
+        if not stands and arrival.placed(state, state.scene).anchor == "ground":
+            stands = True
+            follow_travel(pipeline, source, progress)
+            state = renewed()
+        pipeline.stage(pipeline.scene_name, state.scene.added(arrival.placed(state, state.scene)))
+        pipeline.want_ground(False)
+        state = renewed()
+    return state
+
+
+def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:
+    """Says what a user should know of the first frame, or raises."""
     if not job.scene:
         log.info("no scene was chosen, and %s suits frame 0", pipeline.scene_name)
-    known = {obj.id for obj in state.scene.objects if obj.kind != "farm"}
-    for obj in job.new_objects:
-        pipeline.stage(pipeline.scene_name, state.scene.added(placed_in_view(obj, state)))
-        pipeline.step(None, state.frame.captured_s)
-        state = pipeline.again() or state
+    new = state.scene.objects[len(state.scene.objects) - len(job.new_objects) :]
+    known = {obj.id for obj in state.scene.objects if obj.kind != "farm" and obj not in new}
     for name, error in state.assets.failures.items():
         if name not in known:
             raise error
@@ -151,7 +168,6 @@ def _prepared(job: Job, pipeline: Pipeline, state: FrameState) -> FrameState:
         raise HinterError("A wireline, a caption and a table each need a farm: give --layout FILE")
     if notice := scene_notice(state, compose(state), pipeline.models.layers):
         log.warning("frame 0: %s", notice.text)
-    return state
 
 
 def _pictures(

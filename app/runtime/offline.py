@@ -1,15 +1,21 @@
 """Drives the pipeline frame by frame, with nothing dropped."""
 
+import itertools
 import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from app.compose.state import FrameState
+from app.core.errors import HinterError
 from app.core.frame import Frame
 from app.runtime.ahead import ahead
 from app.runtime.models import Models
 from app.runtime.pipeline import Pipeline
 from app.scene.settings import Settings
+from app.sources.source import Source
+
+# Given what is being done and its number of steps, it gives the call for each step.
+Progress = Callable[[str, int | None], AbstractContextManager[Callable[[], None]]]
 
 
 @contextmanager
@@ -21,6 +27,17 @@ def offline_pipeline(
         exact = settings.changed({"occlusion.timing": "live", "model.slow_s": 0})
         with closing(Pipeline(models, exact, layers, real_time=False)) as pipeline:
             yield pipeline
+
+
+def limited(source: Source, limit: int | None) -> tuple[Iterator[Frame], int | None]:
+    """The frames to take, and how many they are if that is known."""
+    if source.live and not limit:
+        raise HinterError(f"{source.name} never ends: say how much to take with --frames N")
+    limit = limit or (1 if source.still else None)
+    count = source.count or (source.duration_s and round(source.duration_s * source.rate_hz))
+    return itertools.islice(source.frames(), limit), min(
+        filter(None, (limit, int(count or 0))), default=None
+    )
 
 
 def states(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[FrameState]:

@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from app.analysis.analyzer import Analyzer
 from app.analysis.late_result import LateResult
-from app.analysis.request import AnalysisRequest
+from app.analysis.request import AnalysisRequest, TravelRequest
 from app.analysis.tracking.timeline import TrackedFrame
+from app.analysis.travel.camera_track import CameraTrack
 from app.compose.state import FrameState
 from app.core.frame import Frame
 from app.core.trace import Trace
@@ -15,7 +17,7 @@ from app.runtime.alignment import Aligner
 from app.runtime.assets import AssetCache
 from app.runtime.intake import Inferred, Intake
 from app.runtime.models import Models, Ticket
-from app.runtime.requests import layers_for, request_for, suited_scene
+from app.runtime.requests import FOR_TRAVEL, layers_for, request_for, suited_scene
 from app.runtime.timing import Timing
 from app.scene.scene import Scene
 from app.scene.scene_file import load_scene
@@ -31,7 +33,7 @@ class Pipeline:
 
     `layers` are made even if the scene has no use for them. In `real_time`, work on one frame is
     bounded, and frames above the tracking rate are passed through. With `on_loaded`, objects load
-    in the background.
+    in the background, and a live map grows there.
     """
 
     def __init__(
@@ -49,6 +51,8 @@ class Pipeline:
         self._layers, self._real_time = set(layers), real_time
         self._intake = Intake(models, self.trace)
         self._request = AnalysisRequest()
+        self._mapping = ThreadPoolExecutor(1, "mapping") if on_loaded else None
+        self._wants_ground = False
         self._start(None, mirrored=False)
         self.scene_name = name = settings.scene.name
         self.stage(name, None if name == AUTO else load_scene(name))
@@ -56,6 +60,8 @@ class Pipeline:
 
     def close(self) -> None:
         self.assets.close()
+        if self._mapping:
+            self._mapping.shutdown(cancel_futures=True)
 
     @property
     def models(self) -> Models:
@@ -95,6 +101,18 @@ class Pipeline:
         self._start(source, mirrored)
         if self._automatic:
             self.stage(AUTO, None)
+        self._ask()
+
+    def want_ground(self, wanted: bool) -> None:
+        """Follows travel though nothing stands yet, so that something can be stood."""
+        self._wants_ground = wanted
+        self._ask()
+
+    def use_track(self, track: CameraTrack | None) -> None:
+        """The source's solve, which takes the live track's place."""
+        if track is not self._track:
+            self._track = track
+            self._ask()
 
     def use(self, models: Models) -> None:
         self._intake.models = models
@@ -132,7 +150,10 @@ class Pipeline:
         return self._state(self.shown) if self.shown else None
 
     def _start(self, source: Source | None, mirrored: bool) -> None:
-        self._analyzer = Analyzer(self._request, CATCH_UP if self._real_time else sys.maxsize)
+        catch_up = CATCH_UP if self._real_time else sys.maxsize
+        self._analyzer = Analyzer(self._request, catch_up, self._mapping)
+        self._track: CameraTrack | None = None
+        self._replays = bool(source and not (source.live or source.still))
         self._aligner, self._mirrored = Aligner(source), mirrored
         self.shown: TrackedFrame | None = None
         self._intake.restart()
@@ -141,10 +162,15 @@ class Pipeline:
     def _ask(self) -> None:
         scene = self.scene or NO_SCENE
         named = self.models.named_layers
-        layers = layers_for(scene, self.settings, self._layers, named) & self.models.layers
+        more, travel = self._layers, None
+        if self._wants_ground or scene.standing:
+            more = {*more, *FOR_TRAVEL}
+            feet = frozenset(obj.foot for obj in scene.standing)
+            travel = TravelRequest(feet, self._track, self._replays)
+        layers = layers_for(scene, self.settings, more, named) & self.models.layers
         # A user's depth model keeps the scale that its manifest declares.
         scales_depth = "depth" not in named
-        self._request = request_for(scene, self.settings, layers, scales_depth)
+        self._request = request_for(scene, self.settings, layers, scales_depth, travel)
         self.models.want(layers)
         self._analyzer.ask(self._request)
 

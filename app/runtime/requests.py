@@ -4,14 +4,16 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from app.analysis.layers.steps import MaskSteps
 from app.analysis.people.people import PARTS
-from app.analysis.request import AnalysisRequest, MaskSteps
+from app.analysis.request import AnalysisRequest, TravelRequest
 from app.core.layers import HIDERS
 from app.editing.placement import is_of_a_person, share_of
 from app.scene.scene import Scene
 from app.scene.settings import Settings
 
 INDOOR_SKY = 0.005  # of the frame
+FOR_TRAVEL = ("depth", "sky", "person")  # first distances, and what may move by itself
 
 
 def layers_for(
@@ -31,19 +33,25 @@ def layers_for(
 
 
 def request_for(
-    scene: Scene, settings: Settings, layers: Collection[str], scales_depth: bool
+    scene: Scene,
+    settings: Settings,
+    layers: Collection[str],
+    scales_depth: bool,
+    travel: TravelRequest | None,
 ) -> AnalysisRequest:
     wanted = settings.occlusion
+    found_fov_deg = travel.solved.found_fov_deg if travel and travel.solved else None
     return AnalysisRequest(
         frozenset(layers),
         MaskSteps(wanted.carry, wanted.panorama, wanted.extend, wanted.steady, wanted.refine),
-        settings.camera.fov_deg,
+        settings.camera.fov_deg or found_fov_deg,
         follows_camera=settings.tracking.enabled,
         keeps_origin=bool(scene.farm),  # its alignment is the user's work
         marker_size_m=settings.scene.marker_size_m if "marker" in scene.anchors else None,
         eye_height_m=settings.camera.eye_height_m if scales_depth else None,
         light=settings.light.match and any(obj.lit_by_picture for obj in scene.objects),
         grain=settings.light.grain,
+        travel=travel,
     )
 
 

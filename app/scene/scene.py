@@ -50,6 +50,12 @@ class Scene(Record):
         return {obj.anchor for obj in self.objects if obj.visible}
 
     @property
+    def standing(self) -> list[Placed]:
+        """With any of these, the camera's travel is followed."""
+        placed = (obj for obj in self.objects if isinstance(obj, Placed))
+        return [obj for obj in placed if obj.anchor == "ground" and obj.visible]
+
+    @property
     def layers(self) -> set[str]:
         return {*self.needs, *(layer for obj in self.objects for layer in obj.hidden_by)}
 

@@ -13,7 +13,7 @@ from app.scene.photo_alignment import PhotoAlignment
 from app.scene.scene import Scene
 from app.scene.settings import AUTO, DECLARED, IN_A_SCENE, OF_A_FARM, UNAIMED, Settings
 
-FORMAT = 2  # which only adds to format 1
+FORMAT = 3  # each only adds to the one before
 TERRAIN = "farm.terrain"
 
 
@@ -84,7 +84,7 @@ def with_settings(scene: Scene, settings: Settings, source: Path | None) -> Scen
         return {key: settings.get(key) for key in keys if settings.get(key) != defaults.get(key)}
 
     outlook = scene.outlook
-    aligned = scene.farm or outlook.corrections or "world" in scene.anchors
+    aligned = scene.farm or outlook.corrections or scene.anchors & {"world", "ground"}
     if aligned and (source or not outlook.source):
         if not is_for(outlook, settings.source.name):
             outlook = PhotoAlignment()

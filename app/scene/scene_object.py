@@ -11,10 +11,11 @@ from pydantic import Field
 
 from app.core import space
 from app.core.files import Record
+from app.core.foot import Foot
 from app.core.layers import HiderName
 from app.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
 
-AnchorName = Literal["screen", "world", "head", "left_hand", "right_hand", "marker"]
+AnchorName = Literal["screen", "world", "head", "left_hand", "right_hand", "marker", "ground"]
 Level = Annotated[int, Field(ge=0, le=255)]
 Colour = tuple[Level, Level, Level]
 CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
@@ -41,6 +42,7 @@ class SceneObject(Record):
     needs_asset: ClassVar[bool] = False
     lit_by_picture: ClassVar[bool] = True
     casts_shadow: ClassVar[bool] = True
+    is_solid: ClassVar[bool] = True  # so that where it meets another, the nearer surface shows
     # With (1, -1) a far half and a near half are drawn apart, so that others can come between.
     halves: ClassVar[tuple[int, ...]] = (0,)
 
@@ -49,8 +51,17 @@ class SceneObject(Record):
         if "kind" in cls.model_fields:
             KINDS.append(cls)
 
+    @property
+    def anchor_key(self) -> str | Foot:
+        """Objects with the same move as one."""
+        return self.anchor
+
     def anchor_from_object(self, time_s: float) -> np.ndarray:
         return np.eye(4)
+
+    def lift_m(self, asset: Any) -> float:
+        """How far it is raised, to rest on its anchor."""
+        return 0.0
 
     def box_m(self, asset: Any) -> np.ndarray:
         """The lowest and the highest corner, in its own axes."""
@@ -97,6 +108,7 @@ class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
     anchor: AnchorName = "world"
+    foot: Foot = Foot()  # with the anchor "ground"
     position_m: tuple[Offset, Offset, Offset] = (0, 0, 0)
     rotation_deg: tuple[float, float, float] = (0, 0, 0)  # heading, pitch, roll
     scale: Length = 1.0
@@ -106,6 +118,16 @@ class Placed(SceneObject):
     spin: Spin | None = None
 
     placement: ClassVar[PlacementStyle] = PlacementStyle()
+
+    @property
+    def anchor_key(self) -> str | Foot:
+        return self.foot if self.anchor == "ground" else self.anchor
+
+    def lift_m(self, asset: Any) -> float:
+        if self.anchor != "ground":
+            return 0.0
+        upward = space.rotation(*self.rotation_deg)[2] * self.scale
+        return -float((self.corners_m(asset) @ upward).min())
 
     def anchor_from_object(self, time_s: float) -> np.ndarray:
         position_m = np.array(self.position_m, float)

@@ -1,6 +1,7 @@
 """Picks the kind of source that a user's words name."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image, UnidentifiedImageError
@@ -10,28 +11,35 @@ from app.scene.settings import SourceSettings
 from app.sources import photo
 from app.sources.camera import Camera
 from app.sources.demo import Demo
+from app.sources.demo_walk import DemoWalk
 from app.sources.folder import Folder
 from app.sources.source import Source
 from app.sources.stream import Stream
 from app.sources.video import Video
+
+DEMOS: dict[str, Callable[[], Source]] = {"demo": Demo, "demo-walk": DemoWalk}
 
 
 def is_camera(name: str) -> bool:
     return bool(re.fullmatch(r"[0-9]{1,3}", name))
 
 
+def is_live(name: str) -> bool:
+    """Whether it names a camera or a stream."""
+    return is_camera(name) or bool(re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", name))
+
+
 def path_of(name: str) -> Path | None:
     """The file or folder that `name` means, if it means one."""
-    special = name == "demo" or is_camera(name) or re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", name)
-    return None if special else Path(name)
+    return None if name in DEMOS or is_live(name) else Path(name)
 
 
 def open_source(settings: SourceSettings) -> Source:
     name = settings.name
     if not name:
         raise HinterError("Cannot open the source: its name is empty")
-    if name == "demo":
-        return Demo()
+    if name in DEMOS:
+        return DEMOS[name]()
     if is_camera(name):
         return Camera(int(name), settings.camera_size, settings.camera_fps)
     path = path_of(name)

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 
 from app.core.errors import HinterError
 from app.core.files import unused
-from app.runtime.export import Job, Sheet
-from app.runtime.export_process import ExportProcess
+from app.runtime.child_job import ChildJob
+from app.runtime.export import Job, Sheet, run
 from app.runtime.status import SourceStatus
 from app.ui.actions import action, ok_and_cancel
 from app.ui.bridge import SessionBridge
@@ -75,7 +75,7 @@ class Exporting(QObject):
         super().__init__(view)
         self._editor = bridge.editor
         self._view, self._bridge, self._saving = view, bridge, saving
-        self.process: ExportProcess | None = None
+        self.process: ChildJob | None = None
         self.dialog: ExportDialog | None = None
         self.progress: QProgressDialog | None = None
         tip = "Draws the whole source offline, each frame with its own mask"
@@ -87,7 +87,7 @@ class Exporting(QObject):
         self._timer.timeout.connect(self._follow)
 
     def start(self, job: Job) -> None:
-        self.process = ExportProcess(job)
+        self.process = ChildJob(run, job, f"The export of {job.out}")
         self.progress = QProgressDialog("Exporting…", "Cancel", 0, 0, self._view)
         self.progress.setWindowTitle("Export")
         self.progress.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -145,7 +145,7 @@ class Exporting(QObject):
         if process and progress and process.poll():
             progress.setMaximum(process.total)
             progress.setValue(min(process.done, process.total))
-            progress.setLabelText(f"Exporting frame {process.done + 1}")
+            progress.setLabelText(f"{process.doing or 'Starting'}: frame {process.done + 1}")
         elif process:
             self.close()
             if process.error:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
+from typing import Literal
 
 import cv2
 import numpy as np
 
 from app.analysis.depth import outlines
+from app.analysis.depth.fusion import UNCERTAINTIES
 from app.analysis.depth.ground import Ground, Plane, fit_ground
 from app.analysis.layers.mask import Mask
 from app.analysis.layers.stack import LayerSet
@@ -19,6 +21,7 @@ from app.core.layers import LAYERS, Hides
 SETTLE_S = 1.0  # in which the unit and the ground follow a new estimate
 MAX_HEAD_M = 5.0  # farther away, a head is too few pixels to measure
 SPEAKER_SHARE = 0.06  # of the frame. Before a person so large, the level plane may be a desk
+ScaledBy = Literal["model", "head", "eye height"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,8 @@ class Depth:
     body_distances: np.ndarray | None = None  # small, and in the same unit
     unit_m: float = 1.0
     ground: Ground | None = None
+    scaled_by: ScaledBy = "model"
+    uncertainty: float = UNCERTAINTIES[1]  # of a distance, as a share of it
 
 
 class DepthTracker:
@@ -36,6 +41,7 @@ class DepthTracker:
         self._fitted_to: Mask | None = None
         self._level: Plane | None = None  # its normal is in the track's axes
         self._log_unit: float | None = None
+        self._scaled_by: ScaledBy = "model"
         self._since_fit_s = 0.0
         self._parted: tuple[list[Mask], Mask, np.ndarray | None] | None = None
 
@@ -52,7 +58,7 @@ class DepthTracker:
             return None
         nearness = layers.masks["depth"].confidence
         lens = camera.projection.resized(size_of(nearness))
-        sky, bodies = (_covered(layers.masks, rule) for rule in (Hides.OUTSIDE, Hides.INSIDE))
+        sky, bodies = (covered(layers.masks, rule) for rule in (Hides.OUTSIDE, Hides.INSIDE))
         background, distances = self._parts(layers.masks, sky, bodies)
         self._since_fit_s += max(elapsed_s, 0.0)
         result = layers.raw.get("depth")
@@ -63,15 +69,15 @@ class DepthTracker:
             self._follow_ground(plane, camera, gain)
             by_head = _unit_by_head_m(head_m, distances, lens)
             if eye_height_m and by_head and (not plane or bodies.mean() > SPEAKER_SHARE):
-                self._follow_unit(by_head, gain)
+                self._follow_unit(by_head, "head", gain)
             elif eye_height_m and plane:
-                self._follow_unit(eye_height_m / plane.distance, gain)
+                self._follow_unit(eye_height_m / plane.distance, "eye height", gain)
         unit_m = math.exp(self._log_unit or 0.0)
         ground = None
         if self._level:
             up, height_m = self._level.normal @ camera.rotation, self._level.distance * unit_m
             ground = Ground(up, height_m, background.confidence, unit_m, lens)
-        return Depth(background, distances, unit_m, ground)
+        return Depth(background, distances, unit_m, ground, self._scaled_by)
 
     def _parts(
         self, masks: Mapping[str, Mask], sky: np.ndarray, bodies: np.ndarray
@@ -97,12 +103,13 @@ class DepthTracker:
             found = Plane(normal / np.linalg.norm(normal), distance)
         self._level = found
 
-    def _follow_unit(self, unit_m: float, gain: float) -> None:
+    def _follow_unit(self, unit_m: float, scaled_by: ScaledBy, gain: float) -> None:
+        self._scaled_by = scaled_by
         last = math.log(unit_m) if self._log_unit is None else self._log_unit
         self._log_unit = last + gain * (math.log(unit_m) - last)
 
 
-def _covered(masks: Mapping[str, Mask], rule: Hides) -> np.ndarray:
+def covered(masks: Mapping[str, Mask], rule: Hides) -> np.ndarray:
     """1 where a layer of that rule has its class."""
     found = [mask.confidence for name, mask in masks.items() if LAYERS[name].hides is rule]
     level = reduce(cv2.max, found, np.zeros_like(masks["depth"].confidence))

@@ -12,7 +12,7 @@ from app.analysis.layers.extend import extended
 from app.analysis.layers.mask import Mask
 from app.analysis.layers.panorama import Panorama
 from app.analysis.layers.steady import Stillness, steadied
-from app.analysis.request import MaskSteps
+from app.analysis.layers.steps import MaskSteps
 from app.analysis.tracking.timeline import Timeline, TrackedFrame
 from app.core.camera import Projection
 from app.core.layers import CarriedBy, LayerSpec

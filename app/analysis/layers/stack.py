@@ -13,7 +13,7 @@ from app.analysis.layers.history import LayerHistory, LayerResult
 from app.analysis.layers.mask import Mask
 from app.analysis.layers.sharpen import sharpened
 from app.analysis.layers.steady import Stillness
-from app.analysis.request import MaskSteps
+from app.analysis.layers.steps import MaskSteps
 from app.analysis.tracking.flow import STILL_PX, spread
 from app.analysis.tracking.timeline import Timeline, TrackedFrame
 from app.analysis.tracking.warps import largest_move_px, turned

@@ -114,7 +114,7 @@ class Keyframe:
         if agree is None or agree.sum() < 2 * MIN_INLIERS:
             return None
         here, there = (self._lens.rays(p[agree.ravel() > 0]) for p in (here, there))
-        return _aligning(here @ self.rotation.T, there, np.ones(len(here)))
+        return space.aligning(here @ self.rotation.T, there, np.ones(len(here)))
 
     @cached_property
     def _features(self) -> tuple[np.ndarray, np.ndarray]:
@@ -133,12 +133,6 @@ def _corners(grey: np.ndarray) -> np.ndarray:
     rank = np.tril(cell[:, None] == cell, -1).sum(axis=1)
     order = np.argsort(rank, kind="stable")
     return points[order[rank[order] < CORNERS_PER_CELL]]
-
-
-def _aligning(world: np.ndarray, camera: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The rotation that best takes camera rays to world rays (Kabsch)."""
-    _, left, right = cv2.SVDecomp((world * weights[:, None]).T @ camera)
-    return left * (1, 1, cv2.determinant(left @ right)) @ right
 
 
 def _fitted(
@@ -161,7 +155,7 @@ def _fitted(
     for _ in range(3):
         close_px = error_px[error_px < INLIER_PX]
         scale_px = max(2 * _middle(close_px), 0.08) if len(close_px) else INLIER_PX
-        rotation = _aligning(world, camera, 1 / (1 + (error_px / scale_px) ** 2) ** 2)
+        rotation = space.aligning(world, camera, 1 / (1 + (error_px / scale_px) ** 2) ** 2)
         error_px = np.sqrt(np.square(camera - world @ rotation).sum(axis=1)) * focal_px
     agreeing = int((error_px < INLIER_PX).sum())
     if agreeing < MIN_INLIERS:

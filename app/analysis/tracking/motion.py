@@ -25,6 +25,7 @@ class Motion:
     cut: bool = False  # the picture has nothing in common with the last one
     turn: np.ndarray | None = None  # the homography of the camera's rotation
     flow: np.ndarray | None = None  # what moves besides
+    adrift: bool = False  # it goes on after a gap that nothing bridged, so by an unknown turn
 
 
 class MotionTracker:
@@ -47,10 +48,10 @@ class MotionTracker:
     def track(self, working: WorkingImage, with_flow: bool = True) -> Motion:
         tracker = self._rotation
         if working is self._working:
-            return Motion(tracker.rotation, tracker.lost)
+            return Motion(tracker.rotation, tracker.lost, adrift=tracker.adrift)
         self._working, was_lost = working, tracker.lost
         tracker.update(working)
-        motion = Motion(tracker.rotation, tracker.lost, tracker.rebased)
+        motion = Motion(tracker.rotation, tracker.lost, tracker.rebased, adrift=tracker.adrift)
         before, after = self._before, halved(working.grey)
         if tracker.lost and cv2.meanStdDev(after)[1].item() < FLAT:
             return motion

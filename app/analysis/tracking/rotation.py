@@ -37,6 +37,10 @@ class RotationTracker:
         self._frames = self._misses = self._searches = 0
         self._last: WorkingImage | None = None
 
+    @property
+    def adrift(self) -> bool:
+        return bool(self._former)
+
     def learn(self, land: Land) -> None:
         self._land = land
         for keyframe in self._keyframes:

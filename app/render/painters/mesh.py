@@ -61,6 +61,7 @@ class Meshes(Painter):
                 self.context.finish()
             patch.use(OWN_UNIT)
             canvas.use()
+            self._gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * item.meets_another)
             self.program.draw_quad(
                 patch_colour=OWN_UNIT,
                 patch_depth=OWN_UNIT + 1,
@@ -117,7 +118,6 @@ class Meshes(Painter):
             target.depth_mask = not blends
             self._draw_part(placement, camera_from_mesh @ placement.mesh_from_part, shared)
         target.depth_mask = True
-        gl.enable_only(moderngl.BLEND)
 
     def _draw_part(self, placement: Placement, pose: np.ndarray, shared: dict[str, object]) -> None:
         part, material, skinned = (

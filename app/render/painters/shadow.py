@@ -12,10 +12,6 @@ DARKNESS = 0.7
 LEAN = 0.25  # of the height, away from the sun
 
 
-def casts_shadow(item: DrawItem) -> bool:
-    return item.obj.anchor == "marker" and item.obj.casts_shadow
-
-
 class Shadows(Painter):
     shaders = "card.vert", "shadow.frag"
 

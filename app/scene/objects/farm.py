@@ -42,6 +42,7 @@ class Farm(SceneObject):
 
     needs_asset: ClassVar[bool] = True  # its survey
     lit_by_picture: ClassVar[bool] = False  # the sky behind it lights it
+    is_solid: ClassVar[bool] = False
 
     def can_draw(self, asset: Any) -> bool:
         return asset is not None and len(asset.drawn) > 0

@@ -17,6 +17,7 @@ class Ring(Placed):
     colour: Colour = (235, 205, 160)
 
     halves: ClassVar[tuple[int, ...]] = (1, -1)
+    is_solid: ClassVar[bool] = False
     casts_shadow: ClassVar[bool] = False
 
     @model_validator(mode="after")

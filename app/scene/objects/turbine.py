@@ -22,6 +22,7 @@ class Turbine(Placed):
     phase_deg: float = 0.0
 
     lit_by_picture: ClassVar[bool] = False  # the sky behind it lights it
+    is_solid: ClassVar[bool] = False  # its blades are mostly less than a pixel wide
 
     def box_m(self, asset: Any) -> np.ndarray:
         radius_m = self.rotor_diameter_m / 2

@@ -1,4 +1,4 @@
-"""Runs an export in a child process, with a GL context and an interpreter lock of its own."""
+"""Runs an export or a solve in a child process, with an interpreter lock and GL of its own."""
 
 import logging
 import multiprocessing
@@ -6,28 +6,32 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from typing import Any
 
 from app.core import process
 from app.core.errors import HinterError, as_hinter_error
-from app.runtime.export import Job, run
+from app.runtime.offline import Progress
 
 GRACE_S = 5.0
+Runner = Callable[[Any, Progress], object]
 
 
 class _CancelledError(HinterError):
     pass
 
 
-class ExportProcess:
-    """Call `poll` now and then. Once it is false, `error` says why the export failed, if it did."""
+class ChildJob:
+    """Call `poll` now and then. Once it is false, there is a `result`, or an `error`."""
 
-    def __init__(self, job: Job) -> None:
-        self.job, self.done, self.total = job, 0, 0
+    def __init__(self, run: Runner, job: Any, title: str) -> None:
+        self.job, self._title = job, title
+        self.doing, self.done, self.total = "", 0, 0
+        self.result: Any = None
         self.error: str | None = None
         self.warnings: list[str] = []
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._child = context.Process(target=_export, args=(job, theirs), name="export")
+        self._child = context.Process(target=_work, args=(run, job, theirs), name="job")
         self._child.start()
         theirs.close()
         self._finished = False
@@ -37,13 +41,13 @@ class ExportProcess:
             while not self._finished and self._pipe.poll():
                 kind, value = self._pipe.recv()
                 if kind == "progress":
-                    self.done, self.total = value
+                    self.doing, self.done, self.total = value
                 elif kind == "warning":
                     self.warnings.append(value)
                 else:
-                    self.error, self._finished = value, True
+                    (self.result, self.error), self._finished = value, True
         except (EOFError, OSError):
-            self.error, self._finished = f"The export of {self.job.out} stopped unexpectedly", True
+            self.error, self._finished = f"{self._title} stopped unexpectedly", True
         return not self._finished
 
     def close(self) -> None:
@@ -55,7 +59,7 @@ class ExportProcess:
         self._child.close()
 
 
-def _export(job: Job, pipe: Connection) -> None:
+def _work(run: Runner, job: Any, pipe: Connection) -> None:
     def send(*message: object) -> None:
         try:
             pipe.send(message)
@@ -67,11 +71,11 @@ def _export(job: Job, pipe: Connection) -> None:
             send("warning", record.getMessage())
 
     @contextmanager
-    def progress(total: int | None) -> Iterator[Callable[[], None]]:
+    def progress(doing: str, total: int | None) -> Iterator[Callable[[], None]]:
         steps = iter(range(2**62))
 
         def advance() -> None:
-            send("progress", (next(steps), total or 0))
+            send("progress", (doing, next(steps), total or 0))
 
         advance()
         yield advance
@@ -81,7 +85,6 @@ def _export(job: Job, pipe: Connection) -> None:
     logging.getLogger("app").addHandler(Warnings(logging.WARNING))
     with suppress(_CancelledError):
         try:
-            run(job, progress)
-            send("end", None)
+            send("end", (run(job, progress), None))
         except Exception as error:
-            send("end", str(as_hinter_error(error)))
+            send("end", (None, str(as_hinter_error(error))))

@@ -1,0 +1,1 @@
+"""Follows a camera that travels: tracked corners, keyframes, and a map of points."""

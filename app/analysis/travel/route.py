@@ -1,0 +1,94 @@
+"""What a live track and a solved one both tell, and what follows from that for one frame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from app.analysis.depth.depth import Depth
+from app.analysis.depth.fusion import Sparse, fused
+from app.analysis.depth.ground import Ground
+from app.analysis.layers.mask import Mask
+from app.analysis.nearness import inverse_of
+from app.analysis.travel.surfaces import surface_point
+from app.analysis.travel.views import KeyView
+from app.core import space
+from app.core.camera import Camera
+from app.core.foot import Foot
+from app.core.images import size_of
+
+EYE_HEIGHT_M = 1.5  # that tracks are scaled by. Another setting rescales them as they are read
+NEARBY_VIEWS = 7
+Trouble = Literal["lost", "bare", "zoom"]
+
+
+class Footing(NamedTuple):
+    """A foot's axes have z up, and y where the camera headed at the foot's time."""
+
+    track_from_foot: np.ndarray
+    shot: int
+
+
+@dataclass(frozen=True, eq=False)
+class Travel:
+    """One frame of a route, in the track's axes."""
+
+    pose: np.ndarray
+    up: np.ndarray
+    sparse: Sparse
+    shot: int = 0
+    footings: Mapping[Foot, Footing] = field(default_factory=dict)  # of the feet that are known
+    lost_s: float = 0.0  # for how long the pose has only been repeated
+    ground_point: np.ndarray | None = None  # any one on the ground
+    gain: float = 1.0  # from the network's depth to the track's, where no point says better
+    by_eye_height: bool = False  # the scale is
+    solved: bool = False
+    trouble: Trouble | None = None
+
+    def scaled(self, factor: float) -> "Travel":
+        def stretched(pose: np.ndarray) -> np.ndarray:
+            return space.pose(pose[:3, :3], pose[:3, 3] * factor)
+
+        return replace(
+            self,
+            pose=stretched(self.pose),
+            sparse=self.sparse._replace(distances=self.sparse.distances * factor),
+            footings={
+                f: Footing(stretched(pose), shot) for f, (pose, shot) in self.footings.items()
+            },
+            ground_point=None if self.ground_point is None else self.ground_point * factor,
+            gain=self.gain * factor,
+        )
+
+
+def nearby(views: Sequence[KeyView], time_s: float) -> list[KeyView]:
+    return sorted(views, key=lambda view: abs(view.time_s - time_s))[:NEARBY_VIEWS]
+
+
+def foot_pose(
+    foot: Foot, camera: Camera, views: Sequence[KeyView], up: np.ndarray
+) -> np.ndarray | None:
+    """`camera` is that of the foot's time."""
+    point = surface_point(camera, foot.place, views)
+    return None if point is None else space.pose(space.levelled(camera.rotation, up), point)
+
+
+def ground_point_of(views: Sequence[KeyView]) -> np.ndarray | None:
+    for view in views:
+        if plane := view.ground:
+            return view.camera.position - view.camera.rotation @ plane.normal * plane.distance
+    return None
+
+
+def corrected(depth: Depth, travel: Travel, camera: Camera) -> Depth:
+    """In the track's scale, and with the distances of its points."""
+    guessed = inverse_of(depth.background.confidence) / np.float32(depth.unit_m)
+    inverse, gain, uncertainty = fused(guessed, travel.sparse, travel.gain)
+    nearness, bodies, ground = inverse / (1 + inverse), depth.body_distances, None
+    if travel.ground_point is not None:
+        height_m = float((camera.position - travel.ground_point) @ travel.up)
+        lens = camera.projection.resized(size_of(nearness))
+        ground = Ground(travel.up @ camera.rotation, height_m, nearness, 1.0, lens)
+    bodies = None if bodies is None else bodies * np.float32(depth.unit_m * gain)
+    return Depth(Mask(nearness), bodies, 1.0, ground, depth.scaled_by, uncertainty)

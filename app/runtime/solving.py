@@ -1,0 +1,107 @@
+"""Solves a file's camera path with the models that the settings name."""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from app.analysis.request import AnalysisRequest
+from app.analysis.travel.camera_track import CameraTrack
+from app.analysis.travel.look import Look, look_of
+from app.analysis.travel.route import EYE_HEIGHT_M
+from app.analysis.travel.solve import FrameLooker, solve
+from app.compose.notices import TROUBLES
+from app.core.errors import HinterError
+from app.core.frame import Frame
+from app.runtime import track_cache
+from app.runtime.offline import Progress, limited, offline_pipeline
+from app.runtime.pipeline import Pipeline
+from app.runtime.requests import FOR_TRAVEL
+from app.scene.settings import Settings
+from app.sources.opening import open_source
+from app.sources.source import Source
+
+log = logging.getLogger(__name__)
+
+
+def can_be_solved(source: Source, settings: Settings) -> bool:
+    return settings.tracking.enabled and not (source.live or source.still)
+
+
+def solved_track(settings: Settings, progress: Progress, frames: int | None = None) -> CameraTrack:
+    """Of the whole source, or of its first frames. It comes from the cache if it can."""
+    entry = track_cache.entry_for(settings, frames)
+    if track := track_cache.load(entry):
+        return track
+    with open_source(settings.source) as source, looking(settings) as look:
+        lens = AnalysisRequest(fov_deg=settings.camera.fov_deg)
+
+        def played() -> Iterator[Frame]:
+            taken, total = limited(source, frames)
+            with progress("Solving the camera's path", total) as advance:
+                for frame in taken:
+                    yield lens.with_lens(frame)
+                    advance()
+
+        track = solve(played, look, finds_lens=not (lens.fov_deg or source.tags.fov_deg))
+    track_cache.save(track, entry)
+    return track
+
+
+def follow_travel(
+    pipeline: Pipeline, source: Source, progress: Progress, frames: int | None = None
+) -> CameraTrack | None:
+    """Makes an offline pipeline follow travel: by a solve, if the source allows one."""
+    pipeline.want_ground(True)
+    if not can_be_solved(source, pipeline.settings):
+        return None
+    track = solved_track(pipeline.settings, progress, frames)
+    for remark in remarks_on(track):
+        log.warning("%s", remark)
+    pipeline.use_track(track)
+    return track
+
+
+def remarks_on(track: CameraTrack) -> Iterable[str]:
+    """What a user should know of a track before trusting it."""
+    if not any(len(view.points) for shot in track.shots for view in shot.views):
+        yield TROUBLES["bare"]
+    elif track.lost.any():
+        first_s = track.times_s[track.lost.argmax()]
+        count = f"{track.lost.sum()} of {len(track.lost)} frames"
+        yield f"The camera's track is lost in {count}, first at {first_s:.1f} s"
+    if len(track.shots) > 1:
+        second_s = track.times_s[(track.shot_of == 1).argmax()]
+        yield (
+            f"The video has {len(track.shots)} shots, the second from {second_s:.1f} s. "
+            "An object shows only in the shot that it stands in"
+        )
+    if track.zooms:
+        yield TROUBLES["zoom"]
+
+
+@contextmanager
+def looking(settings: Settings) -> Iterator[FrameLooker]:
+    """Gives what the networks say of any one frame, by itself."""
+    changes = {"scene.name": "empty", "view.mode": "composite", "camera.eye_height_m": EYE_HEIGHT_M}
+    alone = {f"occlusion.{step}": False for step in ("carry", "panorama", "extend", "steady")}
+    epochs = itertools.count()
+    with offline_pipeline(settings.changed(changes | alone), layers=FOR_TRAVEL) as pipeline:
+        require_depth(pipeline)
+
+        def look(frame: Frame) -> Look | None:
+            (state,) = pipeline.step(replace(frame, epoch=next(epochs)), frame.captured_s)
+            depth = state.analysis.depth
+            return look_of(depth, state.analysis.layers.masks) if depth else None
+
+        yield look
+
+
+def require_depth(pipeline: Pipeline) -> None:
+    if "depth" not in pipeline.models.layers:
+        names = ", ".join(pipeline.settings.model.names) or "that is chosen"
+        raise HinterError(
+            f"Following the camera's travel needs depth, which the model {names} does not give. "
+            "Name fast before it, or add a depth model"
+        )
