@@ -13,7 +13,7 @@ uniform vec4 layer_distance_m;
 uniform sampler2D depth_nearness;  // of all but sky and bodies: 1 / (1 + distance over the unit)
 uniform sampler2D depth_bodies;  // the nearest body's distance over the unit
 uniform float depth_unit_m;
-uniform float depth_uncertainty;  // of a distance, as a share of it
+uniform sampler2D depth_uncertainty;  // of a distance, as a share of it
 uniform vec3 support;  // the plane that the object stands on: dot(support, point) is 1 there
 uniform float threshold;
 uniform float softness;
@@ -107,15 +107,18 @@ float background_m(vec2 place) {
 const float LEAST_CLEARANCE = 0.04;  // of the eye's height
 
 // A surface hides a standing object only if it rises clear of their ground, and is surely nearer.
-float background_nearer(float surface_m, float fragment_m) {
+float background_nearer(vec2 place, float fragment_m) {
+    float surface_m = background_m(place), uncertainty = small(depth_uncertainty, place).r;
     vec3 ray = normalize(ray_through(gl_FragCoord.xy / canvas_px * 2.0 - 1.0));
     float height = 1.0 - surface_m * dot(support, ray);
-    float clearance = LEAST_CLEARANCE + depth_uncertainty;
-    float ahead = (fragment_m / max(surface_m, 1e-3) - 1.0) / depth_uncertainty;
+    float clearance = LEAST_CLEARANCE + uncertainty;
+    float ahead = (fragment_m / max(surface_m, 1e-3) - 1.0) / uncertainty;
     return smoothstep(clearance, 1.5 * clearance, height) * smoothstep(0.5, 1.5, ahead);
 }
 #else
-#define background_nearer nearer
+float background_nearer(vec2 place, float fragment_m) {
+    return nearer(background_m(place), fragment_m);
+}
 #endif
 
 // The share of a fragment that a backdrop such as the sky lets through, and that the others do.
@@ -125,8 +128,7 @@ vec2 passing(vec2 place, float distance_m) {
                 * passing_one(SLOT(2), DISTANCE(2), place, distance_m)
                 * passing_one(SLOT(3), DISTANCE(3), place, distance_m);
     if (HAS_DEPTH == 0) return shares;
-    vec2 before = vec2(nearer(body_m(place), distance_m),
-                       background_nearer(background_m(place), distance_m));
+    vec2 before = vec2(nearer(body_m(place), distance_m), background_nearer(place, distance_m));
     // A mask and depth speak of the same outline, so the stricter counts, not both.
     float by_depth = 1.0 - dot(body_and_background(place), before);
     return vec2(shares.x, min(shares.y, min(by_depth / max(shares.x, 1e-4), 1.0)));

@@ -21,7 +21,8 @@ from app.analysis.tracking.motion import MotionTracker
 from app.analysis.tracking.timeline import Timeline, TrackedFrame
 from app.analysis.tracking.track import Track
 from app.analysis.travel.following import Following
-from app.analysis.travel.route import EYE_HEIGHT_M, corrected
+from app.analysis.travel.correction import corrected
+from app.analysis.travel.route import EYE_HEIGHT_M
 from app.analysis.working_image import working_image_of
 from app.core.camera import Anchor, Camera
 from app.core.frame import Frame
@@ -138,7 +139,8 @@ class Analyzer:
         track = self._track.state(tracked)
         if travel := self._following.at(tracked, frame, pose, layers, depth, request):
             camera = Camera(frame.projection, travel.pose)
-            depth = depth and corrected(depth, travel, camera)
+            guide = tracked.working.rgb if request.steps.refine else None
+            depth = depth and corrected(depth, travel, camera, guide)
             track = track._replace(lost=travel.lost_s > 0, known=track.known or travel.solved)
         analysis = FrameAnalysis(
             frame,

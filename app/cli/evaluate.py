@@ -124,7 +124,7 @@ def _print_tables(scores: dict[str, Any]) -> None:
 
 
 def _print_paths(scores: dict[str, Any]) -> None:
-    keys = ("path_error", "rotation_error_deg", "lost", "slide_px", "cpu_s")
+    keys = ("path_error", "rotation_error_deg", "lost", "slide_px", "cpu_s", "dense_cpu_s")
     trackers = {
         "solved": "Solved",
         "live": "Live",
@@ -144,7 +144,7 @@ def _print_paths(scores: dict[str, Any]) -> None:
         if row[kind]
     ]
     if rows:
-        titles = ("Path error", "Rotation error, °", "Frames lost", "Slide, px", "CPU, s")
+        titles = ("Path error", "Rotation error, °", "Frames lost", "Slide, px", "CPU, s", "Dense depth, s")
         print_table("Camera paths", ("Model", "Clip", "Tracker", *titles), rows)
     ratios = [
         [

@@ -48,7 +48,7 @@ def track(
 
 
 def _solved(source: Source, settings: Settings, frames: int | None) -> CameraPath:
-    solved = solved_track(settings, progress, frames)
+    solved = solved_track(settings, progress, frames, dense=False)
     for remark in remarks_on(solved):
         log.warning("%s", remark)
     if solved.found_fov_deg:

@@ -8,6 +8,7 @@ from app.compose.draw_items import draw_items
 from app.compose.land import land_factors
 from app.compose.lighting import lighting_of
 from app.compose.packet import (
+    UNSURE,
     Comparison,
     OccludingLayer,
     Occlusion,
@@ -64,7 +65,7 @@ def _occlusion(state: FrameState) -> Occlusion:
         wanted.threshold,
         wanted.softness,
         wanted.unmix,
-        depth.uncertainty if depth else Occlusion.depth_uncertainty,
+        UNSURE if not depth or depth.uncertainty is None else depth.uncertainty,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from app.analysis.depth.fusion import UNCERTAINTIES
 from app.analysis.layers.mask import Mask
 from app.analysis.light import Light
 from app.core import space
@@ -15,6 +16,7 @@ from app.core.instance import Box, Instance
 from app.scene.scene_object import SceneObject
 
 SAMPLES = 4
+UNSURE = np.full((1, 1), UNCERTAINTIES[1], np.float32)
 
 
 class OutputView(NamedTuple):
@@ -70,7 +72,7 @@ class Occlusion:
     threshold: float = 0.5
     softness: float = 0.5
     unmix: bool = True
-    depth_uncertainty: float = 0.1  # of a distance, as a share of it
+    depth_uncertainty: np.ndarray = field(default_factory=lambda: UNSURE)  # small: a share of distance
 
 
 @dataclass(frozen=True, eq=False)

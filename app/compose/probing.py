@@ -54,7 +54,7 @@ def visible_share(
         (body, body_m), (background, background_m) = _depth_parts(packet, places)
         before = _nearer(background_m, distances_m)
         if support is not None:
-            uncertainty = occlusion.depth_uncertainty
+            uncertainty = _sampled(occlusion.depth_uncertainty, places)
             height = 1 - background_m * (packet.camera.projection.rays_at(places) @ support)
             ahead = (distances_m / np.maximum(background_m, 1e-3) - 1) / uncertainty
             clearance = LEAST_CLEARANCE + uncertainty

@@ -12,6 +12,7 @@ import numpy as np
 
 from app.analysis.tracking.motion import MotionTracker
 from app.analysis.travel import solvers
+from app.analysis.travel.densify import densified
 from app.analysis.travel.solve import solve
 from app.analysis.working_image import working_image_of
 from app.core import space
@@ -67,6 +68,9 @@ def score_path(clip: Path, settings: Settings, advance: Callable[[], None]) -> d
     solved = {"cpu_s": time.process_time() - started_s}
     if len(track.poses) != len(truth):
         raise HinterError(f"{clip} has {len(track.poses)} frames, but {len(truth)} true poses")
+    started_s = time.process_time()
+    track = densified(track, _frames(clip))
+    solved["dense_cpu_s"] = time.process_time() - started_s
     slides = slides_px(_frames(clip), track)
     solved |= _errors(track.poses, track.lost, truth)
     solved |= {"slide_px": float(np.median(slides))} if slides else {}

@@ -16,7 +16,7 @@ from app.render.painter import Painter, painter_for
 from app.render.painters.cast_shadow import SIDE_PX, CastShadows
 from app.render.painters.shadow import Shadows
 from app.render.program import Uniforms, with_constants
-from app.render.texture import Canvas
+from app.render.texture import UNCERTAINTY_UNIT, Canvas, Slot
 
 import_all("app.render.painters")
 
@@ -31,6 +31,7 @@ class Painters:
         self.gpu_cache = GpuCache(context.gl, context.set_wrap)
         self._context = context
         self._painters: dict[type[Painter], Painter] = {}
+        self._uncertainty = Slot(context.gl, UNCERTAINTY_UNIT)
         self._small: Canvas | None = None
 
     def paint(self, packet: RenderPacket, canvas: Canvas, occlusion: Occluding) -> None:
@@ -52,7 +53,7 @@ class Painters:
         self._run([(painter_for(item.obj), item) for item in packet.items], packet, occlusion)
 
     def release(self) -> None:
-        release_all(self.gpu_cache, self._small, *self._painters.values())
+        release_all(self.gpu_cache, self._uncertainty, self._small, *self._painters.values())
 
     def _run(
         self,
@@ -81,8 +82,8 @@ class Painters:
                 HAS_SKY_COLOUR=lighting.sky_colour is not None,
             )
             if support is not None:
-                uncertainty = packet.occlusion.depth_uncertainty
-                standing = {"support": support, "depth_uncertainty": uncertainty}
+                self._uncertainty.hold(packet.occlusion.depth_uncertainty)
+                standing = {"support": support, "depth_uncertainty": self._uncertainty.unit}
                 uniforms = with_constants(uniforms | standing, STANDS=True)
             if tests_depth := first.meets_another and not are_shadows:
                 uniforms = with_constants(uniforms, WRITES_DEPTH=True)

@@ -17,12 +17,13 @@ NICENESS = 10
 
 
 class BackgroundSolve:
-    """`on_change` is called as it advances, and when there is a `track` or an `error`."""
+    """`on_change` is called when there is a `track` or an `error`."""
 
     def __init__(self, settings: Settings, on_change: Callable[[], object]) -> None:
         self.key = key_of(settings)
         self.track: CameraTrack | None = None
         self.error: str | None = None
+        self.doing = ""
         self.share: float | None = None  # that is done, while it runs
         self._on_change, self._cancelled = on_change, threading.Event()
         self._thread = threading.Thread(target=self._work, args=(settings,), name="solve")
@@ -44,12 +45,12 @@ class BackgroundSolve:
         self._on_change()
 
     def _cached_or_solved(self, entry: Path, settings: Settings) -> CameraTrack | None:
-        if track := track_cache.load(entry):
+        if (track := track_cache.load(entry)) and track.is_dense:
             return track
         child = ChildJob(_solve, settings, "Solving the camera's path")
         try:
             while child.poll() and not self._cancelled.wait(POLL_S):
-                self.share = min(child.done / max(child.total, 1), 1.0)
+                self.doing, self.share = child.doing, min(child.done / max(child.total, 1), 1.0)
         finally:
             child.close()
         self.error = child.error

@@ -5,9 +5,11 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from app.analysis.request import AnalysisRequest
 from app.analysis.travel.camera_track import CameraTrack
+from app.analysis.travel.densify import densified
 from app.analysis.travel.look import Look, look_of
 from app.analysis.travel.route import EYE_HEIGHT_M
 from app.analysis.travel.solve import FrameLooker, solve
@@ -29,34 +31,43 @@ def can_be_solved(source: Source, settings: Settings) -> bool:
     return settings.tracking.enabled and not (source.live or source.still)
 
 
-def solved_track(settings: Settings, progress: Progress, frames: int | None = None) -> CameraTrack:
-    """Of the whole source, or of its first frames. It comes from the cache if it can."""
-    entry = track_cache.entry_for(settings, frames)
-    if track := track_cache.load(entry):
-        return track
-    with open_source(settings.source) as source, looking(settings) as look:
-        lens = AnalysisRequest(fov_deg=settings.camera.fov_deg)
+def solved_track(
+    settings: Settings, progress: Progress, frames: int | None = None, dense: bool = True
+) -> CameraTrack:
+    """Of the whole source, or of its first frames. It comes from the cache if it can.
 
-        def played() -> Iterator[Frame]:
+    Hiding things needs it `dense`, and the path alone does not.
+    """
+    entry = track_cache.entry_for(settings, frames)
+    track = track_cache.load(entry)
+    if track and (track.is_dense or not dense):
+        return track
+    lens = AnalysisRequest(fov_deg=settings.camera.fov_deg)
+    with open_source(settings.source) as source:
+
+        def played(doing: str) -> Iterator[Frame]:
             taken, total = limited(source, frames)
-            with progress("Solving the camera's path", total) as advance:
+            with progress(doing, total) as advance:
                 for frame in taken:
                     yield lens.with_lens(frame)
                     advance()
 
-        track = solve(played, look, finds_lens=not (lens.fov_deg or source.tags.fov_deg))
+        if not track:
+            with looking(settings) as look:
+                finds_lens = not (lens.fov_deg or source.tags.fov_deg)
+                track = solve(partial(played, "Solving the camera's path"), look, finds_lens)
+        if dense:
+            track = densified(track, played("Finding depth from parallax"))
     track_cache.save(track, entry)
     return track
 
 
-def follow_travel(
-    pipeline: Pipeline, source: Source, progress: Progress, frames: int | None = None
-) -> CameraTrack | None:
+def follow_travel(pipeline: Pipeline, source: Source, progress: Progress) -> CameraTrack | None:
     """Makes an offline pipeline follow travel: by a solve, if the source allows one."""
     pipeline.want_ground(True)
     if not can_be_solved(source, pipeline.settings):
         return None
-    track = solved_track(pipeline.settings, progress, frames)
+    track = solved_track(pipeline.settings, progress)
     for remark in remarks_on(track):
         log.warning("%s", remark)
     pipeline.use_track(track)

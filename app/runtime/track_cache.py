@@ -6,16 +6,19 @@ import os
 import zipfile
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from app.analysis.travel.camera_track import CameraTrack, Shot
 from app.analysis.travel.look import Look
+from app.analysis.travel.relief import Relief
 from app.analysis.travel.views import KeyView
 from app.core import resources
 from app.core.camera import Camera, Projection
 from app.core.errors import HinterError
 from app.core.files import make_folder, replacing
+from app.core.images import size_of
 from app.scene.settings import Settings
 from app.sources.folder import frame_files
 from app.sources.opening import path_of
@@ -54,7 +57,7 @@ def save(track: CameraTrack, entry: Path) -> None:
     try:
         make_folder(entry.parent)
         with replacing(entry, rescue=False) as partial, partial.open("wb") as file:
-            np.savez(file, allow_pickle=False, **_arrays_of(track))
+            np.savez_compressed(file, allow_pickle=False, **_arrays_of(track))
         total = 0
         for other in sorted(entry.parent.glob("*.npz"), key=lambda path: -path.stat().st_mtime):
             total += other.stat().st_size
@@ -66,6 +69,7 @@ def save(track: CameraTrack, entry: Path) -> None:
 
 def _arrays_of(track: CameraTrack) -> dict[str, np.ndarray]:
     views = [view for shot in track.shots for view in shot.views]
+    reliefs = [(i, relief) for i, shot in enumerate(track.shots) for relief in shot.reliefs]
     values = {
         "times_s": track.times_s,
         "poses": track.poses,
@@ -74,6 +78,9 @@ def _arrays_of(track: CameraTrack) -> dict[str, np.ndarray]:
         "up": track.up,
         "found_fov_deg": track.found_fov_deg or 0.0,
         "zooms": track.zooms,
+        "is_dense": track.is_dense,
+        "relief_facts": [(number, relief.time_s, relief.middling) for number, relief in reliefs],
+        "relief_levels": [relief.levels for _, relief in reliefs],
         "shots": [(len(shot.views), shot.by_eye_height, shot.travels) for shot in track.shots],
         "view_times_s": [view.time_s for view in views],
         "view_poses": [view.camera.world_from_camera for view in views],
@@ -102,9 +109,15 @@ def _track_of(saved: dict[str, np.ndarray]) -> CameraTrack:
         for i, time_s in enumerate(saved["view_times_s"].tolist())
     )
     shots = [
-        Shot([next(views) for _ in range(count)], bool(by_eye_height), bool(travels))
+        Shot([next(views) for _ in range(count)], bool(by_eye_height), bool(travels), [])
         for count, by_eye_height, travels in saved["shots"].tolist()
     ]
+    cameras = {view.time_s: view.camera for shot in shots for view in shot.views}
+    for facts, levels in zip(saved["relief_facts"].tolist(), saved["relief_levels"], strict=True):
+        number, time_s, middling = facts
+        lens, pose = cameras[time_s].projection, cameras[time_s].world_from_camera
+        camera = Camera(lens.resized(size_of(levels)), pose)
+        cast(list[Relief], shots[int(number)].reliefs).append(Relief(time_s, camera, levels, middling))
     frames = (saved[name] for name in ("times_s", "poses", "shot_of", "lost"))
     fov_deg = float(saved["found_fov_deg"]) or None
-    return CameraTrack(*frames, shots, saved["up"], fov_deg, bool(saved["zooms"]))  # type: ignore[call-arg, arg-type]
+    return CameraTrack(*frames, shots, saved["up"], fov_deg, bool(saved["zooms"]), bool(saved["is_dense"]))  # type: ignore[call-arg, arg-type]

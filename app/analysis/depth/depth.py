@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 
 from app.analysis.depth import outlines
-from app.analysis.depth.fusion import UNCERTAINTIES
 from app.analysis.depth.ground import Ground, Plane, fit_ground
 from app.analysis.layers.mask import Mask
 from app.analysis.layers.stack import LayerSet
@@ -31,7 +30,7 @@ class Depth:
     unit_m: float = 1.0
     ground: Ground | None = None
     scaled_by: ScaledBy = "model"
-    uncertainty: float = UNCERTAINTIES[1]  # of a distance, as a share of it
+    uncertainty: np.ndarray | None = None  # small: of each distance, as a share of it
 
 
 class DepthTracker:

@@ -35,6 +35,12 @@ class Fused(NamedTuple):
     inverse: np.ndarray  # one over the distance, in the points' unit
     gain: float  # by which a middling distance was multiplied
     uncertainty: float  # as a share of the distance
+    middling: float = 1.0  # the network's distance that the gain is for
+    slope: float = 1.0
+
+    def law(self, distances: np.ndarray) -> np.ndarray:
+        """The network's distances through the power law alone."""
+        return self.gain * self.middling * (distances / self.middling) ** self.slope
 
 
 def fused(inverse: np.ndarray, sparse: Sparse, gain: float = 1.0) -> Fused:
@@ -57,7 +63,7 @@ def fused(inverse: np.ndarray, sparse: Sparse, gain: float = 1.0) -> Fused:
     scatter = 2 * np.median(np.abs(left_over - values_at(local, places)))
     unproven = UNCERTAINTIES[1] * (1 - weights.sum() / ENOUGH_POINTS)
     uncertainty = float(np.clip(max(scatter, unproven), *UNCERTAINTIES))
-    return Fused(result, float(np.exp(middle - offset)), uncertainty)
+    return Fused(result, float(np.exp(middle - offset)), uncertainty, float(np.exp(-middle)), slope)
 
 
 def _power_law(

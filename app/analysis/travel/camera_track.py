@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from app.analysis.depth.fusion import Sparse
 from app.analysis.travel import route
+from app.analysis.travel.relief import Relief, seen_from
 from app.analysis.travel.route import Footing, Travel
 from app.analysis.travel.views import KeyView, sparse_of
 from app.core.camera import Camera, Projection
@@ -24,6 +26,7 @@ class Shot(NamedTuple):
     views: Sequence[KeyView]  # in the order of time
     by_eye_height: bool = False
     travels: bool = False
+    reliefs: Sequence[Relief] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,8 @@ class CameraTrack:
     up: np.ndarray
     found_fov_deg: float | None = None
     zooms: bool = False
-    _footings: dict[Foot, Footing | None] = field(default_factory=dict)
+    is_dense: bool = False  # its shots have their reliefs
+    _footings: dict[Foot, Footing | None] = field(default_factory=dict, init=False)
 
     def frame_at(self, time_s: float) -> int:
         """The one that shows then."""
@@ -62,6 +66,7 @@ class CameraTrack:
             route.ground_point_of(views),
             views[0].depth.gain,
             self.shots[0].by_eye_height,
+            self._reliefs(number, time_s),
             solved=True,
             trouble="bare" if is_bare else "lost" if lost_s else "zoom" if self.zooms else None,
         )
@@ -75,13 +80,30 @@ class CameraTrack:
         after = bisect.bisect(views, time_s, key=lambda view: view.time_s)
         return route.nearby(views[max(after - reach, 0) : after + reach], time_s)
 
+    def _reliefs(self, shot: int, time_s: float) -> list[tuple[Relief, float]]:
+        """The ones before and after, each fading as its time recedes."""
+        reliefs = self.shots[shot].reliefs
+        after = bisect.bisect(reliefs, time_s, key=lambda relief: relief.time_s)
+        around = reliefs[max(after - 1, 0) : after + 1]
+        return [(relief, 1 / (abs(relief.time_s - time_s) + 0.01)) for relief in around]
+
+    def _by_relief(self, foot: Foot, camera: Camera, shot: int) -> float | None:
+        """The foot's distance, if most of what is just around it has one."""
+        if not (reliefs := self._reliefs(shot, foot.time_s)):
+            return None
+        lens = camera.projection.resized(reliefs[0][0].camera.projection.size)
+        inverse = seen_from(Camera(lens, camera.world_from_camera), reliefs)
+        around = cv2.getRectSubPix(inverse, (5, 5), (np.multiply(foot.place, lens.size).astype(int)).tolist())
+        return 1 / float(np.median(around[around > 0])) if np.mean(around > 0) > 0.5 else None
+
     def _footing(self, foot: Foot, lens: Projection) -> Footing | None:
         if len(self._footings) > REMEMBERED_FEET:  # a drag leaves many behind
             self._footings.clear()
         if foot not in self._footings:
             index = self.frame_at(foot.time_s)
             camera, shot = Camera(lens, self.poses[index]), int(self.shot_of[index])
-            pose = route.foot_pose(foot, camera, self._nearby(shot, foot.time_s), self.up)
+            views, distance = self._nearby(shot, foot.time_s), self._by_relief(foot, camera, shot)
+            pose = route.foot_pose(foot, camera, views, self.up, distance)
             self._footings[foot] = None if pose is None else Footing(pose, shot)
         return self._footings[foot]
 

@@ -11,6 +11,7 @@ from app.analysis.depth.fusion import Sparse, fused
 from app.analysis.depth.ground import Ground
 from app.analysis.layers.mask import Mask
 from app.analysis.nearness import inverse_of
+from app.analysis.travel.relief import Relief
 from app.analysis.travel.surfaces import surface_point
 from app.analysis.travel.views import KeyView
 from app.core import space
@@ -43,6 +44,8 @@ class Travel:
     ground_point: np.ndarray | None = None  # any one on the ground
     gain: float = 1.0  # from the network's depth to the track's, where no point says better
     by_eye_height: bool = False  # the scale is
+    reliefs: Sequence[tuple[Relief, float]] = ()  # with their weights, in the unit before `scale`
+    scale: float = 1.0
     solved: bool = False
     trouble: Trouble | None = None
 
@@ -59,6 +62,7 @@ class Travel:
             },
             ground_point=None if self.ground_point is None else self.ground_point * factor,
             gain=self.gain * factor,
+            scale=self.scale * factor,
         )
 
 
@@ -67,10 +71,10 @@ def nearby(views: Sequence[KeyView], time_s: float) -> list[KeyView]:
 
 
 def foot_pose(
-    foot: Foot, camera: Camera, views: Sequence[KeyView], up: np.ndarray
+    foot: Foot, camera: Camera, views: Sequence[KeyView], up: np.ndarray, known: float | None = None
 ) -> np.ndarray | None:
     """`camera` is that of the foot's time."""
-    point = surface_point(camera, foot.place, views)
+    point = surface_point(camera, foot.place, views, known)
     return None if point is None else space.pose(space.levelled(camera.rotation, up), point)
 
 
@@ -79,16 +83,3 @@ def ground_point_of(views: Sequence[KeyView]) -> np.ndarray | None:
         if plane := view.ground:
             return view.camera.position - view.camera.rotation @ plane.normal * plane.distance
     return None
-
-
-def corrected(depth: Depth, travel: Travel, camera: Camera) -> Depth:
-    """In the track's scale, and with the distances of its points."""
-    guessed = inverse_of(depth.background.confidence) / np.float32(depth.unit_m)
-    inverse, gain, uncertainty = fused(guessed, travel.sparse, travel.gain)
-    nearness, bodies, ground = inverse / (1 + inverse), depth.body_distances, None
-    if travel.ground_point is not None:
-        height_m = float((camera.position - travel.ground_point) @ travel.up)
-        lens = camera.projection.resized(size_of(nearness))
-        ground = Ground(travel.up @ camera.rotation, height_m, nearness, 1.0, lens)
-    bodies = None if bodies is None else bodies * np.float32(depth.unit_m * gain)
-    return Depth(Mask(nearness), bodies, 1.0, ground, depth.scaled_by, uncertainty)

@@ -14,24 +14,26 @@ NEIGHBOURS, NEAR_RAD = 14, 0.14
 ALIKE = 0.4  # of log distance: a point farther off is on something else
 ON_PLANE = 0.015  # of the distance
 MIN_ON_PLANE = 5
+AGREES = 0.02
 TRIPLES = np.array(list(itertools.combinations(range(NEIGHBOURS), 3)))
 
 
 def surface_point(
-    camera: Camera, place: tuple[float, float], views: Sequence[KeyView]
+    camera: Camera, place: tuple[float, float], views: Sequence[KeyView], known: float | None = None
 ) -> np.ndarray | None:
     """In the world. None for the sky. The views come nearest in time first.
 
-    Depth says which surface it is, and the tracked points around it say just how far.
+    Depth says which surface it is, and the tracked points around it say just how far. A distance
+    that is `known` from dense parallax leaves them less say.
     """
     ray = camera.rotation @ camera.projection.rays_at(np.array([place]))[0]
-    for view in views:
-        if distance := _marched(camera.position, ray, view, strictly=view is not views[-1]):
-            break
-    else:
+    marched = (_marched(camera.position, ray, v, strictly=v is not views[-1]) for v in views)
+    if not (guess := known or next(filter(None, marched), None)):
         return None
     points = np.unique(np.concatenate([view.points[view.sure] for view in views]), axis=0)
-    return camera.position + ray * _by_points(points - camera.position, ray, distance)
+    distance = _by_points(points - camera.position, ray, guess)
+    agrees = not known or abs(distance / known - 1) < AGREES
+    return camera.position + ray * (distance if agrees else guess)
 
 
 def _marched(origin: np.ndarray, ray: np.ndarray, view: KeyView, strictly: bool) -> float | None:
