@@ -10,6 +10,8 @@ import pytest
 from app.cli.main import main
 from app.render.renderer import offscreen_renderer
 from app.scene.settings import Settings
+from tests import walks
+from tests.footage import write_video
 from tests.networks import write_model
 
 hypothesis.settings.register_profile(
@@ -30,6 +32,8 @@ OUR_THREADS = {
     "decoder",
     "analysis",
     "drawing",
+    "mapping",
+    "solve",
 }
 
 
@@ -74,6 +78,11 @@ def odd_folder(tmp_path):
 @pytest.fixture(scope="session")
 def key_model(tmp_path_factory):
     return write_model(tmp_path_factory.mktemp("model") / "key.onnx")
+
+
+@pytest.fixture(scope="session")
+def walk(tmp_path_factory):
+    return write_video(tmp_path_factory.mktemp("walk") / "walk.mp4", walks.images())
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ def allowed(name, version, system):
     [
         ("moderngl", "5.13.0", INTEL_MAC),
         ("onnxruntime", "1.32.0", INTEL_MAC),
+        ("pycolmap", "3.12.6", INTEL_MAC),
         ("pyproj", "3.8.0", INTEL_MAC),
         ("rasterio", "1.4.4", INTEL_MAC),
         ("rasterio", "1.5.2", ARM_MAC),

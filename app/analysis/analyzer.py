@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from app.analysis.depth.depth import DepthTracker
+from app.analysis.following import Following
 from app.analysis.frame_analysis import FrameAnalysis
 from app.analysis.late_result import LateResult
 from app.analysis.layers.history import LayerResult
@@ -20,7 +21,6 @@ from app.analysis.tracking.marker import MarkerTracker
 from app.analysis.tracking.motion import MotionTracker
 from app.analysis.tracking.timeline import Timeline, TrackedFrame
 from app.analysis.tracking.track import Track
-from app.analysis.travel.following import Following
 from app.analysis.travel.correction import corrected
 from app.analysis.travel.route import EYE_HEIGHT_M
 from app.analysis.working_image import working_image_of
@@ -113,7 +113,10 @@ class Analyzer:
             self._layers.add(name, layer, result)
         if rotation is not None and (unsteady := self._layers.unsteady()) is not None:
             # An outline against the sky belongs to the land, but keep clear of it a little.
-            self._motion.learn(Land(cv2.erode((unsteady < 0.5).view(np.uint8), AROUND), rotation))
+            land = cv2.erode((unsteady < 0.5).view(np.uint8), AROUND)
+            others = self._layers.unsteady(but="sky")
+            with_sky = np.ones_like(land) if others is None else (others < 0.5).view(np.uint8)
+            self._motion.learn(Land(land, rotation, with_sky))
 
     def step(self, tracked: TrackedFrame) -> FrameAnalysis:
         """Frames must come in order. The last may come again, for what has arrived since."""

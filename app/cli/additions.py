@@ -48,7 +48,7 @@ class Additions:
             scene = scene.added(object_for(path))
         objects = [obj for obj in scene.objects if isinstance(obj, Placed)]
         return tuple(
-            Arrival(obj, *(_pixel_and_frame(place) if place is not None else (None, 0)), size_m)
+            Arrival(obj, *_pixel_and_frame(place), size_m)
             for obj, place, size_m in itertools.zip_longest(objects, self.places, self.sizes_m)
         )
 
@@ -83,7 +83,9 @@ class Additions:
         return farm.edited(crs=(self.crs or farm.crs).strip(), columns=columns)
 
 
-def _pixel_and_frame(text: str) -> tuple[tuple[float, float], int]:
+def _pixel_and_frame(text: str | None) -> tuple[tuple[float, float] | None, int]:
+    if text is None:
+        return None, 0
     if not (found := AT.fullmatch(re.sub(r"\s*,\s*", ",", text.strip()))):
         raise HinterError(f"Bad --at {text}: it must be X,Y or X,Y,FRAME, as in 320,280,45")
     return (float(found[1]), float(found[2])), int(found[3] or 0)

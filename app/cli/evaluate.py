@@ -43,7 +43,7 @@ def evaluate(
     frames = sum(len(sequence_labels(folder)) for folder in labelled.sequences)
     pictures = len(labelled.stills) + count_depths(labelled) + frames * len({0, *lags})
     steps = (pictures + paths.STEPS * len(labelled.moves)) * len(settings.model.names)
-    score_colmap = cache(paths.score_colmap) if colmap else lambda _: {}
+    score_colmap = cache(paths.score_colmap)
     scores: dict[str, Any] = {}
     with offscreen_renderer() as renderer, progress("Scoring", steps) as advance:
         for name in settings.model.names:
@@ -59,7 +59,10 @@ def evaluate(
             clips = {}
             for clip in labelled.moves:
                 if own := paths.score_path(clip, alone, advance):
-                    rival = {"colmap": score_colmap(clip), "travels": paths.travels(clip)}
+                    rival = {
+                        "colmap": score_colmap(clip) if colmap else {},
+                        "travels": paths.travels(clip),
+                    }
                     clips[clip.resolve().name] = own | rival
                 advance()
             scores[name] |= {"paths": clips, "paths_against_colmap": paths.against_colmap(clips)}
@@ -144,7 +147,14 @@ def _print_paths(scores: dict[str, Any]) -> None:
         if row[kind]
     ]
     if rows:
-        titles = ("Path error", "Rotation error, °", "Frames lost", "Slide, px", "CPU, s", "Dense depth, s")
+        titles = (
+            "Path error",
+            "Rotation error, °",
+            "Frames lost",
+            "Slide, px",
+            "CPU, s",
+            "Dense depth, s",
+        )
         print_table("Camera paths", ("Model", "Clip", "Tracker", *titles), rows)
     ratios = [
         [

@@ -72,7 +72,9 @@ class Occlusion:
     threshold: float = 0.5
     softness: float = 0.5
     unmix: bool = True
-    depth_uncertainty: np.ndarray = field(default_factory=lambda: UNSURE)  # small: a share of distance
+    depth_uncertainty: np.ndarray = field(
+        default_factory=lambda: UNSURE
+    )  # small: a share of distance
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ class Arrival:
     pixel: tuple[float, float] | None = None  # of the unmirrored source, to stand on
     frame: int = 0  # that shows that pixel
     size_m: float | None = None
-    anchor: AnchorName | None = None
+    anchor: AnchorName | None = None  # for one that is in the scene already, and changes to this
     seen_in: FrameState | None = None  # that frame's state, if it is not the one that is shown
 
     def needs_ground(self, state: FrameState) -> bool:

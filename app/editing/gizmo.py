@@ -1,6 +1,7 @@
 """The geometry of direct editing. Points are in pixels, from the corner of a packet's output."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -12,12 +13,14 @@ from app.compose.state import FrameState
 from app.core import space
 from app.core.camera import NEAR_M, Anchor, Projection
 from app.core.marks import AMBER, BLUE, WHITE, Mark, line
-from app.scene.scene_object import Placed
+from app.editing import standing
+from app.scene.scene_object import CIRCLE, Placed
 
 REACH_PX = 5.0
 NEAREST_M, FARTHEST_M = 0.1, 50_000.0
 GAP_PX, STEM_PX, EDGE_PX = 4, 26, 8  # around an object; to a round handle; from the picture's edge
 TURN_DEG_PER_PX, MIN_SHRINK = 0.6, 0.02
+RING = 1.25  # times the reach of what stands in it
 
 
 def points_of(lens: Projection, points_m: np.ndarray) -> np.ndarray:
@@ -71,6 +74,36 @@ def handle_marks(handles: Mapping[str, np.ndarray]) -> list[Mark]:
     return marks + [line(corner, corner, 4.5, WHITE) for corner in corners]
 
 
+def ring_under(item: DrawItem, lens: Projection) -> list[Mark]:
+    """On the ground around a standing object."""
+    radius_m = RING * float(np.max(item.obj.footprint_m(item.asset)[:2]))
+    scale = np.linalg.norm(item.camera_from_object[:3, 0])
+    return _ring(item.camera_from_anchor, radius_m * scale, lens)
+
+
+def ring_at(
+    packet: RenderPacket, state: FrameState, place: standing.Place, name: str | None
+) -> list[Mark]:
+    """Where the object of that name, or a new one, would stand."""
+    (point_m,) = standing.points_at_m(state, [place])
+    if not np.isfinite(point_m).all():
+        return []
+    pose = space.pose(space.levelled(np.eye(3), standing.up_of(state)), point_m)
+    pose = space.mirrored(pose) if state.mirrored else pose
+    if (item := packet.item_of(name)) and item.obj.anchor == "ground":
+        return ring_under(replace(item, camera_from_anchor=pose), packet.projection)
+    size_m = standing.believable_size_m(state, place, state.scene)
+    return _ring(pose, RING * size_m / 2, packet.projection)
+
+
+def _ring(camera_from_ground: np.ndarray, radius_m: float, lens: Projection) -> list[Mark]:
+    circle_m = space.moved(CIRCLE * radius_m, camera_from_ground)
+    if circle_m[:, 1].min() < NEAR_M:
+        return []
+    points = points_of(lens, circle_m)
+    return [line(points[i - 1], points[i], 1.2, WHITE) for i in range(len(points))]
+
+
 def grip_on(obj: Placed | None, state: FrameState) -> "Grip | None":
     """None while the object's anchor is not known."""
     anchor = anchor_of(obj, state) if obj else None
@@ -92,16 +125,23 @@ class Grip:
         return float(np.linalg.norm(self._home_m))
 
     def dragged(self, lens: Projection, start: np.ndarray, end: np.ndarray) -> Placed:
-        """Along a marker's plane, and otherwise across the view."""
+        """Along the plane that it stands on, if it does, and otherwise across the view."""
         rays = lens.rays_at(np.array([start, end]) / lens.size) * (
             (-1, 1, 1) if self._mirrored else 1
         )
         normal = np.array([0.0, 1, 0])
-        if self.obj.anchor == "marker":
+        if self.obj.anchor in ("marker", "ground"):
             slopes = rays @ self._anchor[:3, 2] * np.sign(self._now_m @ self._anchor[:3, 2])
             normal = self._anchor[:3, 2] if slopes.min() > 0.1 else normal
         hits_m = rays * (self._now_m @ normal / (rays @ normal))[:, None]
         return self._shifted(hits_m[1] - hits_m[0])
+
+    def slid(self, state: FrameState, by: np.ndarray) -> Placed | None:
+        """A standing one, over the surfaces, by fractions of the picture. None if that is sky."""
+        foot = state.frame.projection.places(self._home_m[None])[0]
+        x, y = np.clip(foot + by * (-1 if self._mirrored else 1, 1), 0, 1).tolist()
+        can_stand = standing.can_stand_at(state, (x, y))
+        return standing.moved_to(self.obj, state, (x, y), self._anchor) if can_stand else None
 
     def nudged(self, lens: Projection, right_px: float, down_px: float) -> Placed:
         middle = np.divide(lens.size, 2)

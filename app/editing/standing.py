@@ -65,11 +65,18 @@ def free_place(state: FrameState, others: Scene) -> Place | None:
     return max(room, key=room.__getitem__, default=None)
 
 
-def moved_to(obj: Placed, state: FrameState, place: Place) -> Placed:
-    """It faces as it did in the world, though a foot's axes turn with the camera."""
+def moved_to(
+    obj: Placed, state: FrameState, place: Place, anchor: np.ndarray | None = None
+) -> Placed:
+    """It faces as it did in the world, though a foot's axes turn with the camera.
+
+    `anchor` is its camera-from-anchor, if the state may no longer know its foot.
+    """
     turned_deg = 0.0
-    if anchor := anchor_of(obj, state):
-        new_from_old = space.levelled(np.eye(3), up_of(state)).T @ anchor.camera_from_anchor[:3, :3]
+    if anchor is None and (known := anchor_of(obj, state)):
+        anchor = known.camera_from_anchor
+    if anchor is not None:
+        new_from_old = space.levelled(np.eye(3), up_of(state)).T @ anchor[:3, :3]
         turned_deg = space.angles_deg(new_from_old)[0]
     heading_deg, *tilt_deg = obj.rotation_deg
     return obj.edited(

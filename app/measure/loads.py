@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from app.core.images import resized
+from app.editing.arrival import Arrival
 from app.loaders.file_kinds import object_for
 from app.measure import generated_inputs
 from app.measure.footage import RATE_HZ
@@ -88,7 +89,7 @@ def _pause_frames(
 def _meshes_mb(folder: Path, settings: Settings, advance: Callable[[], None]) -> dict[str, float]:
     def rendering_mb(*objects: Placed) -> float:
         demo = settings.changed({"source.name": "demo"})
-        return apart(_export_mb, Job(demo, folder / "out.png", Scene(), objects))
+        return apart(_export_mb, Job(demo, folder / "out.png", Scene(), (*map(Arrival, objects),)))
 
     bare_mb, found = rendering_mb(), {}
     for suffix in MESH_FORMATS:
@@ -99,4 +100,4 @@ def _meshes_mb(folder: Path, settings: Settings, advance: Callable[[], None]) ->
 
 
 def _export_mb(job: Job) -> float:
-    return peak_mb(lambda: run(job, lambda total: nullcontext(lambda: None)))
+    return peak_mb(lambda: run(job, lambda doing, total: nullcontext(lambda: None)))

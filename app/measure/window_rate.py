@@ -42,8 +42,12 @@ RUNS = {
     "ffplay_speaker": Run("speaker", None),
     "orbit": Run("speaker", {"scene.name": "orbit"}),
     "room": Run("speaker", {"scene.name": "room"}),
+    "ffplay_walk": Run("walk", None),
+    "standing": Run("walk", {"scene.name": "garden"}),
 }
-AGAINST_FFPLAY = {name: f"ffplay_{RUNS[name].footage}" for name in ("wind_farm", "orbit", "room")}
+AGAINST_FFPLAY = {
+    name: f"ffplay_{RUNS[name].footage}" for name in ("wind_farm", "orbit", "room", "standing")
+}
 
 
 def window_rates(
@@ -52,7 +56,7 @@ def window_rates(
     rounds: int,
     advance: Callable[[], None],
 ) -> dict[str, Any]:
-    """`footage` holds the pictures of a landscape, and those of a speaker."""
+    """`footage` holds the pictures of a landscape, of a speaker, and of a walk."""
     watched: dict[str, list[Watched]] = {name: [] for name in RUNS}
     with held_screen() as size, ExitStack() as stack:
         if not (size and np.greater_equal(size, SCREEN_NEEDED).all() and shutil.which("ffplay")):

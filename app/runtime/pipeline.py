@@ -53,6 +53,7 @@ class Pipeline:
         self._request = AnalysisRequest()
         self._mapping = ThreadPoolExecutor(1, "mapping") if on_loaded else None
         self._wants_ground = False
+        self.track: CameraTrack | None = None
         self._start(None, mirrored=False)
         self.scene_name = name = settings.scene.name
         self.stage(name, None if name == AUTO else load_scene(name))
@@ -110,9 +111,8 @@ class Pipeline:
 
     def use_track(self, track: CameraTrack | None) -> None:
         """The source's solve, which takes the live track's place."""
-        if track is not self._track:
-            self._track = track
-            self._ask()
+        self.track = track
+        self._ask()
 
     def use(self, models: Models) -> None:
         self._intake.models = models
@@ -152,7 +152,7 @@ class Pipeline:
     def _start(self, source: Source | None, mirrored: bool) -> None:
         catch_up = CATCH_UP if self._real_time else sys.maxsize
         self._analyzer = Analyzer(self._request, catch_up, self._mapping)
-        self._track: CameraTrack | None = None
+        self.track = None
         self._replays = bool(source and not (source.live or source.still))
         self._aligner, self._mirrored = Aligner(source), mirrored
         self.shown: TrackedFrame | None = None
@@ -166,7 +166,7 @@ class Pipeline:
         if self._wants_ground or scene.standing:
             more = {*more, *FOR_TRAVEL}
             feet = frozenset(obj.foot for obj in scene.standing)
-            travel = TravelRequest(feet, self._track, self._replays)
+            travel = TravelRequest(feet, self.track, self._replays)
         layers = layers_for(scene, self.settings, more, named) & self.models.layers
         # A user's depth model keeps the scale that its manifest declares.
         scales_depth = "depth" not in named

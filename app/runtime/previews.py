@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from app.analysis.depth.fusion import Sparse
 from app.analysis.late_result import LateResult
 from app.analysis.people.people import BodyPart, People
+from app.analysis.travel.route import Footing, Travel
 from app.compose.state import FrameState
 from app.core import space
 from app.core.camera import Anchor
@@ -26,6 +28,7 @@ STAND_IN_PARTS = {
     "right_hand": BodyPart(np.array([-0.22, 1, -0.11]), 1.0),
 }
 STAND_IN_MARKER = Anchor(space.pose(space.rotation(0, 25), (0, 0.55, -0.1)))
+STAND_IN_PITCH_DEG, STAND_IN_FARTHEST_M = -10, 8.0
 
 
 def preview(state: FrameState, scene: Scene) -> FrameState:
@@ -52,7 +55,22 @@ def imagined(state: FrameState) -> FrameState:
     marker = state.analysis.marker or STAND_IN_MARKER
     return replace(
         state,
-        analysis=replace(state.analysis, people=people, marker=marker),
+        analysis=replace(
+            state.analysis, people=people, marker=marker, travel=_stand_in_travel(state)
+        ),
         settings=state.settings.changed({"occlusion.enabled": False}),
         awaits_masks=False,
     )
+
+
+def _stand_in_travel(state: FrameState) -> Travel:
+    """Level ground, seen from a standing person's eye."""
+    level = space.rotation(0, STAND_IN_PITCH_DEG).T
+    footings = {}
+    for obj in state.scene.standing:
+        ray = state.frame.projection.rays_at(np.array([obj.foot.place]))[0]
+        height_m = state.settings.camera.eye_height_m
+        distance_m = height_m / max(-ray @ level[:, 2], height_m / STAND_IN_FARTHEST_M)
+        footings[obj.foot] = Footing(space.pose(level, ray * distance_m), 0)
+    no_points = Sparse(np.empty((0, 2)), np.empty(0), np.empty(0))
+    return Travel(np.eye(4), level[:, 2], no_points, 0, footings)

@@ -13,8 +13,10 @@ from app.compose.state import FrameState
 from app.core import process
 from app.core.errors import HinterError, as_hinter_error
 from app.core.frame import Frame
+from app.runtime.background_solve import Solves
 from app.runtime.models import Models
 from app.runtime.pipeline import NO_SCENE, Pipeline
+from app.runtime.solving import can_be_solved
 from app.runtime.status import PipelineStatus, Status, Update, source_status
 from app.scene.scene import Scene
 from app.scene.scene_file import is_for, load_scene, opening_changes
@@ -67,6 +69,7 @@ class Session:
         self._closed = self._outdated = False
         self._frame: Frame | None = None
         self._shown_s, self._tidy_s = 0.0, math.inf
+        self._solves, self._ground_for = Solves(self._wake.set), set[object]()
         self._reported: dict[str, str] = {}
         self._thread = threading.Thread(target=self._work, name="pipeline", daemon=True)
 
@@ -82,7 +85,8 @@ class Session:
     @property
     def status(self) -> Status:
         source = source_status(self._player)
-        return Status(source, self._pipeline_status, bool(self._opening), bool(self._loading))
+        busy = bool(self._opening), bool(self._loading)
+        return Status(source, self._pipeline_status, *busy, self._solves.status)
 
     def pause(self, paused: bool) -> None:
         if player := self._player:
@@ -91,6 +95,19 @@ class Session:
     def seek(self, time_s: float) -> None:
         if player := self._player:
             player.seek(time_s)
+
+    def want_ground(self, asker: object, wanted: bool) -> None:
+        """Depth and travel are followed for as long as anyone wants them, though nothing stands."""
+        with self._lock:
+            if wanted != (asker in self._ground_for):
+                self._ground_for ^= {asker}
+                self._later(self._pipeline.want_ground, bool(self._ground_for))
+
+    def cancel_solve(self) -> None:
+        self._solves.cancel()
+
+    def solve_again(self) -> None:
+        self._later(self._solves.forget)
 
     def space_masks(self, frames: int) -> None:
         """Each model gets at most one frame in so many."""
@@ -130,6 +147,7 @@ class Session:
         for player in (self._player, self._opening and self._opening[0]):
             if player:
                 player.close(wait_s=0.5)
+        self._solves.close()
         self._pipeline.models.close()
         self._pipeline.close()
 
@@ -200,6 +218,7 @@ class Session:
                     changes = UNAIMED | (outlook.settings if returns else {}) | changes
             self._player, self._opening = player, None
             self._tidy_s = time.monotonic() + TIDY_S
+            self._solves.forget()
             self._pipeline.new_source(player.source, mirrored=player.source.camera)
             self._apply(changes)
         elif player.error:
@@ -224,6 +243,7 @@ class Session:
         while not self._tasks.empty():
             self._outdated = True
             self._tasks.get()()
+        self._take_solve()
         frame = None
         if player := self._player:
             player.loop = self.settings.source.loop
@@ -245,6 +265,14 @@ class Session:
         if time.monotonic() > self._tidy_s:
             self._tidy_s = math.inf
             process.give_back_memory()
+
+    def _take_solve(self) -> None:
+        pipeline, source = self._pipeline, self._player and self._player.source
+        stands = pipeline.scene and pipeline.scene.standing and "depth" in pipeline.models.layers
+        wanted = bool(stands and source and can_be_solved(source, pipeline.settings))
+        if (track := self._solves.track_for(pipeline.settings, wanted)) is not pipeline.track:
+            pipeline.use_track(track)
+            self._outdated = True
 
     def _show(self, state: FrameState | None) -> None:
         self._outdated = self._pipeline.catching_up

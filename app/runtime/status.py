@@ -35,11 +35,20 @@ class PipelineStatus:
 
 
 @dataclass(frozen=True)
+class SolveStatus:
+    doing: str = "Solving the camera's path"
+    done: int = 0
+    total: int = 0  # 0 while it is not known
+    stopped: bool = False  # it was cancelled, or failed
+
+
+@dataclass(frozen=True)
 class Status:
     source: SourceStatus | None
     pipeline: PipelineStatus
     opening: bool  # a source
     loading: bool  # a model
+    solve: SolveStatus | None = None  # None if none is needed, or it is done
 
 
 class Update(NamedTuple):

@@ -117,7 +117,17 @@ def _track_of(saved: dict[str, np.ndarray]) -> CameraTrack:
         number, time_s, middling = facts
         lens, pose = cameras[time_s].projection, cameras[time_s].world_from_camera
         camera = Camera(lens.resized(size_of(levels)), pose)
-        cast(list[Relief], shots[int(number)].reliefs).append(Relief(time_s, camera, levels, middling))
-    frames = (saved[name] for name in ("times_s", "poses", "shot_of", "lost"))
-    fov_deg = float(saved["found_fov_deg"]) or None
-    return CameraTrack(*frames, shots, saved["up"], fov_deg, bool(saved["zooms"]), bool(saved["is_dense"]))  # type: ignore[call-arg, arg-type]
+        cast(list[Relief], shots[int(number)].reliefs).append(
+            Relief(time_s, camera, levels, middling)
+        )
+    return CameraTrack(
+        saved["times_s"],
+        saved["poses"],
+        saved["shot_of"],
+        saved["lost"],
+        shots,
+        saved["up"],
+        float(saved["found_fov_deg"]) or None,
+        bool(saved["zooms"]),
+        bool(saved["is_dense"]),
+    )

@@ -67,7 +67,7 @@ def _readable_by(reader: Callable[[str], object]) -> AfterValidator:
 
 class SourceSettings(Group):
     name: str = setting(
-        AUTO, "Source", "A camera number, stream URL, video, photo, folder of frames, or demo."
+        AUTO, "Source", "A camera number, stream URL, video, photo, folder of frames, or a demo."
     )
     mirror: bool | None = setting(
         None, "Mirror", "Flips the picture left to right. Auto mirrors a camera in the window."
@@ -249,7 +249,7 @@ class LightSettings(Group):
     sun_elevation_deg: float | None = setting(
         None,
         "Sun height",
-        "Above the horizon. Auto is 30°, or with a real farm from place and time.",
+        "Above the horizon. Auto is 30°, 55° if anything stands, or from a farm's place and time.",
         (-90, 90),
         "°",
     )
@@ -340,5 +340,6 @@ IN_A_SCENE = (
     *(key for key in DECLARED if key.startswith("light.") and key not in UNAIMED),
     "occlusion.skyline_distance_m",
     "occlusion.person_distance_m",
+    "occlusion.depth_scale",
     "scene.marker_size_m",
 )

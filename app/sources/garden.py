@@ -143,7 +143,7 @@ def _lawns() -> list[np.ndarray]:
     blades = cv2.resize(rng.integers(92, 165, (LAWN_PX // 3,) * 2, np.uint8), size)
     for x, y in rng.integers(LAWN_PX, size=(5000, 2)).tolist():
         cv2.circle(lawn, (x, y), 1, (225, 220, 170), -1, cv2.LINE_AA)
-    light = np.full(size, 255, np.uint8)
+    light: np.ndarray = np.full(size, 255, np.uint8)
     for box in BOXES:
         corners = np.array(np.meshgrid(*zip(box.low, box.high, strict=True))).reshape(3, -1).T
         cast = (corners - TO_SUN * corners[:, 2:] / TO_SUN[2])[:, :2] + (LAWN_M / 2, LAWN_M / 2 - 4)

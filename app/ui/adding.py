@@ -8,8 +8,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from app.compose.state import FrameState
 from app.core.errors import HinterError
-from app.editing.placement import placed_in_view
+from app.editing.arrival import Arrival
 from app.editing.relinking import relinked
 from app.loaders.file_kinds import OTHER_MODELS, object_for
 from app.loaders.mesh_file import READERS
@@ -20,7 +21,7 @@ from app.scene.objects.model import Balloon
 from app.scene.objects.planet import Planet
 from app.scene.scene import Scene
 from app.scene.scene_file import with_farm
-from app.scene.scene_object import Placed, SceneObject
+from app.scene.scene_object import AnchorName, Placed, SceneObject
 from app.ui.actions import action
 from app.ui.bridge import SessionBridge
 from app.ui.dialogs.layout import LayoutDialog
@@ -48,7 +49,7 @@ class Adding(QObject):
         super().__init__(window)
         self._editor = bridge.editor
         self._window, self._bridge, self._view, self._overlay = window, bridge, view, overlay
-        self._waiting: list[Placed] = []
+        self._waiting: list[Arrival] = []
         self._new: dict[str, Scene | None] = {}  # by id: the scene before it
         self._told: dict[str, str] = {}
         self.dialog: LayoutDialog | None = None
@@ -64,8 +65,14 @@ class Adding(QObject):
         self.menu.addAction(self.layout)
 
     def add(self, *objects: Placed) -> None:
-        self._waiting += objects
+        self.arrive(*map(Arrival, objects))
+
+    def arrive(self, *arrivals: Arrival) -> None:
+        self._waiting += arrivals
         self._place()
+
+    def place_again(self, obj: Placed, anchor: AnchorName) -> None:
+        self.arrive(Arrival(obj, anchor=anchor))
 
     def add_farm(self, path: Path | None) -> None:
         editor, farm = self._editor, Farm(id=path.stem if path else "farm", kind="farm", file=path)
@@ -118,20 +125,28 @@ class Adding(QObject):
         }
 
     def _place(self) -> None:
-        """Once the masks say what is in view."""
+        """Once the masks say what is in view, and depth too if the object may stand."""
         state, status = self._view.state, self._bridge.status
         if not (self._waiting and state) or status.loading or status.opening:
             return
-        if state.analysis.layers.latest_results or not status.pipeline.layers:
-            waiting, self._waiting = self._waiting, []
-            for obj in waiting:
-                with self._editor.reporting():
-                    before = self._editor.state.scene
-                    placed = placed_in_view(obj, state, others=self._editor.scene)
-                    self._editor.edit(scene := self._editor.scene.added(placed))
-                    self._new[scene.objects[-1].id] = before
-                    self._editor.select(scene.objects[-1].id)
-                    self.added.emit(scene.objects[-1])
+        if status.pipeline.layers and not state.analysis.layers.latest_results:
+            return
+        can_wait = "depth" in status.pipeline.layers and not state.analysis.travel
+        while self._waiting and not (can_wait and self._waiting[0].needs_ground(state)):
+            with self._editor.reporting():
+                self._put(self._waiting.pop(0), state)
+        self._bridge.session.want_ground(self, bool(self._waiting))
+
+    def _put(self, arrival: Arrival, state: FrameState) -> None:
+        editor, before = self._editor, self._editor.state.scene
+        placed = arrival.placed(state, editor.scene)
+        if arrival.anchor:
+            editor.edit_object(placed.id, placed)
+            return
+        editor.edit(scene := editor.scene.added(placed))
+        self._new[scene.objects[-1].id] = before
+        editor.select(scene.objects[-1].id)
+        self.added.emit(scene.objects[-1])
 
     def _tell(self, obj: SceneObject, error: HinterError) -> None:
         if isinstance(error, AmbiguousError):

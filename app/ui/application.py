@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, QTimer
 
 from app.core import resources
 from app.core.errors import HinterError
+from app.editing.arrival import Arrival
 from app.inference.recognise import IncompleteError
 from app.runtime.status import Update
 from app.scene.scene import Scene
 from app.scene.scene_file import load_scene
-from app.scene.scene_object import Placed
 from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings
 from app.scene.settings_file import load_settings
 from app.sources.player import FrameNumber
@@ -38,7 +38,7 @@ class Launch(QObject):
         changes: Mapping[str, Any],
         frames: int | None = None,
         scene: Scene | None = None,
-        new_objects: Sequence[Placed] = (),
+        new_objects: Sequence[Arrival] = (),
     ) -> None:
         super().__init__()
         self.error: HinterError | None = None
@@ -68,7 +68,7 @@ class Launch(QObject):
         self.bridge.start()
         unsaved = bool(scene and scene != load_scene(settings.scene.name))
         self.bridge.editor.put({"source.name": self._next_source()}, scene, unsaved)
-        self.window.adding.add(*new_objects)
+        self.window.adding.arrive(*new_objects)
         if self.bridge.editor.scene.farm:
             self.window.tabs.setCurrentWidget(self.window.farm)
 
@@ -116,7 +116,7 @@ def run_window(
     changes: Mapping[str, Any],
     frames: int | None,
     scene: Scene | None,
-    new_objects: Sequence[Placed],
+    new_objects: Sequence[Arrival],
 ) -> None:
     application = start_qt()
     launch = Launch(changes, frames, scene, new_objects)

@@ -30,7 +30,7 @@ WAYS = {
 def offered(key: str) -> dict[str, str]:
     """Titles by value."""
     if key == "source.name":
-        return {**cameras(), "demo": "Demo landscape"}
+        return {**cameras(), "demo": "Demo landscape", "demo-walk": "Demo walk"}
     if key == "farm.terrain":
         return {"": "None"}
     names = {"scene.name": [AUTO, *bundled_scenes()], "model.names": list(catalogue.named())}

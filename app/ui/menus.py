@@ -90,7 +90,10 @@ class Menus:
         for name, menu in (("camera", w.opening.camera_menu(bar)), ("add", w.adding.menu)):
             bar.addWidget(menu_button(name, menu))
         outputs = w.saving.snapshot, w.recording.record, w.recording.pause, w.exporting.export
-        _add(bar, [w.opening.scenes, None, self.undo, self.redo, None, self.compare, None])
+        _add(bar, [w.opening.scenes, None, self.undo, self.redo, None])
+        _add(
+            bar, [*(on for tool, on in w.pointer.switches.items() if tool.icon), self.compare, None]
+        )
         _add(bar, [*outputs, None, self._panel])
         for small in (self.undo, self.redo):
             bar.widgetForAction(small).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)  # type: ignore[attr-defined]

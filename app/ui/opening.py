@@ -14,6 +14,8 @@ from app.ui.bridge import SessionBridge
 from app.ui.dialogs.gallery import Gallery
 from app.ui.view.view import View
 
+WALK = {"source.name": "demo-walk", "scene.name": "garden"}
+
 
 class Opening(QObject):
     def __init__(
@@ -35,6 +37,9 @@ class Opening(QObject):
             action(self, "Open a &folder of frames…", partial(self._ask, choices.FOLDER)),
             action(self, "Open a s&tream…", partial(self._ask, choices.STREAM)),
             action(self, "&Demo landscape", partial(editor.change, {"source.name": "demo"})),
+            action(
+                self, "Demo &walk", partial(editor.change, WALK), tip="Things stand in a garden"
+            ),
         ]
         self.scenes = action(self, "S&cenes…", self._show_gallery, "Ctrl+G", "scene")
 

@@ -4,15 +4,17 @@ import time
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
 from app.compose.state import FrameState
 from app.runtime.meter import Meter, Reading
+from app.runtime.session import Session
 from app.runtime.status import Status
+from app.ui.actions import action, button
 
 
 class StatusLine(QStatusBar):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.meter = Meter()
         self.figures, self.source = QLabel(), QLabel()
@@ -20,6 +22,14 @@ class StatusLine(QStatusBar):
         self.figures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.addWidget(self.figures, 1)
         self.figures.setTextFormat(Qt.TextFormat.PlainText)
+        self.solving = QProgressBar(textVisible=False)
+        self.solving.setMaximumSize(140, 14)
+        self.cancel = button(action(self, "Cancel", session.cancel_solve))
+        tip = "Steadier objects, and sharper outlines before them"
+        self.solve = button(action(self, "Solve the path", session.solve_again, tip=tip))
+        for part in (self.solving, self.cancel, self.solve):
+            self.addPermanentWidget(part)
+            part.hide()
         self.addPermanentWidget(self.source)
 
     def refresh(self, state: FrameState, status: Status, remarks: Sequence[str]) -> None:
@@ -30,8 +40,17 @@ class StatusLine(QStatusBar):
         if not (source.paused or source.still):
             parts[0] += f", {reading.dropped} dropped"
             parts += _of_masks(reading, status.pipeline.synced)
-        if state.analysis.track.lost and "world" in state.scene.anchors:
+        if state.analysis.track.lost and state.scene.anchors & {"world", "ground"}:
             parts.append("Tracking lost")
+        solve = status.solve
+        running = bool(solve and not solve.stopped)
+        if solve and running:
+            parts.insert(1, f"{solve.doing}…")
+            self.solving.setMaximum(solve.total)
+            self.solving.setValue(min(solve.done, solve.total))
+        self.solving.setVisible(running)
+        self.cancel.setVisible(running)
+        self.solve.setVisible(bool(solve and solve.stopped))
         self.figures.setText("  ·  ".join(filter(None, [*parts, *remarks])))
         self.source.setText("{}×{} {}".format(*state.frame.size, source.detail).strip())
 

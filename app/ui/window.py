@@ -54,12 +54,12 @@ class Window(QMainWindow):
         self.adding = Adding(self, bridge, view, overlay)
         self.opening = Opening(view, bridge, self.adding.take, lambda: self.document.recent)
         self.pointer, self.pacing = Pointer(view, bridge), Pacing(view, bridge)
-        self.objects = Objects(bridge.editor, view, self.adding.menu, self.adding.relink)
+        self.objects = Objects(bridge.editor, view, self.adding)
         self.farm = FarmPanel(
             bridge.editor, view, self.adding, self.pointer, self.exporting.montage
         )
         self.panel = Panel(bridge.editor)
-        self.transport, self.status_line = Transport(bridge.session), StatusLine()
+        self.transport, self.status_line = Transport(bridge.session), StatusLine(bridge.session)
         self.tabs, self.dock = QTabWidget(documentMode=True), QDockWidget("Panel")
         self.timings = Timings(bridge.session.trace, self.saving.trace)
         self.menus = Menus(self)

@@ -79,9 +79,10 @@ class LayerStack:
             self._labels = layer.over_frame(layer.labels)
         self._deliver(name, result)
 
-    def unsteady(self) -> np.ndarray | None:
+    def unsteady(self, but: str = "") -> np.ndarray | None:
         """The confidence, at the working image's size, that a pixel may move by itself."""
-        masks = [one.confidence for name, one in self._newest.items() if LAYERS[name].is_mask]
+        names = (name for name in self._newest if LAYERS[name].is_mask and name != but)
+        masks = [self._newest[name].confidence for name in names]
         return reduce(cv2.max, masks) if masks else None
 
     def at(self, tracked: TrackedFrame, wanted: MaskSteps) -> LayerSet:

@@ -33,6 +33,7 @@ class Land(NamedTuple):
 
     mask: np.ndarray
     rotation: np.ndarray
+    with_sky: np.ndarray | None = None  # the same with the sky, whose clouds are a last resort
 
     def allows(self, rays: np.ndarray, lens: Projection) -> np.ndarray:
         pixels = np.round(lens.pixels(rays @ self.rotation)).astype(int)
@@ -45,7 +46,7 @@ class Land(NamedTuple):
 class Keyframe:
     def __init__(self, working: WorkingImage, rotation: np.ndarray) -> None:
         self.rotation = rotation
-        self.sifted = False
+        self._on_land: np.ndarray | None = None  # for each corner, once a mask has said
         self._grey, self._lens = working.grey, working.projection
 
     @cached_property
@@ -54,8 +55,9 @@ class Keyframe:
         return self._lens.rays(_corners(self._grey)) @ self.rotation.T
 
     def sift(self, land: Land) -> None:
-        """Forgets corners on clouds and people, which will not stay where they are."""
-        self.rays, self.sifted = self.rays[land.allows(self.rays, self._lens)], True
+        """Notes, once, which corners are on clouds and people: those will not stay put."""
+        if self._on_land is None:
+            self._on_land = land.allows(self.rays, self._lens)
 
     def follow(self, working: WorkingImage, guess: np.ndarray, land: Land | None) -> Fit | None:
         """Warps this view to the guess, and tracks its corners from there."""
@@ -74,8 +76,7 @@ class Keyframe:
         usable = ((expected > margin) & (expected < np.subtract(working.size, margin + 1))).all(
             axis=1
         )
-        if land:
-            usable &= land.allows(self.rays, self._lens)
+        usable = self._steadiest(usable, land)
         rays, expected = self.rays[usable][:TRACKED], expected[usable][:TRACKED]
         if len(rays) < MIN_INLIERS:
             return None
@@ -100,6 +101,15 @@ class Keyframe:
         )
         good = (found.ravel() > 0) & (error.ravel() < MAX_PATCH_ERROR)
         return _fitted(rays[good], self._lens.rays(ends[good]), guess, self._lens, len(rays))
+
+    def _steadiest(self, in_view: np.ndarray, land: Land | None) -> np.ndarray:
+        on_land = in_view if self._on_land is None else in_view & self._on_land
+        if not land:
+            return on_land
+        on_land = on_land & land.allows(self.rays, self._lens)
+        if on_land.sum() >= MIN_INLIERS or land.with_sky is None:
+            return on_land
+        return in_view & Land(land.with_sky, land.rotation).allows(self.rays, self._lens)
 
     def recognise(self, other: "Keyframe") -> np.ndarray | None:
         """A rough rotation for another view, from matched ORB features. It needs no guess."""

@@ -1,4 +1,4 @@
-"""The camera's rotation since the first frame, from the land alone."""
+"""The camera's rotation since the first frame, from the land, or from clouds if that is all."""
 
 import cv2
 import numpy as np
@@ -44,8 +44,7 @@ class RotationTracker:
     def learn(self, land: Land) -> None:
         self._land = land
         for keyframe in self._keyframes:
-            if not keyframe.sifted:
-                keyframe.sift(land)
+            keyframe.sift(land)
 
     def forget(self) -> None:
         """After a cut, go on from the last rotation with nothing else kept."""

@@ -41,7 +41,9 @@ class Track:
         self._origin = next(_origins)
 
     def state(self, tracked: TrackedFrame) -> TrackState:
-        return TrackState(tracked.motion.lost, self._memory.known, self._origin)
+        return TrackState(
+            tracked.motion.lost or tracked.motion.adrift, self._memory.known, self._origin
+        )
 
     def pose(self, tracked: TrackedFrame, elapsed_s: float) -> np.ndarray:
         """Track-from-camera. Frames must come in order."""

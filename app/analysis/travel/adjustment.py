@@ -27,7 +27,7 @@ class Effort(NamedTuple):
     finds_lens: bool = False
 
 
-QUICK, THOROUGH = Effort(6, 2e-3, False), Effort(25, 1e-4, True)
+QUICK, CLOSING, THOROUGH = Effort(6, 2e-3, False), Effort(12, 1e-3, False), Effort(25, 1e-4, True)
 
 
 def adjust(known: PointMap, lens: Projection, free: Sequence[Keyframe], effort: Effort) -> None:
@@ -97,7 +97,9 @@ def _bundle(
     inverse_depths = np.full(len(pixels), np.nan)
     inverse_depths[first] = 1 / np.maximum(depths, 1e-3 * np.median(np.abs(depths)))
     if drops_guesses:
-        inverse_depths[first[_has_parallax(keyframes, lens, seen_from, seen_point, depths)]] = np.nan
+        inverse_depths[first[_has_parallax(keyframes, lens, seen_from, seen_point, depths)]] = (
+            np.nan
+        )
     baseline = GUESS_PX * float(np.median(np.abs(depths))) / lens.focal_px
     poses = [keyframe.pose for keyframe in keyframes]
     return ids, solvers.Bundle(

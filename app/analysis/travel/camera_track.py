@@ -93,7 +93,9 @@ class CameraTrack:
             return None
         lens = camera.projection.resized(reliefs[0][0].camera.projection.size)
         inverse = seen_from(Camera(lens, camera.world_from_camera), reliefs)
-        around = cv2.getRectSubPix(inverse, (5, 5), (np.multiply(foot.place, lens.size).astype(int)).tolist())
+        around = cv2.getRectSubPix(
+            inverse, (5, 5), (np.multiply(foot.place, lens.size).astype(int)).tolist()
+        )
         return 1 / float(np.median(around[around > 0])) if np.mean(around > 0) > 0.5 else None
 
     def _footing(self, foot: Foot, lens: Projection) -> Footing | None:

@@ -44,7 +44,7 @@ def corrected(depth: Depth, travel: Travel, camera: Camera, guide: np.ndarray | 
 
 
 def _share_of(dense: np.ndarray, guessed: np.ndarray) -> np.ndarray:
-    """Reliefs hold what stood still. The network keeps its say where it sees something before it."""
+    """Reliefs hold what stood still. The network keeps its say where it sees a nearer thing."""
     known = (dense > 0).astype(np.float32)
     nearer = guessed / np.maximum(cv2.dilate(dense, AROUND), 1e-6)
     is_old = np.clip((NEWCOMER[1] - nearer) / (NEWCOMER[1] - NEWCOMER[0]), 0, 1)

@@ -79,7 +79,7 @@ class LiveRoute:
         self._elapsed_s = max(frame.time_s - last.seen.time_s, 0.0) if last else 0.0
         self._lost_s = self._lost_s + max(self._elapsed_s, 1e-3) if found.lost else 0.0
         pose = found.seen.camera.world_from_camera
-        if last and last.lost and not found.lost:
+        if last and not found.lost and (last.lost or found.loops != last.loops):
             gap = space.inverse(pose) @ self._pose
             behind = np.r_[cv2.Rodrigues(gap[:3, :3])[0].ravel(), gap[:3, 3]]
             self._behind = behind * (found.shot is last.shot)

@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 
 from app.analysis.depth.depth import ScaledBy
-from app.analysis.travel import corners, patches, recognition, solvers
-from app.analysis.travel.adjustment import QUICK, adjust
+from app.analysis.travel import corners, loops, patches, recognition, solvers
+from app.analysis.travel.adjustment import CLOSING, QUICK, adjust
 from app.analysis.travel.look import Look
 from app.analysis.travel.point_map import Keyframe, PointMap
+from app.analysis.travel.recognition import Features
 from app.analysis.travel.views import KeyView
 from app.core.camera import Camera, Projection
 from app.core.images import size_of, values_at
@@ -23,7 +24,8 @@ RENEW_DEG, KNOWN_DEG = 12.0, 30.0  # from where a patch was cut: to cut it anew;
 RENEW_GROWTH, KNOWN_GROWTH = 1.25, 1.7
 MAX_SOUGHT = 200
 RECENT, OTHERS = 3, 4  # keyframes that one attempt at recognition tries
-MIN_RECOGNISED = 20
+MIN_PAIRS, ALIKE_SHARE = 14, 0.3  # or stripes and grass would pass for any others
+MIN_RECOGNISED, CONFIRMED_PX = 20, 2.0
 FARTHEST = 100  # times a middling distance, for a new point
 _serials, _shot_numbers = itertools.count(), itertools.count()
 
@@ -53,6 +55,7 @@ class Mapper:
         self.lens, self.map = lens, PointMap()
         self.travels = False  # until it does, keyframes keep the poses that they come with
         self.views: dict[int, KeyView] = {}  # by serial. Replaced whole, so any thread may read it
+        self.loops = 0  # that it has closed
         self.number = next(_shot_numbers)
         self.scaled_by: ScaledBy = "model"  # as its first keyframe's depth was
         self._attempts = 0
@@ -63,13 +66,19 @@ class Mapper:
     def add(self, seen: Sightings, look: Look) -> Keyframe:
         known, camera = self.map, Camera(self.lens, seen.camera.world_from_camera)
         ids, pixels, worn = self._matched(seen.grey, camera, seen.ids, seen.pixels)
+        if loop := self.travels and self._closed_loop(seen.grey, camera, ids):
+            camera, moved = loop
+            self.loops += 1
+            ids, pixels, worn = self._matched(seen.grey, camera, seen.ids, seen.pixels)
         steady = values_at(look.steady, (pixels + 0.5) / self.lens.size) > 0
         pose = camera.world_from_camera
         keyframe = Keyframe(next(_serials), seen.time_s, pose, look, ids[steady], pixels[steady])
         if not known.keyframes:
             self.scaled_by = look.scaled_by
         known.add(keyframe)
-        if self.travels:
+        if loop:
+            adjust(known, self.lens, [*moved, keyframe], CLOSING)
+        elif self.travels:
             adjust(known, self.lens, known.keyframes[-WINDOW:], QUICK)
         new = self._extend(keyframe, seen.grey)
         fresh = np.isin(keyframe.ids, np.concatenate([worn, new]))
@@ -77,7 +86,7 @@ class Mapper:
         known.points["patch_pose"][keyframe.ids[fresh]] = keyframe.pose
         features = recognition.described(seen.grey, keyframe.pixels)
         keyframe.features = features._replace(indices=keyframe.ids[features.indices])
-        self.publish(WINDOW)
+        self.publish(len(known.keyframes) if loop else WINDOW)
         return keyframe
 
     def recognise(
@@ -88,11 +97,7 @@ class Mapper:
         keyframes, self._attempts = self.map.keyframes, self._attempts + OTHERS
         others = [keyframes[(self._attempts + i) * 7 % len(keyframes)] for i in range(OTHERS)]
         for keyframe in dict.fromkeys([*keyframes[: -RECENT - 1 : -1], *others]):
-            if not keyframe.features or min(len(keyframe.ids), len(pixels)) < MIN_RECOGNISED:
-                continue
-            ids, corner = recognition.pairs(keyframe.features, features)
-            held = np.isin(ids, keyframe.ids)
-            camera = self._confirmed(grey, ids[held], pixels[corner[held]])
+            camera = self._seen_again(keyframe, grey, features, pixels)
             if camera and (looked := look()):
                 return self.add(unseen(time_s, grey, camera), looked)
         return None
@@ -121,18 +126,47 @@ class Mapper:
         older = {k.serial: self.views[k.serial] for k in keyframes[:-count]}
         self.views = older | {k.serial: self.view(k) for k in keyframes[-count:]}
 
-    def _confirmed(self, grey: np.ndarray, ids: np.ndarray, pixels: np.ndarray) -> Camera | None:
-        """The pose that those matches give, if the points' patches are then where it says."""
-        if len(ids) < MIN_RECOGNISED:
+    def _closed_loop(
+        self, grey: np.ndarray, camera: Camera, seen: np.ndarray
+    ) -> tuple[Camera, list[Keyframe]] | None:
+        """The camera's right place, and the keyframes that were moved toward it."""
+        old = loops.revisited(self.map, camera, seen)
+        right = old and self._seen_again(old, grey, *recognition.all_features(grey))
+        if not (old and right):
             return None
-        points = self.map.positions(ids)
-        camera = solvers.located(self.lens, points, pixels)
-        if not camera or (solvers.errors_px(camera, points, pixels) < solvers.RANSAC_PX).sum() < 12:
+        since = [k for k in self.map.keyframes if k.serial > old.serial and not k.settled]
+        loops.spread_error(self.map, since, camera.world_from_camera, right.world_from_camera)
+        return right, since
+
+    def _seen_again(
+        self, keyframe: Keyframe, grey: np.ndarray, features: Features, pixels: np.ndarray
+    ) -> Camera | None:
+        """The pose that matched features give, if the keyframe's patches are where it says."""
+        if not keyframe.features or min(len(keyframe.features.codes), len(pixels)) < MIN_RECOGNISED:
             return None
-        ids, pixels, _ = self._matched(grey, camera, ids[:0], pixels[:0])
-        if len(ids) < MIN_RECOGNISED:
+        ids, corner = recognition.pairs(keyframe.features, features)
+        held = np.isin(ids, keyframe.ids)
+        if held.sum() < MIN_RECOGNISED:
             return None
-        return solvers.refined(camera, self.map.positions(ids), pixels)
+        matches = self.map.positions(ids[held]), pixels[corner[held]]
+        camera = solvers.located(self.lens, *matches)
+        if (
+            not camera
+            or (solvers.errors_px(camera, *matches) < solvers.RANSAC_PX).sum() < MIN_PAIRS
+        ):
+            return None
+        expected = camera.pixels(self.map.positions(keyframe.ids))
+        in_view = corners.within(expected, self.lens.size)
+        ids, warps = keyframe.ids[in_view], self._warps(camera, keyframe.ids[in_view])[0]
+        found, likeness = patches.matched(
+            self.map.points["patch"][ids], warps, grey, expected[in_view]
+        )
+        points, found = self.map.positions(ids[likeness > ALIKE]), found[likeness > ALIKE]
+        if len(points) < max(MIN_RECOGNISED, ALIKE_SHARE * len(ids)):
+            return None
+        camera = solvers.refined(camera, points, found)
+        agreeing = solvers.errors_px(camera, points, found) < CONFIRMED_PX
+        return camera if agreeing.sum() >= max(MIN_RECOGNISED, len(points) / 2) else None
 
     def _matched(
         self, grey: np.ndarray, camera: Camera, followed: np.ndarray, pixels: np.ndarray

@@ -15,6 +15,7 @@ POINT = np.dtype(
         ("position", float, 3),
         ("guess", float, 3),  # where the network put it
         ("origin", float, 3),  # where the camera was then
+        ("finder", np.int64),  # the serial of that keyframe
         ("parallax_px", np.float32),
         ("sightings", np.int32),  # with none, its row is free
         ("patch", np.uint8, (SIDE_PX, SIDE_PX)),
@@ -32,6 +33,7 @@ class Keyframe:
     ids: np.ndarray  # of the points that it sees
     pixels: np.ndarray
     features: Features | None = None
+    settled: bool = False  # so it moves no more
 
 
 class PointMap:
@@ -52,7 +54,7 @@ class PointMap:
         ids = self._free_ids(len(pixels))
         points = self.points
         points["position"][ids] = points["guess"][ids] = positions
-        points["origin"][ids] = keyframe.pose[:3, 3]
+        points["origin"][ids], points["finder"][ids] = keyframe.pose[:3, 3], keyframe.serial
         points["parallax_px"][ids], points["sightings"][ids] = 0, 1
         keyframe.ids = np.concatenate([keyframe.ids, ids])
         keyframe.pixels = np.concatenate([keyframe.pixels, pixels])

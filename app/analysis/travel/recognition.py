@@ -32,6 +32,8 @@ def all_features(grey: np.ndarray) -> tuple[Features, np.ndarray]:
 
 def pairs(first: Features, second: Features) -> tuple[np.ndarray, np.ndarray]:
     """The indices, on each side, of those that are each other's likeliest."""
+    if not (len(first.codes) and len(second.codes)):
+        return first.indices[:0], second.indices[:0]
     matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(first.codes, second.codes)
     good = [match for match in matches if match.distance < MAX_BITS_APART]
     return first.indices[[m.queryIdx for m in good]], second.indices[[m.trainIdx for m in good]]

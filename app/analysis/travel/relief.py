@@ -28,7 +28,9 @@ class Relief:
         levels = np.round(128 - LEVELS_PER_E * np.log(np.maximum(inverse * middling, 1e-9)))
         levels[(levels < 1) | (levels > 255)] = 0
         lens = camera.projection.resized(size_of(inverse))
-        return cls(time_s, Camera(lens, camera.world_from_camera), levels.astype(np.uint8), middling)
+        return cls(
+            time_s, Camera(lens, camera.world_from_camera), levels.astype(np.uint8), middling
+        )
 
 
 def seen_from(camera: Camera, reliefs: Sequence[tuple[Relief, float]]) -> np.ndarray:
@@ -44,7 +46,7 @@ def seen_from(camera: Camera, reliefs: Sequence[tuple[Relief, float]]) -> np.nda
 def _projected(relief: Relief, camera: Camera) -> np.ndarray:
     points, (width, height) = _points(relief), camera.projection.size
     from_relief = (camera.camera_from_world @ relief.camera.world_from_camera)[:3]
-    inverse = np.zeros(width * height, np.float32)
+    inverse: np.ndarray = np.zeros(width * height, np.float32)
     if not points.size:
         return inverse.reshape(height, width)
     own = from_relief[:, :3].astype(np.float32) @ points + from_relief[:, 3:].astype(np.float32)

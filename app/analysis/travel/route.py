@@ -6,18 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from app.analysis.depth.depth import Depth
-from app.analysis.depth.fusion import Sparse, fused
-from app.analysis.depth.ground import Ground
-from app.analysis.layers.mask import Mask
-from app.analysis.nearness import inverse_of
+from app.analysis.depth.fusion import Sparse
 from app.analysis.travel.relief import Relief
 from app.analysis.travel.surfaces import surface_point
 from app.analysis.travel.views import KeyView
 from app.core import space
 from app.core.camera import Camera
 from app.core.foot import Foot
-from app.core.images import size_of
 
 EYE_HEIGHT_M = 1.5  # that tracks are scaled by. Another setting rescales them as they are read
 NEARBY_VIEWS = 7

@@ -42,7 +42,7 @@ FrameLooker = Callable[[Frame], Look | None]
 class _Open(NamedTuple):
     """A frame that waits for its map to settle."""
 
-    index: int
+    number: int
     keyframe: Keyframe
     keyframe_from_camera: np.ndarray
     ids: np.ndarray
@@ -53,7 +53,7 @@ class _Open(NamedTuple):
 class _Shot:
     mapper: Mapper
     open_frames: list[_Open] = field(default_factory=list)
-    views: dict[int, KeyView] = field(default_factory=dict)  # settled, by serial
+    views: list[KeyView] = field(default_factory=list)  # of its settled keyframes
 
 
 def solve(
@@ -109,8 +109,11 @@ class _Solver:
         working = working_image_of(frame)
         motion = self._turning.track(working, with_flow=False)
         if len(self._poses) % LOOK_EVERY == 0 and not motion.lost and (looked := look()):
-            steady = cv2.resize(looked.steady, working.size, interpolation=cv2.INTER_NEAREST)
-            self._turning.learn(Land(cv2.erode(steady, np.ones((3, 3))), motion.rotation))
+            land, with_sky = (
+                cv2.resize(mask, working.size, interpolation=cv2.INTER_NEAREST)
+                for mask in (looked.steady, looked.steady | (looked.inverse == 0))
+            )
+            self._turning.learn(Land(cv2.erode(land, np.ones((3, 3))), motion.rotation, with_sky))
         return motion
 
     def _note(self, found: Found) -> None:
@@ -150,7 +153,7 @@ class _Solver:
                 mapper.forget()
 
     def _unsettled(self, shot: _Shot) -> list[Keyframe]:
-        return [k for k in shot.mapper.map.keyframes if k.serial not in shot.views]
+        return [k for k in shot.mapper.map.keyframes if not k.settled]
 
     def _may_find_lens(self, shot: _Shot) -> bool:
         """Only until something has been settled with it."""
@@ -176,7 +179,9 @@ class _Solver:
         done = unsettled[: len(unsettled) - kept_open]
         self._locate(shot, [one for one in shot.open_frames if one.keyframe in done])
         shot.open_frames = [one for one in shot.open_frames if one.keyframe not in done]
-        shot.views |= {keyframe.serial: _small(shot.mapper.view(keyframe)) for keyframe in done}
+        for keyframe in done:
+            keyframe.settled = True
+            shot.views.append(_small(shot.mapper.view(keyframe)))
 
     def _locate(self, shot: _Shot, frames: list[_Open]) -> None:
         """With no travel, a frame keeps the rotation tracker's pose."""
@@ -203,7 +208,7 @@ def _small(view: KeyView) -> KeyView:
 
 
 def _finished(shot: _Shot) -> SolvedShot:
-    views = sorted(shot.views.values(), key=lambda view: view.time_s)
+    views = shot.views
     reach = np.linalg.norm(np.ptp([view.camera.position for view in views], axis=0))
     distances = np.concatenate([view.camera.distances(view.points) for view in views[:10]])
     near = np.percentile(distances, 20) if len(distances) else np.inf

@@ -50,7 +50,11 @@ def swept(own: Sight, others: Sequence[Sight], guess: np.ndarray) -> np.ndarray:
     lead = 1 - at / np.maximum(np.where(is_near, np.inf, costs).min(axis=0), 1e-3)
     clear = (np.interp(lead, CLEAR, (0, 1)) * (best == inner)).astype(np.float32)
     # A pixel on an outline is torn between both sides, so its neighbourhood vouches for it.
-    trusted = (cv2.blur(clear, (7, 7)) > TRUSTED) & (at < MAX_BEST_COST) & (log_guess > np.log(1.01 * least))
+    trusted = (
+        (cv2.blur(clear, (7, 7)) > TRUSTED)
+        & (at < MAX_BEST_COST)
+        & (log_guess > np.log(1.01 * least))
+    )
     return cv2.medianBlur(np.exp(found).astype(np.float32), 3) * trusted
 
 
@@ -59,7 +63,10 @@ def _best_two(each: Iterator[np.ndarray]) -> np.ndarray:
     least, second = next(each), None
     for costs in each:
         worse = np.maximum(least, costs)
-        least, second = np.minimum(least, costs), worse if second is None else np.minimum(second, worse)
+        least, second = (
+            np.minimum(least, costs),
+            worse if second is None else np.minimum(second, worse),
+        )
     return np.add(least, least if second is None else second, dtype=np.float32) / 2
 
 
@@ -67,7 +74,9 @@ def _evened(grey: np.ndarray) -> np.ndarray:
     """With the same mean and about the same contrast everywhere, whatever the exposure."""
     detail = grey.astype(np.float32)
     detail -= cv2.blur(detail, (9, 9))
-    return np.clip(128 + 32 * detail / (cv2.blur(np.abs(detail), (9, 9)) + 3), 1, 255).astype(np.uint8)
+    return np.clip(128 + 32 * detail / (cv2.blur(np.abs(detail), (9, 9)) + 3), 1, 255).astype(
+        np.uint8
+    )
 
 
 def _costs(

@@ -39,6 +39,7 @@ class Mapped(NamedTuple):
     shot: Mapper
     keyframe: Keyframe
     seen: Sightings
+    loops: int
 
 
 class Found(NamedTuple):
@@ -47,6 +48,7 @@ class Found(NamedTuple):
     keyframe_from_camera: np.ndarray
     seen: Sightings
     lost: bool
+    loops: int = 0  # that its shot has closed. With each, the pose jumps
 
 
 class TravelTracker:
@@ -85,9 +87,9 @@ class TravelTracker:
             self._map(seen, blank, look)
         if not (self._worker and self._mapped) and self._collect():
             seen = self._seen
-        shot, keyframe, reference = self._mapped or (None, None, blank)
+        shot, keyframe, reference, loops = self._mapped or (None, None, blank, 0)
         relative = reference.camera.camera_from_world @ self._pose
-        return Found(shot, keyframe, relative, seen or blank, lost=not seen)
+        return Found(shot, keyframe, relative, seen or blank, not seen, loops)
 
     def remembers(self, shot: Mapper) -> bool:
         return shot in self._former or bool(self._mapped and shot is self._mapped.shot)
@@ -95,9 +97,9 @@ class TravelTracker:
     def remapped(self) -> None:
         """After the map was refined from outside, which needs no worker to be at it."""
         if self._mapped and self._seen:
-            shot, keyframe, before = self._mapped
+            shot, keyframe, before, _ = self._mapped
             self._adopt(
-                Mapped(shot, keyframe, shot.sightings(keyframe, before.grey)),
+                _mapped(shot, keyframe, before.grey),
                 before.camera.world_from_camera,
             )
 
@@ -149,7 +151,9 @@ class TravelTracker:
             other = solvers.located(seen.camera.projection, used.positions, used.pixels)
             if other and len((second := self._agreeing(seen, other)).ids) > len(best.ids):
                 best = second
-        return best if len(best.ids) >= MIN_INLIERS else None
+        # In a picture of something else, a few corners find a likeness by chance.
+        needed = MIN_INLIERS if len(best.ids) > GOOD_SHARE * len(seen.ids) else 2 * MIN_INLIERS
+        return best if len(best.ids) >= needed else None
 
     def _agreeing(self, seen: Sightings, camera: Camera) -> Sightings:
         """A point whose distance is a guess may be off by as much as the parallax."""
@@ -193,7 +197,7 @@ class TravelTracker:
             known = [*([shot] if shot and not seen else []), *former]
             for other in known:
                 if keyframe := other.recognise(blank.time_s, blank.grey, look):
-                    return Mapped(other, keyframe, other.sightings(keyframe, blank.grey))
+                    return _mapped(other, keyframe, blank.grey)
             if shot and not seen and not (gives_up and corners.has_corners(blank.grey)):
                 return None
             if not (looked := look()):
@@ -201,7 +205,7 @@ class TravelTracker:
             own = shot if shot and seen else Mapper(blank.camera.projection)
             own.travels |= travelling and own is shot
             keyframe = own.add(seen or blank, looked)
-            return Mapped(own, keyframe, own.sightings(keyframe, blank.grey))
+            return _mapped(own, keyframe, blank.grey)
 
         # The first keyframe is quick to make, and a paused picture has no next frame to wait in.
         worker = self._worker if shot else None
@@ -212,7 +216,7 @@ class TravelTracker:
 
     def _notice_zoom(self, seen: Sightings) -> None:
         assert self._mapped
-        _, keyframe, then = self._mapped
+        _, keyframe, then, _ = self._mapped
         before = then.pixels[np.isin(then.ids, seen.ids)]
         guesses = values_at(keyframe.look.inverse, before / size_of(seen.grey))
         self.zoomed |= parallax.shows_zoom(before, seen.pixels, guesses)
@@ -234,3 +238,7 @@ class TravelTracker:
             self._former, self._origin, self._step = others[:FORMER_SHOTS], None, np.eye(4)
             self.travelling, self._lost_since_s = mapped.shot.travels, None
         self._mapped, self._seen = mapped, mapped.seen
+
+
+def _mapped(shot: Mapper, keyframe: Keyframe, grey: np.ndarray) -> Mapped:
+    return Mapped(shot, keyframe, shot.sightings(keyframe, grey), shot.loops)

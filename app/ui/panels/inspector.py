@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QCheckBox, QColorDialog, QComboBox, QPlainTextEdit
 from app.core.layers import HIDERS, LAYERS
 from app.editing.editor import Editor
 from app.editing.gizmo import FARTHEST_M, NEAREST_M, Grip, grip_on
-from app.editing.placement import placed_in_view
 from app.scene.motions import Bob, FlyBy, Orbit, Spin
 from app.scene.objects.card import MAX_CHARACTERS
 from app.scene.scene_object import AnchorName, Placed, SceneObject
@@ -42,9 +41,11 @@ ANGLES = ("heading", "pitch", "roll")
 
 
 class Inspector(Grid):
-    def __init__(self, editor: Editor, view: View) -> None:
+    def __init__(
+        self, editor: Editor, view: View, place_again: Callable[[Placed, AnchorName], None]
+    ) -> None:
         super().__init__()
-        self._editor, self._view = editor, view
+        self._editor, self._view, self._place_again = editor, view, place_again
         self._shown: object = None
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.colour, self.clip = QPushButton(), QComboBox()
@@ -155,8 +156,8 @@ class Inspector(Grid):
 
     def _anchor(self, anchor: AnchorName) -> None:
         """Its old place would mean nothing on the new anchor, so it arrives afresh."""
-        if state := self._view.state:
-            self._change("anchor", lambda obj: placed_in_view(obj, state, anchor))
+        if obj := self._editor.scene.find_placed(self._editor.selected):
+            self._place_again(obj, anchor)
 
     def _choose_colour(self) -> None:
         now = getattr(self._editor.scene.find(self._editor.selected), "colour", (255, 255, 255))
@@ -196,7 +197,7 @@ def _values(obj: Placed, grip: Grip | None) -> dict[str, Any]:
     values |= {
         name: (a + 180) % 360 - 180 for name, a in zip(ANGLES, obj.rotation_deg, strict=True)
     }
-    values |= {"distance": grip.distance_m} if grip else {}
+    values |= {"distance": grip.distance_m} if grip and obj.anchor != "ground" else {}
     values |= {key: value for key, value in obj if key == "lit"}
     for name in MOTIONS:
         values[name] = bool(motion := getattr(obj, name))

@@ -1,13 +1,14 @@
 """The list of the scene's objects, with hide, rename, duplicate and delete."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QColor, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QMenu
+from PySide6.QtGui import QColor, QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem
 
 from app.editing.editor import Editor
 from app.editing.gizmo import grip_on
 from app.scene.scene_object import Placed
 from app.ui.actions import action, button, menu_button, remark
+from app.ui.adding import Adding
 from app.ui.icons import RED
 from app.ui.panels.inspector import Inspector
 from app.ui.panels.settings import Page
@@ -17,16 +18,17 @@ NAME = Qt.ItemDataRole.UserRole
 COPY_AHEAD_DEG, COPY_ASIDE = 60, 0.06  # along an orbit; of the picture's width
 HINT = (
     "Drop a 3D model or a picture with transparency on the window, or use Add. Click an object "
-    "to select it, drag to move it, and turn the wheel for its distance."
+    "to select it, drag to move it, and turn the wheel for its distance. "
+    "To put it on a lawn or a table, use Stand on the ground."
 )
 
 
 class Objects(Page):
-    def __init__(self, editor: Editor, view: View, add_menu: QMenu, relink: QAction) -> None:
+    def __init__(self, editor: Editor, view: View, adding: Adding) -> None:
         super().__init__()
-        self._editor, self._view, self._relink = editor, view, relink
+        self._editor, self._view, self._relink = editor, view, adding.relink
         self._listed: object = None
-        self.list, self.inspector = QListWidget(), Inspector(editor, view)
+        self.list, self.inspector = QListWidget(), Inspector(editor, view, adding.place_again)
         self._hint = remark(HINT)
         self.list.setAccessibleName("Objects")
         self.list.setFixedHeight(9 * self.fontMetrics().lineSpacing())
@@ -41,9 +43,9 @@ class Objects(Page):
         # A Mac's key marked "delete" is Backspace.
         self.delete.setShortcuts([*self.delete.shortcuts(), QKeySequence("Backspace")])
         self.hide_it = action(self, "&Hide or show", self._switch, "Ctrl+Shift+H")
-        add = menu_button("add", add_menu)
+        add = menu_button("add", adding.menu)
         row = QHBoxLayout()
-        for widget in (add, *map(button, (self.duplicate, self.delete, relink))):
+        for widget in (add, *map(button, (self.duplicate, self.delete, adding.relink))):
             row.addWidget(widget)
         row.addStretch()
         self.column.addLayout(row)

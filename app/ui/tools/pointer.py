@@ -30,7 +30,9 @@ class Pointer(QObject):
         kinds: list[type[Tool]] = [SelectTool, *TOOLS]
         self._tools = {kind: kind(self.context) for kind in kinds}
         self.switches = {
-            kind: switch(self, kind.title, partial(self._switched, kind), tip=kind.tip)
+            kind: switch(
+                self, kind.title, partial(self._switched, kind), kind.keys, kind.icon, kind.tip
+            )
             for kind in TOOLS
         }
         self.in_use, self.shows_marks = self._tools[SelectTool], True
@@ -45,6 +47,7 @@ class Pointer(QObject):
         self.in_use = self._tools[chosen]
         for kind, action in self.switches.items():
             action.setChecked(kind is chosen)
+        self.context.bridge.session.want_ground(self, chosen.needs_ground)
         self._view.tints_masks = chosen.tints_masks
         self._view.redraw()
 

@@ -11,7 +11,7 @@ from app.compose.packet import RenderPacket
 from app.compose.state import FrameState
 from app.core.marks import Mark
 from app.editing.editor import Edit, Selection
-from app.editing.gizmo import Grip, grip_on, handle_marks, handles_of, picked
+from app.editing.gizmo import Grip, grip_on, handle_marks, handles_of, picked, ring_under
 from app.scene.scene_object import Placed
 from app.ui.tools.tool import Outcome, PointerEvent, Tool
 
@@ -22,7 +22,7 @@ WHEEL_STEP = 1.08
 
 class SelectTool(Tool):
     _start = np.zeros(2)
-    _follow: Callable[[np.ndarray], Edit] | None = None  # from where the pointer is now
+    _follow: Callable[[PointerEvent], Outcome] | None = None  # from where the pointer is now
     _moved = False
 
     def hover(self, event: PointerEvent) -> Cursor:
@@ -50,7 +50,7 @@ class SelectTool(Tool):
 
     def drag(self, event: PointerEvent) -> Outcome:
         self._moved |= bool(np.abs(event.point - self._start).max() > SLOP_PX)
-        return self._follow(event.point) if self._follow and self._moved else None
+        return self._follow(event) if self._follow and self._moved else None
 
     def release(self) -> None:
         self._follow, self.shows_horizon = None, False
@@ -59,7 +59,8 @@ class SelectTool(Tool):
         if not (grip := self._grip(self.editor.selected, event.state)):
             return None
         factor = WHEEL_STEP**notches
-        changed = grip.scaled(factor) if shifted else grip.at_distance(grip.distance_m * factor)
+        resizes = shifted or grip.obj.anchor == "ground"  # which has no distance of its own
+        changed = grip.scaled(factor) if resizes else grip.at_distance(grip.distance_m * factor)
         return self._replacing(changed, f"{changed.id} wheel {shifted}")
 
     def nudge(self, event: PointerEvent, right_px: float, down_px: float) -> Outcome:
@@ -69,7 +70,9 @@ class SelectTool(Tool):
         return self._replacing(moved, f"{moved.id} nudge")
 
     def marks(self, packet: RenderPacket, state: FrameState) -> Sequence[Mark]:
-        return handle_marks(handles_of(packet, self.editor.selected))
+        item = packet.item_of(self.editor.selected)
+        ring = ring_under(item, packet.projection) if item and item.obj.anchor == "ground" else []
+        return ring + handle_marks(handles_of(packet, self.editor.selected))
 
     def _grip(self, name: str | None, state: FrameState) -> Grip | None:
         return grip_on(self.editor.scene.find_placed(name), state)
@@ -87,18 +90,22 @@ class SelectTool(Tool):
         return view.compare and abs(event.point[0] - view.divider * width) < GRIP_PX
 
     def _object_moved(
-        self, start: PointerEvent, grip: Grip, handle: str, gesture: object, to: np.ndarray
-    ) -> Edit:
+        self, start: PointerEvent, grip: Grip, handle: str, gesture: object, now: PointerEvent
+    ) -> Outcome:
+        to = now.point
+        if not handle and grip.obj.anchor == "ground":
+            slid = grip.slid(now.state, (to - start.point) / now.packet.view.size)
+            return self._replacing(slid, gesture) if slid else None
         if handle:
             moved = grip.handled(handles_of(start.packet, grip.obj.id), handle, start.point, to)
         else:
             moved = grip.dragged(start.packet.projection, start.point, to)
         return self._replacing(moved, gesture)
 
-    def _camera_turned(self, start: PointerEvent, gesture: object, to: np.ndarray) -> Edit:
+    def _camera_turned(self, start: PointerEvent, gesture: object, now: PointerEvent) -> Edit:
         """The other way, so that the objects follow the pointer."""
         self.shows_horizon, lens, aim = True, start.packet.projection, start.state.alignment
-        rays = lens.rays_at(np.array([start.point, to]) / lens.size)
+        rays = lens.rays_at(np.array([start.point, now.point]) / lens.size)
         before_deg, now_deg = np.degrees(np.arctan(rays[:, ::2] / rays[:, 1:2]))
         right_deg, up_deg = (now_deg - before_deg).tolist()
         heading_deg = aim.heading_deg + (right_deg if start.state.mirrored else -right_deg)
@@ -109,6 +116,6 @@ class SelectTool(Tool):
         return Edit(changes=changes, gesture=gesture)
 
 
-def _divider_moved(start: PointerEvent, gesture: object, to: np.ndarray) -> Edit:
-    share = float(np.clip(to[0] / start.packet.view.size[0], 0, 1))
+def _divider_moved(start: PointerEvent, gesture: object, now: PointerEvent) -> Edit:
+    share = float(np.clip(now.point[0] / start.packet.view.size[0], 0, 1))
     return Edit(changes={"view.divider": round(share, 3)}, gesture=gesture)

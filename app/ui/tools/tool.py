@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.compose.packet import RenderPacket
 from app.compose.state import FrameState
+from app.core.errors import HinterError
 from app.core.marks import Mark
 from app.editing.editor import Edit, Selection
 from app.ui.bridge import SessionBridge
@@ -44,6 +45,9 @@ class Tool:
 
     title: ClassVar[str] = ""
     tip: ClassVar[str] = ""
+    icon: ClassVar[str] = ""  # with one, it is on the toolbar too
+    keys: ClassVar[str] = ""
+    needs_ground: ClassVar[bool] = False  # depth and travel run while it is in use
     marks_always: ClassVar[bool] = False  # whichever tool is in use
     tints_masks: ClassVar[bool] = False
     shows_horizon = False
@@ -54,6 +58,12 @@ class Tool:
 
     def __init__(self, context: ToolContext) -> None:
         self.context, self.editor = context, context.bridge.editor
+
+    def check_depth(self, state: FrameState) -> None:
+        if "depth" not in self.context.bridge.status.pipeline.layers:
+            raise HinterError("That needs depth, which the model does not give")
+        if not state.analysis.travel:
+            raise HinterError("Depth is not ready yet. Click again in a moment")
 
     def hover(self, event: PointerEvent) -> Qt.CursorShape:
         return Qt.CursorShape.CrossCursor

@@ -116,3 +116,23 @@ def test_a_change_of_exposure_does_not_lose_the_track(keyed):
     track = tracked(keyed, images)
     assert not any(motion.lost for motion, _ in track)
     assert errors_deg(track, [np.eye(3)] * 12).max() < 0.05
+
+
+def cloudy_town():
+    """Land only at the far left of the picture."""
+    sky = IS_SKY | (np.arange(TOWN.shape[1]) > 560)
+    return np.where(sky[..., None], textured(TOWN.shape[1::-1], SKY, 3, 9), TOWN)
+
+
+def test_where_the_view_is_all_cloud_it_follows_the_clouds(keyed):
+    rotations, photo = [space.rotation(heading) for heading in range(-20, 21)], cloudy_town()
+    track = tracked(keyed, (view(photo, rotation) for rotation in rotations))
+    assert not any(motion.lost for motion, _ in track)
+    assert errors_deg(track, rotations).max() < 0.3
+
+
+def test_after_a_gap_that_nothing_bridges_it_says_that_it_is_adrift(keyed):
+    blank = np.full((360, 640, 3), SKY, np.uint8)
+    here, there = (view(photo, np.eye(3)) for photo in (TOWN, town(seed=7)[0]))
+    track = tracked(keyed, map(np.copy, [here] * 3 + [blank] * 5 + [there] * 12 + [here] * 20))
+    assert [track[index][0].adrift for index in (2, 19, -1)] == [False, True, False]
