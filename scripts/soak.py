@@ -75,7 +75,7 @@ class Soak:
         rng = self._rng
         self._acts: list[Callable[[], object]] = [
             *[lambda: window.adding.take([rng.choice(files)])] * 3,
-            lambda: bridge.editor.change({"source.name": "demo"}),
+            lambda: bridge.editor.change({"source.name": rng.choice(["demo", "demo-walk"])}),
             lambda: bridge.editor.change({"scene.name": rng.choice(bundled_scenes())}),
             lambda: bridge.editor.change(
                 {"model.names": "fast", "model.backend": rng.choice(["auto", "opencv"])}

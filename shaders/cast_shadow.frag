@@ -8,5 +8,6 @@ out vec4 result;
 
 void main() {
     float depth = textureLod(darkness, in_card * vec2(0.5, -0.5) + 0.5, 0.0).r;
+    if (depth < 0.004) discard;
     result = occluded(vec3(0.0), depth, length(position_m), vec3(0.0));
 }

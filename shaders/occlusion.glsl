@@ -6,6 +6,7 @@ uniform bool unmix;
 uniform bool alone;
 uniform float least_visible;
 uniform float opacity;
+uniform float tie_rank;  // of two cards in one plane, the higher shows
 uniform vec3 exposure;  // for objects that take their light from the picture
 uniform vec2 grain;  // its deviation in sRGB, and a seed
 
@@ -29,10 +30,8 @@ vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
     float visible = max(shares.x * shares.y, least_visible);
     coverage *= opacity;
     if (visible * coverage < 0.002) discard;
-#ifdef WRITES_DEPTH
     // The logarithm parts 0.3 m and 30 km equally well: to three parts in a million.
-    gl_FragDepth = (log2(max(distance_m, 1e-3)) + 10.0) / 64.0;
-#endif
+    gl_FragDepth = (log2(max(distance_m, 1e-3)) + 11.0) / 64.0 - 1e-6 * tie_rank;
 
     colour = hazed(colour, distance_m, sky);
     if (HAS_GRAIN == 1) colour += 2.2 * pow(colour + 0.002, vec3(0.545)) * grain.x * speck();

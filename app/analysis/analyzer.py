@@ -93,7 +93,8 @@ class Analyzer:
         repeats = last and last.frame.image is frame.image
         working = last.working if last and repeats else working_image_of(frame)
         with_flow = self._request.steps.carry and bool(self._request.layers)
-        self.newest = TrackedFrame(serial, frame, working, self._motion.track(working, with_flow))
+        motion = self._motion.track(working, with_flow, self._following.expected_turn)
+        self.newest = TrackedFrame(serial, frame, working, motion)
         self._timeline.add(self.newest)
         return self.newest
 

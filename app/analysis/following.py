@@ -24,6 +24,8 @@ class Following:
         self._live: LiveRoute | None = None
         self._made_for: tuple[Intrinsics, bool] | None = None
         self._followed: np.ndarray | None = None  # the last picture
+        self._last: Travel | None = None
+        self.expected_turn: np.ndarray | None = None  # to the next frame, while the camera travels
 
     def at(
         self,
@@ -53,6 +55,14 @@ class Following:
             travel = self._live.at(wanted.feet)
         else:
             self._live = travel = None
+        last, self._last, self.expected_turn = self._last, travel, None
+        if (
+            travel
+            and last
+            and travel.travels
+            and not (travel.solved or travel.lost_s or last.lost_s)
+        ):
+            self.expected_turn = last.pose[:3, :3].T @ travel.pose[:3, :3]
         if travel and travel.by_eye_height and request.eye_height_m:
             return travel.scaled(request.eye_height_m / EYE_HEIGHT_M)
         return travel

@@ -26,12 +26,12 @@ MEANINGS = {
     "window_ratio_wind_farm": "Window rate: wind-farm ÷ ffplay",
     "window_ratio_orbit": "Window rate: orbit ÷ ffplay",
     "window_ratio_room": "Window rate: room, with depth ÷ ffplay",
-    "window_ratio_standing": "Window rate: garden, with travel, depth and shadows ÷ ffplay",
+    "window_ratio_standing": "Window rate: travel, depth and a standing model ÷ ffplay",
     "window_ratio_slow_model": "Window rate: 680 ms model ÷ no model",
     "window_delay_wind_farm_ms": "Delay to the screen over ffplay's: wind-farm, ms",
     "window_delay_orbit_ms": "Delay to the screen over ffplay's: orbit, ms",
     "window_delay_room_ms": "Delay to the screen over ffplay's: room, ms",
-    "window_delay_standing_ms": "Delay to the screen over ffplay's: garden, ms",
+    "window_delay_standing_ms": "Delay to the screen over ffplay's: a standing model, ms",
     "export_ratio_wind_farm": "Export of wind-farm ÷ FFmpeg's re-encode",
     "export_ratio_orbit": "Export of orbit ÷ FFmpeg's re-encode",
     "display_ratio_plain_video": "Offscreen rate: wind farm ÷ bare video",
@@ -80,7 +80,7 @@ def bench(
         str | None, Option(metavar="SOURCE", help="Footage for orbit and room. Default: the clip.")
     ] = None,
     walk: Annotated[
-        str, Option(metavar="SOURCE", help="Footage for garden: a walk over open ground.")
+        str, Option(metavar="SOURCE", help="Footage to stand a model in: a walk.")
     ] = "demo-walk",
     only: Annotated[Part | None, Option(help="Measure just this part.")] = None,
     quick: Annotated[bool, Option("--quick", help="Few rounds, and no large input.")] = False,
@@ -97,6 +97,7 @@ def bench(
     frames = footage(clip, FRAMES)
     landscape = [frame.image for frame in frames]
     person = [frame.image for frame in footage(speaker, FRAMES)] if speaker else landscape
+    model = next(iter(additions.objects), None)
     long_rounds = rounds or (1 if quick else 3)  # each starts whole programs
     with offscreen_renderer() as renderer:
         parts = [_machine(renderer.context.describe())]
@@ -104,13 +105,12 @@ def bench(
         with progress("Timing the window", long_rounds * len(window_rate.RUNS)) as advance:
             streams = {"landscape": landscape, "speaker": person}
             streams["walk"] = [frame.image for frame in footage(walk, FRAMES)]
-            parts.append(window_rate.window_rates(streams, changes, long_rounds, advance))
+            parts.append(window_rate.window_rates(streams, changes, long_rounds, advance, model))
     if only in (None, "export"):
         with progress("Timing the export", 2 * long_rounds) as advance:
             for images, scene in ((landscape, "wind-farm"), (person, "orbit")):
                 parts.append(export_times(images, scene, long_rounds, advance))
     if only in (None, "offscreen"):
-        model = next(iter(additions.objects), None)
         parts += _offscreen(frames, settings, peers, model, quick, rounds or (3 if quick else 12))
     figures = {key: value for part in parts for key, value in part.items()}
     figures["spread"] = {

@@ -1,16 +1,27 @@
 """The real window as `hinter bench` starts it: with a picture of a set size, counting its masks.
 
-Its one argument is JSON: the changes to the settings, and the picture's size.
+Its one argument is JSON: the changes to the settings, the picture's size, and a model's file to
+stand on the ground. That is null for none, and empty for a balloon.
 """
 
 import json
 import sys
 import time
+from pathlib import Path
 
 from app.core import process
+from app.editing.arrival import Arrival
+from app.loaders.file_kinds import object_for
+from app.scene.objects.model import Balloon
 from app.ui.timed import run_timed_window
+
+STANDS_AT_PX = (640, 560)
 
 if __name__ == "__main__":
     process.set_up()
-    changes, size = json.loads(sys.argv[1])
-    run_timed_window(changes, size, lambda masks: print("masks", time.time(), masks, flush=True))
+    changes, size, model = json.loads(sys.argv[1])
+    obj = object_for(Path(model)) if model else Balloon(id="balloon", kind="balloon")
+    standing = [] if model is None else [Arrival(obj, STANDS_AT_PX)]
+    run_timed_window(
+        changes, size, standing, lambda masks: print("masks", time.time(), masks, flush=True)
+    )

@@ -1,6 +1,5 @@
 """Puts a scene's objects in front of the camera, in the order in which they are painted."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +14,7 @@ APART = 1e-6  # of its distance: between an object's halves and what lies at the
 
 
 def draw_items(state: FrameState) -> tuple[DrawItem, ...]:
-    """Each item is a depth slice of its own, so no depth buffer limits the range of distances."""
+    """From far to near. That order alone serves what is clear or thin."""
     anchors, sun = anchors_of(state), space.rotation(*sun_deg(state))[:, 1]
     suns = {"world": sun @ state.camera.rotation, "ground": _over_the_ground(state, sun)}
     items = []
@@ -36,10 +35,9 @@ def draw_items(state: FrameState) -> tuple[DrawItem, ...]:
             for half in obj.halves
         ]
     items.sort(key=lambda item: -item.distance_m * (1 + APART * item.half))
-    return tuple(
-        replace(item, meets_another=True) if meets else item
-        for item, meets in zip(items, _meeting(items), strict=True)
-    )
+    solid = [item for item in items if item.obj.is_solid]
+    ranks = {item: rank for rank, item in enumerate(solid)} if len(solid) > 1 else {}
+    return tuple(replace(item, solid_rank=ranks.get(item)) if ranks else item for item in items)
 
 
 def _over_the_ground(state: FrameState, sun: np.ndarray) -> np.ndarray:
@@ -49,17 +47,3 @@ def _over_the_ground(state: FrameState, sun: np.ndarray) -> np.ndarray:
     level_from_world = space.rotation(-state.alignment.heading_deg)
     in_track = space.levelled(np.eye(3), travel.up) @ level_from_world @ sun
     return in_track @ state.analysis.camera.rotation
-
-
-def _meeting(items: Sequence[DrawItem]) -> np.ndarray:
-    """Which solid items may pass through another: the spheres around them overlap."""
-    meets = np.zeros(len(items), bool)
-    solid = [index for index, item in enumerate(items) if item.obj.is_solid]
-    if len(solid) > 1:
-        corners_m = np.array([items[index].corners_m() for index in solid])
-        middles_m = corners_m.mean(axis=1)
-        radii_m = np.linalg.norm(corners_m[:, 0] - middles_m, axis=1)
-        for index, middle_m, radius_m in zip(solid, middles_m, radii_m, strict=True):
-            apart_m = np.linalg.norm(middles_m - middle_m, axis=1)
-            meets[index] = np.count_nonzero(apart_m < radii_m + radius_m) > 1
-    return meets

@@ -39,7 +39,7 @@ class DrawItem:
     opacity: float
     distance_m: float
     half: int = 0  # +1 for the far half, -1 for the near one
-    meets_another: bool = False  # so order is not enough, and each pixel's distance is compared
+    solid_rank: int | None = None  # among several solid items, whose pixels' distances are compared
 
     @property
     def support(self) -> np.ndarray | None:

@@ -69,7 +69,7 @@ def score_path(clip: Path, settings: Settings, advance: Callable[[], None]) -> d
     if len(track.poses) != len(truth):
         raise HinterError(f"{clip} has {len(track.poses)} frames, but {len(truth)} true poses")
     started_s = time.process_time()
-    track = densified(track, _frames(clip))
+    track = densified(track, lambda times: (f for f in _frames(clip) if f.time_s in times))
     solved["dense_cpu_s"] = time.process_time() - started_s
     slides = slides_px(_frames(clip), track)
     solved |= _errors(track.poses, track.lost, truth)

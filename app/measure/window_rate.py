@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
+from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 class Run(NamedTuple):
     footage: str
     changes: Mapping[str, Any] | None  # None for ffplay
+    stands_a_model: bool = False
 
 
 RUNS = {
@@ -43,7 +45,7 @@ RUNS = {
     "orbit": Run("speaker", {"scene.name": "orbit"}),
     "room": Run("speaker", {"scene.name": "room"}),
     "ffplay_walk": Run("walk", None),
-    "standing": Run("walk", {"scene.name": "garden"}),
+    "standing": Run("walk", {"scene.name": "empty"}, stands_a_model=True),
 }
 AGAINST_FFPLAY = {
     name: f"ffplay_{RUNS[name].footage}" for name in ("wind_farm", "orbit", "room", "standing")
@@ -55,6 +57,7 @@ def window_rates(
     changes: Mapping[str, Any],
     rounds: int,
     advance: Callable[[], None],
+    model: Path | None = None,
 ) -> dict[str, Any]:
     """`footage` holds the pictures of a landscape, of a speaker, and of a walk."""
     watched: dict[str, list[Watched]] = {name: [] for name in RUNS}
@@ -76,9 +79,9 @@ def window_rates(
                 if run.changes is None:
                     watched[name].append(watch_ffplay(streams[run.footage]))
                 else:
-                    watched[name].append(
-                        watch_window(streams[run.footage], {**changes, **run.changes})
-                    )
+                    stood = str(model or "") if run.stands_a_model else None
+                    both = {**changes, **run.changes}
+                    watched[name].append(watch_window(streams[run.footage], both, model=stood))
                 advance()
     return summarised(_compared(watched)) | {
         "window_runs": {name: _medians(rows) for name, rows in watched.items()}
@@ -90,11 +93,14 @@ def watch_ffplay(stream: NumberedStream, seconds: float = SECONDS) -> Watched:
 
 
 def watch_window(
-    stream: NumberedStream, changes: Mapping[str, Any], seconds: float = SECONDS
+    stream: NumberedStream,
+    changes: Mapping[str, Any],
+    seconds: float = SECONDS,
+    model: str | None = None,
 ) -> Watched:
     """With the default settings but for `changes`, and with adaptive quality off."""
     changes = {**changes, "source.name": stream.url, "window.adaptive": False}
-    command = process.command("app.cli.timed_window", json.dumps([changes, PICTURE]))
+    command = process.command("app.cli.timed_window", json.dumps([changes, PICTURE, model]))
     with tempfile.TemporaryDirectory() as folder:
         environment = process.environment() | {"HINTER_CONFIG_DIR": folder}
         return watch(command, environment, stream, WARM_UP_S, seconds)

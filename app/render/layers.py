@@ -110,9 +110,10 @@ def _state_and_values(mask: Mask) -> tuple[int, np.ndarray]:
 
 
 def _hides_nothing(use: _Use, occlusion: Occlusion) -> bool:
-    """Outdoors there is seldom anyone, and then no fragment need look."""
+    """Outdoors there is seldom anyone, and indoors no sky. Then no fragment need look."""
     mask = use.layer.mask
-    if use.hides is not Hides.INSIDE or _state_and_values(mask)[0] != PLAIN:
+    only_outlines = use.layer.distance_m == BEYOND_ALL_M and occlusion.paint is None
+    if not (use.hides is Hides.INSIDE or only_outlines) or _state_and_values(mask)[0] != PLAIN:
         return False
     return mask.confidence.max() < occlusion.threshold - occlusion.softness / 2
 

@@ -46,7 +46,7 @@ class Painters:
                 standing, lambda item, lens: self._silhouette(item, lens, packet, occlusion(()))
             )
             canvas.framebuffer.use()
-        if any(item.meets_another for item in packet.items):
+        if any(item.solid_rank is not None for item in packet.items):
             canvas.clear_depth()
         shadows: list[Job] = [(SHADOWS[item.obj.anchor], item) for item in casting]
         self._run(shadows, packet, occlusion, are_shadows=True)
@@ -68,6 +68,7 @@ class Painters:
             "focal_px": packet.projection.focal_px,
             "brightness": lighting.brightness,
             "visibility_m": lighting.visibility_m,
+            "tie_rank": 0,
             "exposure": lighting.from_picture.exposure,
             "sunlight": lighting.sunlight,
             "grain": (lighting.from_picture.grain, round(packet.time_s * 1000) % 65_536),
@@ -85,8 +86,7 @@ class Painters:
                 self._uncertainty.hold(packet.occlusion.depth_uncertainty)
                 standing = {"support": support, "depth_uncertainty": self._uncertainty.unit}
                 uniforms = with_constants(uniforms | standing, STANDS=True)
-            if tests_depth := first.meets_another and not are_shadows:
-                uniforms = with_constants(uniforms, WRITES_DEPTH=True)
+            if tests_depth := first.solid_rank is not None and not are_shadows:
                 gl.enable(gl.DEPTH_TEST)
             self._painter(kind).paint(batch, packet, uniforms)
             if tests_depth:
@@ -116,4 +116,4 @@ class Painters:
 
 def _batch(job: Job) -> tuple[type[Painter], object, tuple[str, ...], bool]:
     kind, item = job
-    return kind, item.obj.anchor_key, item.obj.hidden_by, item.meets_another
+    return kind, item.obj.anchor_key, item.obj.hidden_by, item.solid_rank is None

@@ -22,6 +22,7 @@ class Ticket(NamedTuple):
 
 
 DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
+OUTLINES_EVERY = 2
 Collected = tuple[LateResult, tuple[Span, ...]]
 
 
@@ -84,6 +85,7 @@ class Models:
         self._supplements = supplements_for(settings.names, givers)
         self._standing_by = list(self._supplements)
         self._wanted: Collection[str] = ()
+        self._only_outlines = False
         # With those that are made only when they are wanted.
         self.layers = self.named_layers.union(*(one.layers for one in self._supplements))
         self._seats = [
@@ -101,7 +103,7 @@ class Models:
     @property
     def reached(self) -> float:
         """The newest serial up to which every model has a result."""
-        awaited = (seat for seat in self._active() if not seat.unhurried)
+        awaited = (seat for seat in self._active() if not (seat.unhurried or self._only_outlines))
         return min((seat.reached for seat in awaited), default=np.inf)
 
     @property
@@ -115,8 +117,9 @@ class Models:
         for seat in self._seats:
             seat.engine.slow_s = slow_s if seat.reached >= 0 else 0.0
 
-    def want(self, layers: Collection[str]) -> None:
-        self._wanted = layers
+    def want(self, layers: Collection[str], only_outlines: bool = False) -> None:
+        """Masks that only give depth its outlines need not be waited for, nor made so often."""
+        self._wanted, self._only_outlines = layers, only_outlines and self._threaded
 
     def restart(self) -> None:
         self._seats = [
@@ -174,7 +177,8 @@ class Models:
                 )
 
     def _offer(self, seat: _Seat, newest: Ticket) -> None:
-        every = max(self._lag, self.every, DEPTH_EVERY if seat.unhurried else 1)
+        least = DEPTH_EVERY if seat.unhurried else OUTLINES_EVERY if self._only_outlines else 1
+        every = max(self._lag, self.every, least)
         if newest.frame.image is seat.image:  # a photo is segmented once
             seat.reached = newest.serial
         elif seat.offered is None or newest.serial >= seat.offered + every:

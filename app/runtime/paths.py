@@ -23,7 +23,7 @@ def solved_path(track: CameraTrack, lens: Projection, settings: Settings) -> Cam
 
 
 def live_path(frames: Iterable[Frame], settings: Settings) -> tuple[CameraPath, np.ndarray]:
-    """And which frames were lost. Up is the first frame's, since no pose is ever revised."""
+    """And which frames were lost. Up and the scale are the first frame's: nothing is revised."""
     times_s, poses, lost = [], [np.eye(4)], []
     with offline_pipeline(settings.changed({"scene.name": "empty"})) as pipeline:
         require_depth(pipeline)
@@ -33,8 +33,9 @@ def live_path(frames: Iterable[Frame], settings: Settings) -> tuple[CameraPath, 
             first, analysis = first or state, state.analysis
             if state.frame.epoch != epoch:  # tracking starts again after a change of size
                 origin, epoch = poses[-1], state.frame.epoch
-            pose = analysis.camera.world_from_camera.copy()
-            pose[:3, 3] *= settings.occlusion.depth_scale
+            assert analysis.travel and first.analysis.travel
+            pose, rescaled = analysis.travel.pose.copy(), analysis.travel.scale
+            pose[:3, 3] *= settings.occlusion.depth_scale * first.analysis.travel.scale / rescaled
             times_s.append(state.frame.time_s)
             poses.append(origin @ pose)
             lost.append(analysis.track.lost)

@@ -171,7 +171,9 @@ class Pipeline:
         # A user's depth model keeps the scale that its manifest declares.
         scales_depth = "depth" not in named
         self._request = request_for(scene, self.settings, layers, scales_depth, travel)
-        self.models.want(layers)
+        only_depth = layers_for(scene, self.settings, self._layers, ()) == {"depth"}
+        waits = "depth" in named or self.settings.occlusion.timing == "synced"
+        self.models.want(layers, only_outlines=only_depth and not waits)
         self._analyzer.ask(self._request)
 
     def _absorb(self, inferred: Inferred) -> None:

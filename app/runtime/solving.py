@@ -2,10 +2,9 @@
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 
 from app.analysis.request import AnalysisRequest
 from app.analysis.travel.camera_track import CameraTrack
@@ -45,19 +44,23 @@ def solved_track(
     lens = AnalysisRequest(fov_deg=settings.camera.fov_deg)
     with open_source(settings.source) as source:
 
-        def played(doing: str) -> Iterator[Frame]:
-            taken, total = limited(source, frames)
+        def counted(doing: str, taken: Iterable[Frame], total: int | None) -> Iterator[Frame]:
             with progress(doing, total) as advance:
                 for frame in taken:
                     yield lens.with_lens(frame)
                     advance()
 
+        def every_frame() -> Iterator[Frame]:
+            return counted("Solving the camera's path", *limited(source, frames))
+
+        def frames_at(times_s: Collection[float]) -> Iterator[Frame]:
+            return counted("Finding depth from parallax", source.frames_at(times_s), len(times_s))
+
         if not track:
             with looking(settings) as look:
-                finds_lens = not (lens.fov_deg or source.tags.fov_deg)
-                track = solve(partial(played, "Solving the camera's path"), look, finds_lens)
+                track = solve(every_frame, look, not (lens.fov_deg or source.tags.fov_deg))
         if dense:
-            track = densified(track, played("Finding depth from parallax"))
+            track = densified(track, frames_at)
     track_cache.save(track, entry)
     return track
 

@@ -1,5 +1,6 @@
 """Paints the garden of `demo-walk`: a lawn, a far skyline, and wooden things made of boxes."""
 
+import math
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +19,7 @@ SKYLINE_SIZE, SKYLINE_ROW, SKYLINE_FOCAL_PX = (2800, 700), 0.68, 700
 WOOD_PX_PER_M = 220
 TO_SUN = space.rotation(235, 55)[:, 1]
 SHADE = 0.55
+LEVELS = 3  # of a face's texture
 BANDS = 6  # of the lawn, each read from a texture of its own fineness
 
 
@@ -28,10 +30,10 @@ class Box(NamedTuple):
 
 
 class Face(NamedTuple):
-    corner: np.ndarray
-    across: np.ndarray
-    down: np.ndarray
-    texture: np.ndarray
+    corners: np.ndarray  # 4 × 4: a homogeneous column for each, from its top left
+    plane: np.ndarray  # positive on its outer side
+    # Each half the size of the last, with its world-from-texel.
+    levels: list[tuple[np.ndarray, np.ndarray]]
 
 
 def _bench(x: float, y: float) -> list[Box]:
@@ -49,7 +51,7 @@ BOXES = [
     Box((-2.3, 3.4, 0), (-1.5, 4.2, 0.8), (0.75, 0.9, 1.1)),
     Box((-3.4, 6.4, 0), (-2.2, 7.4, 1.1), (1.1, 0.8, 0.7)),
     Box((2.6, 7.0, 0), (3.6, 8.0, 0.9), (0.9, 1.0, 0.8)),
-    *(Box((x, 9.5, 0), (x + 0.14, 9.64, 1.2), (1.2, 1.3, 1.4)) for x in np.arange(-7.0, 7.5, 1.4)),
+    *(Box((x, 9.5, 0), (x + 0.14, 9.64, 1.2), (1.2, 1.3, 1.4)) for x in np.arange(-7.0, 7.5, 2)),
 ]
 
 
@@ -61,14 +63,14 @@ def seen_by(camera: Camera) -> np.ndarray:
     warp = pixel_from_world[:, :3] @ ray_from_skyline
     image = cv2.warpPerspective(_skyline(), warp, size, borderMode=cv2.BORDER_REPLICATE)
     _lay_lawn(image, camera, pixel_from_world)
-    for box in sorted(BOXES, key=lambda box: -_nearest_m(box, camera.position)):
-        for face in _faces(box):
-            _paint(image, face, camera, pixel_from_world)
+    eye = np.append(camera.position, 1)
+    lows, highs = np.array([(box.low, box.high) for box in BOXES]).transpose(1, 0, 2)
+    nearest_m = np.linalg.norm(np.clip(camera.position, lows, highs) - camera.position, axis=1)
+    for index in np.argsort(-nearest_m):
+        for face in _faces(BOXES[index]):
+            if face.plane @ eye > 0:
+                _paint(image, face, pixel_from_world)
     return image
-
-
-def _nearest_m(box: Box, eye: np.ndarray) -> float:
-    return float(np.linalg.norm(np.clip(eye, box.low, box.high) - eye))
 
 
 def _lay_lawn(image: np.ndarray, camera: Camera, pixel_from_world: np.ndarray) -> None:
@@ -95,27 +97,22 @@ def _lay_lawn(image: np.ndarray, camera: Camera, pixel_from_world: np.ndarray) -
         )
 
 
-def _paint(image: np.ndarray, face: Face, camera: Camera, pixel_from_world: np.ndarray) -> None:
-    corners = face.corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) @ (face.across, face.down)
-    looks_away = np.cross(face.down, face.across) @ (camera.position - face.corner) <= 0
-    if looks_away or space.moved(corners, camera.camera_from_world)[:, 1].min() < NEAR_M:
+def _paint(image: np.ndarray, face: Face, pixel_from_world: np.ndarray) -> None:
+    scaled, (height, width) = pixel_from_world @ face.corners, image.shape[:2]
+    if scaled[2].min() < NEAR_M:
         return
-    pixels = camera.pixels(corners)
-    reach = np.clip([pixels.min(axis=0) - 1, pixels.max(axis=0) + 2], 0, camera.projection.size)
-    (left, top), (right, bottom) = reach.astype(int).tolist()
+    x, y = (scaled[:2] / scaled[2]).tolist()
+    left, right = max(int(min(x)) - 1, 0), min(int(max(x)) + 2, width)
+    top, bottom = max(int(min(y)) - 1, 0), min(int(max(y)) + 2, height)
     if right <= left or bottom <= top:
         return
-    # Shrunk to about its size in the picture, so that its grain does not shimmer.
-    sides_px = np.linalg.norm(pixels[[1, 3]] - pixels[0], axis=1)
-    size = np.clip(np.round(sides_px), 2, face.texture.shape[1::-1]).astype(int)
-    texture = cv2.resize(face.texture, size.tolist(), interpolation=cv2.INTER_AREA)
-    across, down = face.across / size[0], face.down / size[1]
-    world_from_texel = np.r_[np.c_[across, down, face.corner + (across + down) / 2], [[0, 0, 1]]]
-    warp = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ pixel_from_world @ world_from_texel
-    _lay(
-        image[top:bottom, left:right],
-        cv2.warpPerspective(texture, warp, (right - left, bottom - top)),
-    )
+    # A texture of about its size in the picture, so that its grain does not shimmer.
+    shrunk = face.levels[0][0].shape[1] / max(math.hypot(x[1] - x[0], y[1] - y[0]), 1)
+    texture, world_from_texel = face.levels[min(int(math.log2(max(shrunk, 1))), LEVELS - 1)]
+    warp = pixel_from_world @ world_from_texel
+    warp[:2] -= [[left], [top]] * warp[2]
+    area = right - left, bottom - top
+    _lay(image[top:bottom, left:right], cv2.warpPerspective(texture, warp, area))
 
 
 def _lay(under: np.ndarray, over: np.ndarray) -> None:
@@ -189,5 +186,16 @@ def _faces(box: Box) -> list[Face]:
         normal = np.cross(down, across)
         light = SHADE + 0.6 * max(normal @ TO_SUN / np.linalg.norm(normal), 0)
         rgb = (wood * box.tint * light).clip(0, 255).astype(np.uint8)
-        faces.append(Face(np.array(corner), across, down, cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)))
+        texture, levels = cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), []
+        for level in range(LEVELS):
+            size = max(width >> level, 2), max(height >> level, 2)
+            steps = np.column_stack([across / size[0], down / size[1]])
+            world_from_texel = np.r_[np.c_[steps, corner + steps.mean(axis=1)], [[0, 0, 1]]]
+            levels.append(
+                (cv2.resize(texture, size, interpolation=cv2.INTER_AREA), world_from_texel)
+            )
+        corners = corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) @ (across, down)
+        faces.append(
+            Face(np.c_[corners, np.ones(4)].T, np.append(normal, -normal @ corner), levels)
+        )
     return faces

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -46,6 +46,10 @@ class Source(ABC):
                 size, epoch = size_of(image), next(_epochs)
             yield Frame(image, index, time_s, intrinsics=intrinsics, epoch=epoch)
 
+    def frames_at(self, times_s: Collection[float]) -> Iterator[Frame]:
+        """Those of its frames that have just these times, in order."""
+        return itertools.islice((f for f in self.frames() if f.time_s in times_s), len(times_s))
+
     def close(self) -> None:  # noqa: B027 (most sources hold nothing)
         pass
 
@@ -71,3 +75,6 @@ class Numbered(Source):
         first = min(int(start_s * self.rate_hz + 1e-6), self.count - 1)
         for index in range(first, self.count):
             yield Picture(self.image(index), index / self.rate_hz)
+
+    def frames_at(self, times_s: Collection[float]) -> Iterator[Frame]:
+        return (next(self.frames(time_s)) for time_s in sorted(times_s))

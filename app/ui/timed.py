@@ -1,10 +1,11 @@
 """Opens the window for the benchmark, which watches it from outside."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, QTimer
 
+from app.editing.arrival import Arrival
 from app.ui.application import Launch
 from app.ui.start import start_qt
 
@@ -12,11 +13,14 @@ REPORT_MS = 500
 
 
 def run_timed_window(
-    changes: Mapping[str, Any], picture: tuple[int, int], report: Callable[[int], object]
+    changes: Mapping[str, Any],
+    picture: tuple[int, int],
+    arrivals: Sequence[Arrival],
+    report: Callable[[int], object],
 ) -> None:
     """`picture` is in the screen's own pixels. `report` gets the number of masks made so far."""
     application = start_qt()
-    window = Launch(changes).window
+    window = Launch(changes, new_objects=arrivals).window
     window.move(0, 0)
     window.show()
     window.resize(window.size() - window.view.size() + QSize(*picture) / window.devicePixelRatioF())

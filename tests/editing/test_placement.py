@@ -7,9 +7,11 @@ from PIL import Image
 from app.analysis.people.people import BodyPart
 from app.analysis.tracking.marker import marker_picture
 from app.compose.compose import compose
+from app.core.images import resized
 from app.editing.gizmo import outline
 from app.editing.placement import SPOTS, placed_in_view, suited_anchor
 from app.scene.scene import Scene
+from tests import walks
 from tests.footage import figure, textured, town, with_person, write_video
 from tests.gltf import Builder, unlit
 from tests.networks import LAND
@@ -47,6 +49,11 @@ def box_px(state, name="new"):
 @pytest.mark.parametrize("kind", ["planet", "balloon", "text", "picture", "video", "model"])
 def test_each_kind_lands_in_view_on_each_anchor(state_of, tmp_path, kind, anchor):
     image, aim = PICTURES.get(anchor, SPEAKER), {"camera_heading_deg": 70, "camera_pitch_deg": 8}
+    if anchor == "ground":
+        image, aim = (
+            resized(walks.images()[0], SIZE),
+            aim | {"model_names": ["fast"], "view_mode": "depth"},
+        )
     obj = placed_in_view(new(kind, tmp_path), state_of(image, **aim), anchor)
     state = state_of(image, obj, **aim)
     if anchor in HANDS:  # which only a pose model finds

@@ -144,3 +144,12 @@ def test_a_ball_pokes_through_a_mesh(renderer):
     pixels = renderer.image(compose(state_of(balloon, behind))).astype(int)
     assert pixels[150, 290, 0] > pixels[150, 290, 2] + 60
     assert pixels[150, 385, 2] > pixels[150, 385, 0]
+
+
+def test_of_two_cards_in_one_plane_the_later_shows_whole(renderer, tmp_path):
+    cards = []
+    for colour, size_m in (("red", 1.5), ("lime", 0.7)):
+        Image.new("RGB", (2, 2), colour).save(file := tmp_path / f"{colour}.png")
+        cards.append(before_us("picture", file=file, size_m=size_m, rotation_deg=(30, 20, 0)))
+    middle = renderer.image(compose(state_of(*cards)))[150:210, 290:350]
+    assert (middle[..., 1] > middle[..., 0]).all()

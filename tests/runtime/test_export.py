@@ -28,7 +28,7 @@ def clip(tmp_path_factory):
 
 
 def export(settings, out):
-    run(Job(settings, out), lambda total: nullcontext(lambda: None))
+    run(Job(settings, out), lambda doing, total: nullcontext(lambda: None))
 
 
 def test_an_overlapped_export_draws_what_one_thread_would(keyed, clip, tmp_path):

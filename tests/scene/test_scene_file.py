@@ -42,7 +42,7 @@ def test_paths_are_relative_so_a_folder_can_move(tmp_path):
     terrain = {"farm.terrain": str(tmp_path / "work/N57W004.hgt")}
     save_scene(Scene(objects=[model], settings=terrain), tmp_path / "work/scenes/a.toml")
     text = (shutil.move(tmp_path / "work", tmp_path / "sent") / "scenes/a.toml").read_text()
-    assert text.startswith("format = 2\n")
+    assert text.startswith("format = 3\n")
     assert "[1.0, 2.5, 3.0]" in text
     scene = load_scene(tmp_path / "sent/scenes/a.toml")
     assert scene.files == [tmp_path / "sent/objects/a.glb"]

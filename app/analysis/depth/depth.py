@@ -20,7 +20,7 @@ from app.core.layers import LAYERS, Hides
 SETTLE_S = 1.0  # in which the unit and the ground follow a new estimate
 MAX_HEAD_M = 5.0  # farther away, a head is too few pixels to measure
 SPEAKER_SHARE = 0.06  # of the frame. Before a person so large, the level plane may be a desk
-ScaledBy = Literal["model", "head", "eye height"]
+ScaledBy = Literal["model", "nothing", "head", "eye height"]  # "model": its unit is to be kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class DepthTracker:
         self._fitted_to: Mask | None = None
         self._level: Plane | None = None  # its normal is in the track's axes
         self._log_unit: float | None = None
-        self._scaled_by: ScaledBy = "model"
+        self._scaled_by: ScaledBy = "nothing"
         self._since_fit_s = 0.0
         self._parted: tuple[list[Mask], Mask, np.ndarray | None] | None = None
 
@@ -76,7 +76,9 @@ class DepthTracker:
         if self._level:
             up, height_m = self._level.normal @ camera.rotation, self._level.distance * unit_m
             ground = Ground(up, height_m, background.confidence, unit_m, lens)
-        return Depth(background, distances, unit_m, ground, self._scaled_by)
+        return Depth(
+            background, distances, unit_m, ground, self._scaled_by if eye_height_m else "model"
+        )
 
     def _parts(
         self, masks: Mapping[str, Mask], sky: np.ndarray, bodies: np.ndarray

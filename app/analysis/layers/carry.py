@@ -31,7 +31,8 @@ class Carry:
         self.serial = self._start = serial
         self._spec, self._confidence = spec, confidence
         self._of_bodies = spec.carried_by is CarriedBy.BODIES
-        self.nobody = self._of_bodies and not confidence.max() > FAINT
+        self._is_empty = spec.is_mask and not confidence.max() > FAINT
+        self.nobody = self._of_bodies and self._is_empty
         self._grid = pixel_grid(half_size(confidence))
         # A pixel now is turned, and then shifted, to its place in the confidence. While the camera
         # only turns, that is all: nothing is done per pixel.
@@ -44,7 +45,7 @@ class Carry:
         if not motion or motion.turn is None or self.nobody:
             return
         turn = np.linalg.inv(motion.turn) if forward else motion.turn
-        if motion.flow is None:
+        if motion.flow is None or self._is_empty:
             self._turn = self._turn @ turn
             return
         places = self._places(self._grid)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from app.analysis.layers import refine
-from app.analysis.layers.carry import FAINT
+from app.analysis.layers.carry import FAINT, Carry
 from app.analysis.layers.history import LayerHistory, LayerResult
 from app.analysis.layers.mask import Mask
 from app.analysis.layers.sharpen import sharpened
@@ -24,6 +24,7 @@ from app.core.layers import LAYERS, LayerSpec
 COLOUR_EVERY = 6  # frames: the sky's colour is smooth, and changes slowly
 # Between results, while the camera only turns, the finished masks are turned with it, this far.
 COAST_FRAMES, COAST_PX = 6, 3.0
+DEPTH_COAST_FRAMES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +143,9 @@ class LayerStack:
         earlier = self._made if small is self._refined_on else {}
         made, self._refined_on = {}, small
         for name, history in self._layers.items():
+            if moved := self._moved_along(name, tracked, wanted):
+                made[name] = moved
+                continue
             confidence = history.at(tracked, stillness, wanted)
             if name in earlier and earlier[name].confidence is confidence:
                 made[name] = earlier[name]
@@ -152,6 +156,19 @@ class LayerStack:
                     self._colour_due = tracked.serial + COLOUR_EVERY
                     self._sky_colour = _sky_colour(confidence, tracked.working.rgb)
         return made
+
+    def _moved_along(self, name: str, tracked: TrackedFrame, wanted: MaskSteps) -> Mask | None:
+        """Between its results, finished depth is only moved: sharpening it again costs far more."""
+        spec, history, motion = LAYERS[name], self._layers[name], tracked.motion
+        if spec.is_mask or history.has_news or not history.shown or name not in self._made:
+            return None
+        is_recent = tracked.serial - history.shown.serial < DEPTH_COAST_FRAMES
+        follows = tracked.serial == self._made_at + 1 and wanted == self._made_for
+        if not (is_recent and follows and wanted.carry) or motion.flow is None:
+            return None
+        carry = Carry(spec, self._made[name].confidence, self._made_at)
+        carry.step(motion)
+        return Mask(carry.confidence())
 
 
 def _refined(spec: LayerSpec, confidence: np.ndarray, guide: np.ndarray | None) -> Mask:

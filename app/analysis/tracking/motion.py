@@ -45,12 +45,18 @@ class MotionTracker:
         """For a change of lens, which the keyframes do not survive."""
         self._rotation.forget()
 
-    def track(self, working: WorkingImage, with_flow: bool = True) -> Motion:
+    def track(
+        self, working: WorkingImage, with_flow: bool = True, expected: np.ndarray | None = None
+    ) -> Motion:
+        """An `expected` turn is taken on trust, and flow finds what it misses."""
         tracker = self._rotation
         if working is self._working:
             return Motion(tracker.rotation, tracker.lost, adrift=tracker.adrift)
         self._working, was_lost = working, tracker.lost
-        tracker.update(working)
+        if expected is None:
+            tracker.update(working)
+        else:
+            tracker.turn_by(expected)
         motion = Motion(tracker.rotation, tracker.lost, tracker.rebased, adrift=tracker.adrift)
         before, after = self._before, halved(working.grey)
         if tracker.lost and cv2.meanStdDev(after)[1].item() < FLAT:

@@ -50,6 +50,12 @@ class RotationTracker:
         """After a cut, go on from the last rotation with nothing else kept."""
         self._keyframes, self._former, self._land, self._sharpness = [], [], None, 0.0
 
+    def turn_by(self, turn: np.ndarray) -> None:
+        """In place of an update, while another tracker knows better."""
+        self.forget()
+        self.rotation, self._last = self.rotation @ turn, None
+        self.lost = self.rebased = self.rigid = False
+
     def update(self, working: WorkingImage) -> None:
         was_lost, self.rebased, self.rigid = self.lost, False, False
         sharpness = cv2.meanStdDev(cv2.Laplacian(working.grey, cv2.CV_16S))[1].item() ** 2

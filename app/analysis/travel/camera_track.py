@@ -67,6 +67,7 @@ class CameraTrack:
             views[0].depth.gain,
             self.shots[0].by_eye_height,
             self._reliefs(number, time_s),
+            travels=self.shots[number].travels,
             solved=True,
             trouble="bare" if is_bare else "lost" if lost_s else "zoom" if self.zooms else None,
         )

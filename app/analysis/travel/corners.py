@@ -74,7 +74,7 @@ def followed(
     if abs(gain - 1) > 0.03:
         before = cv2.convertScaleAbs(before, alpha=gain)
     ends, found = aligned(before, after, pixels, expected, WINDOW_PX, LEVELS)
-    returned, found_again = aligned(after, before, ends, pixels, WINDOW_PX, 1)
+    returned, found_again = aligned(after, before, ends, pixels, WINDOW_PX, 0)
     agrees = np.linalg.norm(returned - pixels, axis=1) < BACK_PX
     return ends, found & found_again & agrees & within(ends, size_of(after), BORDER_PX / 2)
 

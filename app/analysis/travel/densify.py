@@ -1,7 +1,7 @@
 """A second pass through a solved file, which gives its keyframes dense depth from parallax."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,7 +32,9 @@ class _Sweep(NamedTuple):
         return [self.view, *self.others]
 
 
-def densified(track: CameraTrack, frames: Iterable[Frame]) -> CameraTrack:
+def densified(
+    track: CameraTrack, frames_at: Callable[[Collection[float]], Iterable[Frame]]
+) -> CameraTrack:
     """A picture is held only until the last sweep that needs it."""
     sweeps = [sweep for number, shot in enumerate(track.shots) for sweep in _planned(number, shot)]
     sweeps.sort(key=lambda sweep: -max(view.time_s for view in sweep.views))
@@ -40,9 +42,9 @@ def densified(track: CameraTrack, frames: Iterable[Frame]) -> CameraTrack:
     wanted = {view.time_s: view for view in uses}
     sights: dict[KeyView, Sight] = {}
     reliefs: list[list[Relief]] = [[] for _ in track.shots]
-    for frame in frames if sweeps else ():
-        if view := wanted.get(frame.time_s):
-            sights[view] = Sight(resized(grey_of(frame), view.camera.projection.size), view.camera)
+    for frame in frames_at(wanted.keys()) if sweeps else ():
+        view = wanted[frame.time_s]
+        sights[view] = Sight(resized(grey_of(frame), view.camera.projection.size), view.camera)
         while sweeps and all(view in sights for view in sweeps[-1].views):
             sweep = sweeps.pop()
             own, *others = (sights[view] for view in sweep.views)

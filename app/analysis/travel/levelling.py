@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from app.analysis.travel.camera_track import CameraTrack, Shot
-from app.analysis.travel.route import EYE_HEIGHT_M
+from app.analysis.travel.route import metres_per_unit
 from app.analysis.travel.views import KeyView, up_of
 from app.core import space
 from app.core.camera import Camera
 
-LEVEL_DEG = 12.0  # a view's ground counts if it is so near to level
 MAX_VIEWS = 200  # that scale and up are judged by
 
 
@@ -33,7 +32,7 @@ def levelled_track(
     for number, (views, travels) in enumerate(solved):
         judged = views[:: len(views) // MAX_VIEWS + 1]
         own, up = np.flatnonzero(shot_of == number), up_of(judged)
-        scale, by_eye_height = _metres_per_unit(judged, up)
+        scale, by_eye_height = metres_per_unit(judged, up)
         start = poses[own[0]]
         if number:
             found_before = np.flatnonzero(~lost[: own[0]])
@@ -57,20 +56,6 @@ def levelled_track(
         shots.append(Shot(moved, by_eye_height, travels))
     last_found = np.maximum.accumulate(np.where(lost, 0, np.arange(len(lost))))
     return CameraTrack(times_s, poses[last_found], shot_of, lost, shots, track_up)
-
-
-def _metres_per_unit(views: Sequence[KeyView], up: np.ndarray) -> tuple[float, bool]:
-    """And whether that is by the eye's height. A head, or a model's own unit, may say instead."""
-    by_network = float(np.median([1 / view.depth.gain for view in views]))
-    if np.mean([view.look.scaled_by == "eye height" for view in views]) <= 1 / 3:
-        return by_network, False
-    heights = [
-        view.ground.distance
-        for view in views
-        if view.ground
-        and (view.camera.rotation @ view.ground.normal) @ up > np.cos(np.radians(LEVEL_DEG))
-    ]
-    return EYE_HEIGHT_M / float(np.median(heights)) if heights else by_network, True
 
 
 def _moved(poses: np.ndarray, similarity: np.ndarray, scale: float) -> np.ndarray:

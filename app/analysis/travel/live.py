@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -28,6 +29,8 @@ REMEMBERED_FRAMES, REMEMBERED_FEET = 1800, 4000
 SAME_TIME_S = 0.5
 EASE_S = 0.25  # in which the world glides to a track that is found again, or to a better foot
 UP_VIEWS = 12
+SCALE_VIEWS = (5, 40)  # after so many it holds: if the ground has been seen, and if not
+SCALE_EASE_S = 0.6
 
 
 class _Station(NamedTuple):
@@ -55,7 +58,16 @@ class _Surveyed:
     up: np.ndarray = field(default_factory=lambda: np.array([0.0, 0, 1]))
     ground_point: np.ndarray | None = None
     gain: float = 1.0
+
+
+@dataclass
+class _Scale:
+    """Metres for each unit of a shot's map. It settles over the first keyframes, and then holds."""
+
+    shown: float = 0.0
+    aim: float = 1.0
     by_eye_height: bool = False
+    is_settled: bool = False
 
 
 class LiveRoute:
@@ -68,6 +80,7 @@ class LiveRoute:
         self._stations: deque[_Station] = deque(maxlen=REMEMBERED_FRAMES)
         self._feet: dict[Foot, _Standing] = {}
         self._surveyed = _Surveyed()
+        self._scales: WeakKeyDictionary[Mapper, _Scale] = WeakKeyDictionary()
         self._found: Found | None = None
         self._pose = start
         self._behind = np.zeros(6)  # the turn and the shift that the world has yet to glide
@@ -101,7 +114,10 @@ class LiveRoute:
         places = (seen.pixels + 0.5) / seen.camera.projection.size
         weights = np.where(seen.sure, 1.0, GUESS_WEIGHT)
         footings = {foot: self._footing(foot) for foot in feet}
-        return Travel(
+        scale = self._scales[shot]
+        behind = scale.shown / scale.aim if scale.shown else 1.0
+        scale.shown = scale.aim * behind ** math.exp(-self._elapsed_s / SCALE_EASE_S)
+        travel = Travel(
             self._pose,
             surveyed.up,
             Sparse(places, seen.camera.distances(seen.positions), weights),
@@ -110,9 +126,11 @@ class LiveRoute:
             self._lost_s,
             surveyed.ground_point,
             surveyed.gain,
-            surveyed.by_eye_height,
+            scale.by_eye_height,
+            travels=self._tracker.travelling,
             trouble=self._trouble(self._found),
         )
+        return travel.scaled(scale.shown)
 
     def _trouble(self, found: Found) -> Trouble | None:
         if found.lost:
@@ -129,8 +147,10 @@ class LiveRoute:
                 up_of(newest),
                 route.ground_point_of(newest),
                 newest[0].depth.gain,
-                shot.scaled_by == "eye height",
             )
+            if not (scale := self._scales.setdefault(shot, _Scale())).is_settled:
+                scale.aim, scale.by_eye_height = route.metres_per_unit(newest, self._surveyed.up)
+                scale.is_settled = len(views) >= SCALE_VIEWS[not scale.by_eye_height]
         return self._surveyed
 
     def _footing(self, foot: Foot) -> Footing | None:

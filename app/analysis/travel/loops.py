@@ -13,7 +13,7 @@ MIN_SHARED = 20
 
 
 def revisited(known: PointMap, camera: Camera, seen: np.ndarray) -> Keyframe | None:
-    """The oldest keyframe that looked from about here, if few of its points are among those seen."""
+    """The oldest keyframe that looked from about here, unless its points are among those seen."""
     if not len(seen):
         return None
     middling = np.median(camera.distances(known.positions(seen)))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from app.analysis.depth.depth import ScaledBy
 from app.analysis.travel import corners, loops, patches, recognition, solvers
 from app.analysis.travel.adjustment import CLOSING, QUICK, adjust
 from app.analysis.travel.look import Look
@@ -57,7 +56,6 @@ class Mapper:
         self.views: dict[int, KeyView] = {}  # by serial. Replaced whole, so any thread may read it
         self.loops = 0  # that it has closed
         self.number = next(_shot_numbers)
-        self.scaled_by: ScaledBy = "model"  # as its first keyframe's depth was
         self._attempts = 0
 
     def forget(self) -> None:
@@ -73,8 +71,6 @@ class Mapper:
         steady = values_at(look.steady, (pixels + 0.5) / self.lens.size) > 0
         pose = camera.world_from_camera
         keyframe = Keyframe(next(_serials), seen.time_s, pose, look, ids[steady], pixels[steady])
-        if not known.keyframes:
-            self.scaled_by = look.scaled_by
         known.add(keyframe)
         if loop:
             adjust(known, self.lens, [*moved, keyframe], CLOSING)

@@ -16,6 +16,7 @@ from app.core.foot import Foot
 
 EYE_HEIGHT_M = 1.5  # that tracks are scaled by. Another setting rescales them as they are read
 NEARBY_VIEWS = 7
+LEVEL_DEG = 12.0  # a view's ground counts if it is so near to level
 Trouble = Literal["lost", "bare", "zoom"]
 
 
@@ -41,6 +42,7 @@ class Travel:
     by_eye_height: bool = False  # the scale is
     reliefs: Sequence[tuple[Relief, float]] = ()  # with their weights, in the unit before `scale`
     scale: float = 1.0
+    travels: bool = False  # parallax has been seen, in this shot
     solved: bool = False
     trouble: Trouble | None = None
 
@@ -78,3 +80,20 @@ def ground_point_of(views: Sequence[KeyView]) -> np.ndarray | None:
         if plane := view.ground:
             return view.camera.position - view.camera.rotation @ plane.normal * plane.distance
     return None
+
+
+def metres_per_unit(views: Sequence[KeyView], up: np.ndarray) -> tuple[float, bool]:
+    """And whether that is by the eye's height. A head, or a model's own unit, may say instead."""
+    by_network = float(np.median([1 / view.depth.gain for view in views]))
+    ways = [view.look.scaled_by for view in views]
+    if "model" in ways or ways.count("head") > len(ways) / 2:
+        return by_network, False
+    heights = [
+        view.ground.distance
+        for view in views
+        if view.ground
+        and (view.camera.rotation @ view.ground.normal) @ up > np.cos(np.radians(LEVEL_DEG))
+    ]
+    if heights:
+        return EYE_HEIGHT_M / float(np.median(heights)), True
+    return by_network, "eye height" in ways

@@ -10,6 +10,8 @@ from app.render.program import Uniforms
 from app.render.texture import OWN_UNIT
 from app.scene.objects.card import Card
 
+MAX_TIE_RANK = 200
+
 
 @paints(Card)
 class Cards(Painter):
@@ -21,6 +23,7 @@ class Cards(Painter):
             self.gpu_cache.texture(cast(CardImage, item.asset).texture, "colour_map").use(OWN_UNIT)
             self.program.draw_quad(
                 face=OWN_UNIT,
+                tie_rank=min(item.solid_rank or 0, MAX_TIE_RANK),
                 camera_from_object=item.camera_from_object,
                 reach_m=item.box_m[1, ::2],
                 exposure=packet.lighting.from_picture.exposure

@@ -19,6 +19,7 @@ from app.render.gpu_cache import GpuCache
 from app.render.painter import Painter
 from app.render.program import Uniforms
 from app.render.texture import OWN_UNIT, Slot
+from app.scene.scene_object import SceneObject
 
 SIDE_PX = 96  # of a silhouette, and of the shadow's map
 AWAY = 60  # radii: from so far, the light is as good as parallel
@@ -26,12 +27,25 @@ ROOM = 1.25  # around the shadow, for its blur
 SUN_DARKNESS, CONTACT_DARKNESS = 0.6, 0.6
 NEAR_BLUR, FAR_BLUR, CONTACT_BLUR = 0.025, 0.09, 0.13  # of the object's radius
 LOWEST_SUN = 0.17  # the sine of its height: lower, a shadow would run out of any view
+SAME_SUN_RAD = 0.02
 MAX_KEPT = 64
 Silhouette = Callable[[DrawItem, Projection], np.ndarray | None]
 
 
+class _Caster(NamedTuple):
+    obj: SceneObject
+    look: object
+    pose: np.ndarray
+    to_sun: np.ndarray
+
+    def is_like(self, other: "_Caster") -> bool:
+        is_still = np.abs(self.pose - other.pose).max() < 1e-4
+        same_sun = np.abs(self.to_sun - other.to_sun).max() < SAME_SUN_RAD
+        return bool(self.look is other.look and is_still and same_sun and self.obj == other.obj)
+
+
 class _Shadow(NamedTuple):
-    made_for: tuple[object, ...]
+    made_for: "_Caster"
     darkness: np.ndarray  # its first row is the farthest along y
     low_m: np.ndarray  # its corners on the ground
     high_m: np.ndarray
@@ -52,10 +66,12 @@ class CastShadows(Painter):
             ground_from_camera = space.inverse(item.camera_from_anchor)
             pose = ground_from_camera @ item.camera_from_object
             to_sun = ground_from_camera[:3, :3] @ item.to_sun
-            made_for = item.obj, _look_of(item), pose.round(4).tolist(), to_sun.round(2).tolist()
+            # An animation gives other placements as it moves on.
+            look = getattr(item.asset, "placements", item.asset)
+            made_for = _Caster(item.obj, look, pose, to_sun)
             shadow = earlier.get(item.obj.id)
-            if not shadow or shadow.made_for != made_for:
-                on_ground = replace(item, camera_from_object=pose, opacity=1.0, meets_another=False)
+            if not shadow or not shadow.made_for.is_like(made_for):
+                on_ground = replace(item, camera_from_object=pose, opacity=1.0, solid_rank=None)
                 shadow = _shadow_of(on_ground, to_sun, silhouette, made_for)
             if shadow:
                 self._shadows[item.obj.id] = shadow
@@ -81,21 +97,8 @@ class CastShadows(Painter):
         super().release()
 
 
-def _look_of(item: DrawItem) -> object:
-    """It differs when an animation has moved on. It holds what it names, so ids stay unique."""
-    return _Same(getattr(item.asset, "placements", item.asset))
-
-
-class _Same:
-    def __init__(self, held: object) -> None:
-        self.held = held
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.held is self.held
-
-
 def _shadow_of(
-    item: DrawItem, to_sun: np.ndarray, silhouette: Silhouette, made_for: tuple[object, ...]
+    item: DrawItem, to_sun: np.ndarray, silhouette: Silhouette, made_for: _Caster
 ) -> _Shadow | None:
     """The item's pose is in the ground's axes."""
     corners_m = item.corners_m()

@@ -61,7 +61,8 @@ class Meshes(Painter):
                 self.context.finish()
             patch.use(OWN_UNIT)
             canvas.use()
-            self._gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * item.meets_another)
+            is_tested = item.solid_rank is not None
+            self._gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * is_tested)
             self.program.draw_quad(
                 patch_colour=OWN_UNIT,
                 patch_depth=OWN_UNIT + 1,

@@ -15,7 +15,18 @@ from app.scene.scene_file import load_scene
 from app.ui import choices
 from app.ui.view.view import View
 
-ORDER = ("wind-farm", "orbit", "title", "moonrise", "balloons", "marker", "hands", "room", "empty")
+ORDER = (
+    "wind-farm",
+    "orbit",
+    "garden",
+    "title",
+    "moonrise",
+    "balloons",
+    "marker",
+    "hands",
+    "room",
+    "empty",
+)
 THUMBNAIL = QSize(256, 144)
 NAME = Qt.ItemDataRole.UserRole
 

@@ -23,7 +23,8 @@ def look():
 
 @pytest.fixture(scope="module")
 def track(look):
-    return densified(solved(walks.images(), look), as_frames(walks.images(), 65))
+    frames = list(as_frames(walks.images(), 65))
+    return densified(solved(walks.images(), look), lambda at: [f for f in frames if f.time_s in at])
 
 
 def solved(images, look, fov_deg=65, finds_lens=False):
