@@ -29,6 +29,7 @@ REMEMBERED_FRAMES, REMEMBERED_FEET = 1800, 4000
 SAME_TIME_S = 0.5
 EASE_S = 0.25  # in which the world glides to a track that is found again, or to a better foot
 UP_VIEWS = 12
+CHECK_EVERY_S = 0.09
 SCALE_VIEWS = (5, 40)  # after so many it holds: if the ground has been seen, and if not
 SCALE_EASE_S = 0.6
 
@@ -76,7 +77,10 @@ class LiveRoute:
     def __init__(
         self, start: np.ndarray, worker: Executor | None, replays: bool, may_travel: bool
     ) -> None:
-        self._tracker, self._replays = TravelTracker(worker, may_travel, start), replays
+        self._tracker, self._replays = (
+            TravelTracker(worker, may_travel, start, CHECK_EVERY_S),
+            replays,
+        )
         self._stations: deque[_Station] = deque(maxlen=REMEMBERED_FRAMES)
         self._feet: dict[Foot, _Standing] = {}
         self._surveyed = _Surveyed()

@@ -122,6 +122,8 @@ class _Solver:
         if mapper not in self._shots:
             self._shots[mapper] = _Shot(mapper)
             self._settle_forgotten()
+        if self._shot_of and mapper is not self._shot_of[-1]:
+            self._turning = MotionTracker()
         shot, index = self._shots[mapper], len(self._poses)
         self.has_travelled |= mapper.travels
         self._times_s.append(seen.time_s)

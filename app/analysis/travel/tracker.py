@@ -52,10 +52,17 @@ class Found(NamedTuple):
 
 
 class TravelTracker:
-    """With a `worker`, mapping runs on that, and no frame waits for it."""
+    """With a `worker`, mapping runs on that, and no frame waits for it.
+
+    Until the camera travels, its points are looked at only once in `check_every_s`.
+    """
 
     def __init__(
-        self, worker: Executor | None = None, may_travel: bool = True, start: np.ndarray = IDENTITY
+        self,
+        worker: Executor | None = None,
+        may_travel: bool = True,
+        start: np.ndarray = IDENTITY,
+        check_every_s: float = 0.0,
     ) -> None:
         self.travelling = self.zoomed = False
         self._worker, self._may_travel = worker, may_travel
@@ -64,6 +71,8 @@ class TravelTracker:
         self._pose, self._step = start, np.eye(4)  # the step led from the frame before
         self._origin: np.ndarray | None = None  # the pose at which the rotation tracker began
         self._pending: tuple[Future[Mapped | None], np.ndarray] | None = None
+        self._check_every_s = check_every_s
+        self._checked: Sightings | None = None
         self._former: list[Mapper] = []
         self._lost_since_s: float | None = None
         if worker:
@@ -107,16 +116,20 @@ class TravelTracker:
         if self._origin is None:
             self._origin = self._pose @ space.pose(motion.rotation.T)
         camera = Camera(blank.camera.projection, self._origin @ space.pose(motion.rotation))
-        seen = self._followed(blank._replace(camera=camera)) if self._seen else None
+        is_lost = motion.lost or motion.cut or (motion.adrift and self._lost_since_s is not None)
+        last = self._checked
+        if last and not is_lost and 0 <= blank.time_s - last.time_s < self._check_every_s:
+            pixels = camera.pixels(last.positions)
+            turned = last._replace(time_s=blank.time_s, camera=camera, pixels=pixels)
+            return turned.only(corners.within(pixels, camera.projection.size, 0))
+        seen = self._checked = self._followed(blank._replace(camera=camera)) if self._seen else None
         shows = (
             seen and self._may_travel and parallax.shows_travel(camera, seen.positions, seen.pixels)
         )
         if shows and seen and (located := self._located(seen)):
             self.travelling, self._seen = True, located
             return located
-        if motion.lost or motion.cut or (motion.adrift and self._lost_since_s is not None):
-            return None
-        return seen or blank._replace(camera=camera)
+        return None if is_lost else seen or blank._replace(camera=camera)
 
     def _travelled(self, blank: Sightings) -> Sightings | None:
         lens = blank.camera.projection
@@ -187,7 +200,7 @@ class TravelTracker:
     def _map(self, seen: Sightings | None, blank: Sightings, look: Looker) -> None:
         """Starts whatever work the mapper has for this frame."""
         shot, former, travelling = self._mapped and self._mapped.shot, self._former, self.travelling
-        if shot and seen and not self._is_keyframe(seen):
+        if shot and seen and not (seen.grey is blank.grey and self._is_keyframe(seen)):
             return
         gives_up = self._lost_since_s is not None and blank.time_s - self._lost_since_s > PATIENCE_S
         if shot and seen and travelling:
@@ -237,7 +250,7 @@ class TravelTracker:
             others = [shot for shot in (last, *self._former) if shot is not mapped.shot]
             self._former, self._origin, self._step = others[:FORMER_SHOTS], None, np.eye(4)
             self.travelling, self._lost_since_s = mapped.shot.travels, None
-        self._mapped, self._seen = mapped, mapped.seen
+        self._mapped, self._seen, self._checked = mapped, mapped.seen, None
 
 
 def _mapped(shot: Mapper, keyframe: Keyframe, grey: np.ndarray) -> Mapped:
