@@ -12,6 +12,7 @@ from PIL import Image
 from PySide6.QtCore import QTimer
 
 from app.cli.additions import Additions
+from app.cli.console import progress
 from app.compose.compose import compose
 from app.core import process
 from app.core.images import resized
@@ -20,8 +21,10 @@ from app.output.export import Export
 from app.output.image import write_image
 from app.render.renderer import offscreen_renderer
 from app.runtime.offline import offline_pipeline, states
+from app.runtime.solving import solved_track
 from app.scene.settings import Settings
 from app.sources.demo import Demo
+from app.sources.demo_walk import DemoWalk
 from app.ui.application import Launch
 from app.ui.start import start_qt
 
@@ -46,6 +49,14 @@ def compared() -> Iterator[tuple[np.ndarray, float]]:
             yield np.asarray(picture), state.frame.time_s
 
 
+def standing() -> np.ndarray:
+    settings = Settings().changed({"scene.name": "garden", "source.name": "demo-walk"})
+    with offline_pipeline(settings) as pipeline, offscreen_renderer() as renderer:
+        pipeline.use_track(solved_track(settings, progress))
+        state = next(states(pipeline, DemoWalk().frames(3.2)))
+        return renderer.image(compose(state))
+
+
 def take_window(folder: Path) -> None:
     """The wind-farm page's own example."""
     page = (DOCS / "wind-farms.md").read_text("utf-8")
@@ -68,5 +79,6 @@ def take_window(folder: Path) -> None:
 
 process.set_up()
 Export(DOCS / "compare.gif").write(compared(), 10)
+Image.fromarray(standing()).save(DOCS / "standing.jpg", quality=85)
 with tempfile.TemporaryDirectory() as os.environ["HINTER_CONFIG_DIR"]:
     take_window(Path(os.environ["HINTER_CONFIG_DIR"]))
