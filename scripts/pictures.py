@@ -64,7 +64,7 @@ def take_window(folder: Path) -> None:
     write_image(folder / "garden.jpg", Demo().image(0))
     given = {"source.name": str(folder / "garden.jpg"), "camera.viewpoint": "54.4000, 9.5000"}
     given |= {"camera.heading_deg": "20", "camera.ground_m": "30", "window.adaptive": "false"}
-    changes, scene = Additions(layout=folder / "layout.csv").staged(given)
+    changes, scene = Additions(layouts=[folder / "layout.csv"]).staged(given)
     application, window = start_qt(), Launch(changes, scene=scene).window
 
     def take() -> None:

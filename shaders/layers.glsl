@@ -3,6 +3,7 @@
 // its rule, and FACTORS_N says whether its distance varies over the frame.
 #include "lens.glsl"
 #include "part.glsl"
+#include "terrain.glsl"
 uniform sampler2D guide;
 uniform sampler2D paint;  // 1 where the user says sky, and 0 where they say not
 // Values are, by the state: confidence, coefficients, or the classes that count.
@@ -24,7 +25,8 @@ const int NOTHING = 0, OUTSIDE = 1, INSIDE = 2;
 const float NEARER_SPAN = 0.02;  // of the layer's distance, to each side
 
 #define SLOT(n) HIDES_##n, STATE_##n, values_##n, labels_##n
-#define DISTANCE(n) layer_distance_m[n] * (FACTORS_##n == 1 ? small(factors_##n, place).r : 1.0)
+#define FACTOR(n) (FACTORS_##n == 1 ? small(factors_##n, place).r : 1.0)
+#define DISTANCE(n) distance_of(HIDES_##n, layer_distance_m[n], FACTOR(n), earth.y)
 #define ANY_HIDES(rule) (HIDES_0 == rule || HIDES_1 == rule || HIDES_2 == rule || HIDES_3 == rule)
 
 vec2 place_in_frame() {
@@ -52,12 +54,17 @@ float found_by_model(int state, sampler2D values, usampler2D labels, vec2 place)
     return clamp(dot(small(values, place), colour), 0.0, 1.0);
 }
 
+// From -1, where the user says "not sky", to 1.
+float said_at(vec2 place) {
+    return HAS_PAINT == 1 ? max((small(paint, place).r * 255.0 - 128.0) / 127.0, -1.0) : 0.0;
+}
+
 // With the user's paint.
 float confidence(int hides, int state, sampler2D values, usampler2D labels, vec2 place) {
     if (hides == NOTHING) return 0.0;
     float found = found_by_model(state, values, labels, place);
     if (HAS_PAINT == 0) return found;
-    float said = max((small(paint, place).r * 255.0 - 128.0) / 127.0, -1.0);  // -1 is "not sky"
+    float said = said_at(place);
     return hides == OUTSIDE ? mix(found, step(0.0, said), abs(said)) : found * (1.0 - max(said, 0.0));
 }
 
@@ -121,12 +128,26 @@ float background_nearer(vec2 place, float fragment_m) {
 }
 #endif
 
+// The picture says where land is. With a factor of 0, the terrain says how far, if it can.
+float distance_of(int hides, float layer_m, float factor, float by_terrain_m) {
+#ifdef HAS_TERRAIN
+    if (hides == OUTSIDE && factor <= 0.0) return by_terrain_m > 0.0 ? by_terrain_m : layer_m;
+#endif
+    return layer_m * factor;
+}
+
 // The share of a fragment that a backdrop such as the sky lets through, and that the others do.
 vec2 passing(vec2 place, float distance_m) {
+    vec2 earth = vec2(1.0, 0.0);
+#ifdef HAS_TERRAIN
+    earth = by_terrain(gl_FragCoord.xy / canvas_px * 2.0 - 1.0, distance_m);
+    earth.x = max(earth.x, abs(said_at(place)));  // paint always wins
+#endif
     vec2 shares = passing_one(SLOT(0), DISTANCE(0), place, distance_m)
                 * passing_one(SLOT(1), DISTANCE(1), place, distance_m)
                 * passing_one(SLOT(2), DISTANCE(2), place, distance_m)
                 * passing_one(SLOT(3), DISTANCE(3), place, distance_m);
+    shares.y *= min(earth.x / max(shares.x, 1e-4), 1.0);
     if (HAS_DEPTH == 0) return shares;
     vec2 before = vec2(nearer(body_m(place), distance_m), background_nearer(place, distance_m));
     // A mask and depth speak of the same outline, so the stricter counts, not both.

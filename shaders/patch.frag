@@ -10,7 +10,6 @@ uniform PATCH_SAMPLER patch_depth;
 uniform ivec4 patch_px;
 uniform vec3 depths_m;  // near, far, and the object's own, for clear parts, which write no depth
 
-in vec3 ray;
 out vec4 result;
 
 void main() {
@@ -33,6 +32,7 @@ void main() {
 #endif
     if (seen.a <= 0.0) discard;
     float forward_m = depths_m.x * depths_m.y / mix(depths_m.y, depths_m.x, depth);
+    vec3 ray = ray_through(gl_FragCoord.xy / canvas_px * 2.0 - 1.0);
     float distance_m = (depth < 1.0 ? forward_m : depths_m.z) * length(ray);
     result = occluded(seen.rgb / seen.a * exposure, seen.a, distance_m, sky_behind());
 }

@@ -1,13 +1,9 @@
 // The rectangle of the canvas that a mesh's patch covers.
-#include "lens.glsl"
 uniform ivec4 patch_px;  // its corners
 uniform vec2 canvas_px;
-
-out vec3 ray;  // for one metre forward
 
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     vec2 clip = mix(vec2(patch_px.xy), vec2(patch_px.zw), corner) / canvas_px * 2.0 - 1.0;
-    ray = ray_through(clip);
     gl_Position = vec4(clip, 0.0, 1.0);
 }

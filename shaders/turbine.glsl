@@ -2,11 +2,14 @@
 #include "air.glsl"
 
 const vec3 PAINT = vec3(0.80, 0.81, 0.80);
+const float SUNLIT = 2.6;  // over the exposure: white paint in full sun is far brighter than blue sky
 
 vec3 painted(vec3 normal, vec3 sky) {
     float daylight = clamp(luminance(sky) * 2.6, 0.0, 1.0);
     float clear = clamp((sky.b - sky.r) / max(sky.b, 1e-3) * 2.2, 0.0, 1.0);
     vec3 ambient = mix(sky, vec3(luminance(sky)), 0.55) * (0.46 + 0.2 * normal.z);
-    vec3 direct = sunlight * max(dot(normal, to_sun), 0.0) * daylight * mix(0.5, 1.15, clear);
+    // A warm sky lies toward a low sun, so what stands before it is seen from its shaded side.
+    float frontlit = 1.0 - smoothstep(0.02, 0.2, (sky.r - sky.b) / max(sky.r, 1e-3));
+    vec3 direct = sunlight * max(dot(normal, to_sun), 0.0) * daylight * frontlit * mix(0.5, SUNLIT, clear);
     return PAINT * (ambient + direct);
 }

@@ -8,17 +8,22 @@ MIN_SKY = 0.01  # of the frame
 SINK_DEG = 0.4
 
 
+def skyline_rows(sky: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that have sky, and in each the last row of it.
+
+    That is the row which best parts sky from land: a pond or a bird does not move it.
+    """
+    lead = np.cumsum(np.where(sky > 0.5, 1.0, -0.5), axis=0)
+    columns = np.flatnonzero(lead.max(axis=0) > 0)
+    return columns, lead.argmax(axis=0)[columns]
+
+
 def pitch_from_skyline(sky: np.ndarray, lens: Projection, bases_m: np.ndarray) -> float | None:
     """A pitch that puts each of the N × 3 bases just below the skyline. None if there is no sky."""
-    is_sky = sky > 0.5
-    if is_sky.mean() < MIN_SKY:
+    columns, rows = skyline_rows(sky)
+    if np.mean(sky > 0.5) < MIN_SKY or not len(columns):
         return None
-    # The row that best parts sky from land in each column: a pond or a bird does not move it.
-    lead = np.cumsum(np.where(is_sky, 1.0, -0.5), axis=0)
-    columns = np.flatnonzero(lead.max(axis=0) > 0)
-    if not len(columns):
-        return None
-    rays = lens.rays(np.column_stack([columns, lead.argmax(axis=0)[columns]]))
+    rays = lens.rays(np.column_stack([columns, rows]))
     skyline_deg = np.degrees(np.arctan2(rays[:, 2], rays[:, 1]))
     lowest_deg = -np.percentile(skyline_deg, 15)
     ahead = bases_m[bases_m[:, 1] > 0]

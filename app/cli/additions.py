@@ -28,11 +28,12 @@ ALIASES = {
 @dataclass(frozen=True)
 class Additions:
     objects: Sequence[Path] = ()
-    layout: Path | None = None
-    crs: str | None = None
+    layouts: Sequence[Path] = ()
+    crs: Sequence[str] = ()
     columns: Sequence[str] = ()
     places: Sequence[str] = ()
     sizes_m: Sequence[float] = ()
+    statuses: Sequence[str] = ()
 
     def new_objects(self) -> tuple["Arrival", ...]:
         from app.editing.arrival import Arrival
@@ -52,35 +53,44 @@ class Additions:
             for obj, place, size_m in itertools.zip_longest(objects, self.places, self.sizes_m)
         )
 
-    def farm(self, layout: Path) -> Farm:
-        return self._as_told(Farm(id=layout.stem, kind="farm", file=layout))
-
     def staged(self, changes: Mapping[str, Any]) -> tuple[dict[str, Any], Scene | None]:
         """The changes with the scene's own beneath them, and the scene unless masks choose it."""
         changes = dict(changes)
-        if self.layout and changes.get("scene.name", AUTO) == AUTO:
+        if self.layouts and changes.get("scene.name", AUTO) == AUTO:
             changes["scene.name"] = "wind-farm"
         settings = Settings().changed(changes)
         if settings.scene.name == AUTO:
             return changes, None
         scene = load_scene(settings.scene.name)
         changes = opening_changes(scene, settings, "source.name" in changes) | changes
-        if self.layout:
-            scene = with_farm(scene, self.farm(self.layout))
-        elif scene.farm:
-            scene = scene.replaced(scene.farm.id, self._as_told(scene.farm))
+        if self.layouts:
+            scene = scene.holding(obj for obj in scene.objects if obj not in scene.farms)
+            for layout in self.layouts:
+                scene = with_farm(scene, Farm(id=layout.stem, kind="farm", file=layout))
+        for index, farm in enumerate(farms := scene.farms):
+            scene = scene.replaced(farm.id, self._as_told(farm, index, len(farms)))
         return changes, scene
 
-    def _as_told(self, farm: Farm) -> Farm:
-        columns: dict[Any, str] = dict(farm.columns)
+    def _as_told(self, farm: Farm, index: int, count: int) -> Farm:
+        def own(flag: str, given: Sequence[str]) -> str | None:
+            if count > 1 and len(given) not in (0, 1, count):
+                raise HinterError(f"Give {flag} once for all {count} farms, or once for each")
+            return given[index if len(given) == count else -1].strip() if given else None
+
+        names: dict[str, list[str]] = {}
         for text in self.columns:
             role, equals, name = text.partition("=")
             role = role.strip().lower().replace("-", "_").removesuffix("_m")
             if not equals or (role := ALIASES.get(role, role)) not in get_args(Role):
                 roles = ", ".join(get_args(Role))
                 raise HinterError(f"Bad --column {text}: it must be ROLE=NAME, for one of {roles}")
-            columns[role] = name.strip()
-        return farm.edited(crs=(self.crs or farm.crs).strip(), columns=columns)
+            names.setdefault(role, []).append(name)
+        columns = {role: own(f"--column {role}", given) for role, given in names.items()}
+        return farm.edited(
+            crs=own("--crs", self.crs) or farm.crs,
+            columns={**farm.columns, **columns},
+            status=own("--status", self.statuses) or farm.status,
+        )
 
 
 def _pixel_and_frame(text: str | None) -> tuple[tuple[float, float] | None, int]:

@@ -15,8 +15,8 @@ from app.core.errors import as_hinter_error
 
 # Each is a module here that holds a function, or a group, of its own name.
 COMMANDS = (
-    "window", "render", "mask", "depth", "track", "farm", "marker", "evaluate", "bench",
-    "profile", "doctor", "models", "desktop",
+    "window", "render", "mask", "depth", "track", "farm", "align", "marker", "evaluate",
+    "bench", "profile", "doctor", "models", "desktop",
 )  # fmt: skip
 PLAIN = ("doctor", "desktop")  # which take no shared options
 HELP = ("-h", "--help")

@@ -39,6 +39,12 @@ def _changes(
     heading: Annotated[float | None, Option(metavar="DEG", help="Of the first frame.")] = None,
     pitch: Annotated[float | None, Option(metavar="DEG", help="Of the first frame.")] = None,
     viewpoint: Annotated[str | None, Option(metavar="LAT,LON", help="For a real farm.")] = None,
+    terrain: Annotated[
+        str | None, Option(metavar="FILE", help="Bare-earth heights, or a folder of tiles.")
+    ] = None,
+    terrain_crs: Annotated[
+        str | None, Option(metavar="EPSG:N", help="The system of terrain that declares none.")
+    ] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting. May repeat.")
     ] = None,
@@ -57,6 +63,8 @@ def _changes(
         "camera.heading_deg": heading,
         "camera.pitch_deg": pitch,
         "camera.viewpoint": viewpoint,
+        "farm.terrain": terrain,
+        "farm.terrain_crs": terrain_crs,
     }
     changes |= {key: value for key, value in flags.items() if value is not None}
     Settings().changed(changes)
@@ -76,18 +84,24 @@ def _additions(
         list[float] | None,
         Option("--object-size", metavar="M", help="The nth object's longest side, in metres."),
     ] = None,
-    farm_layout: Annotated[
-        Path | None, Option("--layout", metavar="FILE", help="A real wind farm's turbines.")
+    layouts: Annotated[
+        list[Path] | None,
+        Option("--layout", metavar="FILE", help="A real wind farm's turbines. May repeat."),
     ] = None,
     crs: Annotated[
-        str | None, Option(metavar="EPSG:N", help="The layout's coordinate system.")
+        list[str] | None, Option(metavar="EPSG:N", help="The layout's coordinate system.")
+    ] = None,
+    statuses: Annotated[
+        list[str] | None,
+        Option("--status", metavar="WORD", help="The farm's: built, consented or proposed."),
     ] = None,
     columns: Annotated[
         list[str] | None,
         Option("--column", metavar="ROLE=NAME", help="Which column holds what. May repeat."),
     ] = None,
 ) -> Additions:
-    return Additions(objects or (), farm_layout, crs, columns or (), places or (), sizes_m or ())
+    given = objects, layouts, crs, columns, places, sizes_m, statuses
+    return Additions(*(values or () for values in given))  # type: ignore[arg-type]
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -17,7 +17,7 @@ from app.compose.packet import RenderPacket
 from app.core.errors import HinterError
 from app.core.files import make_folder
 from app.output.image import write_image
-from app.runtime.export import protect_inputs
+from app.runtime.inputs import protect_inputs
 from app.runtime.offline import offline_pipeline, states
 from app.runtime.solving import follow_travel
 from app.scene.settings import RAW, Settings

@@ -18,7 +18,9 @@ def render(
     changes: Changes,
     additions: Additions,
     source: SourceName,
-    out: Annotated[Path, output("A video, a GIF, an image, or a folder (no suffix) for PNGs.")],
+    out: Annotated[
+        Path, output("A video, a GIF, an image, a PDF, or a folder (no suffix) for PNGs.")
+    ],
     view: Annotated[View | None, Option(help="What to draw. Pair is before and after.")] = None,
     frames: Frames = None,
     caption: Annotated[bool, Option("--caption", help="Put a farm's facts beneath.")] = False,

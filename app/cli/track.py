@@ -15,7 +15,7 @@ from app.cli.playing import playing
 from app.core import space
 from app.core.files import replacing
 from app.output.camera_path import WRITERS, CameraPath
-from app.runtime.export import protect_inputs
+from app.runtime.inputs import protect_inputs
 from app.runtime.offline import offline_pipeline
 from app.runtime.paths import live_path, solved_path
 from app.runtime.solving import can_be_solved, remarks_on, solved_track

@@ -66,6 +66,7 @@ def _occlusion(state: FrameState) -> Occlusion:
         wanted.softness,
         wanted.unmix,
         UNSURE if not depth or depth.uncertainty is None else depth.uncertainty,
+        survey.horizon if (survey := state.survey) else None,
     )
 
 

@@ -5,8 +5,10 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from app.compose.state import FrameState
-from app.core.camera import Camera
+from app.analysis.nearness import distance_of
+from app.analysis.tracking.flow import pixel_grid
+from app.compose.state import AT_THE_SKYLINE, FrameState
+from app.core.camera import Camera, Projection
 from app.core.images import size_of
 from app.scene import typed
 from app.windfarm import earth
@@ -17,26 +19,46 @@ _sectors = lru_cache(maxsize=1)(typed.sectors)
 
 
 def land_factors(state: FrameState) -> np.ndarray | None:
-    """Distances over the skyline's. The sea hides nothing that stands in it before its horizon."""
+    """Distances over the skyline's. With terrain, 0 leaves it to that.
+
+    From the weakest say to the strongest: bearings, the sea, clear foreground, and paint.
+    """
     masks, wanted, survey = state.analysis.layers.masks, state.settings.occlusion, state.survey
-    if "sky" not in masks or not (wanted.skyline_by_bearing or survey):
+    painted_m = state.alignment.painted_m
+    if "sky" not in masks or not (wanted.skyline_by_bearing or survey or painted_m is not None):
         return None
-    factors = np.ones_like(masks["sky"].confidence)
+    unsaid = 0 if survey and survey.horizon else 1
+    factors = np.full_like(masks["sky"].confidence, unsaid)
     if wanted.skyline_by_bearing:
         bearing_deg = _bearings_deg(state.camera, size_of(factors))
         for start, end, distance_m in _sectors(wanted.skyline_by_bearing):
             after, before = bearing_deg >= start, bearing_deg <= end
             within = after & before if start <= end else after | before
             factors[within] = distance_m / wanted.skyline_distance_m
-    if survey and "water" in masks:
+    if survey and "water" in masks:  # the sea hides nothing that stands in it before its horizon
         is_water = cv2.resize(masks["water"].confidence, size_of(factors)) > 0.5
         is_sea = cv2.dilate(is_water.view(np.uint8), UP_TO_THE_SKY) > 0
         factors[is_sea] = earth.horizon_m(survey.eye_above_sea_m) / wanted.skyline_distance_m
-    return None if (factors == 1).all() else factors
+    if survey and (depth := state.analysis.depth) and (limit_m := state.settings.farm.foreground_m):
+        unit_m = depth.unit_m * state.layer_distance_m("depth")
+        is_near = unit_m * distance_of(depth.background.confidence) < limit_m
+        factors[is_near] = limit_m / wanted.skyline_distance_m
+    if painted_m is not None:
+        factors = cv2.resize(factors, size_of(painted_m))
+        np.divide(painted_m, wanted.skyline_distance_m, out=factors, where=painted_m > 0)
+        factors[painted_m == AT_THE_SKYLINE] = 1
+    return None if unsaid and (factors == 1).all() else factors
 
 
 def _bearings_deg(camera: Camera, size: tuple[int, int]) -> np.ndarray:
-    rays = (camera.rotation @ camera.projection.resized(size).ray_from_pixel).astype(np.float32)
-    x, y = (np.arange(side, dtype=np.float32) for side in size)
-    east, north = (ray[0] * x + (ray[1] * y + ray[2])[:, None] for ray in rays[:2])
+    east, north, _ = cv2.split(cv2.transform(_rays(camera.projection, size), camera.rotation))
     return cv2.phase(north, east, angleInDegrees=True)
+
+
+def _rays(lens: Projection, size: tuple[int, int]) -> np.ndarray:
+    return (
+        lens.resized(size)
+        .rays(pixel_grid(size).reshape(-1, 2))
+        .reshape(*size[::-1], 3)
+        .astype(np.float32)
+    )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.compose.farm_notices import farm_doubts
 from app.compose.packet import DrawItem, RenderPacket
 from app.compose.probing import probe
 from app.compose.state import FrameState
@@ -34,6 +35,12 @@ def scene_notice(
         return Notice(state.survey.out_of_range)
     if state.assets.pending:
         return Notice(f"Loading {min(state.assets.pending)}…")
+    if (survey := state.survey) and len(survey.drawn) and not state.awaits_masks:
+        tips_m = survey.turbines.hub_height_m + survey.turbines.rotor_diameter_m / 2
+        if state.settings.occlusion.enabled and (survey.hidden_m > tips_m)[survey.drawn].all():
+            return Notice("The terrain hides every turbine from here", ghost_helps=True)
+        if doubts := farm_doubts(survey, packet):
+            return Notice(". ".join(doubts))
     if state.scene.standing and (notice := _of_travel(state, layers_given)):
         return notice
     return _of_items(state, packet) if packet.items else _of_anchors(state)

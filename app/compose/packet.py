@@ -14,6 +14,7 @@ from app.core import space
 from app.core.camera import Camera, Projection, Window
 from app.core.instance import Box, Instance
 from app.scene.scene_object import SceneObject
+from app.windfarm.horizon import Horizon
 
 SAMPLES = 4
 UNSURE = np.full((1, 1), UNCERTAINTIES[1], np.float32)
@@ -75,6 +76,7 @@ class Occlusion:
     depth_uncertainty: np.ndarray = field(
         default_factory=lambda: UNSURE
     )  # small: a share of distance
+    horizon: Horizon | None = None  # the bare earth, which hides along with the land
 
 
 @dataclass(frozen=True, eq=False)

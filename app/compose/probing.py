@@ -14,11 +14,13 @@ from app.compose.packet import RenderPacket
 from app.core.images import size_of
 from app.core.layers import LAYERS, MASKS, Hides
 from app.core.noise import smoothstep
+from app.windfarm.horizon import LOWEST, columns_of
 
 ROW = 1024  # remap takes no more than 32,767 a side
 BATCH = 2**18  # pixels at a time, which bounds the memory for a large photo
 _Part = tuple[np.ndarray, np.ndarray]
 NEARER_SPAN = 0.02  # of the layer's distance, to each side
+TREES = 0.012  # of slope: how far above the bare skyline its own cover may reach
 LEAST_CLEARANCE = 0.04  # of the eye's height
 
 
@@ -45,11 +47,23 @@ def visible_share(
     """`support` is that of a standing item."""
     occlusion, share = packet.occlusion, np.ones(len(places))
     names = occlusion.layers.keys() & hidden_by if occlusion.enabled else set()
+    terrain = (
+        by_terrain(packet, places, distances_m)
+        if occlusion.enabled and "sky" in hidden_by
+        else None
+    )
     for name in names.intersection(MASKS):
         layer, inside = occlusion.layers[name], _decided(packet, name, places)
         factors = 1 if layer.distance_factors is None else _sampled(layer.distance_factors, places)
         hiding = inside if LAYERS[name].hides is Hides.INSIDE else 1 - inside
-        share *= 1 - hiding * _nearer(layer.distance_m * factors, distances_m)
+        layer_m = layer.distance_m * factors
+        if name == "sky" and terrain:
+            layer_m = np.where(
+                factors > 0, layer_m, np.where(terrain[1] > 0, terrain[1], layer.distance_m)
+            )
+        share *= 1 - hiding * _nearer(layer_m, distances_m)
+    if terrain:
+        share = np.minimum(share, terrain[0])
     if "depth" in names:
         (body, body_m), (background, background_m) = _depth_parts(packet, places)
         before = _nearer(background_m, distances_m)
@@ -62,6 +76,25 @@ def visible_share(
         hidden = body * _nearer(body_m, distances_m) + background * before
         share = np.minimum(share, 1 - hidden)
     return share
+
+
+def by_terrain(packet: RenderPacket, places: np.ndarray, distances_m: np.ndarray) -> _Part | None:
+    """As in terrain.glsl: how much the bare earth leaves in sight, and the land's distance."""
+    if not (horizon := packet.occlusion.horizon):
+        return None
+    east, north, up = packet.camera.rotation @ packet.camera.projection.rays_at(places).T
+    level, bearing_deg = np.hypot(east, north), np.degrees(np.arctan2(east, north))
+    slope, skyline = up / np.maximum(level, 1e-9), horizon.skyline(bearing_deg)
+    clearance = slope - horizon.slope_before(bearing_deg, distances_m * level)
+    in_sight = np.clip(clearance * packet.projection.focal_px + 0.5, 0, 1)
+    if packet.occlusion.paint is not None:
+        in_sight = np.maximum(in_sight, np.abs(_said(packet.occlusion.paint, places)))
+    ridge_m = horizon.skyline_m[columns_of(bearing_deg)] * (slope < skyline + TREES)
+    return in_sight, np.where(slope < skyline, 1e30, ridge_m) * (skyline > LOWEST / 2)
+
+
+def _said(paint: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return np.maximum((_sampled(paint, places) - 128.0) / 127, -1)
 
 
 def distance_map_m(packet: RenderPacket) -> np.ndarray:
@@ -123,7 +156,7 @@ def confidence_at(packet: RenderPacket, layer: str, places: np.ndarray) -> np.nd
         level = np.clip((fit[:, :3] * colour / 255).sum(axis=1) + fit[:, 3], 0, 1)
     if occlusion.paint is None:
         return level
-    said = np.maximum((_sampled(occlusion.paint, places) - 128.0) / 127, -1)
+    said = _said(occlusion.paint, places)
     if hides is Hides.OUTSIDE:
         return level + ((said > 0) - level) * np.abs(said)
     return level * (1 - np.maximum(said, 0))

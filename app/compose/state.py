@@ -14,8 +14,10 @@ from app.core.frame import Frame
 from app.core.layers import LAYERS
 from app.scene.scene import Scene
 from app.scene.settings import Settings
-from app.windfarm.survey import Survey
+from app.windfarm.survey import Survey, joined
 from app.windfarm.viewpoint import Viewpoint
+
+AT_THE_SKYLINE = -1.0  # a painted distance that follows the setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Alignment:
     roll_deg: float = 0.0
     viewpoint: Viewpoint | None = None  # with a real farm
     paint: np.ndarray | None = None  # 255 where the user says sky, 0 where not, else 128
+    painted_m: np.ndarray | None = None  # the distance of painted land: 0 where none is painted
+    pitch_origin: str = "given"
 
     @property
     def world_from_track(self) -> np.ndarray:
@@ -41,6 +45,12 @@ class Assets:
     pending: frozenset[str] = frozenset()  # with nothing to show yet
     failures: Mapping[str, HinterError] = field(default_factory=dict)
     loading: bool = False
+
+    def survey(self, scene: Scene) -> Survey | None:
+        """Of all its farms that show, or of the first if none does."""
+        farms = [farm for farm in scene.farms if farm.visible] or scene.farms[:1]
+        ready = [self.ready[farm.id] for farm in farms if farm.id in self.ready]
+        return joined(*ready) if ready else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +77,7 @@ class FrameState:
 
     @property
     def survey(self) -> Survey | None:
-        return self.assets.ready.get(farm.id) if (farm := self.scene.farm) else None
+        return self.assets.survey(self.scene)
 
     def layer_distance_m(self, layer: str) -> float:
         spec = LAYERS[layer]

@@ -19,10 +19,23 @@ Window = tuple[int, int, int, int]  # left, top, width and height, in pixels
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """A pinhole lens, for a picture of one size."""
+    """A lens, for a picture of one size: a pinhole, or the even steps of angle of a panorama.
+
+    A panorama's space is `straightened` first, so that the same matrix serves it.
+    """
 
     pixel_from_ray: np.ndarray
     size: tuple[int, int]
+    spherical: bool = False
+
+    def straightened(self, points: np.ndarray) -> np.ndarray:
+        """N × 3 points, such that a pinhole sees them where this lens does."""
+        if not self.spherical:
+            return points
+        right, forward, up = points.T
+        angles = np.arctan2(right, forward), np.arctan2(up, np.hypot(right, forward))
+        ahead = np.column_stack([angles[0], np.ones(len(points)), angles[1]])
+        return ahead * np.linalg.norm(points, axis=1, keepdims=True)
 
     @property
     def focal_px(self) -> float:
@@ -49,13 +62,18 @@ class Projection:
 
     def pixels(self, points: np.ndarray) -> np.ndarray:
         """Of N × 3 points."""
-        scaled = points @ self.pixel_from_ray.T
+        scaled = self.straightened(points) @ self.pixel_from_ray.T
         ahead = scaled[:, 2:] > 1e-9
         return np.where(ahead, scaled[:, :2] / np.maximum(scaled[:, 2:], 1e-9), OUTSIDE_PX)
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Unit rays through N × 2 pixels."""
         through = pixels @ self.ray_from_pixel[:, :2].T + self.ray_from_pixel[:, 2]
+        if self.spherical:
+            across, _, up = through.T
+            return np.column_stack(
+                [np.sin(across) * np.cos(up), np.cos(across) * np.cos(up), np.sin(up)]
+            )
         return through / np.sqrt(np.einsum("ij,ij->i", through, through))[:, None]
 
     def places(self, points: np.ndarray) -> np.ndarray:
@@ -69,7 +87,9 @@ class Projection:
         return self.pixel_from_ray @ to_rotation.T @ from_rotation @ self.ray_from_pixel
 
     def resized(self, size: tuple[int, int]) -> "Projection":
-        return Projection(scaling(*np.divide(size, self.size)) @ self.pixel_from_ray, size)
+        return Projection(
+            scaling(*np.divide(size, self.size)) @ self.pixel_from_ray, size, self.spherical
+        )
 
     def with_focal(self, focal_px: float) -> "Projection":
         factor = focal_px / self.focal_px
@@ -77,13 +97,13 @@ class Projection:
 
     def cropped(self, window: Window) -> "Projection":
         shift = np.array([[1, 0, -window[0]], [0, 1, -window[1]], [0, 0, 1]])
-        return Projection(shift @ self.pixel_from_ray, window[2:])
+        return Projection(shift @ self.pixel_from_ray, window[2:], self.spherical)
 
     def mirrored(self) -> "Projection":
         """For the flipped picture, and points whose x is flipped too."""
         flipped = self.pixel_from_ray.copy()
         flipped[0, 1] = self.size[0] - 1 - flipped[0, 1]
-        return Projection(flipped, self.size)
+        return Projection(flipped, self.size, self.spherical)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,12 +15,18 @@ DEFAULT_FOV_DEG = 65.0
 
 @dataclass(frozen=True)
 class Intrinsics:
-    """A pinhole camera. The centre is in fractions of the frame, from its top left."""
+    """A pinhole camera, or with `spherical` an equirectangular panorama.
+
+    The centre is in fractions of the frame, from its top left.
+    """
 
     fov_deg: float = DEFAULT_FOV_DEG
     centre: tuple[float, float] = (0.5, 0.5)
+    spherical: bool = False
 
     def focal_px(self, width: float) -> float:
+        if self.spherical:
+            return width / math.radians(self.fov_deg)
         return width / 2 / math.tan(math.radians(self.fov_deg) / 2)
 
     def pixel_from_ray(self, size: tuple[int, int]) -> np.ndarray:
@@ -58,7 +64,9 @@ class Frame:
 
     @property
     def projection(self) -> Projection:
-        return Projection(self.intrinsics.pixel_from_ray(self.size), self.size)
+        return Projection(
+            self.intrinsics.pixel_from_ray(self.size), self.size, self.intrinsics.spherical
+        )
 
     def continues(self, earlier: "Frame") -> bool:
         """Whether what was learnt from the earlier frame still holds."""

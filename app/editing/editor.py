@@ -9,9 +9,10 @@ from typing import Any, Protocol
 from app.core.errors import HinterError
 from app.editing.history import History, State
 from app.scene.scene import Scene
-from app.scene.scene_file import bundled_scenes
+from app.scene.scene_file import bundled_scenes, with_aim
 from app.scene.scene_object import SceneObject
 from app.scene.settings import AUTO, DECLARED, IN_A_SCENE, UNAIMED, Settings
+from app.sources.opening import path_of
 
 
 class Edited(Protocol):
@@ -86,7 +87,18 @@ class Editor:
             return
         kept_in_file = self.scene_file and changes.keys() & {*IN_A_SCENE, *UNAIMED}
         unsaved = not leaves and (self.unsaved or bool(kept_in_file))
-        self._record(changes, None, unsaved, gesture or " ".join(changes))
+        scene = None
+        if "source.name" in changes and self.scene.farm and not leaves:
+            scene, unsaved = self._keeping_viewpoint(unsaved)
+        self._record(changes, scene, unsaved, gesture or " ".join(changes))
+
+    def _keeping_viewpoint(self, unsaved: bool) -> tuple[Scene | None, bool]:
+        """A picture that the user has aimed stays in the project when another is opened."""
+        source = path_of(self.settings.source.name)
+        if not (source and any(self.settings.get(key) != usual for key, usual in UNAIMED.items())):
+            return None, unsaved
+        kept = with_aim(self.scene, self.settings, source.absolute())
+        return (None, unsaved) if kept == self.scene else (kept, True)
 
     def edit(
         self, scene: Scene, gesture: object = None, changes: Mapping[str, Any] | None = None

@@ -12,24 +12,29 @@ from app.core.files import validated
 from app.editing.editor import Edit, Editor
 from app.scene import typed
 from app.scene.photo_alignment import Landmark, PhotoAlignment
-from app.scene.scene_file import is_for
+from app.scene.scene import Scene
+from app.scene.scene_file import turned_to
 from app.sources.opening import path_of
 from app.windfarm import cells
-from app.windfarm.landmarks import Aim, aligned, misses_deg
+from app.windfarm.landmarks import Aim, aligned, misses_deg, spare_checks
 
-UNCHANGED_DEG = 1e-3
+UNCHANGED_DEG, UNMOVED_DEG = 1e-3, 0.01
 
 
 def own_alignment(editor: Editor) -> PhotoAlignment:
-    """The scene's, for the source that is open. One for another source gives way."""
-    name, saved = editor.settings.source.name, editor.scene.outlook
-    own = saved if is_for(saved, name) else PhotoAlignment()
-    return own.edited(source=path_of(name) and Path(name))
+    """The scene's, for the source that is open."""
+    name = editor.settings.source.name
+    return turned_to(editor.scene, name).outlook.edited(source=path_of(name) and Path(name))
+
+
+def with_alignment(editor: Editor, alignment: PhotoAlignment) -> Scene:
+    """Those of other sources are kept."""
+    return turned_to(editor.scene, editor.settings.source.name).edited(outlook=alignment)
 
 
 def without(editor: Editor, part: str) -> Edit:
     """Takes away every one of the "landmarks", or of the "corrections"."""
-    return Edit(editor.scene.edited(outlook=own_alignment(editor).edited(**{part: ()})))
+    return Edit(with_alignment(editor, own_alignment(editor).edited(**{part: ()})))
 
 
 def typed_landmark(point: tuple[float, float], place: str, height: str) -> Landmark:
@@ -55,7 +60,7 @@ def aligned_by(editor: Editor, state: FrameState, landmarks: Sequence[Landmark])
     }
     editor.settings.changed(changes)  # so that a bad value is refused before anything changes
     kept = own_alignment(editor).edited(landmarks=tuple(landmarks))
-    return Edit(editor.scene.edited(outlook=kept), changes)
+    return Edit(with_alignment(editor, kept), changes)
 
 
 def remaining_error(state: FrameState, landmarks: Sequence[Landmark]) -> str:
@@ -66,8 +71,9 @@ def remaining_error(state: FrameState, landmarks: Sequence[Landmark]) -> str:
     error = (
         f"{worst_deg:.2f}°, or {np.radians(worst_deg) * state.camera.projection.focal_px:.0f} px"
     )
-    if len(landmarks) == 1:
-        return f"Remaining error: {error}. One landmark always fits, so add another"
+    if spare_checks(landmarks, state.survey) < 1 and worst_deg < UNMOVED_DEG:
+        count = "One landmark always fits" if len(landmarks) == 1 else "These landmarks always fit"
+        return f"Nothing is checked yet. {count}, so add another"
     return f"Remaining error, at the worst of {len(landmarks)} landmarks: {error}"
 
 

@@ -11,8 +11,8 @@ from app.analysis.layers.mask import Mask
 from app.compose.packet import OccludingLayer, Occlusion
 from app.core.instance import NO_CLASS
 from app.core.layers import HIDERS, LAYERS, MASKS, Hides
-from app.render.program import Uniforms
-from app.render.texture import DEPTH_UNIT, FIRST_LAYER_UNIT, PAINT_UNIT, Slot
+from app.render.program import Uniforms, with_constants
+from app.render.texture import DEPTH_UNIT, FIRST_LAYER_UNIT, HORIZON_UNIT, PAINT_UNIT, Slot
 
 SHADER_SLOTS = 4  # so that many masks can hide one object
 PLAIN, REFINED, LABELLED = 1, 2, 3
@@ -30,6 +30,7 @@ class Layers:
     def __init__(self, gl: moderngl.Context) -> None:
         self._textures = {(name, part): Slot(gl, 0) for name in MASKS for part in PARTS}
         self._paint = Slot(gl, PAINT_UNIT)
+        self._horizon = Slot(gl, HORIZON_UNIT)
         self._nearness, self._bodies = Slot(gl, DEPTH_UNIT), Slot(gl, DEPTH_UNIT + 1)
 
     def bind(self, occlusion: Occlusion, names: Collection[str]) -> Uniforms:
@@ -45,7 +46,13 @@ class Layers:
                     _Use(name, LAYERS[name].hides, OccludingLayer(layer.mask, BEYOND_ALL_M))
                 )
         uses = [use for use in uses if not _hides_nothing(use, occlusion)]
-        return self._bound(occlusion, uses, occlusion.paint, depth)
+        bound = self._bound(occlusion, uses, occlusion.paint, depth)
+        if "sky" not in names or not (horizon := occlusion.horizon):
+            return bound
+        self._horizon.hold(horizon.texture)
+        steps = horizon.nearest_m, horizon.steps_per_log
+        terrain = {"horizon": HORIZON_UNIT, "horizon_steps": steps}
+        return with_constants(bound | terrain, HAS_TERRAIN=True)
 
     def bind_alone(self, occlusion: Occlusion, name: str) -> Uniforms:
         """Puts one layer in the first slot, to read its confidence. Only a backdrop is painted."""
@@ -54,7 +61,8 @@ class Layers:
         return self._bound(occlusion, [_Use(name, Hides.OUTSIDE, layer)] if layer else [], paint)
 
     def release(self) -> None:
-        for slot in (self._paint, self._nearness, self._bodies, *self._textures.values()):
+        own = self._paint, self._horizon, self._nearness, self._bodies
+        for slot in (*own, *self._textures.values()):
             slot.release()
 
     def _bound(

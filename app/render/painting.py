@@ -64,8 +64,6 @@ class Painters:
     ) -> None:
         lighting, gl = packet.lighting, self._context.gl
         shared = {
-            "clip_from_camera": packet.projection.clip_from_camera,
-            "focal_px": packet.projection.focal_px,
             "brightness": lighting.brightness,
             "visibility_m": lighting.visibility_m,
             "tie_rank": 0,
@@ -106,7 +104,13 @@ class Painters:
         self._small.framebuffer.clear()
         area = (0, 0, *lens.size)
         alone = replace(packet, camera=Camera(lens), view=OutputView(area, lens.size))
-        uniforms = unhidden | {"canvas_px": lens.size, "alone": True}
+        uniforms = unhidden | {
+            "canvas_px": lens.size,
+            "clip_from_camera": lens.clip_from_camera,
+            "focal_px": lens.focal_px,
+            "spherical": False,
+            "alone": True,
+        }
         loose = replace(item, camera_from_anchor=np.eye(4))
         self._run([(painter_for(item.obj), loose)], alone, lambda _: uniforms)
         if self.gpu_cache.unfinished:

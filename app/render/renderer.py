@@ -189,6 +189,10 @@ class Renderer:
             "canvas_px": packet.view.size,
             "mirrored": packet.view.mirrored,
             "part": packet.part,
+            "clip_from_camera": packet.projection.clip_from_camera,
+            "focal_px": packet.projection.focal_px,
+            "spherical": packet.projection.spherical,
+            "world_from_camera": packet.camera.rotation * (-1 if packet.view.mirrored else 1, 1, 1),
         }
 
     @contextmanager

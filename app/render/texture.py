@@ -11,6 +11,7 @@ SRGB8_ALPHA8 = 0x8C43
 # Texture units. OpenGL 3.3 has at least 48, of which a shader may use any 16.
 PICTURE_UNIT, GUIDE_UNIT, SKY_COLOUR_UNIT, PAINT_UNIT = range(4)
 OWN_UNIT = 4  # the first that a painter may use as it likes
+HORIZON_UNIT = 15
 FIRST_LAYER_UNIT, DEPTH_UNIT, UNCERTAINTY_UNIT, SPARE_UNIT = 16, 28, 30, 31
 NOTHING = np.zeros((1, 1), np.float32)
 

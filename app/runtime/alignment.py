@@ -1,24 +1,36 @@
 """Ties one source's pictures to the world: its heading, the first guess at its pitch, and paint."""
 
+import math
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from app.analysis.frame_analysis import FrameAnalysis
-from app.analysis.horizon import pitch_from_skyline
+from app.analysis.horizon import pitch_from_skyline, skyline_rows
+from app.analysis.sea import up_by_sea
+from app.compose.skyline import above_terrain_deg
 from app.compose.state import Alignment
 from app.core import space
+from app.core.camera import Camera
 from app.core.images import size_of
-from app.runtime.corrections import Corrections
+from app.runtime.corrections import Corrections, Paint
 from app.scene.objects.turbine import Turbine
 from app.scene.photo_alignment import PhotoAlignment
 from app.scene.scene import Scene
-from app.scene.scene_file import is_for
+from app.scene.scene_file import turned_to
 from app.scene.settings import Settings
 from app.sources.source import Source
 from app.sources.tags import Tags
+from app.windfarm import earth
 from app.windfarm.survey import Survey
 from app.windfarm.viewpoint import viewpoint_of
+
+
+class Tilt(NamedTuple):
+    pitch_deg: float
+    roll_deg: float = 0.0
+    origin: str = "given"
 
 
 class Aligner:
@@ -27,13 +39,14 @@ class Aligner:
         self._photo = source.name if source and source.still else None
         self._viewpoint = lru_cache(maxsize=1)(partial(viewpoint_of, tags=self.tags))
         self._corrections = Corrections()
-        self._saved: PhotoAlignment | None = None
-        self._saved_is_for_photo = False
-        self._guessed_pitch_deg: float | None = None
-        self._origin = 0
+        self._saved: tuple[object, object] | None = None  # the scene's alignments, as last seen
+        self._own = PhotoAlignment()
+        self._guess: Tilt | None = None
+        self._guessed_for: object = None
+        self._guess_knew_the_farm = False
 
     def forget_guess(self) -> None:
-        self._guessed_pitch_deg = None
+        self._guess = None
 
     def at(
         self, analysis: FrameAnalysis, scene: Scene, settings: Settings, survey: Survey | None
@@ -43,21 +56,57 @@ class Aligner:
         if survey and viewpoint:  # a file's compass counts only here: made-up scenes lie north
             known_deg = viewpoint.heading_deg
             heading_deg = survey.middle_deg if known_deg is None else known_deg
-        if analysis.track.origin != self._origin:
-            self._origin, self._guessed_pitch_deg = analysis.track.origin, None
-        if self._guessed_pitch_deg is None:
-            self._guessed_pitch_deg = _guess_pitch_deg(analysis, scene, heading_deg)
-        pitch_deg = self._guessed_pitch_deg if given.pitch_deg is None else given.pitch_deg
-        paint = self._paint(analysis.frame.image, scene.outlook)
-        return Alignment(heading_deg, pitch_deg or 0.0, given.roll_deg, viewpoint, paint)
-
-    def _paint(self, image: np.ndarray, saved: PhotoAlignment) -> np.ndarray | None:
-        if saved is not self._saved:
-            self._saved = saved
-            self._saved_is_for_photo = bool(self._photo and is_for(saved, self._photo))
-        return (
-            self._corrections.over(image, saved.corrections) if self._saved_is_for_photo else None
+        horizon = survey.horizon if survey else None
+        # A guess by the terrain holds for one heading and lens.
+        made_for = (
+            analysis.track.origin,
+            horizon,
+            horizon and (heading_deg, analysis.frame.intrinsics),
         )
+        if made_for != self._guessed_for:
+            self._guessed_for, self._guess = made_for, None
+        if given.pitch_deg is not None:
+            tilt = Tilt(given.pitch_deg)
+        else:
+            if not self._guess or (survey and not self._guess_knew_the_farm):
+                self._guess = _guess(analysis, scene, heading_deg, survey)
+                self._guess_knew_the_farm = bool(survey)
+            tilt = self._guess or Tilt(0.0, origin="assumed")
+        said, painted_m = self._paint(analysis.frame.image, scene) or (None, None)
+        roll_deg = given.roll_deg or tilt.roll_deg
+        return Alignment(
+            heading_deg, tilt.pitch_deg, roll_deg, viewpoint, said, painted_m, tilt.origin
+        )
+
+    def _paint(self, image: np.ndarray, scene: Scene) -> Paint | None:
+        saved = scene.outlook, scene.viewpoints
+        if not self._saved or any(a is not b for a, b in zip(saved, self._saved, strict=True)):
+            self._saved = saved
+            self._own = turned_to(scene, self._photo).outlook if self._photo else PhotoAlignment()
+        return self._corrections.over(image, self._own.corrections)
+
+
+def _guess(
+    analysis: FrameAnalysis, scene: Scene, heading_deg: float, survey: Survey | None
+) -> Tilt | None:
+    """Of the track's origin: by the sea's horizon, or else the terrain's, or else the skyline."""
+    masks, camera = analysis.layers.masks, analysis.camera
+    if survey and {"sky", "water"} <= masks.keys():
+        dip_deg = math.degrees(2 * survey.eye_above_sea_m / earth.horizon_m(survey.eye_above_sea_m))
+        up = up_by_sea(analysis.frame, masks["sky"].confidence, masks["water"].confidence, dip_deg)
+        if up is not None:
+            level_from_track = space.levelled(np.eye(3), camera.rotation @ up).T
+            _, pitch_deg, roll_deg = space.angles_deg(level_from_track).tolist()
+            return Tilt(pitch_deg, roll_deg, "from the sea's horizon")
+    if survey and survey.horizon and "sky" in masks:
+        sky = masks["sky"].confidence
+        places = (np.column_stack(skyline_rows(sky)) + np.array([0.5, 1])) / size_of(sky)
+        level = Camera(camera.projection, space.pose(space.rotation(heading_deg) @ camera.rotation))
+        if len(above_deg := above_terrain_deg(places, level, survey.horizon)):
+            # Trees and houses only ever raise a skyline.
+            return Tilt(-float(np.percentile(above_deg, 30)), origin="guessed from the terrain")
+    pitch_deg = _guess_pitch_deg(analysis, scene, heading_deg)
+    return None if pitch_deg is None else Tilt(pitch_deg, origin="guessed from the skyline")
 
 
 def _guess_pitch_deg(analysis: FrameAnalysis, scene: Scene, heading_deg: float) -> float | None:

@@ -6,8 +6,8 @@ Decoding, inference, analysis, drawing and encoding each have a thread, and over
 import itertools
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ import numpy as np
 from app.compose.compose import compose
 from app.compose.notices import scene_notice
 from app.compose.state import FrameState
+from app.core import space
 from app.core.errors import HinterError
 from app.core.frame import Frame
 from app.editing.arrival import Arrival
@@ -26,13 +27,14 @@ from app.output.spreadsheet import write_csv
 from app.render.renderer import Renderer, offscreen_renderer
 from app.runtime.ahead import ahead
 from app.runtime.arrivals import looked_up
+from app.runtime.inputs import protect_inputs
 from app.runtime.offline import Progress, limited, offline_pipeline, overlapped_states, states
 from app.runtime.pipeline import Pipeline
 from app.runtime.solving import follow_travel
 from app.scene.scene import Scene
-from app.scene.settings import AUTO, Settings
-from app.sources.folder import Folder
-from app.sources.opening import open_source, path_of
+from app.scene.scene_file import outlook_for
+from app.scene.settings import AUTO, UNAIMED, Settings
+from app.sources.opening import open_source
 from app.sources.source import Source
 from app.windfarm.survey import report_problems
 
@@ -53,19 +55,19 @@ class Job:
 
 
 def run(job: Job, progress: Progress) -> None:
+    if job.out.suffix.lower() == ".pdf":
+        _write_sheets(job, progress)
+        return
     settings, export = job.settings, Export(job.out)
     with_alpha = (
         settings.view.mode == "objects" and export.holds_alpha and not (job.sheet or job.caption)
     )
     with ExitStack() as stack:
         source = stack.enter_context(open_source(settings.source))
-        _protect(job, source, export)
+        _protect(job, source, export.is_folder)
         if settings.view.mode == "objects" and not export.holds_alpha:
             log.warning("%s has no alpha, so the objects are on a chequerboard", job.out.suffix)
-        # The job's scene is the one that counts, and its file may be gone.
-        pipeline = stack.enter_context(offline_pipeline(settings.changed({"scene.name": AUTO})))
-        pipeline.new_source(source)
-        pipeline.stage(settings.scene.name, job.scene)
+        pipeline = stack.enter_context(_staged(job, source))
         frames, total = limited(source, 1 if export.is_image else job.frames)
         # The first frame settles the scene, and so which models run on the others.
         first = _furnished(job, pipeline, source, frames, progress)
@@ -89,28 +91,59 @@ def run(job: Job, progress: Progress) -> None:
             write_csv(job.table, rows)
 
 
-def protect_inputs(
-    source: Source, settings: Settings, output: Path, more: Iterable[Path] = ()
-) -> None:
-    """No output may replace an input, nor mix with a folder's frames."""
-    names = (
-        settings.source.name,
-        settings.scene.name,
-        settings.farm.terrain,
-        *settings.model.names,
-    )
-    inputs = [*(path for name in names if name and (path := path_of(name))), *more]
-    if isinstance(source, Folder):
-        inputs += source.files
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise HinterError(f"Cannot write {output}: it is the input, which must not be replaced")
+@contextmanager
+def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
+    """The job's scene is the one that counts, and its file may be gone."""
+    with offline_pipeline(job.settings.changed({"scene.name": AUTO})) as pipeline:
+        pipeline.new_source(source)
+        pipeline.stage(job.settings.scene.name, job.scene)
+        yield pipeline
 
 
-def _protect(job: Job, source: Source, export: Export) -> None:
+def _write_sheets(job: Job, progress: Progress) -> None:
+    """Of the job's own picture, and then of the scene's other viewpoints."""
+    from app.output import planner_sheet  # which loads Qt
+
+    if not (job.scene and job.scene.farm):
+        raise HinterError("A PDF sheet needs a farm: give --layout FILE")
+    jobs, own = [job], outlook_for(job.scene, job.settings.source.name)
+    for other in (job.scene.outlook, *job.scene.viewpoints):
+        if other.source and other is not own:
+            aim = UNAIMED | other.settings | {"source.name": str(other.source)}
+            jobs.append(
+                replace(job, settings=job.settings.changed(aim), new_objects=(), table=None)
+            )
+
+    def viewpoint_of(one: Job, renderer: Renderer) -> planner_sheet.Viewpoint:
+        with open_source(one.settings.source) as source, _staged(one, source) as pipeline:
+            _protect(one, source, is_folder=False)
+            state = _furnished(one, pipeline, source, limited(source, 1)[0], progress)
+            _report(one, pipeline, state)
+        if one.table:
+            write_csv(one.table, montage.visibility(state))
+        assert state.survey
+        advance()
+        return planner_sheet.Viewpoint(
+            Path(source.name).name,
+            state.frame.image[:, :: -1 if state.mirrored else 1],
+            renderer.image(compose(state).styled(mode="composite", comparison=None, tinted=False)),
+            montage.wireline_parts(state),
+            state.frame.projection,
+            state.survey,
+            space.angles_deg(state.camera.rotation)[0],
+            montage.facts(state),
+            montage.remarks(state),
+        )
+
+    with offscreen_renderer() as renderer, progress("Drawing viewpoints", len(jobs)) as advance:
+        planner_sheet.write_sheets(job.out, (viewpoint_of(one, renderer) for one in jobs))
+
+
+def _protect(job: Job, source: Source, is_folder: bool) -> None:
     new = Scene(objects=tuple(arrival.obj for arrival in job.new_objects))
     files = [*(job.scene.files if job.scene else ()), *new.files]
     numbered = [path for path in (Path(source.name), *files) if path.stem.isdigit()]
-    frames = [job.out / f"{path.stem}.png" for path in numbered if export.is_folder]
+    frames = [job.out / f"{path.stem}.png" for path in numbered if is_folder]
     for output in filter(None, (job.out, job.table, *frames)):
         protect_inputs(source, job.settings, output, files)
     if job.table and job.table.resolve() == job.out.resolve():

@@ -205,8 +205,7 @@ class Pipeline:
         with self.trace.timing("masks"):
             analysis = self._analyzer.step(tracked)
         assets = self.assets.at(scene, settings, self._aligner.tags, tracked.frame.time_s)
-        survey = assets.ready.get(scene.farm.id) if scene.farm else None
-        alignment = self._aligner.at(analysis, scene, settings, survey)
+        alignment = self._aligner.at(analysis, scene, settings, assets.survey(scene))
         mirrored = self._mirrored if settings.source.mirror is None else settings.source.mirror
         missing = (scene.layers & self.models.layers) - analysis.layers.masks.keys()
         awaits_masks = settings.occlusion.enabled and bool(self.expects_model or missing)

@@ -27,6 +27,8 @@ def layers_for(
         layers.update(name for name in HIDERS if name in named)
     if scene.farm:  # the sea hides nothing before its horizon
         layers.add("water")
+    if scene.farm and settings.farm.foreground_m:
+        layers.add("depth")
     if scene.anchors.intersection(PARTS):
         layers.add("person")
     return layers

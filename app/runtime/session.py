@@ -19,7 +19,7 @@ from app.runtime.pipeline import NO_SCENE, Pipeline
 from app.runtime.solving import can_be_solved
 from app.runtime.status import PipelineStatus, Status, Update, source_status
 from app.scene.scene import Scene
-from app.scene.scene_file import is_for, load_scene, opening_changes
+from app.scene.scene_file import load_scene, opening_changes, outlook_for
 from app.scene.settings import AUTO, UNAIMED, ModelSettings, Settings, SourceSettings
 from app.sources.opening import is_camera, open_source
 from app.sources.player import Player
@@ -213,9 +213,8 @@ class Session:
             if self._player:
                 self._player.close()
                 if changes["source.name"] != self.settings.source.name:
-                    outlook = self.shown_scene.outlook
-                    returns = outlook.source and is_for(outlook, changes["source.name"])
-                    changes = UNAIMED | (outlook.settings if returns else {}) | changes
+                    outlook = outlook_for(self.shown_scene, changes["source.name"])
+                    changes = UNAIMED | (outlook.settings if outlook else {}) | changes
             self._player, self._opening = player, None
             self._tidy_s = time.monotonic() + TIDY_S
             self._solves.forget()

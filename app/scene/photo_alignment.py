@@ -18,6 +18,7 @@ class Correction(Record):
     sky: bool
     points: tuple[Point, ...] = Field(min_length=1, max_length=5000)
     radius: float | None = Field(None, gt=0, le=0.5)  # a share of the frame's width
+    distance_m: float | None = Field(None, gt=0, le=1e6)  # of land. By default, the skyline's
 
 
 class Landmark(Record):

@@ -15,7 +15,7 @@ from app.scene.objects.farm import Farm
 from app.scene.photo_alignment import PhotoAlignment
 from app.scene.scene_object import KINDS, Placed, SceneObject
 
-MAX_OBJECTS = 2000
+MAX_OBJECTS, MAX_VIEWPOINTS = 2000, 200
 
 import_all("app.scene.objects")
 if TYPE_CHECKING:
@@ -35,14 +35,13 @@ class Scene(Record):
         Annotated[AnyKind, Discriminator("kind"), BeforeValidator(_kind_in_any_case)], ...
     ] = Field((), max_length=MAX_OBJECTS)
     settings: dict[str, Any] = Field(default_factory=dict)  # those that it sets when it opens
-    outlook: PhotoAlignment = PhotoAlignment()
+    outlook: PhotoAlignment = PhotoAlignment()  # of the picture that opens with it
+    viewpoints: tuple[PhotoAlignment, ...] = Field((), max_length=MAX_VIEWPOINTS)  # of the others
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if len({obj.id for obj in self.objects}) < len(self.objects):
             raise ValueError("each object needs an id of its own")
-        if sum(isinstance(obj, Farm) for obj in self.objects) > 1:
-            raise ValueError("a scene can hold one farm")
         return self
 
     @property
@@ -60,8 +59,13 @@ class Scene(Record):
         return {*self.needs, *(layer for obj in self.objects for layer in obj.hidden_by)}
 
     @property
+    def farms(self) -> list[Farm]:
+        return [obj for obj in self.objects if isinstance(obj, Farm)]
+
+    @property
     def farm(self) -> Farm | None:
-        return next((obj for obj in self.objects if isinstance(obj, Farm)), None)
+        """The first."""
+        return next(iter(self.farms), None)
 
     @property
     def files(self) -> list[Path]:

@@ -11,6 +11,7 @@ from app.core.files import Record, read_toml, refuse_remote, write_toml
 from app.scene.objects.farm import Farm
 from app.scene.photo_alignment import PhotoAlignment
 from app.scene.scene import Scene
+from app.scene.scene_object import SceneObject
 from app.scene.settings import AUTO, DECLARED, IN_A_SCENE, OF_A_FARM, UNAIMED, Settings
 
 FORMAT = 3  # each only adds to the one before
@@ -32,10 +33,15 @@ def load_scene(name: str | Path) -> Scene:
         kept = _checked(scene.settings, IN_A_SCENE)
         if kept.get(TERRAIN):
             kept[TERRAIN] = os.path.normpath(path.absolute().parent / refuse_remote(kept[TERRAIN]))
-        outlook = scene.outlook.edited(settings=_checked(scene.outlook.settings, tuple(UNAIMED)))
+        outlook, *viewpoints = (
+            one.edited(settings=_checked(one.settings, tuple(UNAIMED)))
+            for one in (scene.outlook, *scene.viewpoints)
+        )
+        if not all(one.source for one in viewpoints):
+            raise ValueError("each of its viewpoints needs a source")
     except (HinterError, ValueError) as error:
         raise HinterError(f"Cannot read the scene {path}: {error}") from None
-    return scene.edited(settings=kept, outlook=outlook)
+    return scene.edited(settings=kept, outlook=outlook, viewpoints=tuple(viewpoints))
 
 
 def _checked(values: dict[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]:
@@ -59,9 +65,15 @@ def is_for(outlook: PhotoAlignment, source: str) -> bool:
     return not os.path.exists(outlook.source) and outlook.source.name == Path(source).name  # noqa: PTH110
 
 
+def outlook_for(scene: Scene, source: str) -> PhotoAlignment | None:
+    """The alignment that was made on that very source."""
+    named = (one for one in (scene.outlook, *scene.viewpoints) if one.source)
+    return next((one for one in named if is_for(one, source)), None)
+
+
 def opening_changes(scene: Scene, settings: Settings, keep_source: bool) -> dict[str, Any]:
     """What opening the scene changes. Its own photo or video opens too, if that is there."""
-    outlook = scene.outlook
+    outlook = outlook_for(scene, settings.source.name) or scene.outlook
     changes = {key: DECLARED[key].default for key in OF_A_FARM} | scene.settings
     if outlook.source and is_for(outlook, settings.source.name):
         return changes | UNAIMED | outlook.settings
@@ -71,25 +83,45 @@ def opening_changes(scene: Scene, settings: Settings, keep_source: bool) -> dict
 
 
 def with_farm(scene: Scene, farm: Farm) -> Scene:
-    """The real farm takes the place of any other, and of made-up turbines on the land."""
-    kept = [t for t in scene.objects if t.kind not in ("farm", "turbine") or t.anchor != "world"]
-    return scene.holding(kept).added(farm).edited(needs=tuple(dict.fromkeys([*scene.needs, "sky"])))
+    """A real farm takes the place of made-up turbines on the land, and of itself."""
+
+    def stays(obj: SceneObject) -> bool:
+        is_made_up = obj.kind == "turbine" and obj.anchor == "world"
+        return not (is_made_up or (isinstance(obj, Farm) and obj.file == farm.file))
+
+    needs = tuple(dict.fromkeys([*scene.needs, "sky"]))
+    return scene.holding(filter(stays, scene.objects)).added(farm).edited(needs=needs)
+
+
+def turned_to(scene: Scene, source: str) -> Scene:
+    """With that source's alignment as its outlook. The former is kept among its viewpoints."""
+    if is_for(scene.outlook, source) and scene.outlook.source:
+        return scene
+    own = next((one for one in scene.viewpoints if is_for(one, source)), None)
+    if not (own or scene.outlook.source):
+        return scene
+    others = [one for one in (*scene.viewpoints, scene.outlook) if one.source and one is not own]
+    return scene.edited(outlook=own or PhotoAlignment(), viewpoints=tuple(others))
 
 
 def with_settings(scene: Scene, settings: Settings, source: Path | None) -> Scene:
     """The scene as it is saved. `source` is the file that is playing, if one is."""
+    return with_aim(scene, settings, source).edited(settings=_differing(settings, IN_A_SCENE))
+
+
+def with_aim(scene: Scene, settings: Settings, source: Path | None) -> Scene:
+    """With the camera's settings in the outlook of the file that is playing."""
+    aligned = scene.farm or scene.outlook.corrections or scene.anchors & {"world", "ground"}
+    if not (aligned and (source or not scene.outlook.source)):
+        return scene
+    scene = turned_to(scene, settings.source.name)
+    aim = _differing(settings, tuple(UNAIMED))
+    return scene.edited(outlook=scene.outlook.edited(source=source, settings=aim))
+
+
+def _differing(settings: Settings, keys: tuple[str, ...]) -> dict[str, Any]:
     defaults = Settings()
-
-    def differing(keys: tuple[str, ...]) -> dict[str, Any]:
-        return {key: settings.get(key) for key in keys if settings.get(key) != defaults.get(key)}
-
-    outlook = scene.outlook
-    aligned = scene.farm or outlook.corrections or scene.anchors & {"world", "ground"}
-    if aligned and (source or not outlook.source):
-        if not is_for(outlook, settings.source.name):
-            outlook = PhotoAlignment()
-        outlook = outlook.edited(source=source, settings=differing(tuple(UNAIMED)))
-    return scene.edited(settings=differing(IN_A_SCENE), outlook=outlook)
+    return {key: settings.get(key) for key in keys if settings.get(key) != defaults.get(key)}
 
 
 def save_scene(scene: Scene, path: Path) -> None:

@@ -127,7 +127,19 @@ class FarmSettings(Group):
         GROUND_LIMITS_M,
         "m",
     )
-    terrain: str = setting("", "Terrain", "A GeoTIFF or .hgt file of ground heights in metres.")
+    terrain: str = setting(
+        "", "Terrain", "Bare-earth heights: a GeoTIFF, .asc or .hgt file, or a folder of those."
+    )
+    terrain_crs: str = setting(
+        "", "Terrain's system", "For a file that declares none, such as EPSG:27700."
+    )
+    foreground_m: float = setting(
+        0.0,
+        "Foreground to",
+        "Land that the depth network puts nearer hides every turbine. 0 leaves depth off.",
+        (0, 100),
+        "m",
+    )
     wind_from_deg: float | None = setting(
         None, "Wind from", "Rotors face it. Auto turns them to the viewpoint.", (0, 360), "°"
     )

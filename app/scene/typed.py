@@ -2,8 +2,11 @@
 
 import re
 from datetime import datetime
+from urllib.parse import unquote_plus
 
 from dateutil import parser
+
+from app.scene.grid_reference import grid_place_deg
 
 _NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
 _ANGLE = re.compile(
@@ -12,7 +15,18 @@ _ANGLE = re.compile(
     rf"(?:(?<![\d.,])(?P<seconds>{_NUMBER})\s*(?:\"|″|”|''|′′)?\s*)?(?P<after>[NSEWO])?",
     re.IGNORECASE,
 )
-MAX_TEXT = 100
+MAX_TEXT, MAX_LINK = 100, 4000
+# A pin comes before the middle of the map. Each {0} is a number: the latitude, then the longitude.
+_IN_LINKS = (
+    "!3d{0}!4d{0}",
+    "mlat={0}&mlon={0}",
+    r"[?&](?:q|query|ll|coordinate|destination)=(?:loc:)?{0},\s*{0}",
+    r"(?:geo:|/place/|/search/){0},\s*{0}",
+    "@{0},{0}",
+    r"#(?:map=)?[\d.]+/{0}/{0}",
+    "[?&]cp={0}~{0}",
+    "[?&]lat={0}&(?:lon|lng)={0}",
+)
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # from full-width forms
 
 
@@ -34,7 +48,14 @@ def angle_deg(text: str) -> float:
 
 
 def place_deg(text: str) -> tuple[float, float]:
-    """Latitude and longitude, in that order unless compass letters say otherwise."""
+    """Latitude and longitude, in that order unless compass letters say otherwise.
+
+    It may also be a British grid reference, or a map's link.
+    """
+    if place := grid_place_deg(text[:MAX_TEXT]):
+        return place
+    if re.match(r"\s*(https?://|www\.|geo:)", text, re.IGNORECASE):
+        text = _from_link(text)
     text = text.strip().strip("()[]")[:MAX_TEXT]
     for between in (";", r",\s+", r"(?<=[NSEWnsew])\s+(?=\d)", r"\s+(?=[NSEW]\s*\d)", ",", r"\s+"):
         parts = [part.strip(" ,") for part in re.split(between, text)]
@@ -51,6 +72,14 @@ def place_deg(text: str) -> tuple[float, float]:
         )
         raise ValueError(f"{lat:g}, {lon:g} is no latitude and longitude{swapped}")
     return lat, lon
+
+
+def _from_link(link: str) -> str:
+    """Only its text is read: nothing is fetched."""
+    for pattern in _IN_LINKS:
+        if found := re.search(pattern.format(r"(-?\d+(?:\.\d+)?)"), unquote_plus(link[:MAX_LINK])):
+            return f"{found[1]}, {found[2]}"
+    raise ValueError("the link holds no coordinates: open it, and copy the longer address")
 
 
 def moment(text: str) -> datetime:

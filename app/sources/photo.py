@@ -48,9 +48,10 @@ def read_photo(path: Path) -> tuple[np.ndarray, Tags]:
             exif.get_ifd(ExifTags.IFD.Exif),
             exif.get_ifd(ExifTags.IFD.GPSInfo),
         )
+        xmp = file.info.get("xmp") or b""
         ImageOps.exif_transpose(file, in_place=True)
         image = np.asarray(in_srgb(file))
-    return image, photo_tags(*directories, size_of(image))
+    return image, photo_tags(*directories, size_of(image), xmp)
 
 
 def _ends_inside_a_box(path: Path) -> bool:

@@ -38,7 +38,7 @@ class Source(ABC):
 
     def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
         """Each call starts a new epoch, and so does a change of size."""
-        intrinsics = Intrinsics(self.tags.fov_deg or DEFAULT_FOV_DEG)
+        intrinsics = self.tags.panorama or Intrinsics(self.tags.fov_deg or DEFAULT_FOV_DEG)
         size, epoch = None, 0
         first = round(start_s * self.rate_hz)
         for index, (image, time_s) in enumerate(self.pictures(start_s), first):

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from PIL.ExifTags import GPS, Base
 
+from app.core.frame import Intrinsics
 from app.scene.typed import moment
 
 T = TypeVar("T")
@@ -16,6 +17,8 @@ FILM_DIAGONAL_MM = 43.27
 CREDIBLE_FOV_DEG = (1, 130)
 CREDIBLE_SENSOR_MM = (3, 70)  # diagonals, from a phone's to medium format
 UNITS_MM = {2: 25.4, 3: 10.0, 4: 1.0}
+COUNT_THEIR_ZOOM = ("apple",)  # in the 35 mm focal length
+CROP_FACTORS = (1.0, 1.5, 1.6, 2.0, 2.7)  # full frame, APS-C, Four Thirds and one inch
 FIRST_YEAR = 1990  # clocks that were never set say 1904, 1970 or 1980
 
 
@@ -27,6 +30,8 @@ class Tags:
     magnetic: bool = False
     taken: datetime | None = None  # without a zone, if the file gives none
     camera: str = ""
+    panorama: Intrinsics | None = None
+    fov_doubt: str = ""  # why the field of view may be wrong
 
 
 def _credible(read: Callable[[], T]) -> T | None:
@@ -38,7 +43,11 @@ def _credible(read: Callable[[], T]) -> T | None:
 
 
 def photo_tags(
-    main: Mapping[int, Any], exif: Mapping[int, Any], gps: Mapping[int, Any], size: tuple[int, int]
+    main: Mapping[int, Any],
+    exif: Mapping[int, Any],
+    gps: Mapping[int, Any],
+    size: tuple[int, int],
+    xmp: bytes = b"",
 ) -> Tags:
     def degrees(key: int, reference: int) -> float:
         whole, minutes, seconds = map(float, gps[key])
@@ -58,8 +67,12 @@ def photo_tags(
     direction_deg = _credible(lambda: float(gps[GPS.GPSImgDirection]))
     clock = _credible(lambda: _when(exif[Base.DateTimeOriginal]))
     zoned = _credible(lambda: _when(f"{clock}{exif[Base.OffsetTimeOriginal]}"))
+    panorama = _credible(lambda: _panorama(xmp))
+    zoom, fov_doubt = _credible(lambda: _digital_zoom(exif, str(main.get(Base.Make)))) or (1, "")
     return Tags(
-        fov_deg=_credible(lambda: _fov_deg(exif, size)),
+        fov_deg=panorama.fov_deg if panorama else _credible(lambda: _fov_deg(exif, size, zoom)),
+        panorama=panorama,
+        fov_doubt=fov_doubt,
         place=None if gps.get(GPS.GPSStatus) == "V" else place,  # void: the receiver had no fix
         # A camera with no compass writes 0.
         direction_deg=direction_deg if direction_deg and 0 < direction_deg <= 360 else None,
@@ -83,7 +96,40 @@ def video_tags(metadata: Mapping[str, str]) -> Tags:
     )
 
 
-def _fov_deg(exif: Mapping[int, Any], size: tuple[int, int]) -> float | None:
+def _panorama(xmp: bytes) -> Intrinsics | None:
+    """By the Photo Sphere tags, which may be attributes or elements."""
+    pairs = re.findall(
+        r"GPano:(\w+)\s*(?:=\s*[\"']|>)\s*([^\"'<\s]+)", xmp.decode(errors="replace")
+    )
+    said = dict(pairs)
+    if said["ProjectionType"].lower() != "equirectangular":
+        return None
+    width, height = (float(said[f"CroppedAreaImage{side}Pixels"]) for side in ("Width", "Height"))
+    whole = float(said["FullPanoWidthPixels"])
+    above = float(said.get("FullPanoHeightPixels", whole / 2)) / 2 - float(
+        said["CroppedAreaTopPixels"]
+    )
+    is_credible = 0 < width <= whole and abs(above / height) < 10
+    return Intrinsics(360 * width / whole, (0.5, above / height), True) if is_credible else None
+
+
+def _digital_zoom(exif: Mapping[int, Any], make: str) -> tuple[float, str]:
+    """The zoom that the focal lengths leave out, and a doubt if that cannot be told."""
+    zoom = float(exif.get(Base.DigitalZoomRatio, 1))
+    if not zoom > 1.02 or make.lower().startswith(COUNT_THEIR_ZOOM):
+        return 1, ""
+    if not (equivalent_mm := exif.get(Base.FocalLengthIn35mmFilm)):
+        return zoom, ""
+    focal_mm = float(exif.get(Base.FocalLength, 0))
+    # A sensor has a usual size. If the lengths give one by themselves, the zoom is not in them.
+    if focal_mm and any(abs(equivalent_mm / focal_mm / crop - 1) < 0.03 for crop in CROP_FACTORS):
+        if not any(abs(equivalent_mm / focal_mm / zoom / crop - 1) < 0.03 for crop in CROP_FACTORS):
+            return zoom, ""
+        return zoom, f"taking its {zoom:.3g}× digital zoom to come on top, which it does not say"
+    return 1, f"taking its {zoom:.3g}× digital zoom to be counted in, which it does not say"
+
+
+def _fov_deg(exif: Mapping[int, Any], size: tuple[int, int], zoom: float) -> float | None:
     if focal_mm := exif.get(Base.FocalLengthIn35mmFilm):
         diagonal_mm = FILM_DIAGONAL_MM
     else:
@@ -94,7 +140,7 @@ def _fov_deg(exif: Mapping[int, Any], size: tuple[int, int]) -> float | None:
         if not CREDIBLE_SENSOR_MM[0] < diagonal_mm < CREDIBLE_SENSOR_MM[1]:
             return None
     width_mm = diagonal_mm * size[0] / math.hypot(*size)
-    fov_deg = math.degrees(2 * math.atan(width_mm / 2 / float(focal_mm)))
+    fov_deg = math.degrees(2 * math.atan(width_mm / 2 / float(focal_mm) / zoom))
     return fov_deg if CREDIBLE_FOV_DEG[0] <= fov_deg <= CREDIBLE_FOV_DEG[1] else None
 
 

@@ -29,7 +29,7 @@ from app.ui.view.overlay import Overlay
 from app.ui.view.view import View
 from app.windfarm import layout_file, terrain
 from app.windfarm.layout import AmbiguousError
-from app.windfarm.survey import NoViewpointError
+from app.windfarm.lookout import NoViewpointError
 
 MODELS = (*READERS, *OTHER_MODELS)
 NETWORKS = (".onnx", ".tflite")
@@ -76,11 +76,13 @@ class Adding(QObject):
 
     def add_farm(self, path: Path | None) -> None:
         editor, farm = self._editor, Farm(id=path.stem if path else "farm", kind="farm", file=path)
-        self._new[farm.id] = editor.state.scene
         with editor.reporting():
-            own = editor.scene if editor.unsaved or editor.scene_file else Scene()
-            editor.edit(with_farm(own, farm), changes={"farm.ground_m": None})
-            self.added.emit(farm)
+            before, has_farm = editor.state.scene, editor.scene.farm
+            own = editor.scene if editor.unsaved or editor.scene_file or has_farm else Scene()
+            scene = with_farm(own, farm)
+            editor.edit(scene, changes={} if has_farm else {"farm.ground_m": None})
+            self._new[scene.objects[-1].id] = before
+            self.added.emit(scene.objects[-1])
 
     def take(self, names: Sequence[str], as_objects: bool = False) -> None:
         """Files that were dropped or opened: each goes where its kind belongs."""
@@ -150,7 +152,7 @@ class Adding(QObject):
 
     def _tell(self, obj: SceneObject, error: HinterError) -> None:
         if isinstance(error, AmbiguousError):
-            self._choose_columns()
+            self._choose_columns(obj.id)
         elif isinstance(error, NoViewpointError):
             self._overlay.alarm(
                 "The picture holds no position. Type the viewpoint under Wind farm."
@@ -191,10 +193,13 @@ class Adding(QObject):
             self._overlay.message.hide()
             self._editor.edit(relinked(scene, obj.id, Path(chosen)))
 
-    def _choose_columns(self) -> None:
+    def _choose_columns(self, name: str | None = None) -> None:
+        """For that farm, or the selected one, or the last."""
         if self.dialog:
             self.dialog.reject()
-        if (farm := self._editor.scene.farm) and farm.file:
+        farms = [farm for farm in self._editor.scene.farms if farm.file]
+        named = [farm for farm in farms if farm.id == (name or self._editor.selected)]
+        for farm in (named or farms)[-1:]:
             with self._editor.reporting():
                 self.dialog = LayoutDialog(self._window, farm)
                 self.dialog.chosen.connect(partial(self._editor.edit_object, farm.id))

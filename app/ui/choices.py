@@ -15,7 +15,7 @@ FILTERS = {
     "source.name": "Videos and photos (*)",
     "scene.name": "Scenes (*.toml)",
     "model.names": "Models and manifests (*.onnx *.tflite *.toml)",
-    "farm.terrain": "Ground heights (*.tif *.tiff *.hgt)",
+    "farm.terrain": "Ground heights (*.tif *.tiff *.asc *.hgt)",
 }
 FILE, FOLDER, STREAM, ANOTHER = "File…", "Folder…", "Stream…", "Also run a file…"
 WAYS = {
@@ -23,7 +23,7 @@ WAYS = {
     "scene.name": (FILE,),
     "model.names": (FILE, ANOTHER),
     "output.folder": (FOLDER,),
-    "farm.terrain": (FILE,),
+    "farm.terrain": (FILE, FOLDER),
 }
 
 

@@ -44,6 +44,7 @@ STILL = {
     "Picture at full size": Kind(".jpg"),
     "Before and after": Kind(".jpg", sheet="pair"),
     "Wireline": Kind(".png", sheet="wireline"),
+    "PDF sheets of every viewpoint": Kind(".pdf", sheet="wireline"),
 }
 KINDS = MOVING | STILL
 

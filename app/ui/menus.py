@@ -64,6 +64,7 @@ class Menus:
             "&View": [
                 self._choice("view.mode"), self.compare, self._setting("view.overlay"),
                 w.transport.pause, None,
+                w.zooming.closer, w.zooming.farther, w.zooming.actual, w.zooming.fit, None,
                 self._panel, described(w.timings.toggleViewAction(), "Ctrl+T", "timings"),
                 self._choice("window.theme"), None,
                 action(w, "&Full screen", w.switch_full_screen, "F11"), self.present,

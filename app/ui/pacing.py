@@ -19,7 +19,10 @@ class Pacing:
         is_photo = bool(source and source.still)
         self.quality = self._adaptive.quality_for(editor.settings, editor.scene, is_photo)
         self._bridge.session.space_masks(self.quality.mask_every)
-        self._view.quality = self.quality
+        is_studied = bool(source and source.paused) or self._view.zoom > 1
+        if (quality := LEVELS[0] if is_studied else self.quality) != self._view.quality:
+            self._view.quality = quality
+            self._view.redraw()
 
     def rest(self, unseen: bool) -> None:
         """Pauses the source while nobody sees it, unless the user already has."""

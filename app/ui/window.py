@@ -31,10 +31,12 @@ from app.ui.presenting import Presenting
 from app.ui.recording import Recording
 from app.ui.saving import Saving
 from app.ui.status_line import StatusLine
+from app.ui.terrain_work import TerrainWork
 from app.ui.theme import apply_theme
 from app.ui.tools.pointer import Pointer
 from app.ui.view.overlay import Overlay
 from app.ui.view.view import View
+from app.ui.view.zooming import Zooming
 
 REFRESH_MS = 200
 SETTLING = 3  # refreshes after the last change
@@ -55,10 +57,12 @@ class Window(QMainWindow):
         self.opening = Opening(view, bridge, self.adding.take, lambda: self.document.recent)
         self.pointer, self.pacing = Pointer(view, bridge), Pacing(view, bridge)
         self.objects = Objects(bridge.editor, view, self.adding)
+        self.terrain = TerrainWork(view, bridge, overlay)
         self.farm = FarmPanel(
-            bridge.editor, view, self.adding, self.pointer, self.exporting.montage
+            bridge.editor, view, self.adding, self.pointer, self.exporting.montage, self.terrain
         )
         self.panel = Panel(bridge.editor)
+        self.zooming = Zooming(view)
         self.transport, self.status_line = Transport(bridge.session), StatusLine(bridge.session)
         self.tabs, self.dock = QTabWidget(documentMode=True), QDockWidget("Panel")
         self.timings = Timings(bridge.session.trace, self.saving.trace)
@@ -165,7 +169,8 @@ class Window(QMainWindow):
         self._closed = True
         self._timer.stop()
         self.document.close(discard=asks)
-        for part in (self.model_help, self.exporting, self.recording, self.saving, self.bridge):
+        parts = self.terrain, self.model_help, self.exporting, self.recording, self.saving
+        for part in (*parts, self.bridge):
             part.close()
         self.view.surface.release()
         super().closeEvent(event)
@@ -198,6 +203,7 @@ class Window(QMainWindow):
         editor = self.bridge.editor
         self._refresh_panels(everything)
         self.menus.refresh()
+        self.view.shows_terrain = self.farm.isVisible()
         self.view.surface.update()
         if (theme := editor.settings.window.theme) != self._theme:
             apply_theme(theme)

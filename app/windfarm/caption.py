@@ -1,6 +1,7 @@
 """What a montage must say of itself: the camera, the farm, and all that was assumed."""
 
 import math
+from pathlib import Path
 
 from app.scene.settings import Settings
 from app.windfarm.survey import Survey
@@ -10,11 +11,15 @@ CLAIM = "An illustration made with Hinter. It claims compliance with no planning
 
 
 def facts(
-    survey: Survey, viewpoint: Viewpoint, settings: Settings, heading_deg: float, pitch_deg: float
+    survey: Survey,
+    viewpoint: Viewpoint,
+    settings: Settings,
+    heading_deg: float,
+    pitch_deg: float,
+    pitch_origin: str,
 ) -> dict[str, str]:
     """Each value, with where it came from."""
     origins, (lat, lon) = viewpoint.origins, survey.place
-    pitch_origin = "guessed from the skyline" if settings.camera.pitch_deg is None else "given"
     found = {
         "Position": f"{lat:.6f}, {lon:.6f} ({origins['camera.viewpoint']})",
         "Eye height": f"{survey.eye_height_m:g} m",
@@ -34,6 +39,10 @@ def facts(
         nearest = int(survey.distance_m.argmin())
         name = " ".join(survey.turbines.names[nearest].split())[:60]
         found["Nearest turbine"] = f"{name}, {survey.distance_m[nearest] / 1000:.2f} km"
+    if len(survey.farms) > 1:
+        found["Farms"] = ", ".join(f"{farm.id[:40]} ({farm.status})" for farm in survey.farms)
+    if survey.horizon:
+        found["Terrain"] = f"{Path(settings.farm.terrain).name[:60]}, taken as bare earth"
     return found
 
 
@@ -58,5 +67,9 @@ def assumptions(survey: Survey, viewpoint: Viewpoint, settings: Settings) -> lis
     if not viewpoint.sun_deg and settings.light.sun_azimuth_deg is None:
         found.append("the sun's place")
     skyline = f"a skyline {settings.occlusion.skyline_distance_m:g} m away"
+    if survey.horizon:
+        skyline = (
+            "that the land in the photo is as far as the terrain, and what rises above it is near"
+        )
     sectors = settings.occlusion.skyline_by_bearing
     return [*found, f"{skyline}, except at {sectors}" if sectors else skyline]

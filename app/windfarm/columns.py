@@ -25,7 +25,10 @@ PATTERNS: dict[Role, tuple[str, ...]] = {
         "(northings?|nordwert|hochwert|north|nord|noord|norte|nkoordinat)y?|ynorthing",
         "(point|pos|position)?(y|n)(pos)?|y(nord|hochwert|north)",
     ),
-    "position": ("wkt|geometry|geom|thegeom|latlong?|latlng|geopoint|position|location|",),
+    "position": (
+        "wkt|geometry|geom|thegeom|latlong?|latlng|geopoint|position|location|",
+        "(os|national|british)?grid(ref|reference)?|ngr",
+    ),
     "hub_height": (
         f"t?hh|nh|hub|(wtg|turbine)?(hub|naben?|nav|as|naaf){_HEIGHT}.*|{_HEIGHT}(of)?hub"
         "|(hauteur|altura|altezza|wysokosc).*(moyeu|nacelle|buje|cubo|mozzo|piasty)",
@@ -54,6 +57,7 @@ PATTERNS: dict[Role, tuple[str, ...]] = {
 }
 _NOISE = re.compile(
     r"m|ft|feet|foot|meters?|metres?|in|deg|degrees?|decimal|dd|dms|grad|agl|[ck]oord\w*"
+    r"|indicative|proposed|approx|approximate|nominal|assumed|candidate|max|maximum"
     r"|wgs|etrs|utm|osgb|bng|rd|gk|epsg|zone|sweref|lambert|l|tm|\d+[ns]?"
 )
 
@@ -92,6 +96,10 @@ def candidates(headings: Sequence[str]) -> dict[Role, list[int]]:
                 taken.update(fitting)
                 break
     return found
+
+
+def looks_like_a_size(heading: str) -> bool:
+    return bool(re.search(f"hub|rotor|blade|diam|{_HEIGHT}$", " ".join(_spellings(heading))))
 
 
 def names_a_place(headings: Sequence[str]) -> bool:

@@ -31,6 +31,15 @@ def reached(start: Place, bearing_deg: float, distance_m: float) -> Place:
     return lat, lon
 
 
+def places_at(
+    start: Place, bearing_deg: np.ndarray, distance_m: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same for arrays of one shape: their latitudes and longitudes."""
+    lat, lon = (np.full(bearing_deg.shape, value) for value in start)
+    lon, lat, _ = _ellipsoid().fwd(lon, lat, bearing_deg, distance_m)
+    return lat, lon
+
+
 def drop_m(distance_m: Any) -> Any:
     """How far the ground falls below the viewer's level, with refraction."""
     return distance_m**2 / (2 * SEEMING_RADIUS_M)

@@ -20,11 +20,17 @@ def read_geojson(text: str) -> Table:
         raise ValueError(f"it is cut short, or not GeoJSON ({error})") from None
     try:
         features = whole if isinstance(whole, list) else whole.get("features", [whole])
-        crs = whole["crs"]["properties"]["name"] if whole.get("crs") else ""
+        crs = _crs_of(whole["crs"]["properties"]) if whole.get("crs") else ""
         pairs = ((_points(f.get("geometry", f)), dict(f.get("properties") or {})) for f in features)
-        return _table(pairs, "feature", str(crs))
+        return table_of(pairs, "feature", str(crs))
     except (LookupError, TypeError, AttributeError):
         raise ValueError("it is JSON, but not a collection of GeoJSON features") from None
+
+
+def _crs_of(properties: dict[str, Any]) -> str:
+    """A search and replace over the turbines' names may have changed its key, or added to it."""
+    name = str({key.lower(): value for key, value in properties.items()}["name"])
+    return name[max(name.find("urn:"), 0) :]
 
 
 def _points(geometry: dict[str, Any] | None) -> list[list[Any]]:
@@ -38,14 +44,18 @@ def _points(geometry: dict[str, Any] | None) -> list[list[Any]]:
     return []
 
 
-def read_kml(data: bytes) -> Table:
+def check_xml(data: bytes, kind: str) -> Element:
     try:
-        root = ElementTree.fromstring(data.lstrip())
+        return ElementTree.fromstring(data.lstrip())
     except DefusedXmlException:
         raise ValueError("it declares XML entities, which Hinter does not expand") from None
     except (ParseError, LookupError) as error:
-        raise ValueError(f"it is cut short, or not KML ({error})") from None
-    table = _table(_placemarks(root), "placemark", "")
+        raise ValueError(f"it is cut short, or not {kind} ({error})") from None
+
+
+def read_kml(data: bytes) -> Table:
+    root = check_xml(data, "KML")
+    table = table_of(_placemarks(root), "placemark", "")
     if root.find(".//{*}NetworkLink") is not None:
         table.problems.append("it links to other files, which Hinter does not fetch")
     return table
@@ -72,7 +82,7 @@ def _placemarks(root: Element) -> Iterator[Feature]:
         yield points, properties
 
 
-def _table(features: Iterable[Feature], noun: str, crs: str) -> Table:
+def table_of(features: Iterable[Feature], noun: str, crs: str) -> Table:
     columns: dict[str, int] = {}
     rows: list[Numbered] = []
     problems: list[str] = []

@@ -42,12 +42,14 @@ def misses_deg(
     return np.column_stack([across_deg, np.nan_to_num(up_deg)])
 
 
-def aligned(aim: Aim, marks: Sequence[Landmark], survey: Survey, size: tuple[int, int]) -> Aim:
-    """Changes only what the landmarks can tell, by least squares.
+def spare_checks(marks: Sequence[Landmark], survey: Survey) -> int:
+    """How many more things the landmarks say than were fitted. With none, they cannot disagree."""
+    free, heights = _told(marks, survey)
+    return len(marks) + heights - len(free)
 
-    One gives the heading, and with its height the pitch. Two that are apart give the field of view
-    too, and with their heights the roll.
-    """
+
+def _told(marks: Sequence[Landmark], survey: Survey) -> tuple[np.ndarray, int]:
+    """Which parts of an aim they give, and how many have a height that counts."""
     across = np.array([mark.point[0] for mark in marks])
     high = np.array([m.height_m is not None for m in marks]) & np.isfinite(survey.own_ground_m)
     free = np.flatnonzero(
@@ -58,6 +60,16 @@ def aligned(aim: Aim, marks: Sequence[Landmark], survey: Survey, size: tuple[int
             np.ptp(across) > MIN_SPREAD,
         ]
     )
+    return free, int(high.sum())
+
+
+def aligned(aim: Aim, marks: Sequence[Landmark], survey: Survey, size: tuple[int, int]) -> Aim:
+    """Changes only what the landmarks can tell, by least squares.
+
+    One gives the heading, and with its height the pitch. Two that are apart give the field of view
+    too, and with their heights the roll.
+    """
+    free = _told(marks, survey)[0]
 
     def misses(values: np.ndarray) -> np.ndarray:
         return misses_deg(Aim(*values), marks, survey, size).ravel()

@@ -13,7 +13,7 @@ from app.core.errors import HinterError
 from app.scene import typed
 from app.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Role
 from app.windfarm import cells, systems
-from app.windfarm.columns import candidates, words_of
+from app.windfarm.columns import candidates, looks_like_a_size, words_of
 from app.windfarm.features import OWN
 from app.windfarm.table import Table
 
@@ -120,8 +120,20 @@ class _Reader:
             lon[kept],
             {str(role): values[kept] for role, values in lengths_m.items()},
             table.noun,
-            [*table.problems, *(text for _, text in sorted(told))],
+            [*table.problems, *self._unused_sizes(), *(text for _, text in sorted(told))],
         )
+
+    def _unused_sizes(self) -> list[str]:
+        """Only where a size will be assumed in their place."""
+        if len(self._columns.keys() & LENGTHS[:3]) > 1:
+            return []
+        used = {column for columns in self._columns.values() for column in columns}
+        return [
+            f"the column {heading[:40]} looks like a size, but is not used: "
+            "name it with --column ROLE=NAME"
+            for column, heading in enumerate(self._table.headings)
+            if column not in used and looks_like_a_size(heading)
+        ]
 
     def _cells(self, role: Role) -> list[str]:
         if role not in self._columns:

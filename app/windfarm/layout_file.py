@@ -1,10 +1,13 @@
 """Opens a layout by what it holds, whatever its suffix says."""
 
+import tempfile
+import zipfile
 from pathlib import Path
 
 from app.core.errors import HinterError, blaming
 from app.core.files import read_bytes
-from app.windfarm.features import read_geojson, read_kml
+from app.windfarm.features import check_xml, read_geojson, read_kml
+from app.windfarm.gis import read_gis
 from app.windfarm.table import (
     ZIP_FAULTS,
     Table,
@@ -14,8 +17,25 @@ from app.windfarm.table import (
     text_of,
 )
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".geojson", ".json", ".kml", ".kmz")
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".xlsx",
+    ".xlsm",
+    ".geojson",
+    ".json",
+    ".kml",
+    ".kmz",
+    ".shp",
+    ".zip",
+    ".gpkg",
+    ".gpx",
+)
 MAX_BYTES = 120_000_000
+SHAPEFILE, SQLITE = b"\0\0\x27\x0a", b"SQLite format 3\0"
+POINT_TYPES = [bytes([kind]) for kind in (1, 11, 21, 8, 18, 28)]
+SIDECARS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -24,6 +44,8 @@ def read_table(path: Path) -> Table:
     data = read_bytes(path, MAX_BYTES, what)
     try:
         with blaming(what, ValueError):
+            if data.startswith((SHAPEFILE, SQLITE)):
+                return read_gis(str(path.absolute()))
             return _unpacked(data) if data[:4] == b"PK\3\4" else _plain(data)
     except RecursionError:
         raise HinterError(f"{what}: it is nested over the limit of about 900 levels") from None
@@ -37,12 +59,42 @@ def _unpacked(data: bytes) -> Table:
         if "[Content_Types].xml" in names:
             return read_workbook(data)
         kml = [name for name in names if name.lower().endswith(".kml") and "__MACOSX" not in name]
+        shapes = [
+            name for name in names if name.lower().endswith(".shp") and "__MACOSX" not in name
+        ]
+        if shapes and not kml:
+            return _zipped_shapefile(archive, shapes)
         if not kml:
-            raise ValueError("it is an archive with no KML and no XLSX workbook")
+            raise ValueError("it is an archive with no KML, no shapefile and no XLSX workbook")
         kml.sort(key=lambda name: name.lower() != "doc.kml")
         table = read_kml(archive.read(kml[0]))
     table.problems.extend(f"{name} in it is not read, only {kml[0]}" for name in kml[1:])
     return table
+
+
+def _zipped_shapefile(archive: zipfile.ZipFile, shapes: list[str]) -> Table:
+    """Of several, the first that holds points."""
+    of_points = [name for name in shapes if archive.read(name)[32:33] in POINT_TYPES]
+    chosen = (of_points or shapes)[0]
+    if not archive.read(chosen).startswith(SHAPEFILE):
+        raise ValueError(f"{chosen} in it is not a shapefile")
+    members = {name.lower(): name for name in archive.namelist()}
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in SIDECARS:
+            if name := members.get(chosen.lower().removesuffix(".shp") + suffix):
+                Path(folder, f"layout{suffix}").write_bytes(archive.read(name))
+        table = read_gis(str(Path(folder, "layout.shp")))
+    table.problems.extend(
+        f"{name} in it is not read, only {chosen}" for name in shapes if name != chosen
+    )
+    return table
+
+
+def _gpx(data: bytes) -> Table:
+    check_xml(data, "GPX")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "layout.gpx").write_bytes(data.lstrip())
+        return read_gis(str(Path(folder, "layout.gpx")), "waypoint", "waypoints")
 
 
 def _plain(data: bytes) -> Table:
@@ -53,7 +105,7 @@ def _plain(data: bytes) -> Table:
     text = text_of(data)
     start = text[:1000].lstrip()
     if start.startswith("<"):
-        return read_kml(data)
+        return _gpx(data) if "<gpx" in start else read_kml(data)
     packed = "".join(start.split())
     if packed.startswith(("{", "[{", "[[", "[]")) or '"type":"FeatureCollection"' in packed:
         return read_geojson(text)

@@ -1,23 +1,23 @@
 """A farm as it stands from one viewpoint: each turbine's distance, bearing and place in view."""
 
 import logging
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from app.core.errors import HinterError
 from app.scene.objects.farm import Farm
-from app.scene.settings import DECLARED, Settings
+from app.scene.settings import DECLARED, FarmSettings, Settings
 from app.sources.tags import Tags
-from app.windfarm import earth, terrain
-from app.windfarm.turbines import Turbines, turbines_of
-from app.windfarm.viewpoint import viewpoint_of
+from app.windfarm import earth
+from app.windfarm.horizon import Horizon, columns_of
+from app.windfarm.lookout import lookout_of
+from app.windfarm.turbines import Turbines, joined_turbines, turbines_of
 
+UNSURVEYED = ("farm.lights", "farm.foreground_m")
 # The settings that a survey depends on.
 KEYS = (
-    *(key for key in DECLARED if key.startswith("farm.") and key != "farm.lights"),
+    *(key for key in DECLARED if key.startswith("farm.") and key not in UNSURVEYED),
     *("camera.viewpoint", "camera.eye_height_m", "camera.ground_m"),
 )
 MAX_DRAWN = 5000
@@ -38,6 +38,10 @@ class Survey:
     range_m: float
     wind_from_deg: float | None
     problems: tuple[str, ...]
+    farms: tuple[Farm, ...]
+    farm_of: np.ndarray  # for each turbine, an index into those
+    horizon: Horizon | None
+    has_terrain: bool
 
     @cached_property
     def in_range(self) -> np.ndarray:
@@ -78,6 +82,21 @@ class Survey:
         )
 
     @cached_property
+    def reached(self) -> np.ndarray:
+        """Which turbines the terrain reaches, with no gap on the way."""
+        if not self.horizon:
+            return np.zeros(len(self.distance_m), bool)
+        return self.horizon.reaches(self.bearing_deg, self.distance_m) & ~self.level
+
+    @cached_property
+    def hidden_m(self) -> np.ndarray:
+        """How far above each turbine's ground the terrain hides, as far as there is any."""
+        if not self.horizon:
+            return np.zeros(len(self.distance_m))
+        slopes = self.horizon.slope_before(self.bearing_deg, self.distance_m)
+        return np.maximum(slopes * self.distance_m - self.bases_m[:, 2], 0)
+
+    @cached_property
     def middle_deg(self) -> float:
         """The bearing of the nearest group of turbines."""
         near = self.drawn[-20:] if len(self.drawn) else np.argsort(self.distance_m)[:1]
@@ -105,48 +124,82 @@ class Survey:
         return f"{near:,} of {total:,} turbines are in range ({self.range_m / 1000:g} km){cut}"
 
 
-class NoViewpointError(HinterError):
-    def __init__(self) -> None:
-        super().__init__(
-            "The farm needs a viewpoint, and the source has no credible position: "
-            "give one, as in --viewpoint 57.52,-3.15"
-        )
-
-
 def survey_of(farm: Farm, settings: Settings, tags: Tags) -> Survey:
-    wanted, camera = settings.farm, settings.camera
-    turbines = turbines_of(farm, wanted)
-    if not (place := viewpoint_of(settings, tags).place):
-        raise NoViewpointError
+    wanted = settings.farm
+    turbines, lookout = turbines_of(farm, wanted), lookout_of(settings, tags)
+    place, range_m = lookout.place, wanted.range_km * 1000
     distance_m, bearing_deg = earth.distance_and_bearing(place, turbines.lat, turbines.lon)
-    range_m = wanted.range_km * 1000
-    given_m = [np.nan if m is None else m for m in (wanted.ground_m, camera.ground_m)]
-    ground_m = np.append(
-        np.where(np.isnan(turbines.ground_m), given_m[0], turbines.ground_m), given_m[1]
-    )
+    in_range, ground_m = distance_m <= range_m, grounds_m(turbines, wanted)
     problems = [*turbines.problems, *_swapped_rows(turbines, place, distance_m, range_m)]
-    if wanted.terrain:
-        needed = np.flatnonzero(np.isnan(ground_m) & np.append(distance_m <= range_m, True))
-        lat, lon = np.append(turbines.lat, place[0]), np.append(turbines.lon, place[1])
-        ground_m[needed] = terrain.heights_m(Path(wanted.terrain), lat[needed], lon[needed])
-        lacking = np.isnan(ground_m[needed]).sum() - np.isnan(ground_m[-1])
-        parts = ["the viewpoint"] * bool(np.isnan(ground_m[-1])) + [f"{lacking} turbines"] * bool(
-            lacking
-        )
-        if parts:
-            problems.append(f"{Path(wanted.terrain).name} has no height for {' and '.join(parts)}")
+    problems += lookout.problems
+    if terrain := lookout.terrain:
+        needed = np.flatnonzero(np.isnan(ground_m) & in_range)
+        ground_m[needed] = terrain.heights_m(turbines.lat[needed], turbines.lon[needed])
+        if lacking := np.isnan(ground_m[needed]).sum():
+            problems.append(f"{terrain.path.name} has no height for {lacking} turbines")
+        if lookout.horizon:
+            has_ground = in_range & ~np.isnan(ground_m)
+            cut_off = has_ground & ~lookout.horizon.reaches(bearing_deg, distance_m)
+            problems += _gaps(terrain.path.name, lookout.horizon, bearing_deg[cut_off])
     return Survey(
         turbines,
         place,
         distance_m,
         bearing_deg,
-        ground_m[:-1],
-        float(ground_m[-1]),
-        camera.eye_height_m,
+        ground_m,
+        lookout.ground_m,
+        settings.camera.eye_height_m,
         range_m,
         wanted.wind_from_deg,
         tuple(problems),
+        (farm,),
+        np.zeros(len(distance_m), int),
+        lookout.horizon,
+        bool(lookout.terrain),
     )
+
+
+def grounds_m(turbines: Turbines, wanted: FarmSettings) -> np.ndarray:
+    """As far as the layout and the user give them."""
+    given_m = np.nan if wanted.ground_m is None else wanted.ground_m
+    return np.where(np.isnan(turbines.ground_m), given_m, turbines.ground_m)
+
+
+@lru_cache(maxsize=2)
+def joined(*surveys: Survey) -> Survey:
+    """Several farms' from one viewpoint, as one list."""
+    if len(surveys) == 1:
+        return surveys[0]
+
+    def every(name: str) -> np.ndarray:
+        return np.concatenate([getattr(survey, name) for survey in surveys])
+
+    common = set.intersection(*(set(survey.problems) for survey in surveys))
+    problems = (
+        problem if problem in common else f"{survey.farms[0].id}: {problem}"
+        for survey in surveys
+        for problem in survey.problems
+    )
+    return replace(
+        surveys[0],
+        turbines=joined_turbines([survey.turbines for survey in surveys]),
+        distance_m=every("distance_m"),
+        bearing_deg=every("bearing_deg"),
+        ground_m=every("ground_m"),
+        problems=tuple(dict.fromkeys(problems)),
+        farms=tuple(survey.farms[0] for survey in surveys),
+        farm_of=np.repeat(np.arange(len(surveys)), [len(survey.distance_m) for survey in surveys]),
+    )
+
+
+def _gaps(name: str, horizon: Horizon, bearings_deg: np.ndarray) -> list[str]:
+    if not len(bearings_deg):
+        return []
+    gaps_m = horizon.known_to_m[columns_of(bearings_deg)]
+    return [
+        f"{name} has a gap on the way to {len(gaps_m)} turbines, the nearest "
+        f"{gaps_m.min() / 1000:.1f} km away at {bearings_deg[gaps_m.argmin()]:.0f}°"
+    ]
 
 
 def report_problems(survey: Survey) -> None:

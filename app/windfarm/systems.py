@@ -28,14 +28,22 @@ def system(name: str) -> Any:
 
 def transformed(x: Any, y: Any, source: str, target: str) -> tuple[np.ndarray, np.ndarray]:
     """Eastward first, whatever order a system's definition has. What cannot be is infinite."""
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    # pyproj takes an array of one for a number, with a warning.
+    east, north = _change(source, target).transform(
+        *((x, y) if x.size > 1 else (x.tolist(), y.tolist()))
+    )
+    return np.asarray(east), np.asarray(north)
+
+
+@lru_cache(maxsize=8)
+def _change(source: str, target: str) -> Any:
     import pyproj
 
     try:
-        change = pyproj.Transformer.from_crs(system(source), system(target), always_xy=True)
+        return pyproj.Transformer.from_crs(system(source), system(target), always_xy=True)
     except pyproj.exceptions.ProjError as error:
         raise ValueError(f"{source[:80]} cannot be turned into {target[:80]}: {error}") from None
-    east, north = change.transform(np.asarray(x).tolist(), np.asarray(y).tolist())
-    return np.array(east), np.array(north)
 
 
 def is_covered(name: str, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:

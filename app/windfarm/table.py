@@ -38,7 +38,10 @@ class Table:
 def text_of(data: bytes) -> str:
     decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
     if decoded is None or "\0" in (text := str(decoded))[:10_000]:
-        raise ValueError("it is not text: Hinter reads CSV, TSV, XLSX, GeoJSON, KML and KMZ")
+        raise ValueError(
+            "it is not text: Hinter reads CSV, TSV, XLSX, GeoJSON, KML, KMZ, GPX, "
+            "shapefiles and GeoPackages"
+        )
     return text.removeprefix("\ufeff")
 
 

@@ -36,6 +36,8 @@ class Turbines:
 
 def turbines_of(farm: Farm, wanted: FarmSettings) -> Turbines:
     none = np.empty(0)
+    own = {"hub_height_m": farm.hub_height_m, "rotor_diameter_m": farm.rotor_diameter_m}
+    wanted = wanted.model_copy(update={key: size for key, size in own.items() if size})
     layout = Layout(none.astype(int), [], none, none, dict.fromkeys(LENGTHS, none))
     if farm.file:
         with blaming(f"Cannot read the layout {farm.file}", ValueError):
@@ -55,7 +57,17 @@ def turbines_of(farm: Farm, wanted: FarmSettings) -> Turbines:
     return Turbines(*place, hub_m, rotor_m, given["ground"], assumed, layout.noun, problems)
 
 
-@lru_cache(maxsize=2)
+def joined_turbines(parts: Sequence[Turbines]) -> Turbines:
+    def every(name: str) -> np.ndarray:
+        return np.concatenate([getattr(part, name) for part in parts])
+
+    names = [name for part in parts for name in part.names]
+    arrays = map(every, ("lat", "lon", "hub_height_m", "rotor_diameter_m", "ground_m"))
+    assumed = {key: np.concatenate([p.assumed[key] for p in parts]) for key in parts[0].assumed}
+    return Turbines(every("rows"), names, *arrays, assumed, parts[0].noun, ())  # type: ignore[call-arg, arg-type]
+
+
+@lru_cache(maxsize=8)
 def _read(path: Path, version: object, crs: str, columns: tuple[tuple[Role, str], ...]) -> Layout:
     return layout_of(read_table(path), path, crs, dict(columns))
 

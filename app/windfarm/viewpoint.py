@@ -40,6 +40,8 @@ def viewpoint_of(settings: Settings, tags: Tags) -> Viewpoint:
     if origins["camera.heading_deg"] == FROM_FILE:
         compass = "magnetic compass, uncorrected" if tags.magnetic else "compass"
         origins["camera.heading_deg"] = f"from the file's {compass}: only a first guess"
+    if origins["camera.fov_deg"] == FROM_FILE and tags.fov_doubt:
+        origins["camera.fov_deg"] += f", {tags.fov_doubt}"
     if taken and place and not taken.tzinfo:
         taken = taken.replace(tzinfo=timezone(timedelta(hours=round(place[1] / 15))))
         origins["light.time"] += ", with its zone assumed from the longitude"

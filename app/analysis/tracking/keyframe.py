@@ -76,7 +76,7 @@ class Keyframe:
         usable = ((expected > margin) & (expected < np.subtract(working.size, margin + 1))).all(
             axis=1
         )
-        usable = self._steadiest(usable, land)
+        usable = self._steadiest(np.asarray(usable), land)
         rays, expected = self.rays[usable][:TRACKED], expected[usable][:TRACKED]
         if len(rays) < MIN_INLIERS:
             return None

@@ -44,7 +44,11 @@ class Meshes(Painter):
         self.program.set(**with_constants(uniforms, SAMPLES=samples))
         for item in items:
             corners_m = item.corners_m(ROOM)
-            near_m, far_m = max(corners_m[:, 1].min() * 0.99, NEAR_M), corners_m[:, 1].max() * 1.01
+            depths_m = lens.straightened(corners_m)[:, 1]
+            slack_m = (
+                np.ptp(corners_m, axis=0).max() / 2 if lens.spherical else 0
+            )  # a face is nearer
+            near_m, far_m = max(depths_m.min() * 0.99 - slack_m, NEAR_M), depths_m.max() * 1.01
             pixels = np.array([(0, 0), lens.size])
             if near_m > NEAR_M:
                 pixels = lens.places(corners_m) * lens.size
@@ -95,6 +99,7 @@ class Meshes(Painter):
         self._surroundings.hold(surroundings)
         shared = UNITS | {
             "clip_from_camera": projection,
+            "spherical": packet.projection.spherical,
             "to_sun": item.to_sun,
             "sunlight": packet.lighting.sunlight,
             "ambient": _first_order(surroundings),

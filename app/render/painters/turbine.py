@@ -79,8 +79,10 @@ def _in_view(items: Sequence[DrawItem], packet: RenderPacket) -> tuple[np.ndarra
     lens, scale = packet.projection, np.linalg.norm(rows[:, :3], axis=1)
     hubs_m, reach_m = rows[:, 12:15] + rows[:, 8:11] * rows[:, 16:17], rows[:, 17] * scale
     sides = lens.clip_from_camera[3, :3] + np.outer((1, -1), lens.clip_from_camera[0, :3])
-    inside_m = hubs_m @ (sides / np.linalg.norm(sides, axis=1, keepdims=True)).T
+    inside_m = lens.straightened(hubs_m) @ (sides / np.linalg.norm(sides, axis=1, keepdims=True)).T
     seen = inside_m.min(axis=1) > -(reach_m + rows[:, 16] * scale)
+    if lens.spherical:  # one that lies across the seam would be smeared all round
+        seen &= (hubs_m[:, 1] > 0) | (np.abs(hubs_m[:, 0]) > 0.6 * reach_m)
     rotors_px = reach_m * lens.focal_px / np.maximum(np.linalg.norm(hubs_m, axis=1), 1e-6)
     return rows[seen].astype(np.float32), rotors_px[seen]
 
@@ -104,7 +106,7 @@ def _farm(item: DrawItem, packet: RenderPacket) -> np.ndarray:
     return np.column_stack([poses.transpose(0, 2, 1).reshape(-1, 16), *build])
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=8)
 def _standing(survey: Survey) -> np.ndarray:
     """Each turbine's pose in the world, facing the wind."""
     drawn, wind_deg = survey.drawn, survey.wind_from_deg

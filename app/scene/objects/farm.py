@@ -12,6 +12,7 @@ Role = Literal[
     "name", "latitude", "longitude", "easting", "northing", "position",
     "hub_height", "rotor_diameter", "tip_height", "ground",
 ]  # fmt: skip
+Status = Literal["built", "consented", "proposed"]
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 MAX_SIZE_M = 500.0
@@ -36,6 +37,9 @@ class Farm(SceneObject):
     kind: Literal["farm"]
     anchor: ClassVar[Literal["world"]] = "world"
     file: LocalPath | None = None
+    status: Status = "proposed"
+    hub_height_m: Size | None = None  # for rows that lack it, in place of the settings'
+    rotor_diameter_m: Size | None = None
     crs: str = ""
     columns: dict[Role, str] = Field(default_factory=dict)  # by heading or number; "" for none
     sites: tuple[Site, ...] = Field((), max_length=5000)

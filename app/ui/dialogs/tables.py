@@ -20,7 +20,8 @@ from app.output.spreadsheet import cell, write_csv
 
 TITLES = (
     "No.", "Name", "Distance, m", "Bearing, °", "In view", "Share visible", "Hub shows",
-    "Tip shows", "Below the horizon, m",
+    "Tip shows", "Below the horizon, m", "Terrain hides, m", "Share that terrain hides",
+    "Share that the photo hides", "Tip hidden by", "Farm", "Status",
 )  # fmt: skip
 
 
@@ -50,7 +51,7 @@ class VisibilityDialog(QDialog):
         column = QVBoxLayout(self)
         column.addWidget(self.table)
         column.addWidget(buttons)
-        self.resize(860, 520)
+        self.resize(1200, 520)
 
     def save(self) -> None:
         if name := QFileDialog.getSaveFileName(self, "Save", "visibility.csv", "CSV (*.csv)")[0]:

@@ -13,16 +13,18 @@ from app.core import space
 from app.editing.editor import Editor
 from app.editing.photo_alignment import without
 from app.output import montage
-from app.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Site
+from app.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Farm, Site
 from app.scene.settings import setting
 from app.ui.actions import action, button, remark
 from app.ui.adding import Adding
 from app.ui.dialogs.tables import VisibilityDialog
 from app.ui.panels.editors import Number
 from app.ui.panels.plan import Plan
+from app.ui.panels.project import FarmList, ViewpointList
 from app.ui.panels.rows import Grid, Rows
 from app.ui.panels.settings import Page
-from app.ui.tools.brush import BRUSH, ClickToFix, PaintLand, PaintSky
+from app.ui.terrain_work import TerrainWork
+from app.ui.tools.brush import BRUSH, DISTANCE, ClickToFix, PaintLand, PaintSky
 from app.ui.tools.landmark import LandmarkTool
 from app.ui.tools.pointer import Pointer
 from app.ui.view.view import View
@@ -32,12 +34,13 @@ CAMERA = ("viewpoint", "heading_deg", "pitch_deg", "roll_deg", "fov_deg", "eye_h
 SECTIONS = {
     "Camera": (*(f"camera.{name}" for name in CAMERA), "light.time"),
     "Ground and turbines": (
-        "camera.ground_m", "farm.ground_m", "farm.terrain", "farm.turbine_type",
+        "camera.ground_m", "farm.ground_m", "farm.terrain", "farm.terrain_crs", "farm.turbine_type",
         "farm.hub_height_m", "farm.rotor_diameter_m", "farm.wind_from_deg", "farm.range_km",
         "farm.lights",
     ),
     "Foreground and haze": (
-        "occlusion.skyline_distance_m", "occlusion.skyline_by_bearing", "light.visibility_km",
+        "occlusion.skyline_distance_m", "occlusion.skyline_by_bearing", "farm.foreground_m",
+        "light.visibility_km",
     ),
 }  # fmt: skip
 OF_A_TURBINE = {
@@ -57,6 +60,7 @@ class FarmPanel(Page):
         adding: Adding,
         pointer: Pointer,
         save_montage: QAction,
+        terrain: TerrainWork,
     ) -> None:
         super().__init__()
         self._editor, self._view, self._landmarks = editor, view, pointer.tool(LandmarkTool)
@@ -69,7 +73,8 @@ class FarmPanel(Page):
         )
         self._by_hand = action(self, "Place by hand", partial(adding.add_farm, None))
         self._with_farm = (self.table, save_montage, align)
-        self._columns = adding.columns
+        self._columns, self._terrain = adding.columns, terrain
+        self._farms, self._viewpoints = FarmList(editor), ViewpointList(editor)
         self.plan.moved.connect(
             lambda row, place, gesture: self._edit_site(row, gesture, place=place)
         )
@@ -87,6 +92,9 @@ class FarmPanel(Page):
         brush, size = Grid(), Number(partial(setattr, pointer.context, "radius_px"), BRUSH)
         size.show_value(BRUSH.default)
         brush.add_declared("size", BRUSH, size)
+        far = Number(partial(setattr, pointer.context, "distance_m"), DISTANCE)
+        far.show_value(None)
+        brush.add_declared("distance", DISTANCE, far)
         brushes = [pointer.switches[kind] for kind in (PaintSky, PaintLand, ClickToFix)]
         self.clear_landmarks = action(
             self, "Clear landmarks", lambda: editor.apply(without(editor, "landmarks"))
@@ -100,15 +108,17 @@ class FarmPanel(Page):
         top = _row(adding.layout, adding.columns, self._by_hand)
         for widget in (
             top,
+            self._farms,
+            self._viewpoints,
             self.summary,
             self.plan,
             self._chosen,
             self._turbine,
-            _row(save_montage, self.table),
+            _row(save_montage, self.table, terrain.map),
         ):
             self.column.addWidget(widget)
         extras = (
-            (_row(align, self.clear_landmarks), self.origins),
+            (_row(terrain.align, align, self.clear_landmarks), self.origins),
             (),
             (_row(*brushes, self.clear_paint), brush),
         )
@@ -123,14 +133,24 @@ class FarmPanel(Page):
             rows.refresh(in_effect, everything)
         for one in self._with_farm:
             one.setEnabled(bool(survey))
-        self._by_hand.setEnabled(not farm)
-        self._columns.setEnabled(bool(farm and farm.file))
+        for one in (self._terrain.align, self._terrain.map):
+            one.setEnabled(bool(survey and survey.horizon))
+        farms = self._editor.scene.farms
+        self._by_hand.setEnabled(all(one.file for one in farms))
+        self._columns.setEnabled(any(one.file for one in farms))
+        self._farms.refresh()
+        self._viewpoints.refresh()
         failure = state.assets.failures.get(farm.id) if state and farm else None
+        if (seen_from := self._terrain.seen_from) is not self.plan.seen_from:
+            self.plan.seen_from = seen_from
+            self.plan.update()
         self.summary.setText(_summary(survey) if survey else str(failure or HINT))
         self.origins.setText(self._origins(state) if state and survey else "")
         heading_deg = round(space.angles_deg(state.camera.rotation)[0], 1) if state else 0
         fov_deg = in_effect.get("camera.fov_deg", 0)
-        self.plan.show_survey(survey, heading_deg, fov_deg, layout=farm and (farm.file, farm.crs))
+        self.plan.show_survey(
+            survey, heading_deg, fov_deg, layout=[(one.file, one.crs) for one in farms]
+        )
         self._show_turbine()
 
     def _origins(self, state: FrameState) -> str:
@@ -138,9 +158,13 @@ class FarmPanel(Page):
         return "\n".join(filter(None, [self._landmarks.error(state), *facts]))
 
     def _show_turbine(self) -> None:
-        state, farm = self._view.state, self._editor.scene.farm
-        survey = state.survey if state else None
-        found = np.flatnonzero(survey.turbines.rows == self.plan.row if survey else [])
+        survey, farm = self._view.state and self._view.state.survey, self._farm_of(self.plan.row)
+        is_chosen = (
+            (survey.turbines.rows == self.plan.row) & (survey.farm_of == self.plan.farm)
+            if survey
+            else []
+        )
+        found = np.flatnonzero(is_chosen)
         for widget in (self._turbine, self._chosen):
             widget.setVisible(bool(len(found) and farm))
         if survey and farm and len(found):
@@ -156,12 +180,21 @@ class FarmPanel(Page):
             for (key, editor), value_m in zip(self.sizes.items(), now_m, strict=True):
                 editor.show_value(getattr(own, key), float(np.nan_to_num(value_m)))
 
+    def _farm_of(self, row: int | None) -> Farm | None:
+        """That of the chosen turbine. A new one goes to the farm with no file, or the last."""
+        farms, survey = self._editor.scene.farms, self._view.state and self._view.state.survey
+        if row and survey and self.plan.farm < len(survey.farms):
+            return next(
+                (farm for farm in farms if farm.id == survey.farms[self.plan.farm].id), None
+            )
+        return next((farm for farm in farms if not farm.file), farms[-1] if farms else None)
+
     def _edit_size(self, key: str, value: float | None) -> None:
         self._edit_site(self.plan.row, f"turbine {self.plan.row} {key}", **{key: value})
 
     def _edit_site(self, row: int | None, gesture: object, **changes: Any) -> None:
         with self._editor.reporting():
-            if farm := self._editor.scene.farm:
+            if farm := self._farm_of(row):
                 site = farm.site(row) if row else Site()
                 self._editor.edit_object(
                     farm.id, farm.with_site(row, site.edited(**changes)), gesture

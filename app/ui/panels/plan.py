@@ -4,20 +4,28 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from app.core.images import size_of
 from app.ui.icons import RED
 from app.windfarm import earth
 from app.windfarm.survey import Survey
+from app.windfarm.visibility_map import UNKNOWN, VisibilityMap
 
 REACH_PX = 9
 MAX_LABELLED = 80
+MAP_CELL_PX = 2
+# Nothing shows; tips do; hubs do too; there is no terrain.
+MAP_COLOURS = np.array(
+    [(0, 0, 0, 0), (255, 215, 60, 130), (245, 120, 40, 130), (128, 128, 128, 60)], np.uint8
+)
+MAP_KEY = "Yellow sees tips, orange hubs too"
 WEDGE = QColor(70, 140, 255, 60)
 
 
 class Plan(QWidget):
-    """A turbine is named by its row."""
+    """A turbine is named by its `farm`, an index into the survey's, and its `row` there."""
 
     moved = Signal(int, object, object)  # with its new place, and the gesture
     placed = Signal(object)
@@ -29,7 +37,9 @@ class Plan(QWidget):
         self.setAccessibleName("Plan")
         self.setToolTip("Double-click to place a turbine, and drag to move one. The wheel zooms.")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.farm = 0
         self.row: int | None = None
+        self.seen_from: VisibilityMap | None = None
         self._survey: Survey | None = None
         self._look_deg = (0.0, 0.0)
         self._middle_m, self._span_m = np.zeros(2), 6000.0
@@ -62,6 +72,8 @@ class Plan(QWidget):
             if not (survey := self._survey):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No farm yet")
                 return
+            if self.seen_from:
+                self._paint_map(painter, survey, self.seen_from)
             eye, (heading_deg, fov_deg) = QPointF(*self.pixels(np.zeros(2))), self._look_deg
             far = min(2 * (abs(eye.x()) + abs(eye.y()) + self.width()), 30_000)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -75,12 +87,29 @@ class Plan(QWidget):
             self._paint_turbines(painter, survey)
             self._paint_scale(painter)
 
+    def _paint_map(self, painter: QPainter, survey: Survey, seen_from: VisibilityMap) -> None:
+        size = np.array([self.width(), self.height()])
+        cells = np.dstack(np.meshgrid(*(np.arange(0, side, MAP_CELL_PX) for side in size)))
+        from_middle_px = (cells + MAP_CELL_PX / 2 - size / 2) * (1, -1)
+        east_m, north_m = (from_middle_px * self._span_m / size.min() + self._middle_m).transpose(
+            2, 0, 1
+        )
+        places = earth.places_at(
+            survey.place, np.degrees(np.arctan2(east_m, north_m)), np.hypot(east_m, north_m)
+        )
+        tips, hubs = seen_from.at(*places)
+        pixels = MAP_COLOURS[np.where(tips == UNKNOWN, 3, (tips > 0).astype(int) + (hubs > 0))]
+        image = QImage(pixels.data, *size_of(pixels), QImage.Format.Format_RGBA8888)
+        painter.drawImage(QRectF(0, 0, *(MAP_CELL_PX * np.array(tips.shape[::-1])).tolist()), image)
+        painter.setPen(self.palette().text().color())
+        painter.drawText(self.rect().adjusted(0, 4, -6, 0), Qt.AlignmentFlag.AlignRight, MAP_KEY)
+
     def _paint_turbines(self, painter: QPainter, survey: Survey) -> None:
         points = self.pixels(survey.bases_m[survey.drawn])
         seen = ((points > 0) & (points < (self.width(), self.height()))).all(axis=1)
         ink, labelled = self.palette().text().color(), np.empty((0, 2))
         for index, (x, y) in zip(survey.drawn[seen], points[seen].tolist(), strict=True):
-            chosen = survey.turbines.rows[index] == self.row
+            chosen = (survey.farm_of[index], survey.turbines.rows[index]) == (self.farm, self.row)
             painter.setPen(
                 QPen(QColor(RED) if chosen else ink, 8 if chosen else 5, c=Qt.PenCapStyle.RoundCap)
             )
@@ -124,6 +153,7 @@ class Plan(QWidget):
         )
         if away.min(initial=math.inf) < REACH_PX:
             index = survey.drawn[away.argmin()]
+            self.farm = int(survey.farm_of[index])
             self.row, grip_m = int(survey.turbines.rows[index]), grip_m - survey.bases_m[index, :2]
         self._held = grip_m, object()
         self.chosen.emit()

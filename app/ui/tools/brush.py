@@ -13,7 +13,7 @@ from app.compose.state import FrameState
 from app.core.errors import HinterError
 from app.core.marks import WHITE, Mark, line
 from app.editing.editor import Edit
-from app.editing.photo_alignment import own_alignment
+from app.editing.photo_alignment import own_alignment, with_alignment
 from app.scene.photo_alignment import Correction
 from app.scene.settings import setting
 from app.ui.tools.tool import Outcome, PointerEvent, Tool, ToolContext
@@ -25,6 +25,13 @@ BRUSH = setting(
     "Its radius on the screen. The wheel changes it too.",
     RADII_PX,
     "px",
+)
+DISTANCE = setting(
+    None,
+    "Painted distance",
+    "Painted land hides only what is farther. Auto is the skyline distance.",
+    (0.1, 200_000),
+    "m",
 )
 CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 25)])
 
@@ -38,9 +45,15 @@ class _Correcting(Tool):
             raise HinterError("Only a photo's sky mask can be corrected")
         self._before, self._gesture = own_alignment(self.editor), object()
 
+    def _correction(
+        self, sky: bool, event: PointerEvent, radius: float | None = None
+    ) -> Correction:
+        distance_m = None if sky else self.context.distance_m
+        return Correction(sky=sky, points=(event.place,), radius=radius, distance_m=distance_m)
+
     def _adding(self, correction: Correction) -> Edit:
         corrected = self._before.edited(corrections=(*self._before.corrections, correction))
-        return Edit(self.editor.scene.edited(outlook=corrected), gesture=self._gesture)
+        return Edit(with_alignment(self.editor, corrected), gesture=self._gesture)
 
 
 class _Brush(_Correcting):
@@ -55,7 +68,7 @@ class _Brush(_Correcting):
     def press(self, event: PointerEvent) -> Outcome:
         self._begin(event)
         radius = min(round(self.context.radius_px / event.packet.view.size[0], 5), 0.5)
-        self._stroke = Correction(sky=self.paints_sky, points=(event.place,), radius=radius)
+        self._stroke = self._correction(self.paints_sky, event, radius)
         return self._adding(self._stroke)
 
     def drag(self, event: PointerEvent) -> Outcome:
@@ -93,4 +106,4 @@ class ClickToFix(_Correcting):
     def press(self, event: PointerEvent) -> Outcome:
         self._begin(event)
         is_sky = confidence_at(event.packet, "sky", np.array([event.place]))[0] > 0.5
-        return self._adding(Correction(sky=not is_sky, points=(event.place,)))
+        return self._adding(self._correction(not is_sky, event))

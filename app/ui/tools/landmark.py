@@ -49,7 +49,7 @@ class LandmarkTool(Tool):
         return bool(source and source.still)
 
     def _landmarks(self, state: FrameState) -> tuple[Landmark, ...]:
-        if not state.scene.outlook.landmarks:
+        if not (state.scene.outlook.landmarks or state.scene.viewpoints):
             return ()
         holds = self._is_photo() or state.frame.image is self._clicked_in
         return own_alignment(self.editor).landmarks if holds else ()

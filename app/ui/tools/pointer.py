@@ -89,7 +89,7 @@ class Pointer(QObject):
         if not (self.shows_marks and (state := self._view.state)):
             return []
         packet, corner = self._view.widget_packet(), self._view.picture_rect().topLeft()
-        marks = guide_marks(packet, state, self.in_use.shows_horizon)
+        marks = guide_marks(packet, state, self.in_use.shows_horizon, self._view.shows_terrain)
         for tool in self._tools.values():
             if tool.marks_always or tool is self.in_use:
                 marks += tool.marks(packet, state)

@@ -24,6 +24,7 @@ class ToolContext:
     bridge: SessionBridge
     parent: QWidget  # for a dialog
     radius_px: float = 12.0  # of the tools that have a size
+    distance_m: float | None = None  # of the land that they paint
 
 
 class PointerEvent(NamedTuple):

@@ -1,6 +1,8 @@
 """Marks that show with any tool: the output's framing, the horizon, and an arrow to the farm."""
 
 import itertools
+import math
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +13,20 @@ from app.core.marks import AMBER, BLUE, WHITE, Mark, line
 from app.editing.gizmo import points_of
 from app.output import framing
 from app.windfarm import earth
+from app.windfarm.horizon import BEARINGS, Horizon
 
+RIDGE_STEP_PX, MAX_RIDGE_MARKS = 6, 4000
+_last_ridges: list[Any] = [None, []]
 ARROW = np.array([[(-44, 0), (0, 0)], [(-16, -14), (0, 0)], [(-16, 14), (0, 0)]]) @ (1, 1j)
 
 
-def guide_marks(packet: RenderPacket, state: FrameState, with_horizon: bool) -> list[Mark]:
+def guide_marks(
+    packet: RenderPacket, state: FrameState, with_horizon: bool, with_terrain: bool = False
+) -> list[Mark]:
     marks = _framing(packet, state)
     if not state.awaits_masks:
         marks += _horizon(packet, state) if with_horizon else []
+        marks += _ridges(packet, state) if with_horizon or with_terrain else []
         marks += arrow(packet, state)
     return marks
 
@@ -46,6 +54,27 @@ def _horizon(packet: RenderPacket, state: FrameState) -> list[Mark]:
     return [
         line(pixels[i], pixels[i : i + 2].mean(axis=0), 0.6, BLUE) for i in np.flatnonzero(inside)
     ]
+
+
+def _ridges(packet: RenderPacket, state: FrameState) -> list[Mark]:
+    horizon = state.survey.horizon if state.survey else None
+    if not horizon:
+        return []
+    aim = packet.camera.rotation.tobytes(), packet.projection.pixel_from_ray.tobytes(), packet.view
+    if _last_ridges[0] != (horizon, aim):  # a photo's are the same for frame after frame
+        _last_ridges[:] = (horizon, aim), _ridge_marks(packet, horizon)
+    return _last_ridges[1]
+
+
+def _ridge_marks(packet: RenderPacket, horizon: Horizon) -> list[Mark]:
+    lens, marks = packet.projection, []
+    every = max(round(RIDGE_STEP_PX / lens.focal_px * BEARINGS / math.tau), 1)
+    for points_m in horizon.ridges_m:
+        pixels = points_of(lens, _as_seen(packet, points_m[::every]))
+        inside = np.asarray(((pixels >= 0) & (pixels <= lens.size)).all(axis=1))
+        joins = inside[1:] & inside[:-1] & (np.abs(np.diff(pixels[:, 0])) < lens.size[0] / 2)
+        marks += [line(pixels[i], pixels[i + 1], 0.5, AMBER) for i in np.flatnonzero(joins)]
+    return marks[:MAX_RIDGE_MARKS]
 
 
 def arrow(packet: RenderPacket, state: FrameState) -> list[Mark]:

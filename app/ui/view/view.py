@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import (
@@ -9,6 +10,7 @@ from PySide6.QtCore import (
     QEvent,
     QObject,
     QPoint,
+    QPointF,
     QRectF,
     QSize,
     QSizeF,
@@ -47,7 +49,10 @@ class View(QWidget):
         self.newest: Update | None = None
         self._outdated = True
         self.tints_masks = False  # while they are being corrected
+        self.shows_terrain = False
         self.quality = LEVELS[0]
+        self.zoom = 1.0  # over the size that fits
+        self.middle = QPointF(0.5, 0.5)  # the place in the picture that is in the widget's middle
         self.marks: Callable[[], Sequence[Mark]] = tuple  # in pixels of the widget
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Picture")
@@ -65,12 +70,18 @@ class View(QWidget):
         return QSize(960, 540)
 
     def picture_rect(self) -> QRectF:
-        """Where the picture lies in the widget, with its shape kept."""
+        """Where the whole picture lies, with its shape kept. Zoomed, it is beyond the widget."""
         size = QSizeF(*self.state.frame.size) if self.state else QSizeF(self.size())
         size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
-        rect = QRectF(0, 0, size.width(), size.height())
-        rect.moveCenter(QRectF(self.rect()).center())
-        return rect
+        size *= self.zoom
+
+        def start(room: float, side: float, share: float) -> float:
+            if side <= room:
+                return (room - side) / 2
+            return min(max(room / 2 - share * side, room - side), 0)
+
+        left = start(self.width(), size.width(), self.middle.x())
+        return QRectF(QPointF(left, start(self.height(), size.height(), self.middle.y())), size)
 
     @property
     def state(self) -> FrameState | None:
@@ -81,6 +92,7 @@ class View(QWidget):
         self.newest = update
         self.redraw()
         if reshaped:
+            self.zoom = 1.0
             self.laid_out.emit()
 
     def redraw(self) -> None:
@@ -110,7 +122,7 @@ class View(QWidget):
         self._draw(renderer, packet.at_size(size))
         # The view uses this drawing too, unless scaling it down by more than half would alias.
         is_shown = self.newest and packet is self.newest.packet
-        self._outdated = not is_shown or size[0] > 2 * self._box()[2]
+        self._outdated = not is_shown or self.zoom > 1 or size[0] > 2 * self._box()[2]
         renderer.read_later(framing.box_in(size, shape), receiver)
 
     def finish_captures(self) -> None:
@@ -160,6 +172,8 @@ class View(QWidget):
         if not self.newest:
             return Layout(size, None)
         box, packet = self._box(), self.newest.packet
+        if self.zoom > 1:
+            box, packet = self._part_in_sight(packet)
         if self._outdated:
             self._outdated = False
             width, height = (max(round(side * self.quality.resolution), 1) for side in box[2:])
@@ -181,6 +195,25 @@ class View(QWidget):
         self._trace.append(Span("drawing", uploaded_s, time.perf_counter() - uploaded_s))
         if self.state and (age_s := self.state.analysis.layers.age_s) is not None:
             self._trace.append(Span(MASK_AGE, started_s, age_s))
+
+    def _part_in_sight(
+        self, packet: RenderPacket
+    ) -> tuple[tuple[int, int, int, int], RenderPacket]:
+        """Its box on the screen, and a packet for those whole pixels of the source."""
+        rect, size = self.picture_rect(), np.array(packet.camera.projection.size)
+        corner, per_px = np.array([rect.x(), rect.y()]), rect.width() / size[0]
+        low = np.maximum(np.floor(-corner / per_px), 0).astype(int)
+        high = np.minimum(np.ceil(((self.width(), self.height()) - corner) / per_px), size).astype(
+            int
+        )
+        scale = self.devicePixelRatioF()
+        (left, top), (right, bottom) = (
+            np.round((corner + np.array([low, high]) * per_px) * scale).astype(int).tolist()
+        )
+        start = size[0] - high[0] if packet.view.mirrored else low[0]
+        window = int(start), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
+        box = left, round(self.height() * scale) - bottom, right - left, bottom - top
+        return box, replace(packet, view=packet.view._replace(window=window))
 
     def _box(self) -> tuple[int, int, int, int]:
         scale, rect = self.devicePixelRatioF(), self.picture_rect()

@@ -1,0 +1,50 @@
+"""Aligns a picture to the terrain, by its skyline."""
+
+import numpy as np
+
+from app.compose.compose import compose
+from app.compose.skyline import skyline_places
+from app.compose.state import FrameState
+from app.core import space
+from app.core.errors import HinterError
+from app.windfarm import skyline_match
+from app.windfarm.horizon import LOWEST, Horizon
+from app.windfarm.skyline_match import Match
+
+SKYLINE_PIXELS = 640 * 480
+
+
+def match_of(state: FrameState, horizon: Horizon, file_fov_deg: float | None) -> Match:
+    """The lens is fitted, unless it is set: near the file's own, if it has one."""
+    places, (width, height) = skyline_places(compose(state), SKYLINE_PIXELS), state.frame.size
+    if len(places) < skyline_match.MIN_COLUMNS:
+        raise HinterError("Cannot align to the terrain: the picture shows too little skyline")
+    if not (horizon.far_skyline > LOWEST).any():
+        raise HinterError("Cannot align to the terrain: it has no ground beyond the viewpoint")
+    fovs_deg = skyline_match.UNKNOWN_FOVS_DEG
+    if given_deg := state.settings.camera.fov_deg:
+        fovs_deg = given_deg, given_deg
+    elif file_fov_deg:
+        low, high = skyline_match.NEAR_THE_FILES
+        fovs_deg = low * file_fov_deg, high * file_fov_deg
+    return skyline_match.matched((places - 0.5) * (2, -2 * height / width), horizon, fovs_deg)
+
+
+def changes_for(match: Match, state: FrameState) -> dict[str, float]:
+    """The settings are those of the first frame."""
+    first = space.rotation(*match[:3]) @ state.analysis.camera.rotation.T
+    heading_deg, pitch_deg, roll_deg = np.round(space.angles_deg(first), 2).tolist()
+    return {
+        "camera.heading_deg": round(heading_deg % 360, 2),
+        "camera.pitch_deg": pitch_deg,
+        "camera.roll_deg": roll_deg,
+        "camera.fov_deg": round(match.fov_deg, 2),
+    }
+
+
+def verdict(match: Match) -> str:
+    aim = f"bearing {match.heading_deg:.1f}°, pitch {match.pitch_deg:z.1f}°"
+    left = f"The skylines differ by {match.residual_deg:.2f}°"
+    if match.sure:
+        return f"The match is sure: {aim}. {left}."
+    return f"The match is doubtful: {aim}. {left}, and other bearings may fit as well."
