@@ -2,7 +2,7 @@
 #include "air.glsl"
 
 const vec3 PAINT = vec3(0.80, 0.81, 0.80);
-const float SUNLIT = 2.6;  // over the exposure: white paint in full sun is far brighter than blue sky
+const float SUNLIT = 3.5;  // over the exposure: white paint in full sun is far brighter than blue sky
 
 vec3 painted(vec3 normal, vec3 sky) {
     float daylight = clamp(luminance(sky) * 2.6, 0.0, 1.0);

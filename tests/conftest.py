@@ -34,6 +34,7 @@ OUR_THREADS = {
     "drawing",
     "mapping",
     "solve",
+    "terrain",
 }
 
 

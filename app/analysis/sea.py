@@ -9,7 +9,8 @@ from app.core.images import resized, size_of, size_within
 
 ROOM = (1280, 1280)
 BELOW_PX = (2, 7)  # of the mask: where water must lie, under the skyline
-MIN_SHARE, MIN_SPAN = 0.12, 0.3  # of the columns: that show the horizon; from the first to the last
+MIN_SHARE = 0.06  # of the columns, that show the horizon
+MIN_SPAN = 0.3  # of the width: a shorter stretch of it gives the pitch, but no roll
 REACH_PX, ON_LINE_PX = 3, 1.0  # of the mask, to look for the picture's edge; of the picture
 TRIALS = 200
 MAX_ROLL = 0.3
@@ -30,10 +31,12 @@ def up_by_sea(
         image, np.column_stack([columns + 0.5, rows + 1.0])[is_sea] * scale, scale[1]
     )
     on_line = _on_the_lowest_line(pixels)
-    width = image.shape[1]
-    if on_line.sum() < MIN_SHARE * sky.shape[1] or np.ptp(pixels[on_line, 0]) < MIN_SPAN * width:
+    if on_line.sum() < MIN_SHARE * sky.shape[1]:
         return None
     rays = frame.projection.resized(size_of(image)).rays(pixels[on_line])
+    if np.ptp(pixels[on_line, 0]) < MIN_SPAN * image.shape[1]:
+        pitch = -np.median((rays[:, 2] + np.radians(dip_deg)) / rays[:, 1])
+        return np.array([0, pitch, 1]) / np.hypot(pitch, 1)
     # Every ray to the horizon has the same part along up: the dip's.
     up = np.linalg.svd(rays, full_matrices=False)[2][2]
     up = up * np.sign(up[2]) - np.linalg.lstsq(

@@ -27,9 +27,10 @@ from app.ui.bridge import SessionBridge
 from app.ui.dialogs.layout import LayoutDialog
 from app.ui.view.overlay import Overlay
 from app.ui.view.view import View
-from app.windfarm import layout_file, terrain
+from app.windfarm import layout_file
 from app.windfarm.layout import AmbiguousError
 from app.windfarm.lookout import NoViewpointError
+from app.windfarm.terrain_tiles import is_terrain
 
 MODELS = (*READERS, *OTHER_MODELS)
 NETWORKS = (".onnx", ".tflite")
@@ -98,7 +99,7 @@ class Adding(QObject):
                 changes.setdefault("model.names", []).append(name)  # several run together
             elif suffix == ".toml":
                 changes["scene.name"] = name
-            elif suffix in terrain.SUFFIXES:
+            elif is_terrain(path):
                 changes["farm.terrain"] = name
             elif suffix in layout_file.SUFFIXES:
                 self.add_farm(path)

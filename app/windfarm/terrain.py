@@ -12,7 +12,6 @@ from app.windfarm import earth, systems
 from app.windfarm.layout import WGS84
 from app.windfarm.terrain_tiles import Tile, files_of, tile_of
 
-SUFFIXES = (".hgt", ".asc")  # a dropped .tif is likelier to be a photo
 MAX_WINDOW_CELLS = 4200  # a side. A wider window is read with coarser cells
 BLOCK_CELLS = 512  # a side: places so near each other are read together
 KNOTS = 4  # along a ray, through which a cubic gives its course over the cells

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -67,6 +67,15 @@ def files_of(path: Path) -> list[Path]:
     if not files:
         raise HinterError(f"{what}: the folder holds no .tif, .asc or .hgt file")
     return sorted(files)
+
+
+def is_terrain(path: Path) -> bool:
+    """A TIFF may be a photo: it counts if it has one band, and says where it lies."""
+    if KINDS.get(path.suffix.lower()) != KINDS[".tif"]:
+        return path.suffix.lower() in KINDS
+    with suppress(HinterError), _opened(path) as grid:
+        return grid.count <= 2 and not grid.transform.is_identity
+    return False
 
 
 def tile_of(path: Path, crs: str) -> Tile:

@@ -34,7 +34,7 @@ def test_two_landmarks_give_the_heading_and_the_lens_in_one_step_of_undo(editor,
     camera = editor.settings.camera
     assert (camera.heading_deg, camera.fov_deg) == pytest.approx((12, 50), abs=0.1)
     aligned = state(camera.heading_deg, camera_fov_deg=camera.fov_deg)
-    assert "2 landmarks: 0.0" in remaining_error(aligned, landmarks)
+    assert "Nothing is checked yet" in remaining_error(aligned, landmarks)
     assert editor.scene.outlook.landmarks == landmarks
     assert not without(editor, "landmarks").scene.outlook.landmarks
     editor.step(back=True)

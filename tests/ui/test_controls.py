@@ -40,6 +40,7 @@ def test_each_editor_changes_its_setting_and_resets(start):
         "camera.viewpoint": "54, 9",
         "light.time": "2026-06-21 18:30",
         "occlusion.skyline_by_bearing": "1-2:900",
+        "farm.terrain_crs": "EPSG:27700",
     }
     assert list(panel.editors) == list(DECLARED)
     for key, editor in panel.editors.items():

@@ -75,7 +75,7 @@ def test_a_landmark_sets_the_heading(farm):
     tool.dialog.place.setText("{},{}".format(*earth.reached(HERE, 12, 800)))
     tool.dialog.accept()
     assert farm.editor.settings.camera.heading_deg == pytest.approx(12, abs=0.1)
-    farm.until(lambda: "Remaining error: 0.00°" in farm.window.farm.origins.text())
+    farm.until(lambda: "One landmark always fits" in farm.window.farm.origins.text())
 
 
 def test_corrections_are_undone_saved_and_in_the_montage(
