@@ -16,7 +16,7 @@ from app.cli.console import progress
 from app.compose.compose import compose
 from app.core import process
 from app.core.images import resized
-from app.loaders.lettering import lettered
+from app.loaders.titles import lettered
 from app.output.export import Export
 from app.output.image import write_image
 from app.render.renderer import offscreen_renderer
@@ -36,8 +36,7 @@ def compared() -> Iterator[tuple[np.ndarray, float]]:
     """A model that needs 20 frames, in the quickest part of the pan."""
     settings = Settings().changed({"scene.name": "wind-farm", "view.compare": True})
     labels = [
-        lettered(text, 15, (255, 255, 255), bold=True)
-        for text in ("The model's late mask", "Hinter")
+        lettered(text, 15, (255, 255, 255), 700) for text in ("The model's late mask", "Hinter")
     ]
     with offline_pipeline(settings, LAG) as pipeline, offscreen_renderer() as renderer:
         played = states(pipeline, itertools.islice(Demo().frames(), 190))

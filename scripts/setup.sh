@@ -4,13 +4,13 @@ root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 venv=$root/.venv
 
 # OpenGL with Mesa's software renderer, what Qt needs on X11 and Wayland, the microphone,
-# and fonts and shaping for text in any script.
+# and fonts for text in any script.
 runtime_packages=(
   libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0 libglib2.0-0 libdbus-1-3
   libfontconfig1 fonts-dejavu-core libx11-xcb1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4
   libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
   libwayland-cursor0 libwayland-egl1 libportaudio2 libasound2-plugins
-  fonts-noto-core fonts-wqy-microhei libfribidi0
+  fonts-noto-core fonts-wqy-microhei fonts-noto-color-emoji
 )
 
 say() { echo "hinter setup: $*" >&2; }

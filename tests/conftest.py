@@ -45,6 +45,11 @@ def own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def one_application(qapp):
+    """Text would otherwise start one without widgets, in which no later test could open a window."""
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """No test touches the user's settings, or leaves one of Hinter's threads behind."""

@@ -45,6 +45,9 @@ def _changes(
     terrain_crs: Annotated[
         str | None, Option(metavar="EPSG:N", help="The system of terrain that declares none.")
     ] = None,
+    background: Annotated[
+        str | None, Option(metavar="blur|#RRGGBB|FILE", help="For all that is not a person.")
+    ] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting. May repeat.")
     ] = None,
@@ -63,6 +66,7 @@ def _changes(
         "camera.heading_deg": heading,
         "camera.pitch_deg": pitch,
         "camera.viewpoint": viewpoint,
+        "scene.background": background,
         "farm.terrain": terrain,
         "farm.terrain_crs": terrain_crs,
     }

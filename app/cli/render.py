@@ -1,5 +1,6 @@
 """`hinter render`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,8 @@ from typer import Option
 from app.cli.additions import Additions
 from app.cli.console import progress
 from app.cli.options import Changes, Frames, SourceName, output
+from app.core.errors import HinterError
+from app.core.images import check_size
 from app.runtime.export import Job, Sheet, run
 from app.scene.settings import Settings
 
@@ -27,6 +30,13 @@ def render(
     table: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Also write a farm's visibility table.")
     ] = None,
+    from_s: Annotated[float, Option("--from", min=0, metavar="S", help="The first time.")] = 0.0,
+    to_s: Annotated[
+        float | None, Option("--to", min=0, metavar="S", help="Stop before it.")
+    ] = None,
+    size: Annotated[
+        str | None, Option(metavar="WxH", help="Another shape is a crop that follows a person.")
+    ] = None,
 ) -> None:
     """Draw without a window, each frame with its own mask."""
     sheet: Sheet | None = view if view in ("pair", "wireline") else None  # type: ignore[assignment]
@@ -43,5 +53,16 @@ def render(
         sheet,
         caption,
         table,
+        from_s,
+        to_s,
+        _size_of(size) if size is not None else None,
     )
     run(job, progress)
+
+
+def _size_of(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*0*([1-9]\d{0,8})\s*[x×]\s*0*([1-9]\d{0,8})\s*", text.lower())
+    if not found:
+        raise HinterError(f"Bad --size {text}: it must be WxH, as in 1080x1920")
+    check_size(size := (int(found[1]), int(found[2])), "Bad --size")
+    return size

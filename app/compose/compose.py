@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
 
 from app.analysis.layers.mask import Mask
 from app.compose.draw_items import draw_items
@@ -9,6 +12,7 @@ from app.compose.land import land_factors
 from app.compose.lighting import lighting_of
 from app.compose.packet import (
     UNSURE,
+    Background,
     Comparison,
     OccludingLayer,
     Occlusion,
@@ -17,20 +21,30 @@ from app.compose.packet import (
     Style,
 )
 from app.compose.state import FrameState
+from app.core.camera import Window
+from app.loaders.background import BACKGROUND
+from app.scene.background import BLUR, fill_of
+
+NEARBY = 0.012  # of the frame: how far around a person's edge the real background is read
 
 
-def compose(state: FrameState) -> RenderPacket:
-    """The whole frame, at its own size."""
+def compose(
+    state: FrameState, crop: Window | None = None, size: tuple[int, int] | None = None
+) -> RenderPacket:
+    """By default the whole frame, at its own size."""
     frame, occlusion = state.frame, _occlusion(state)
+    window = crop or (0, 0, *frame.size)
     return RenderPacket(
         frame.image,
         frame.time_s,
         state.camera,
-        OutputView((0, 0, *frame.size), frame.size, state.mirrored),
-        draw_items(state),
+        OutputView(window, size or frame.size, state.mirrored),
+        draw_items(state, window),
         occlusion,
         lighting_of(state),
         _style(state, occlusion),
+        _background(state),
+        crop,
     )
 
 
@@ -57,6 +71,8 @@ def _occlusion(state: FrameState) -> Occlusion:
     if depth := state.analysis.depth:
         unit_m = depth.unit_m * state.layer_distance_m("depth")
         layers["depth"] = OccludingLayer(depth.background, unit_m, depth.body_distances)
+    if fill_of(state.settings.scene.background) not in (None, BLUR):  # the rest is gone
+        layers = {name: one for name, one in layers.items() if name == "person"}
     return Occlusion(
         layers,
         found.guide,
@@ -68,6 +84,21 @@ def _occlusion(state: FrameState) -> Occlusion:
         UNSURE if not depth or depth.uncertainty is None else depth.uncertainty,
         survey.horizon if (survey := state.survey) else None,
     )
+
+
+def _background(state: FrameState) -> Background | None:
+    """A file that is not loaded yet leaves it blurred, so the room never shows by accident."""
+    fill, blur = fill_of(state.settings.scene.background), state.settings.scene.blur / 100
+    if isinstance(fill, tuple):
+        return Background(_swatch(fill), NEARBY)
+    if fill and (loaded := state.assets.ready.get(BACKGROUND)):
+        return Background(loaded.texture.pixels, NEARBY)
+    return Background(None, blur) if fill else None
+
+
+@lru_cache(maxsize=1)
+def _swatch(colour: tuple[int, ...]) -> np.ndarray:
+    return np.array([[(*colour, 255)]], np.uint8)
 
 
 def _unaided(occlusion: Occlusion, raw: Mapping[str, Mask]) -> Occlusion:

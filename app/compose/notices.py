@@ -11,6 +11,9 @@ from app.compose.probing import probe
 from app.compose.state import FrameState
 from app.core import space
 from app.core.layers import LAYERS, Hides
+from app.loaders.background import BACKGROUND
+from app.scene.background import fill_of
+from app.scene.scene_object import Placed
 
 MIN_SHARE = 0.002
 PROBED_ITEMS = 30  # the nearest
@@ -31,6 +34,10 @@ def scene_notice(
 ) -> Notice | None:
     if notice := _of_layers(state, layers_given):
         return notice
+    if failure := state.assets.failures.get(BACKGROUND):
+        return Notice(str(failure))
+    if fill_of(state.settings.scene.background) and "person" not in layers_given:
+        return Notice("The background needs a person layer, which the model does not give")
     if state.survey and state.survey.out_of_range:
         return Notice(state.survey.out_of_range)
     if state.assets.pending:
@@ -86,10 +93,20 @@ def _of_anchors(state: FrameState) -> Notice | None:
 def _of_items(state: FrameState, packet: RenderPacket) -> Notice | None:
     showing = np.concatenate([_probe(packet, item) for item in packet.items[-PROBED_ITEMS:]])
     if len(showing):
-        return None if showing.any() else Notice("Every object is hidden", ghost_helps=True)
+        is_coming = any(
+            item.obj.presence(packet.time_s, state.cues).share < 1 for item in packet.items
+        )
+        return (
+            None
+            if showing.any() or is_coming
+            else Notice("Every object is hidden", ghost_helps=True)
+        )
     if state.survey and len(state.survey.drawn):
         return Notice(f"The farm is out of view, at a bearing of {state.survey.middle_deg:.0f}°")
-    if all(getattr(item.obj, "fly_by", None) for item in packet.items):  # they come back
+    placed = [item.obj for item in packet.items if isinstance(item.obj, Placed)]
+    if placed and all(
+        obj.fly_by or obj.is_timed or obj.exit == "slide" for obj in placed
+    ):  # on their way
         return None
     advice = ": drag the picture to turn" if "world" in state.scene.anchors else ""
     return Notice(f"Every object is out of view{advice}")

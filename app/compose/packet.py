@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from app.analysis.depth.fusion import UNCERTAINTIES
 from app.analysis.layers.mask import Mask
@@ -55,6 +56,14 @@ class DrawItem:
     def corners_m(self, grown: float = 1.0) -> np.ndarray:
         return space.moved(self.obj.corners_m(self.asset, grown), self.camera_from_object)
 
+    def adjusted(self, scale: float = 1.0, offset_m: ArrayLike = (0, 0, 0)) -> "DrawItem":
+        """Scaled about its origin, and moved along the camera's axes."""
+        pose = self.camera_from_object
+        pose = space.pose(pose[:3, :3] * scale, pose[:3, 3] + offset_m)
+        return replace(
+            self, camera_from_object=pose, distance_m=self.obj.distance_m(pose, self.asset)
+        )
+
 
 class OccludingLayer(NamedTuple):
     """For depth, the distance is that of its unit, and the factors are for bodies alone."""
@@ -90,6 +99,11 @@ class Lighting:
     aviation_lights: bool = False
 
 
+class Background(NamedTuple):
+    fill: np.ndarray | None  # RGBA that covers the output. With None, the real one is blurred
+    blur: float  # its deviation, as a share of the frame's mean side
+
+
 class Comparison(NamedTuple):
     """Left of the divider, the masks are the model's own, as they came."""
 
@@ -118,6 +132,12 @@ class RenderPacket:
     occlusion: Occlusion = field(default_factory=Occlusion)
     lighting: Lighting = field(default_factory=Lighting)
     style: Style = field(default_factory=Style)
+    background: Background | None = None
+    crop: Window | None = None  # of the output, of which the view may be only a tile
+
+    @property
+    def output_window(self) -> Window:
+        return self.crop or (0, 0, *self.camera.projection.size)
 
     @cached_property
     def projection(self) -> Projection:

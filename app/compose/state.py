@@ -14,6 +14,7 @@ from app.core.frame import Frame
 from app.core.layers import LAYERS
 from app.scene.scene import Scene
 from app.scene.settings import Settings
+from app.scene.timing import Span
 from app.windfarm.survey import Survey, joined
 from app.windfarm.viewpoint import Viewpoint
 
@@ -62,6 +63,7 @@ class FrameState:
     assets: Assets = field(default_factory=Assets)
     mirrored: bool = False
     awaits_masks: bool = False  # so nothing is drawn: where nothing is known, all is hidden
+    cues: Mapping[str, Span] = field(default_factory=dict)  # what the presenter's keys have set
 
     @property
     def frame(self) -> Frame:

@@ -14,7 +14,7 @@ from app.core import space
 
 NEAR_M = 0.01
 OUTSIDE_PX = -1e6  # where what is behind the camera lands
-Window = tuple[int, int, int, int]  # left, top, width and height, in pixels
+Window = tuple[float, float, float, float]  # left, top, width and height, in pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Projection:
     """
 
     pixel_from_ray: np.ndarray
-    size: tuple[int, int]
+    size: tuple[int, int]  # a crop's may have fractions
     spherical: bool = False
 
     def straightened(self, points: np.ndarray) -> np.ndarray:
@@ -97,7 +97,7 @@ class Projection:
 
     def cropped(self, window: Window) -> "Projection":
         shift = np.array([[1, 0, -window[0]], [0, 1, -window[1]], [0, 0, 1]])
-        return Projection(shift @ self.pixel_from_ray, window[2:], self.spherical)
+        return Projection(shift @ self.pixel_from_ray, window[2:], self.spherical)  # type: ignore[arg-type]
 
     def mirrored(self) -> "Projection":
         """For the flipped picture, and points whose x is flipped too."""

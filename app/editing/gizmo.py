@@ -114,7 +114,8 @@ class Grip:
     """An object as it was when it was taken hold of. Each method gives a changed copy."""
 
     def __init__(self, obj: Placed, anchor: Anchor, time_s: float, mirrored: bool) -> None:
-        self.obj, self._mirrored = obj, mirrored
+        obj = obj.at(time_s)
+        self.obj, self._time_s, self._mirrored = obj, time_s, mirrored
         self._anchor = anchor.camera_from_anchor
         self._now_m = (self._anchor @ obj.anchor_from_object(time_s))[:3, 3]
         self._home_m = space.moved(np.array([obj.position_m], float), self._anchor)[0]
@@ -164,7 +165,9 @@ class Grip:
         return self._shifted(along * np.clip(distance_m, NEAREST_M, FARTHEST_M) - self._home_m)
 
     def scaled(self, factor: float) -> Placed:
-        return self.obj.edited(scale=float(f"{np.clip(self.obj.scale * factor, 1e-6, 1e6):.4g}"))
+        return self.obj.posed(
+            self._time_s, scale=float(f"{np.clip(self.obj.scale * factor, 1e-6, 1e6):.4g}")
+        )
 
     def turned(self, right_deg: float, down_deg: float = 0, clockwise_deg: float = 0) -> Placed:
         """As the viewer sees it: its near side goes right or down, or it turns in the picture."""
@@ -183,4 +186,6 @@ class Grip:
         return self._edited(position_m=position_m.clip(-1e9, 1e9).round(4))
 
     def _edited(self, **arrays: Any) -> Placed:
-        return self.obj.edited(**{name: tuple((a + 0.0).tolist()) for name, a in arrays.items()})
+        return self.obj.posed(
+            self._time_s, **{name: tuple((a + 0.0).tolist()) for name, a in arrays.items()}
+        )

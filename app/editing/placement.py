@@ -134,6 +134,7 @@ def placed_in_view(
         orbit=spot.orbit,
         bob=None,
         fly_by=None,
+        keys=(),
         spin=obj.spin or (Spin() if spot.orbit and style.spins else None),
     )
     if size_m:

@@ -80,6 +80,10 @@ def moved_to(
         turned_deg = space.angles_deg(new_from_old)[0]
     heading_deg, *tilt_deg = obj.rotation_deg
     return obj.edited(
+        keys=[
+            key.edited(rotation_deg=(key.rotation_deg[0] + turned_deg, *key.rotation_deg[1:]))
+            for key in obj.keys
+        ],
         foot=foot_at(state, place),
         position_m=(0, 0, obj.position_m[2]),
         rotation_deg=(round(math.remainder(heading_deg + turned_deg, 360), 2), *tilt_deg),

@@ -1,4 +1,4 @@
-"""What a card shows: a still picture, text, or the frame of a looping video."""
+"""What a card shows: a still picture, or the frame of a looping video."""
 
 import math
 from collections.abc import Iterator
@@ -12,23 +12,24 @@ import numpy as np
 from app.core.errors import HinterError
 from app.core.images import resized, size_of, size_within
 from app.loaders.asset import LoadJob, asset_at, load_job
-from app.loaders.lettering import lettered
 from app.loaders.mesh import CLAMP, Texture
-from app.loaders.pictures import multiplied, read_picture
+from app.loaders.pictures import read_picture
 from app.scene.objects import card
 from app.scene.settings import Settings
 from app.sources.source import Picture
 from app.sources.tags import Tags
 from app.sources.video import Video
 
-TEXT_PX, TEXT_SIDE_PX = 256, 3600
-VIDEO_ROOM = (960, 960)  # it has no mipmaps, which would cost too much at each frame
+VIDEO_SIDE_PX = 960  # it has no mipmaps, which would cost too much at each frame
 SEEK_BEYOND_S = 2.0
 
 
 class CardImage(NamedTuple):
     texture: Texture  # with alpha multiplied in
     size: tuple[float, float]  # as multiples of the card's `size_m`
+
+    def face(self, unit_px: float, is_foreshortened: bool) -> Texture:
+        return self.texture
 
 
 def card_image_of(pixels: np.ndarray, mipmaps: bool = True) -> CardImage:
@@ -39,23 +40,13 @@ def card_image_of(pixels: np.ndarray, mipmaps: bool = True) -> CardImage:
     )
 
 
-def text_image(text: card.Text) -> CardImage:
-    lines = text.text.splitlines() or [""]
-    ems = max(1.0, *map(len, lines), 1.4 * len(lines))
-    size_px = int(np.clip(TEXT_SIDE_PX / ems, 4, TEXT_PX))
-    page = lettered(text.text, size_px, text.colour, bold=True, font=text.font, centred=True)
-    size = page.width / size_px, page.height / size_px
-    page.thumbnail((TEXT_SIDE_PX, TEXT_SIDE_PX))
-    return CardImage(Texture(multiplied(np.asarray(page)), (CLAMP, CLAMP)), size)
-
-
 class LoopingVideo:
     """One thread at a time may use it. The same time always gives the same frame."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, side_px: int = VIDEO_SIDE_PX) -> None:
         if path.exists() and not path.is_file():
             raise HinterError(f"Cannot read {path}: it is a folder or a device")
-        self._video = Video(path)
+        self._video, self._side_px = Video(path), side_px
         self._length_s = self._video.duration_s or math.inf
         self._now: Picture
         self._next: Picture | None
@@ -75,8 +66,8 @@ class LoopingVideo:
             self._length_s = self._now.time_s + 1 / self._video.rate_hz
         if not self._image:
             image = self._now.image
-            if max(image.shape) > VIDEO_ROOM[0]:
-                image = resized(image, size_within(size_of(image), VIDEO_ROOM))
+            if max(image.shape) > self._side_px:
+                image = resized(image, size_within(size_of(image), (self._side_px,) * 2))
             self._image = card_image_of(cv2.cvtColor(image, cv2.COLOR_RGB2RGBA), mipmaps=False)
         return self._image
 
@@ -102,11 +93,6 @@ def _(obj: card.Video, settings: Settings, tags: Tags) -> LoadJob:
     return LoadJob((card.Video, obj.id, obj.file), partial(LoopingVideo, obj.file))
 
 
-@load_job.register
-def _(obj: card.Text, settings: Settings, tags: Tags) -> LoadJob:
-    return LoadJob((card.Text, obj.text, obj.colour, obj.font), partial(text_image, obj))
-
-
 @asset_at.register
-def _(loaded: LoopingVideo, obj: card.Video, time_s: float) -> CardImage:
+def _(loaded: LoopingVideo, obj: object, time_s: float) -> CardImage:
     return loaded.at(time_s)

@@ -42,7 +42,7 @@ def _as_map(image: Image.Image, side_px: int) -> np.ndarray:
     return np.asarray(image)
 
 
-def read_picture(path: Path) -> np.ndarray:
+def read_picture(path: Path, side_px: int = MAX_SIDE_PX) -> np.ndarray:
     what = f"Cannot read the picture {path}"
     data = io.BytesIO(read_bytes(path, MAX_BYTES, what))
     data.name = path.name
@@ -56,7 +56,7 @@ def read_picture(path: Path) -> np.ndarray:
         image = in_srgb(upright).convert("RGBA")
         if upright.has_transparency_data:
             image.putalpha(upright.convert("RGBA").getchannel("A"))
-        image.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
+        image.thumbnail((side_px, side_px))
     if not image.getbbox():
         raise HinterError(f"{what}: it is wholly transparent")
     return multiplied(np.asarray(image))

@@ -12,13 +12,14 @@ from app.core.files import make_folder, replacing
 from app.output import image, video
 from app.output.gif import write_gif
 from app.output.sound import Track
+from app.scene.settings import Quality
 
 GIF = ".gif"
 
 
 class Export:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, quality: Quality = "high") -> None:
+        self._path, self._quality = path, quality
         suffix = path.suffix.lower()
         self.is_image, self.holds_sound = suffix in image.SUFFIXES, suffix in video.CONTAINERS
         self.is_video = self.holds_sound or suffix == GIF
@@ -40,7 +41,11 @@ class Export:
         if self.holds_sound:
             with (
                 replacing(self._path) as partial,
-                closing(video.VideoWriter(self._path, rate_hz, sound, by_way_of=partial)) as writer,
+                closing(
+                    video.VideoWriter(
+                        self._path, rate_hz, sound, by_way_of=partial, quality=self._quality
+                    )
+                ) as writer,
             ):
                 for pixels, time_s in pictures:
                     writer.write(pixels, time_s, time_s)

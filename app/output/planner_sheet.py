@@ -5,7 +5,6 @@ Qt writes it, so that its text stays text. It needs no display.
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QGuiApplication,
     QImage,
     QPageLayout,
     QPageSize,
@@ -28,6 +26,7 @@ from app.core.camera import Projection
 from app.core.errors import HinterError
 from app.core.files import replacing
 from app.core.images import resized, size_of, size_within
+from app.loaders.lettering import start_fonts
 from app.output import wireline
 from app.windfarm.survey import Survey
 
@@ -51,14 +50,9 @@ class Viewpoint(NamedTuple):
     remarks: str
 
 
-@cache
-def _application() -> object:
-    return QGuiApplication.instance() or QGuiApplication(["hinter", "-platform", "offscreen"])
-
-
 def write_sheets(path: Path, viewpoints: Iterable[Viewpoint]) -> None:
     """Three pages for each."""
-    _application()
+    start_fonts()
     with replacing(path) as partial:
         writer = QPdfWriter(str(partial))
         writer.setResolution(DPI)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from app.loaders.lettering import lettered
+from app.loaders.titles import lettered
 
 INK, FAINT_INK = (20, 20, 24), (84, 84, 92)
 COLUMNS_PER_EM = 1.85

@@ -13,10 +13,18 @@ from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoRef
 from app.core.errors import blaming
 from app.core.images import letterboxed, size_of
 from app.output.sound import RATE_HZ, Track
+from app.scene.settings import Quality
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
 WITH_ALPHA = (".mov",)
 TICKS = 90_000
+# For x264 and for VP9.
+RATE_FACTORS = {
+    "low": ("28", "40"),
+    "medium": ("22", "32"),
+    "high": ("17", "24"),
+    "best": ("12", "15"),
+}
 BT709 = 1  # primaries, transfer and matrix alike, as ITU-T H.273 numbers them
 # A fragmented file plays up to its last fragment, whatever happens to the process. Its header
 # waits for the first fragment, so that it can say how much of the sound is the codec's run-up.
@@ -43,7 +51,9 @@ class VideoWriter:
         sound: Track | None = None,
         live: bool = False,
         by_way_of: Path | None = None,
+        quality: Quality = "high",
     ) -> None:
+        self._rate_factors = RATE_FACTORS[quality]
         self._path, self._live, self._sound = path, live, sound
         self._rate = Fraction(rate_hz).limit_denominator(1001)
         self._kind = CONTAINERS[path.suffix.lower()]
@@ -93,14 +103,19 @@ class VideoWriter:
             width, height = width + width % 2, height + height % 2
             log.info("%s is %d×%d, since players need even sides", self._path.name, width, height)
         codec, layout = "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p"
-        options = {"preset": "veryfast", "crf": "17"}
+        options = {"preset": "veryfast", "crf": self._rate_factors[0]}
         if self._live:
             options = {"preset": "ultrafast", "crf": "19", "tune": "zerolatency", "threads": "1"}
         elif with_alpha:
             codec, layout, options = "prores_ks", "yuva444p10le", {"profile": "4444"}
         elif self._kind == "webm":
             codec, layout = "libvpx-vp9", "yuv420p"
-            options = {"crf": "24", "b": "0", "cpu-used": "6", "deadline": "realtime"}
+            options = {
+                "crf": self._rate_factors[1],
+                "b": "0",
+                "cpu-used": "6",
+                "deadline": "realtime",
+            }
         stream = self._container.add_stream(codec, self._rate, options)
         assert isinstance(stream, av.VideoStream)
         context = stream.codec_context

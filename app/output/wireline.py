@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from app.loaders.lettering import lettered
+from app.loaders.titles import lettered
 
 PAPER, LAND, SKYLINE, RIDGE = (255, 255, 255), (226, 234, 222), (70, 128, 70), (130, 165, 130)
 HORIZON, LEADER = (110, 140, 190), (205, 205, 210)

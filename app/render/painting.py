@@ -118,6 +118,6 @@ class Painters:
         return self._context.read(self._small.framebuffer, area)[..., 3] / np.float32(255)
 
 
-def _batch(job: Job) -> tuple[type[Painter], object, tuple[str, ...], bool]:
+def _batch(job: Job) -> tuple[type[Painter], object, tuple[str, ...], bool, float]:
     kind, item = job
-    return kind, item.obj.anchor_key, item.obj.hidden_by, item.solid_rank is None
+    return kind, item.obj.anchor_key, item.obj.hidden_by, item.solid_rank is None, item.opacity

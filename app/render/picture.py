@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from app.compose.packet import OutputView
-from app.core.images import resized
+from app.core.images import resized, size_of
 from app.render.context import Context, release_all
 from app.render.program import Program
 from app.render.texture import GUIDE_UNIT, PICTURE_UNIT, Canvas, Slot
@@ -49,10 +49,29 @@ class Picture:
         release_all(self._picture, self._guide, self._pass)
 
     def _prepared(self, image: np.ndarray) -> np.ndarray:
-        (left, top, width, height), size = self._view.window, self._view.size
+        size = self._view.size
+        if any(side % 1 for side in self._view.window):
+            return _resampled(image, self._view)
+        left, top, width, height = map(int, self._view.window)
         image = image[top : top + height, left : left + width]
         # Bilinear sampling aliases below half size, and a huge photo need not be uploaded whole.
         if self._is_software or width > 2 * size[0] or max(width, height) > self._limit:
             image = resized(image, size)
         # Drivers convert three-channel uploads far more slowly than OpenCV does.
         return cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
+
+
+def _resampled(image: np.ndarray, view: OutputView) -> np.ndarray:
+    """RGBA of a window that lies between pixels, to the nearest pixel of the output."""
+    corner, extent = np.reshape(view.window, (2, 2))
+    low, high = np.floor(corner).astype(int), np.ceil(corner + extent - 1e-6).astype(int)
+    part = cv2.cvtColor(image[low[1] : high[1], low[0] : high[0]], cv2.COLOR_RGB2RGBA)
+    scale = view.size / extent
+    if scale[0] > 1:  # by a factor, not to a size, so that the scale is the same for every frame
+        scaled = cv2.resize(part, None, None, *scale.tolist(), cv2.INTER_CUBIC)
+    else:
+        width, height = np.maximum(np.round(size_of(part) * scale).astype(int), view.size).tolist()
+        scaled = resized(part, (width, height))
+    spare = np.subtract(size_of(scaled), view.size)
+    left, top = np.minimum(np.round((corner - low) * scale).astype(int), spare)
+    return scaled[top : top + view.size[1], left : left + view.size[0]]

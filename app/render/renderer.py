@@ -13,6 +13,7 @@ import numpy as np
 from app.compose.packet import Occlusion, RenderPacket
 from app.core.colour import linear_from_srgb, srgb_from_linear
 from app.core.errors import HinterError
+from app.render.background import Backgrounds
 from app.render.context import Context, release_all, standalone_context
 from app.render.layers import Layers
 from app.render.overlay import Overlay
@@ -43,6 +44,7 @@ class Renderer:
         self.readback, self._painters = Readback(context), Painters(context)
         self._picture, self._layers, self._overlay = Picture(context), Layers(gl), Overlay(gl)
         self._sky_colour, self._classes = Slot(gl, SKY_COLOUR_UNIT), Slot(gl, OWN_UNIT)
+        self._backgrounds = Backgrounds(gl)
         self._passes = {name: Program(gl, "screen.vert", f"{name}.frag") for name in PASSES}
         self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
 
@@ -117,7 +119,7 @@ class Renderer:
 
     def release(self) -> None:
         parts = (self.readback, self._painters, self._picture, self._layers, self._overlay)
-        slots = (self._sky_colour, self._classes)
+        slots = (self._sky_colour, self._classes, self._backgrounds)
         release_all(*parts, *slots, *self._passes.values(), self._screen, self._canvas)
 
     def _begin(self, packet: RenderPacket) -> None:
@@ -142,6 +144,12 @@ class Renderer:
             self._passes["checker"].draw_quad()
         elif style.mode not in ("mask", "depth"):
             self._picture.draw(self._canvas)
+        if packet.background and style.mode in ("composite", "ghost"):
+            people = self._layers.bind_alone(packet.occlusion, "person")
+            with self._blending():
+                self._backgrounds.draw(
+                    packet, packet.background, people | self._placing(packet, packet.occlusion)
+                )
         if style.mode == "classes" and style.labels is not None:
             self._classes.hold(style.labels)
             with self._blending():

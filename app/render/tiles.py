@@ -13,16 +13,16 @@ from app.compose.packet import OutputView, RenderPacket
 def in_tiles(
     packet: RenderPacket, side_px: int, make: Callable[[RenderPacket], np.ndarray]
 ) -> np.ndarray:
-    """At the source's own resolution."""
-    (left, top, width, height), mirrored = packet.view.window, packet.view.mirrored
-    if max(packet.view.size) <= side_px:
+    (left, top, across, down), (width, height), mirrored = packet.view
+    if max(width, height) <= side_px:
         return make(packet)
-    whole = None
+    whole, step_x, step_y = None, across / width, down / height
     for (x, end_x), (y, end_y) in itertools.product(
         _spans(width, side_px), _spans(height, side_px)
     ):
         size = end_x - x, end_y - y
-        pixels = make(replace(packet, view=OutputView((left + x, top + y, *size), size, mirrored)))
+        window = left + x * step_x, top + y * step_y, size[0] * step_x, size[1] * step_y
+        pixels = make(replace(packet, view=OutputView(window, size, mirrored)))
         if whole is None:
             whole = np.empty((height, width, *pixels.shape[2:]), np.uint8)
         start = width - end_x if mirrored else x

@@ -9,6 +9,7 @@ from app.compose.state import Assets
 from app.core.discovery import import_all
 from app.core.errors import HinterError, as_hinter_error
 from app.loaders.asset import LoadJob, asset_at, load_job
+from app.loaders.background import BACKGROUND, background_job
 from app.scene.objects.farm import Farm
 from app.scene.scene import Scene
 from app.scene.settings import Settings
@@ -45,6 +46,7 @@ class AssetCache:
         if any(a is not b for a, b in zip(self._jobs_for, (scene, settings, tags), strict=True)):
             self._jobs_for = scene, settings, tags
             jobs = {obj.id: load_job(obj, settings, tags) for obj in scene.objects}
+            jobs[BACKGROUND] = background_job(settings)
             self._want({name: job for name, job in jobs.items() if job})
         with self._lock:
             done, loading = dict(self._loaded), bool(self._next())
@@ -62,6 +64,11 @@ class AssetCache:
                     ready[obj.id] = asset_at(loaded, obj, time_s) if obj.visible else loaded
                 except HinterError as error:
                     failures[obj.id] = error
+        if (job := self._jobs.get(BACKGROUND)) and (loaded := done.get(job.key)) is not None:
+            try:
+                ready[BACKGROUND] = _unless_failed(loaded, time_s)
+            except HinterError as error:
+                failures[BACKGROUND] = error
         self._last = last
         return Assets(ready, frozenset(pending), failures, loading)
 
@@ -102,6 +109,12 @@ class AssetCache:
                 self.loads += 1
             if self._on_ready:
                 self._on_ready()
+
+
+def _unless_failed(loaded: object, time_s: float) -> object:
+    if isinstance(loaded, HinterError):
+        raise loaded.with_traceback(None)
+    return asset_at(loaded, None, time_s)
 
 
 def _holds_a_file(loaded: object) -> bool:

@@ -15,22 +15,27 @@ import numpy as np
 
 from app.compose.compose import compose
 from app.compose.notices import scene_notice
+from app.compose.packet import RenderPacket
 from app.compose.state import FrameState
 from app.core import space
 from app.core.errors import HinterError
 from app.core.frame import Frame
 from app.editing.arrival import Arrival
+from app.loaders.titles import lettered
 from app.output import framing, montage, sheet
 from app.output.export import Export
+from app.output.following import FollowingCrop
 from app.output.sound import FileSound
 from app.output.spreadsheet import write_csv
 from app.render.renderer import Renderer, offscreen_renderer
 from app.runtime.ahead import ahead
 from app.runtime.arrivals import looked_up
+from app.runtime.excerpt import Excerpt
 from app.runtime.inputs import protect_inputs
 from app.runtime.offline import Progress, limited, offline_pipeline, overlapped_states, states
 from app.runtime.pipeline import Pipeline
 from app.runtime.solving import follow_travel
+from app.scene.background import fill_of
 from app.scene.scene import Scene
 from app.scene.scene_file import outlook_for
 from app.scene.settings import AUTO, UNAIMED, Settings
@@ -52,13 +57,18 @@ class Job:
     sheet: Sheet | None = None
     caption: bool = False
     table: Path | None = None
+    from_s: float = 0.0
+    to_s: float | None = None
+    size: tuple[int, int] | None = None
 
 
 def run(job: Job, progress: Progress) -> None:
     if job.out.suffix.lower() == ".pdf":
         _write_sheets(job, progress)
         return
-    settings, export = job.settings, Export(job.out)
+    settings, export = job.settings, Export(job.out, job.settings.output.quality)
+    if job.caption or job.sheet == "wireline":
+        lettered("", 1, (0, 0, 0))  # which starts Qt's fonts, as only this thread may
     with_alpha = (
         settings.view.mode == "objects" and export.holds_alpha and not (job.sheet or job.caption)
     )
@@ -68,17 +78,19 @@ def run(job: Job, progress: Progress) -> None:
         if settings.view.mode == "objects" and not export.holds_alpha:
             log.warning("%s has no alpha, so the objects are on a chequerboard", job.out.suffix)
         pipeline = stack.enter_context(_staged(job, source))
-        frames, total = limited(source, 1 if export.is_image else job.frames)
+        wanted = Excerpt(source, job.from_s, job.to_s, 1 if export.is_image else job.frames)
         # The first frame settles the scene, and so which models run on the others.
+        frames = source.frames()
         first = _furnished(job, pipeline, source, frames, progress)
         _report(job, pipeline, first)
-        played = stack.enter_context(overlapped_states(pipeline, frames))
+        played = stack.enter_context(overlapped_states(pipeline, wanted.needed(first, frames)))
         rows = montage.visibility(first) if job.table else []
         sound = None
         if export.holds_sound and source.sound and settings.output.sound in ("auto", "source"):
             sound = stack.enter_context(closing(FileSound(source.sound)))
-        advance = stack.enter_context(progress("Rendering", total))
-        analysed = stack.enter_context(ahead(itertools.chain([first], played), "analysis"))
+        advance = stack.enter_context(progress("Rendering", wanted.count))
+        packets = _packets(job, itertools.chain([first], played), wanted)
+        analysed = stack.enter_context(ahead(packets, "analysis"))
         drawn = stack.enter_context(ahead(_pictures(job, analysed, with_alpha), "drawing"))
 
         def counted() -> Iterator[tuple[np.ndarray, float]]:
@@ -94,7 +106,10 @@ def run(job: Job, progress: Progress) -> None:
 @contextmanager
 def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
     """The job's scene is the one that counts, and its file may be gone."""
-    with offline_pipeline(job.settings.changed({"scene.name": AUTO})) as pipeline:
+    followed = ["person"] if job.size else []
+    with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=followed) as pipeline:
+        if fill_of(job.settings.scene.background) and "person" not in pipeline.models.layers:
+            raise HinterError("The background needs a person layer, which the model does not give")
         pipeline.new_source(source)
         pipeline.stage(job.settings.scene.name, job.scene)
         yield pipeline
@@ -203,24 +218,36 @@ def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:
         log.warning("frame 0: %s", notice.text)
 
 
+def _packets(
+    job: Job, states: Iterable[FrameState], wanted: Excerpt
+) -> Iterator[tuple[FrameState, RenderPacket]]:
+    crop = FollowingCrop(job.size) if job.size else None
+    windows = ((state, crop.window(state) if crop else None) for state in states)
+    for state, window in wanted.among(windows, lambda pair: pair[0].frame):
+        yield state, compose(state, window, job.size)
+
+
 def _pictures(
-    job: Job, states: Iterable[FrameState], with_alpha: bool
+    job: Job, composed: Iterable[tuple[FrameState, RenderPacket]], with_alpha: bool
 ) -> Iterator[tuple[np.ndarray, float]]:
     with offscreen_renderer() as renderer:
-        for state in states:
-            yield _picture(job, renderer, state, with_alpha), state.frame.time_s
+        for state, packet in composed:
+            yield _picture(job, renderer, state, packet, with_alpha), state.frame.time_s
 
 
-def _picture(job: Job, renderer: Renderer, state: FrameState, with_alpha: bool) -> np.ndarray:
+def _picture(
+    job: Job, renderer: Renderer, state: FrameState, packet: RenderPacket, with_alpha: bool
+) -> np.ndarray:
     def framed(pixels: np.ndarray) -> np.ndarray:
-        return framing.cropped(pixels, job.settings.output.framing)
+        return pixels if job.size else framing.cropped(pixels, job.settings.output.framing)
 
-    picture = framed(
-        montage.wireline_of(state)
-        if job.sheet == "wireline"
-        else renderer.image(compose(state), with_alpha)
-    )
+    def as_in_the_view(unmirrored: np.ndarray) -> np.ndarray:
+        return framed(renderer.image(RenderPacket(unmirrored, 0.0, packet.camera, packet.view)))
+
+    if job.sheet == "wireline":
+        picture = as_in_the_view(montage.wireline_of(state)[:, :: -1 if state.mirrored else 1])
+    else:
+        picture = framed(renderer.image(packet, with_alpha))
     if job.sheet == "pair":
-        before = framed(state.frame.image[:, :: -1 if state.mirrored else 1])
-        picture = sheet.pair(before, picture)
+        picture = sheet.pair(as_in_the_view(state.frame.image), picture)
     return montage.captioned(picture, state) if job.caption else picture

@@ -19,6 +19,7 @@ def protect_inputs(
         settings.source.name,
         settings.scene.name,
         settings.farm.terrain,
+        settings.scene.background,
         *settings.model.names,
     )
     inputs = [*(path for name in names if name and (path := path_of(name))), *more]

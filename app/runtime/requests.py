@@ -9,6 +9,7 @@ from app.analysis.people.people import PARTS
 from app.analysis.request import AnalysisRequest, TravelRequest
 from app.core.layers import HIDERS
 from app.editing.placement import is_of_a_person, share_of
+from app.scene.background import fill_of
 from app.scene.scene import Scene
 from app.scene.settings import Settings
 
@@ -29,7 +30,7 @@ def layers_for(
         layers.add("water")
     if scene.farm and settings.farm.foreground_m:
         layers.add("depth")
-    if scene.anchors.intersection(PARTS):
+    if scene.anchors.intersection(PARTS) or fill_of(settings.scene.background):
         layers.add("person")
     return layers
 

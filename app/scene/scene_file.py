@@ -8,6 +8,7 @@ from typing import Any
 from app.core import resources
 from app.core.errors import HinterError
 from app.core.files import Record, read_toml, refuse_remote, write_toml
+from app.scene.background import fill_of
 from app.scene.objects.farm import Farm
 from app.scene.photo_alignment import PhotoAlignment
 from app.scene.scene import Scene
@@ -15,7 +16,6 @@ from app.scene.scene_object import SceneObject
 from app.scene.settings import AUTO, DECLARED, IN_A_SCENE, OF_A_FARM, UNAIMED, Settings
 
 FORMAT = 3  # each only adds to the one before
-TERRAIN = "farm.terrain"
 
 
 def bundled_scenes() -> list[str]:
@@ -31,8 +31,8 @@ def load_scene(name: str | Path) -> Scene:
     try:
         # Never a source or a model: opening someone's scene must start no camera, stream or code.
         kept = _checked(scene.settings, IN_A_SCENE)
-        if kept.get(TERRAIN):
-            kept[TERRAIN] = os.path.normpath(path.absolute().parent / refuse_remote(kept[TERRAIN]))
+        for key in _naming_files(kept):
+            kept[key] = os.path.normpath(path.absolute().parent / refuse_remote(kept[key]))
         outlook, *viewpoints = (
             one.edited(settings=_checked(one.settings, tuple(UNAIMED)))
             for one in (scene.outlook, *scene.viewpoints)
@@ -42,6 +42,11 @@ def load_scene(name: str | Path) -> Scene:
     except (HinterError, ValueError) as error:
         raise HinterError(f"Cannot read the scene {path}: {error}") from None
     return scene.edited(settings=kept, outlook=outlook, viewpoints=tuple(viewpoints))
+
+
+def _naming_files(settings: dict[str, Any]) -> list[str]:
+    is_file = isinstance(fill_of(settings.get("scene.background", "")), Path)
+    return ["farm.terrain"] * bool(settings.get("farm.terrain")) + ["scene.background"] * is_file
 
 
 def _checked(values: dict[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]:
@@ -126,8 +131,8 @@ def _differing(settings: Settings, keys: tuple[str, ...]) -> dict[str, Any]:
 
 def save_scene(scene: Scene, path: Path) -> None:
     values = _plain(scene, path.absolute().parent)
-    if terrain := scene.settings.get(TERRAIN):
-        values["settings"][TERRAIN] = _plain(Path(terrain), path.absolute().parent)
+    for key in _naming_files(scene.settings):
+        values["settings"][key] = _plain(Path(scene.settings[key]), path.absolute().parent)
     write_toml(path, values, FORMAT)
 
 

@@ -4,16 +4,29 @@ An object's `asset` is what its loader gave for the present time, or None.
 """
 
 import itertools
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from app.core import space
 from app.core.files import Record
 from app.core.foot import Foot
 from app.core.layers import HiderName
 from app.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
+from app.scene.timing import (
+    MAX_KEYS,
+    SAME_TIME_S,
+    Key,
+    Presence,
+    Span,
+    Time,
+    Transition,
+    between,
+    presence,
+)
 
 AnchorName = Literal["screen", "world", "head", "left_hand", "right_hand", "marker", "ground"]
 Level = Annotated[int, Field(ge=0, le=255)]
@@ -22,6 +35,7 @@ CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 WITHIN = np.array(list(itertools.product((0.1, 0.5, 0.9), repeat=3)))  # shares of a box
 CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.radians(range(0, 360, 15))])
 UPRIGHT_CIRCLE = CIRCLE[:, [0, 2, 1]]
+KEYED = ("position_m", "rotation_deg", "scale")
 KINDS: list[type["SceneObject"]] = []
 
 
@@ -56,8 +70,20 @@ class SceneObject(Record):
         """Objects with the same move as one."""
         return self.anchor
 
+    def presence(self, time_s: float, cues: Mapping[str, Span]) -> Presence:
+        """`cues` take the place of the objects' own starts and ends, by id."""
+        return Presence()
+
+    def at(self, time_s: float) -> Self:
+        """With the pose that its keys give it then."""
+        return self
+
     def anchor_from_object(self, time_s: float) -> np.ndarray:
         return np.eye(4)
+
+    def fitting_scale(self, asset: Any, view_width_m: float) -> float:
+        """For one whose size follows the picture's width at its distance."""
+        return 1.0
 
     def lift_m(self, asset: Any) -> float:
         """How far it is raised, to rest on its anchor."""
@@ -116,8 +142,52 @@ class Placed(SceneObject):
     bob: Bob | None = None
     fly_by: FlyBy | None = None
     spin: Spin | None = None
+    start_s: Time = 0.0
+    end_s: Time | None = None
+    entrance: Transition = "none"
+    exit: Transition = "none"
+    transition_s: float = Field(0.8, ge=0.01, le=600)
+    cue: int | None = Field(None, ge=1, le=9)  # the key that brings it in, and takes it out
+    keys: tuple[Key, ...] = Field((), max_length=MAX_KEYS)  # with any, they give its pose
 
     placement: ClassVar[PlacementStyle] = PlacementStyle()
+
+    @field_validator("keys")
+    @classmethod
+    def _in_order(cls, keys: tuple[Key, ...]) -> tuple[Key, ...]:
+        return tuple(sorted(keys, key=lambda key: key.time_s))
+
+    @model_validator(mode="after")
+    def _starts_before_it_ends(self) -> Self:
+        if self.end_s is not None and self.end_s <= self.start_s:
+            raise ValueError("end_s must be later than start_s")
+        return self
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.start_s or self.end_s or self.keys or self.entrance != "none")
+
+    def presence(self, time_s: float, cues: Mapping[str, Span]) -> Presence:
+        span = cues.get(self.id) or Span(self.start_s, self.end_s or math.inf)
+        return presence(span, self.entrance, self.exit, self.transition_s, time_s)
+
+    def at(self, time_s: float) -> Self:
+        if not self.keys:
+            return self
+        return self.model_copy(
+            update={name: getattr(between(self.keys, time_s), name) for name in KEYED}
+        )
+
+    def keyed(self, time_s: float) -> Self:
+        """With its own position, rotation and scale as the key at that time."""
+        others = [key for key in self.keys if abs(key.time_s - time_s) > SAME_TIME_S]
+        pose = {name: getattr(self, name) for name in KEYED}
+        return self.edited(keys=[*others, Key(time_s=round(time_s, 3), **pose)])
+
+    def posed(self, time_s: float, **pose: Any) -> Self:
+        """One that has keys gets the change as a key at that time."""
+        changed = self.at(time_s).edited(**pose)
+        return changed.keyed(time_s) if self.keys else changed
 
     @property
     def anchor_key(self) -> str | Foot:

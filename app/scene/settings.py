@@ -9,12 +9,14 @@ from pydantic.fields import FieldInfo
 from app.core.errors import HinterError
 from app.core.files import Record, validated
 from app.scene import typed
+from app.scene.background import fill_of
 from app.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M
 
 AUTO = "auto"  # how None is typed and saved
 # The changes that switch off every stage between the model and the shader.
 RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
 ViewMode = Literal["composite", "objects", "mask", "ghost", "classes", "depth"]
+Quality = Literal["low", "medium", "high", "best"]
 Framing = Literal["source", "landscape", "square", "vertical"]
 # Hub height and rotor diameter, in metres.
 TURBINE_TYPES = {
@@ -156,6 +158,12 @@ class SceneSettings(Group):
     marker_size_m: float = setting(
         0.15, "Marker size", "The side of the printed marker's black square.", (0.01, 2), "m"
     )
+    background: Annotated[str, _readable_by(fill_of)] = setting(
+        "", "Background", "For all that is not a person: blur, #RRGGBB, a picture or a video."
+    )
+    blur: float = setting(
+        1.6, "Blur", "Of a blurred background, by the picture's size.", (0.3, 5), "%"
+    )
 
 
 class ViewSettings(Group):
@@ -292,6 +300,9 @@ class OutputSettings(Group):
     mirror: bool | None = setting(
         None, "Mirror output", "For snapshots, recordings and the virtual camera. Auto is as shown."
     )
+    quality: Quality = setting(
+        "high", "Quality", "Of an exported video. Lower makes a smaller file."
+    )
     countdown_s: int = setting(3, "Countdown", "Before a recording starts.", (0, 10), "s")
 
 
@@ -300,6 +311,7 @@ class WindowSettings(Group):
     presentation_size: Literal["1280x720", "1920x1080", "960x540", "1080x1080", "720x1280"] = (
         setting("1280x720", "Presentation size", "Of the bare window, in the screen's own pixels.")
     )
+    sound: bool = setting(True, "Play sound", "Plays a video's own sound in the window.")
     adaptive: bool = setting(
         True, "Adapt quality", "When the machine falls behind, lowers mask rate, then resolution."
     )
@@ -354,4 +366,6 @@ IN_A_SCENE = (
     "occlusion.person_distance_m",
     "occlusion.depth_scale",
     "scene.marker_size_m",
+    "scene.background",
+    "scene.blur",
 )

@@ -6,7 +6,7 @@ from app.core.errors import HinterError, blaming
 from app.core.files import read_toml, unused, write_toml
 from app.scene.settings import Settings
 
-FORMAT = 1
+FORMAT = 2  # each only adds to the one before
 
 
 def load_settings(path: Path) -> tuple[Settings, str]:

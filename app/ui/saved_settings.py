@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from app.core.errors import HinterError
 from app.inference import catalogue
+from app.scene.background import fill_of
 from app.scene.scene_file import bundled_scenes
 from app.scene.settings import AUTO, DECLARED, OF_A_FARM, UNAIMED, Settings
 from app.scene.settings_file import save_settings
@@ -56,6 +57,8 @@ def from_anywhere(key: str, value: Any) -> Any:
     """Relative paths would mean something else in the next start's folder."""
     if key == "model.names":
         return [name if name in catalogue.named() else str(Path(name).absolute()) for name in value]
+    if key == "scene.background" and isinstance(file := fill_of(value), Path):
+        return str(file.absolute())
     is_path = (key == "source.name" and path_of(value)) or (
         key == "scene.name" and value not in bundled_scenes()
     )

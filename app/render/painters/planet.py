@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 import moderngl
+import numpy as np
 
 from app.compose.packet import DrawItem, RenderPacket
 from app.core import space
@@ -29,7 +30,8 @@ class Planets(Painter):
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
         for item in items:
             planet = cast(Planet, item.obj)
-            radius_m = planet.radius_m * planet.scale
+            scale = float(np.linalg.norm(item.camera_from_object[:3, 0]))
+            radius_m = planet.radius_m * scale
             if item.distance_m <= radius_m * 1.01:  # the camera is inside it
                 continue
             spin = space.rotation(-360 * packet.time_s / planet.day_s)
@@ -41,6 +43,6 @@ class Planets(Painter):
                 surface=OWN_UNIT,
                 centre_m=item.camera_from_object[:3, 3],
                 radius_m=radius_m,
-                planet_from_camera=(item.camera_from_object[:3, :3] @ spin).T / planet.scale,
+                planet_from_camera=(item.camera_from_object[:3, :3] @ spin).T / scale,
                 air=AIR[planet.surface],
             )

@@ -10,6 +10,7 @@ from app.scene.motions import Length
 from app.scene.scene_object import Colour, Placed, PlacementStyle
 
 MAX_CHARACTERS = 1000
+MIN_FITTED_EM = 3.0  # so that the first letters that are typed do not fill the picture
 FIRST_WIDE, NARROW_EM = "\u2e80", 0.62  # East Asian letters are square; the others' mean width
 
 
@@ -43,9 +44,26 @@ class Text(Card):
     text: str = Field(max_length=MAX_CHARACTERS)
     colour: Colour = (255, 255, 255)
     font: LocalPath | None = None
+    family: str = Field("", max_length=200)  # an installed font, if no file is given
+    weight: int = Field(700, ge=100, le=900)
+    align: Literal["left", "centre", "right"] = "centre"
+    outline: float = Field(0.0, ge=0, le=0.2)  # in font sizes
+    outline_colour: Colour = (0, 0, 0)
+    shadow: float = Field(0.0, ge=0, le=1)  # its opacity
+    fit_width: float | None = Field(None, ge=0.05, le=2)  # of the picture's, in place of a size
     lit: bool = False
 
     placement: ClassVar[PlacementStyle] = Card.placement._replace(wide=True)
+
+    @property
+    def style(self) -> tuple[Any, ...]:
+        font = self.weight, self.family, self.font
+        return self.colour, *font, self.align, self.outline, self.outline_colour, self.shadow
+
+    def fitting_scale(self, asset: Any, view_width_m: float) -> float:
+        if not self.fit_width:
+            return 1.0
+        return self.fit_width * view_width_m / (max(asset.ink_width, MIN_FITTED_EM) * self.size_m)
 
     def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
         """A line may be twice as long as that, and a letter a little less high."""

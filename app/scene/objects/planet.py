@@ -19,13 +19,14 @@ class Planet(Placed):
     in_the_sky: bool = False
 
     needs_asset: ClassVar[bool] = True
-    placement: ClassVar[PlacementStyle] = PlacementStyle(centred=True)
+    placement: ClassVar[PlacementStyle] = PlacementStyle(centred=True, takes_a_spot=True)
 
     def box_m(self, asset: Any) -> np.ndarray:
         return np.outer((-1, 1), np.full(3, self.radius_m))
 
     def outline_m(self, camera_from_object: np.ndarray, asset: Any) -> np.ndarray:
-        return camera_from_object[:3, 3] + UPRIGHT_CIRCLE * self.radius_m * self.scale
+        scale = np.linalg.norm(camera_from_object[:3, 0])
+        return camera_from_object[:3, 3] + UPRIGHT_CIRCLE * self.radius_m * scale
 
     def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
         """A ball looks larger than a model of the same width."""

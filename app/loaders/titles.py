@@ -1,0 +1,52 @@
+"""A text object's face, which is drawn at the size that it has on the screen."""
+
+import math
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from app.loaders.asset import LoadJob, load_job
+from app.loaders.mesh import CLAMP, Texture
+from app.loaders.pictures import multiplied
+from app.scene.objects.card import Text
+from app.scene.settings import Settings
+from app.sources.tags import Tags
+
+SIZE_STEP = 2**0.5  # a title that changes its size is drawn again after so much
+MIN_FONT_PX, MAX_SIDE_PX, MAX_PIXELS = 4, 8192, 8_000_000
+KEPT = 2  # sizes: the window's and a recording's
+
+
+class Title:
+    """One thread at a time draws it."""
+
+    def __init__(self, text: Text) -> None:
+        from app.loaders.lettering import Lettering, TextStyle  # which loads Qt
+
+        self._lettering = Lettering(text.text, TextStyle(*text.style))
+        self.size, self.ink_width = self._lettering.size, self._lettering.ink_width
+        self._textures: dict[tuple[int, bool], Texture] = {}
+
+    def face(self, unit_px: float, is_foreshortened: bool) -> Texture:
+        """For a font size of so many pixels on the screen."""
+        stepped_px = SIZE_STEP ** math.ceil(math.log(max(unit_px, MIN_FONT_PX), SIZE_STEP))
+        largest_px = min(MAX_SIDE_PX / max(self.size), math.sqrt(MAX_PIXELS / math.prod(self.size)))
+        key = int(min(stepped_px + 0.5, largest_px)), is_foreshortened
+        if not (texture := self._textures.pop(key, None)):
+            pixels = multiplied(np.asarray(self._lettering.drawn(key[0])))
+            texture = Texture(pixels, (CLAMP, CLAMP), mipmaps=is_foreshortened)
+        self._textures = dict([*self._textures.items(), (key, texture)][-KEPT:])
+        return texture
+
+
+def lettered(text: str, size_px: int, colour: tuple[int, ...], weight: int = 400) -> Image.Image:
+    """For a label or a caption."""
+    from app.loaders.lettering import Lettering, TextStyle
+
+    return Lettering(text, TextStyle(colour, weight)).drawn(size_px)
+
+
+@load_job.register
+def _(obj: Text, settings: Settings, tags: Tags) -> LoadJob:
+    return LoadJob((Text, obj.text, obj.style), partial(Title, obj))
