@@ -35,6 +35,8 @@ OUR_THREADS = {
     "mapping",
     "solve",
     "terrain",
+    "speaker",
+    "preview",
 }
 
 
@@ -47,7 +49,7 @@ def own_cache(tmp_path_factory):
 
 @pytest.fixture(autouse=True, scope="session")
 def one_application(qapp):
-    """Text would otherwise start one without widgets, in which no later test could open a window."""
+    """Text would start one without widgets, in which no later test could open a window."""
 
 
 @pytest.fixture(autouse=True)

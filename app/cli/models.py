@@ -1,4 +1,4 @@
-"""`hinter models list`, `add` and `get`."""
+"""`hinter models list`, `add`, `forget` and `get`."""
 
 import logging
 import sys
@@ -20,7 +20,7 @@ from app.inference.model import Model
 from app.inference.recognise import IncompleteError
 from app.inference.sketch import SCALINGS, Scaling, sketch_of
 
-models = typer.Typer(help="List, add and download models.", no_args_is_help=True)
+models = typer.Typer(help="List, add, forget and download models.", no_args_is_help=True)
 log = logging.getLogger(__name__)
 
 
@@ -88,6 +88,13 @@ def add(
         )
     Model(manifest, network)  # which refuses what does not fit
     print(catalogue.add(manifest.model_copy(update={"name": name or file.stem})))
+
+
+@models.command()
+def forget(name: Annotated[str, Argument(help="As hinter models list gives it.")]) -> None:
+    """Delete the manifest that add saved. The model's own file stays."""
+    catalogue.forget(name)
+    print(f"Forgot {name}")
 
 
 @models.command()

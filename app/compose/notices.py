@@ -27,6 +27,8 @@ TROUBLES = {
 class Notice(NamedTuple):
     text: str
     ghost_helps: bool = False
+    turning_helps: bool = False
+    model: str | None = None  # that would help. It is empty if the user must find its file
 
 
 def scene_notice(
@@ -37,7 +39,7 @@ def scene_notice(
     if failure := state.assets.failures.get(BACKGROUND):
         return Notice(str(failure))
     if fill_of(state.settings.scene.background) and "person" not in layers_given:
-        return Notice("The background needs a person layer, which the model does not give")
+        return _lacking("The background", "person")
     if state.survey and state.survey.out_of_range:
         return Notice(state.survey.out_of_range)
     if state.assets.pending:
@@ -53,9 +55,14 @@ def scene_notice(
     return _of_items(state, packet) if packet.items else _of_anchors(state)
 
 
+def _lacking(what: str, layer: str) -> Notice:
+    text = f"{what} needs a {layer} layer, which the model does not give. The model fast does"
+    return Notice(text, model="fast")
+
+
 def _of_travel(state: FrameState, given: Collection[str]) -> Notice | None:
     if "depth" not in given:
-        return Notice("Standing on the ground needs a depth layer, which the model does not give")
+        return _lacking("Standing on the ground", "depth")
     if not (travel := state.analysis.travel):
         return None
     if travel.trouble:
@@ -73,7 +80,7 @@ def _of_layers(state: FrameState, given: Collection[str]) -> Notice | None:
     masks = state.analysis.layers.masks
     for name in state.scene.needs:
         if name not in given:
-            return Notice(f"This scene needs a {name} layer, which the model does not give")
+            return _lacking("This scene", name)
         if name not in masks:
             return Notice("Waiting for the first mask")
         spec, absent = LAYERS[name], np.mean(masks[name].confidence > 0.5) < MIN_SHARE
@@ -86,7 +93,9 @@ def _of_layers(state: FrameState, given: Collection[str]) -> Notice | None:
 def _of_anchors(state: FrameState) -> Notice | None:
     wanted = set() if state.awaits_masks else state.scene.anchors
     if wanted & {"left_hand", "right_hand"}:
-        return Notice("No hand in view: hands need a model that gives keypoints")
+        return Notice(
+            "No hand in view: hands need a pose model, such as YOLO pose or MoveNet", model=""
+        )
     return Notice("No marker in view") if "marker" in wanted else None
 
 
@@ -108,8 +117,7 @@ def _of_items(state: FrameState, packet: RenderPacket) -> Notice | None:
         obj.fly_by or obj.is_timed or obj.exit == "slide" for obj in placed
     ):  # on their way
         return None
-    advice = ": drag the picture to turn" if "world" in state.scene.anchors else ""
-    return Notice(f"Every object is out of view{advice}")
+    return Notice("Every object is out of view", turning_helps="world" in state.scene.anchors)
 
 
 def _probe(packet: RenderPacket, item: DrawItem) -> np.ndarray:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shutil
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -104,6 +105,30 @@ def add(manifest: Manifest, replace: bool = False) -> Path:
     saved = manifest.model_copy(update={"file": manifest.file.absolute(), "sha256": sha256})
     write_manifest(saved, path)
     return path
+
+
+def is_added(name: str) -> bool:
+    return name in named() and named()[name].parent == resources.added_models()
+
+
+def added_name(model: str) -> str | None:
+    """The added manifest that a name or a model's file stands for, if any."""
+    if model in named():
+        return model if is_added(model) else None
+    for name in filter(is_added, named()):
+        with suppress(HinterError):
+            if read_manifest(named()[name]).file == Path(model).absolute():
+                return name
+    return None
+
+
+def forget(name: str) -> None:
+    """Deletes an added manifest, but never the model's own file."""
+    if not is_added(name):
+        added = ", ".join(filter(is_added, named())) or "none"
+        raise HinterError(f"Cannot forget {name}: the added models are: {added}")
+    with blaming(f"Cannot forget {name}"):
+        named()[name].unlink()
 
 
 def digest(path: Path) -> str:

@@ -22,7 +22,7 @@ class Title:
     """One thread at a time draws it."""
 
     def __init__(self, text: Text) -> None:
-        from app.loaders.lettering import Lettering, TextStyle  # which loads Qt
+        from app.loaders.text.lettering import Lettering, TextStyle  # which loads Qt
 
         self._lettering = Lettering(text.text, TextStyle(*text.style))
         self.size, self.ink_width = self._lettering.size, self._lettering.ink_width
@@ -42,7 +42,7 @@ class Title:
 
 def lettered(text: str, size_px: int, colour: tuple[int, ...], weight: int = 400) -> Image.Image:
     """For a label or a caption."""
-    from app.loaders.lettering import Lettering, TextStyle
+    from app.loaders.text.lettering import Lettering, TextStyle
 
     return Lettering(text, TextStyle(colour, weight)).drawn(size_px)
 

@@ -5,8 +5,6 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
 from pydantic import BaseModel, PositiveFloat
 
 from app.core.errors import HinterError, blaming
@@ -85,11 +83,3 @@ def lens_of(clip: Path) -> Intrinsics:
 
 def sequence_labels(folder: Path) -> list[Path]:
     return [path.with_suffix(".png") for path in frame_files(folder)]
-
-
-def read_labels(path: Path, size: tuple[int, int]) -> np.ndarray:
-    what = f"Cannot read the labels {path}"
-    with blaming(what, ValueError, SyntaxError), Image.open(path) as image:
-        if image.size != size or image.mode not in ("L", "P"):
-            raise HinterError(f"{what}: they must be one 8-bit channel of the picture's size")
-        return np.asarray(image)

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from app.measure.labelled import read_labels, sequence_labels
-from app.measure.scores import CLASS_IDS, masks_found, truth_of
+from app.analysis.scores import CLASS_IDS, truth_of
+from app.measure.labelled import sequence_labels
+from app.measure.scores import masks_found
 from app.render.renderer import Renderer
 from app.runtime.offline import offline_pipeline, states
 from app.scene.settings import Settings
 from app.sources.folder import Folder
+from app.sources.labels import read_labels
 
 MIN_LABELLED = 0.01  # a class on less of a sequence than this is not what it shows
 

@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from app.analysis.scores import CLASS_IDS, Tally, truth_of
 from app.core.frame import Frame
 from app.core.images import size_of
 from app.inference.model import STAGES
-from app.measure.labelled import read_labels
 from app.measure.perturbations import PERTURBATIONS
-from app.measure.scores import CLASS_IDS, Tally, masks_found, truth_of
+from app.measure.scores import masks_found
 from app.render.renderer import Renderer
 from app.runtime.offline import offline_pipeline
 from app.runtime.pipeline import Pipeline
 from app.scene.settings import Settings
+from app.sources.labels import read_labels
 from app.sources.photo import read_photo
 
 GROUPS = {

@@ -26,7 +26,7 @@ from app.core.camera import Projection
 from app.core.errors import HinterError
 from app.core.files import replacing
 from app.core.images import resized, size_of, size_within
-from app.loaders.lettering import start_fonts
+from app.loaders.text.lettering import start_fonts
 from app.output import wireline
 from app.windfarm.survey import Survey
 

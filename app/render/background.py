@@ -26,7 +26,7 @@ class Backgrounds:
         person = packet.occlusion.layers.get("person")
         confidence = person.mask.confidence if person else np.zeros((1, 1), np.float32)
         self._surroundings.hold(_surroundings(packet.image, confidence, background.blur))
-        fill_part = (0.0, 0.0, 1.0, 1.0)
+        fill_part: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)
         if background.fill is not None:
             fill_part, size = _covering(packet, size_of(background.fill))
             if size != self._fill_size:

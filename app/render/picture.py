@@ -68,7 +68,7 @@ def _resampled(image: np.ndarray, view: OutputView) -> np.ndarray:
     part = cv2.cvtColor(image[low[1] : high[1], low[0] : high[0]], cv2.COLOR_RGB2RGBA)
     scale = view.size / extent
     if scale[0] > 1:  # by a factor, not to a size, so that the scale is the same for every frame
-        scaled = cv2.resize(part, None, None, *scale.tolist(), cv2.INTER_CUBIC)
+        scaled = cv2.resize(part, None, fx=scale[0], fy=scale[1], interpolation=cv2.INTER_CUBIC)
     else:
         width, height = np.maximum(np.round(size_of(part) * scale).astype(int), view.size).tolist()
         scaled = resized(part, (width, height))

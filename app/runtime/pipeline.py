@@ -15,6 +15,7 @@ from app.core.frame import Frame
 from app.core.trace import Trace
 from app.runtime.alignment import Aligner
 from app.runtime.assets import AssetCache
+from app.runtime.cues import Cues
 from app.runtime.intake import Inferred, Intake
 from app.runtime.models import Models, Ticket
 from app.runtime.requests import FOR_TRAVEL, layers_for, request_for, suited_scene
@@ -109,6 +110,10 @@ class Pipeline:
         self._wants_ground = wanted
         self._ask()
 
+    def press_cue(self, number: int) -> None:
+        if self.scene and self.shown:
+            self._cues.press(number, self.scene, self.shown.frame)
+
     def use_track(self, track: CameraTrack | None) -> None:
         """The source's solve, which takes the live track's place."""
         self.track = track
@@ -155,6 +160,7 @@ class Pipeline:
         self.track = None
         self._replays = bool(source and not (source.live or source.still))
         self._aligner, self._mirrored = Aligner(source), mirrored
+        self._cues = Cues(live=bool(source and source.live and self._real_time))
         self.shown: TrackedFrame | None = None
         self._intake.restart()
         self.timing.restart()
@@ -209,4 +215,7 @@ class Pipeline:
         mirrored = self._mirrored if settings.source.mirror is None else settings.source.mirror
         missing = (scene.layers & self.models.layers) - analysis.layers.masks.keys()
         awaits_masks = settings.occlusion.enabled and bool(self.expects_model or missing)
-        return FrameState(analysis, scene, settings, alignment, assets, mirrored, awaits_masks)
+        cues = self._cues.at(scene, tracked.frame)
+        return FrameState(
+            analysis, scene, settings, alignment, assets, mirrored, awaits_masks, cues
+        )

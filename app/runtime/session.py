@@ -103,6 +103,9 @@ class Session:
                 self._ground_for ^= {asker}
                 self._later(self._pipeline.want_ground, bool(self._ground_for))
 
+    def press_cue(self, number: int) -> None:
+        self._later(self._pipeline.press_cue, number)
+
     def cancel_solve(self) -> None:
         self._solves.cancel()
 

@@ -35,7 +35,7 @@ from app.windfarm.terrain_tiles import is_terrain
 MODELS = (*READERS, *OTHER_MODELS)
 NETWORKS = (".onnx", ".tflite")
 READY_MADE: dict[str, Placed] = {
-    "&Text": Text(id="text", kind="text", text="Your title"),
+    "&Text": Text(id="text", kind="text", text="Your title", shadow=0.5),
     "&Planet": Planet(id="planet", kind="planet"),
     "&Balloon": Balloon(id="balloon", kind="balloon"),
 }

@@ -126,6 +126,8 @@ def run_window(
     room = launch.window.screen().availableSize() * 0.92
     launch.window.resize(launch.window.sizeHint().expandedTo(room * 0.7).boundedTo(room))
     launch.window.show()
+    if not (frames or new_objects or scene or "source.name" in changes):
+        launch.window.start_screen.greet()
     application.exec()
     launch.saved_settings.save()
     if launch.error:

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QFileDialog, QInputDialog, QWidget
 
 from app.inference import catalogue
 from app.scene.scene_file import bundled_scenes
@@ -15,10 +16,13 @@ FILTERS = {
     "source.name": "Videos and photos (*)",
     "scene.name": "Scenes (*.toml)",
     "model.names": "Models and manifests (*.onnx *.tflite *.toml)",
+    "scene.background": "Pictures and videos (*)",
     "farm.terrain": "Ground heights (*.tif *.tiff *.asc *.hgt)",
 }
 FILE, FOLDER, STREAM, ANOTHER = "File…", "Folder…", "Stream…", "Also run a file…"
+COLOUR = "Colour…"
 WAYS = {
+    "scene.background": (COLOUR, FILE),
     "source.name": (FILE, FOLDER, STREAM),
     "scene.name": (FILE,),
     "model.names": (FILE, ANOTHER),
@@ -31,6 +35,8 @@ def offered(key: str) -> dict[str, str]:
     """Titles by value."""
     if key == "source.name":
         return {**cameras(), "demo": "Demo landscape", "demo-walk": "Demo walk"}
+    if key == "scene.background":
+        return {"": "As it is", "blur": "Blurred"}
     if key == "farm.terrain":
         return {"": "None"}
     names = {"scene.name": [AUTO, *bundled_scenes()], "model.names": list(catalogue.named())}
@@ -61,6 +67,9 @@ def ask(parent: QWidget, key: str, way: str, current: str) -> str:
     start = str(Path(current).parent) if Path(current).is_absolute() else ""
     if way in (FILE, ANOTHER):
         return QFileDialog.getOpenFileName(parent, "Open", start, FILTERS[key])[0]
+    if way == COLOUR:
+        colour = QColorDialog.getColor(QColor(current if current[:1] == "#" else "#00b140"), parent)
+        return colour.name() if colour.isValid() else ""
     if way == FOLDER:
         return QFileDialog.getExistingDirectory(parent, "Choose a folder", start)
     url, accepted = QInputDialog.getText(parent, "Open a stream", "Address (rtsp://…, http://…)")

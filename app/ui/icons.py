@@ -10,6 +10,7 @@ PATHS = {
     "open": "M3 6h6l2 2h10v11H3z",
     "camera": "M3 7h12v10H3zM15 11l6-3v8l-6-3",
     "scene": "M12 22V10M12 10V2M12 10l7 4M12 10l-7 4",
+    "background": "M3 4h18v16H3zM9 10a3 3 0 1 0 6 0a3 3 0 1 0-6 0M6 20c1-6 11-6 12 0",
     "stand": "M12 3v13M8 12l4 4 4-4M5 15a9 3.5 0 1 0 14 0",
     "compare": "M3 5h18v14H3zM12 2v20",
     "snapshot": "M3 8h4l2-3h6l2 3h4v11H3zM9 13a3 3 0 1 0 6 0a3 3 0 1 0-6 0",

@@ -35,9 +35,13 @@ class Menus:
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.toggleViewAction().setVisible(False)
         self._panel = described(window.dock.toggleViewAction(), "Ctrl+,", "settings")
+        self.background = self._backgrounds()
         self._fill_bar()
         self._fill_toolbar()
         window.addAction(action(window, "Leave", window.escape, "Esc"))
+        for number in range(1, 10):
+            press = partial(window.bridge.session.press_cue, number)
+            window.addAction(action(window, f"Shortcut {number}", press, str(number)))
 
     def refresh(self) -> None:
         for item, (key, value) in self._checks.items():
@@ -51,7 +55,8 @@ class Menus:
         folder = QUrl.fromLocalFile(resources.log_file().parent)
         menus: dict[str, Items] = {
             "&File": [
-                opening.file, opening.recent_menu(w), opening.camera_menu(w), *opening.others, None,
+                opening.file, opening.recent_menu(w), opening.camera_menu(w), *opening.others,
+                w.start_screen.action, None,
                 document.new, opening.scenes, document.save, document.save_as, document.recover,
                 None, self.quit,
             ],
@@ -60,7 +65,8 @@ class Menus:
                 objects.duplicate, objects.hide_it, objects.delete, w.adding.relink, None,
                 self._tools(), action(w, "&Find a setting", w.find_setting, Keys.Find),
             ],
-            "&Add": w.adding.menu.actions(),
+            "&Add": [*w.adding.menu.actions(), None, self.background],
+            "&Model": [w.model_help.compare, w.model_help.set_up, w.model_help.forget],
             "&View": [
                 self._choice("view.mode"), self.compare, self._setting("view.overlay"),
                 w.transport.pause, None,
@@ -88,7 +94,9 @@ class Menus:
     def _fill_toolbar(self) -> None:
         w, bar = self._window, self.toolbar
         bar.addAction(w.opening.file)
-        for name, menu in (("camera", w.opening.camera_menu(bar)), ("add", w.adding.menu)):
+        cameras = w.opening.camera_menu(bar)
+        menus = {"camera": cameras, "add": w.adding.menu, "background": self.background}
+        for name, menu in menus.items():
             bar.addWidget(menu_button(name, menu))
         outputs = w.saving.snapshot, w.recording.record, w.recording.pause, w.exporting.export
         _add(bar, [w.opening.scenes, None, self.undo, self.redo, None])
@@ -96,7 +104,7 @@ class Menus:
             bar, [*(on for tool, on in w.pointer.switches.items() if tool.icon), self.compare, None]
         )
         _add(bar, [*outputs, None, self._panel])
-        for small in (self.undo, self.redo):
+        for small in (self.undo, self.redo, self._panel):
             bar.widgetForAction(small).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)  # type: ignore[attr-defined]
 
     def _setting(self, key: str, keys: str = "", icon: str = "") -> QAction:
@@ -111,6 +119,21 @@ class Menus:
         )
         self._checks[made] = key, True
         return made
+
+    def _backgrounds(self) -> QMenu:
+        key, menu = "scene.background", QMenu("&Background", self._window)
+
+        def ask(way: str) -> None:
+            if answer := choices.ask(self._window, key, way, self._editor.settings.get(key)):
+                self._editor.change({key: answer})
+
+        for value, title in choices.offered(key).items():
+            menu.addAction(made := action(menu, title, partial(self._editor.change, {key: value})))
+            made.setCheckable(True)
+            self._checks[made] = key, value
+        for way, title in ((choices.COLOUR, "A colour…"), (choices.FILE, "A picture or video…")):
+            menu.addAction(action(menu, title, partial(ask, way)))
+        return menu
 
     def _tools(self) -> QMenu:
         menu = QMenu("&Tool", self._window, toolTipsVisible=True)

@@ -1,4 +1,4 @@
-"""What the window offers when a model does not load: to teach it, or to download it."""
+"""What the window does for models: set one up, download it, forget it, or compare two."""
 
 import threading
 from functools import partial
@@ -7,9 +7,16 @@ from PySide6.QtCore import QObject, Signal
 
 from app.core.errors import HinterError
 from app.editing.editor import Editor
-from app.inference.catalogue import NotFetchedError
+from app.inference import catalogue
+from app.inference.catalogue import DEFAULT_MODEL, NotFetchedError
 from app.inference.download import download, downloadable
+from app.inference.loading import load_model
+from app.inference.manifest import Manifest
 from app.inference.recognise import IncompleteError
+from app.inference.sketch import Sketch, sketch_of
+from app.ui import choices
+from app.ui.actions import action
+from app.ui.dialogs.comparison import ComparisonDialog
 from app.ui.dialogs.model_setup import ModelSetup
 from app.ui.view.overlay import Overlay
 from app.ui.view.view import View
@@ -17,23 +24,37 @@ from app.ui.view.view import View
 
 class ModelHelp(QObject):
     _ready = Signal(str)
+    _sketched = Signal(object, object)  # and the saved manifest
 
     def __init__(self, view: View, editor: Editor, overlay: Overlay) -> None:
         super().__init__(view)
         self._view, self._editor, self._overlay = view, editor, overlay
+        self._names: tuple[str, ...] | None = None
         self.model_setup: ModelSetup | None = None
+        self.comparison: ComparisonDialog | None = None
         self._ready.connect(self._use)
+        self._sketched.connect(self._show_setup)
+        self.compare = action(self, "&Compare two models…", self._compare, "Ctrl+M")
+        tip = "For a model that you added"
+        self.set_up = action(self, "&Set this model up again…", self._set_up_again, tip=tip)
+        self.forget = action(self, "&Forget this model", self._forget, tip="Its file stays")
+
+    def refresh(self) -> None:
+        if (names := self._editor.settings.model.names) != self._names:
+            self._names = names
+            for one in (self.set_up, self.forget):
+                one.setEnabled(bool(self._added()))
+
+    def add(self, name: str) -> None:
+        """It runs with those in use, for what a scene lacks. With no name, the user finds it."""
+        if name := name or choices.ask(self._view, "model.names", choices.FILE, ""):
+            names = self._editor.settings.model.names
+            together = (name, *names) if name == DEFAULT_MODEL else (*names, name)
+            self._editor.change({"model.names": together})
 
     def offer_for(self, error: HinterError) -> bool:
         if isinstance(error, IncompleteError):
-            self.close()
-            if self._view.window().isVisible():
-                view = self._view
-                self.model_setup = ModelSetup(
-                    view.window(), error.sketch, lambda: view.state.frame if view.state else None
-                )
-                self.model_setup.added.connect(self._use)
-                self.model_setup.show()
+            self._show_setup(error.sketch, None)
         elif isinstance(error, NotFetchedError):
             with self._editor.reporting():
                 wanted = downloadable(error.name)
@@ -45,8 +66,46 @@ class ModelHelp(QObject):
         return isinstance(error, IncompleteError | NotFetchedError)
 
     def close(self) -> None:
-        if self.model_setup:
-            self.model_setup.reject()
+        for dialog in filter(None, (self.model_setup, self.comparison)):
+            dialog.reject()
+
+    def _added(self) -> str | None:
+        """The name of the model in use whose manifest the user has saved."""
+        return next(
+            filter(None, map(catalogue.added_name, self._editor.settings.model.names)), None
+        )
+
+    def _show_setup(self, sketch: Sketch, saved: Manifest | None) -> None:
+        self.close()
+        if (view := self._view).window().isVisible():
+            self.model_setup = ModelSetup(
+                view.window(), sketch, lambda: view.state.frame if view.state else None, saved
+            )
+            self.model_setup.added.connect(self._use)
+            self.model_setup.show()
+
+    def _set_up_again(self) -> None:
+        def work(name: str) -> None:
+            with self._editor.reporting():
+                model = load_model(name)
+                self._sketched.emit(sketch_of(model.manifest.file, model.network), model.manifest)
+
+        if name := self._added():
+            threading.Thread(target=work, args=(name,), name="model loader", daemon=True).start()
+
+    def _forget(self) -> None:
+        with self._editor.reporting():
+            if name := self._added():
+                names = self._editor.settings.model.names
+                others = [one for one in names if catalogue.added_name(one) != name]
+                catalogue.forget(name)
+                self._editor.change({"model.names": others or DEFAULT_MODEL})
+                self._overlay.news(f"Forgot {name}. Open its file to set it up anew.")
+
+    def _compare(self) -> None:
+        self.close()
+        self.comparison = ComparisonDialog(self._view, self._editor)
+        self.comparison.show()
 
     def _download(self, name: str) -> None:
         def work() -> None:

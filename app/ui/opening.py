@@ -26,7 +26,7 @@ class Opening(QObject):
         recent: Callable[[], list[str]],
     ) -> None:
         super().__init__(view)
-        self._view, self._bridge, self._take, self._recent = view, bridge, take, recent
+        self._view, self._bridge, self._take, self.recent = view, bridge, take, recent
         self._editor = editor = bridge.editor
         self.gallery: Gallery | None = None
         tip = "A video, a photo, a scene, a model or a layout"
@@ -49,6 +49,11 @@ class Opening(QObject):
     def recent_menu(self, parent: QWidget) -> QMenu:
         return _filled_when_shown(QMenu("Open &recent", parent), self._fill_recent)
 
+    def reopen(self, name: str) -> None:
+        self._editor.change(
+            {"scene.name" if name.lower().endswith(".toml") else "source.name": name}
+        )
+
     def _fill_cameras(self, menu: QMenu) -> None:
         for value, title in choices.cameras().items():
             item = menu.addAction(
@@ -60,10 +65,9 @@ class Opening(QObject):
             menu.addAction("No camera found").setEnabled(False)
 
     def _fill_recent(self, menu: QMenu) -> None:
-        for name in self._recent():
-            key = "scene.name" if name.lower().endswith(".toml") else "source.name"
+        for name in self.recent():
             title = f"{Path(name).name}  ({Path(name).parent.name})"
-            menu.addAction(literal(title), partial(self._editor.change, {key: name}))
+            menu.addAction(literal(title), partial(self.reopen, name))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropE
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from app.core.errors import HinterError
+from app.output.speaker import Speaker
 from app.runtime.status import Update
 from app.scene.scene_object import SceneObject
 from app.ui import choices
@@ -25,16 +26,19 @@ from app.ui.panels.farm import FarmPanel
 from app.ui.panels.in_effect import values_in_effect
 from app.ui.panels.objects import Objects
 from app.ui.panels.settings import Panel
+from app.ui.panels.timeline import Timeline
 from app.ui.panels.timings import Timings
 from app.ui.panels.transport import Transport
 from app.ui.presenting import Presenting
 from app.ui.recording import Recording
 from app.ui.saving import Saving
+from app.ui.start_screen import StartScreen
 from app.ui.status_line import StatusLine
 from app.ui.terrain_work import TerrainWork
 from app.ui.theme import apply_theme
 from app.ui.tools.pointer import Pointer
 from app.ui.view.overlay import Overlay
+from app.ui.view.title_editor import TitleEditor
 from app.ui.view.view import View
 from app.ui.view.zooming import Zooming
 
@@ -62,14 +66,17 @@ class Window(QMainWindow):
             bridge.editor, view, self.adding, self.pointer, self.exporting.montage, self.terrain
         )
         self.panel = Panel(bridge.editor)
-        self.zooming = Zooming(view)
+        self.zooming, self.title_editor = Zooming(view), TitleEditor(view, bridge.editor)
+        self.start_screen = StartScreen(view, bridge, self.opening)
+        self.timeline, self.speaker = Timeline(bridge), Speaker()
         self.transport, self.status_line = Transport(bridge.session), StatusLine(bridge.session)
         self.tabs, self.dock = QTabWidget(documentMode=True), QDockWidget("Panel")
         self.timings = Timings(bridge.session.trace, self.saving.trace)
         self.menus = Menus(self)
         self._lay_out()
         self.presenting = Presenting(
-            self, [self.menuBar(), self.menus.toolbar, self.status_line, self.transport]
+            self,
+            [self.menuBar(), self.menus.toolbar, self.status_line, self.transport, self.timeline],
         )
         self._theme = "auto"
         self._last_seen: object = None
@@ -81,6 +88,7 @@ class Window(QMainWindow):
         bridge.refused.connect(partial(self._show_settings, everything=True))
         bridge.failed.connect(self._fail)
         view.failed.connect(overlay.alarm)
+        overlay.model_wanted.connect(self.model_help.add)
         view.surface.frameSwapped.connect(self._count)
         self.saving.saved.connect(self._tell_saved)
         self.adding.added.connect(self._show_added)
@@ -96,6 +104,7 @@ class Window(QMainWindow):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.view, 1)
+        column.addWidget(self.timeline)
         column.addWidget(self.transport)
         self.setCentralWidget(middle)
         for page, title in (
@@ -127,6 +136,7 @@ class Window(QMainWindow):
 
     def escape(self) -> None:
         self.present(False)
+        self.start_screen.hide()
         self.pointer.use()
         self.bridge.editor.select(None)
 
@@ -170,7 +180,7 @@ class Window(QMainWindow):
         self._timer.stop()
         self.document.close(discard=asks)
         parts = self.terrain, self.model_help, self.exporting, self.recording, self.saving
-        for part in (*parts, self.bridge):
+        for part in (*parts, self.speaker, self.bridge):
             part.close()
         self.view.surface.release()
         super().closeEvent(event)
@@ -178,6 +188,17 @@ class Window(QMainWindow):
     def _present(self, update: Update) -> None:
         self.view.present(update)
         self.recording.add_frame()
+        self._play_sound(update)
+
+    def _play_sound(self, update: Update | None = None) -> None:
+        source = self.bridge.status.source
+        if (
+            not (source and source.sound and self.bridge.editor.settings.window.sound)
+            or source.paused
+        ):
+            self.speaker.hush()
+        elif update:
+            self.speaker.follow(source.sound, update.state.frame.time_s)
 
     def _count(self) -> None:
         if self.view.newest:
@@ -203,6 +224,9 @@ class Window(QMainWindow):
         editor = self.bridge.editor
         self._refresh_panels(everything)
         self.menus.refresh()
+        self.model_help.refresh()
+        if self.view.state and self.timeline.isVisible():
+            self.timeline.refresh(self.view.state.frame.time_s)
         self.view.shows_terrain = self.farm.isVisible()
         self.view.surface.update()
         if (theme := editor.settings.window.theme) != self._theme:
@@ -226,16 +250,19 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         self.recording.refresh()
+        self._play_sound()
         self.pacing.rest(unseen=self.isMinimized() and not self.recording.active)
         if self.isMinimized() or self._has_settled():
             return
         self.pacing.adapt()
         self.adding.refresh()
+        self.start_screen.refresh()
         self.overlay.refresh()
         self.timings.plot.update()
         if (state := self.view.state) and not self.presenting.on:
-            remarks = [self.recording.status, str(self.pacing.quality)]
+            remarks = [self.recording.status, str(self.pacing.quality), self.speaker.trouble]
             self.transport.refresh(state.frame.time_s)
+            self.timeline.refresh(state.frame.time_s)
             self.status_line.refresh(state, self.bridge.status, remarks)
             self._refresh_panels()
 

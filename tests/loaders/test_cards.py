@@ -1,17 +1,13 @@
-import io
 from contextlib import closing
 
 import numpy as np
 import pytest
-from fontTools.fontBuilder import FontBuilder
-from fontTools.ttLib import newTable
-from fontTools.ttLib.tables import sbixGlyph, sbixStrike
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from app.loaders.cards import LoopingVideo
-from app.loaders.lettering import lettered
+from app.loaders.titles import lettered
 from tests.footage import write_video
 from tests.staging import alone, before_us
 
@@ -45,25 +41,21 @@ def test_scripts_mix_in_one_line_and_arabic_is_joined():
     assert ink("سسس").shape[1] < 0.9 * ink("س\u200cس\u200cس").shape[1]
 
 
-@pytest.mark.parametrize("fixed_px", [109, 160])
-def test_an_emoji_font_of_a_fixed_size_is_scaled(tmp_path, fixed_px):
-    Image.new("RGBA", (fixed_px, fixed_px), "red").save(square := io.BytesIO(), "PNG")
-    builder = FontBuilder(1000)
-    builder.setupGlyphOrder([".notdef", "square"])
-    builder.setupCharacterMap({ord("🟥"): "square"})
-    builder.setupHorizontalMetrics({".notdef": (1000, 0), "square": (1000, 0)})
-    builder.setupHorizontalHeader(ascent=1000)
-    builder.setupPost()
-    strike = sbixStrike.Strike(ppem=fixed_px)
-    strike.glyphs["square"] = sbixGlyph.Glyph(
-        glyphName="square", graphicType="png ", imageData=square.getvalue()
-    )
-    builder.font["sbix"] = newTable("sbix")
-    builder.font["sbix"].strikes[fixed_px] = strike
-    builder.save(tmp_path / "emoji.ttf")
-    pixels = np.asarray(lettered("🟥", 48, (255, 255, 255), font=tmp_path / "emoji.ttf"))
-    assert pixels[24, 36].tolist() == [255, 0, 0, 255]
-    assert pixels[..., 3].sum() / 255 == pytest.approx(48 * 48, rel=0.05)
+@pytest.mark.parametrize("sign", ["🟥", "👩‍👩‍👧", "👍🏽", "🇳🇴"])
+def test_an_emoji_sequence_is_one_colour_sign(sign):
+    pixels = np.asarray(lettered(sign, 48, (255, 255, 255))).astype(int)
+    assert pixels.shape[1] < 2 * 48
+    assert (np.ptp(pixels[pixels[..., 3] > 250][:, :3], axis=1) > 60).mean() > 0.3
+
+
+def test_each_line_takes_its_direction_from_its_first_letter():
+    def ends_on_the_left(text):
+        columns = ink(f"{text} ███").sum(axis=0)
+        return columns[: len(columns) // 2].sum() > columns[len(columns) // 2 :].sum()
+
+    assert ends_on_the_left("שלום abc עולם (1)")
+    assert ends_on_the_left("שלום abc")
+    assert not ends_on_the_left("abc שלום")
 
 
 def test_a_character_that_no_font_has_is_named(caplog):

@@ -15,8 +15,7 @@ from app import Engine
 from app.core import log, resources
 from app.inference.model import Model
 from app.scene.settings import DECLARED
-from app.ui import choices
-from app.ui.panels import editors
+from app.ui import choices, editors
 from tests.footage import town, write_video
 from tests.standins import FakeCapture, mjpeg_stream
 

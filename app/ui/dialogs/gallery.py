@@ -3,16 +3,16 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem, QVBoxLayout
 
 from app.compose.compose import compose
 from app.compose.notices import scene_notice
-from app.core.images import size_of
 from app.editing.editor import Editor
 from app.runtime.previews import imagined, preview
 from app.scene.scene_file import load_scene
 from app.ui import choices
+from app.ui.dialogs.preview import pixmap_of
 from app.ui.view.view import View
 
 ORDER = (
@@ -68,10 +68,7 @@ class Gallery(QDialog):
             state = preview(self._state, load_scene(item.data(NAME)))
             notice = scene_notice(state, compose(state), state.analysis.layers.masks)
             pixels = self._view.image(compose(imagined(state) if notice else state))
-            image = QImage(
-                pixels.data, *size_of(pixels), pixels.strides[0], QImage.Format.Format_RGB888
-            )
-            item.setIcon(QIcon(QPixmap.fromImage(image.copy())))
+            item.setIcon(QIcon(pixmap_of(pixels)))
             lacking = notice and notice.text.partition(":")[0]
             if "depth" in state.scene.needs:  # which a thumbnail does without
                 lacking = None if self._has_depth else "Needs a depth model"

@@ -1,21 +1,20 @@
-"""The dialog for a model that does not say what it gives. A worker thread runs the model."""
+"""The dialog for a model that does not say what it gives, or whose manifest is to be changed."""
 
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import cast
+from functools import partial
 
-import cv2
 import numpy as np
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPixmap
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QLabel,
+    QHBoxLayout,
     QLineEdit,
     QSpinBox,
+    QToolButton,
     QWidget,
 )
 
@@ -24,57 +23,86 @@ from app.core.frame import Frame
 from app.core.images import resized, size_of, size_within
 from app.core.layers import LAYERS, MASKS
 from app.inference import catalogue
-from app.inference.manifest import MAX_CLASS
+from app.inference.manifest import MAX_CLASS, Manifest
 from app.inference.model import Model
-from app.inference.pointing import Answers, model_for, pointed_at
-from app.inference.sketch import SCALINGS, Scaling, Sketch
+from app.inference.pointing import (
+    Answers,
+    agreements,
+    answers_in,
+    model_for,
+    pointed_at,
+    scalings_of,
+)
+from app.inference.sketch import Scaling, Sketch
+from app.runtime.model_comparison import washed
+from app.ui.dialogs.preview import Preview, WorkingDialog, pixmap_of
 
-PREVIEW = (560, 360)
-WASH = np.array([255, 40, 150], np.float32)
+PREVIEW, THUMBNAIL = (560, 360), (132, 90)
+KEPT_FRAMES, KEPT_APART_S = 6, 0.5
 HINT = "Click the sky or a person, whichever the model finds. Its mask shows in pink."
+SCALING_TIP = (
+    "How pixels are scaled for the model. The figure is its agreement with Hinter's own network, "
+    "over several frames."
+)
 
 
-class Preview(QLabel):
-    clicked = Signal(float, float)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit(event.position().x() / self.width(), event.position().y() / self.height())
-
-
-class ModelSetup(QDialog):
+class ModelSetup(WorkingDialog):
     added = Signal(str)
-    _done = Signal(object)
 
-    def __init__(self, parent: QWidget, sketch: Sketch, newest: Callable[[], Frame | None]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        sketch: Sketch,
+        newest: Callable[[], Frame | None],
+        saved: Manifest | None = None,
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("What does this model give?")
-        self._sketch, self._newest = sketch, newest
-        self._worker = ThreadPoolExecutor(1, "inference")
-        self._jobs = 0
-        self._model: tuple[Answers, Model] | None = None
+        self._sketch, self._newest, self._saved = sketch, newest, saved
+        self._models: dict[Answers, Model] = {}
         self._shown: tuple[Answers, Frame] | None = None
-        self.preview, self.remark = Preview(), QLabel(HINT, wordWrap=True)
-        self.layer, self.scaling, self.label = QComboBox(), QComboBox(), QSpinBox()
-        self.name = QLineEdit(sketch.file.stem)
+        self._frames: deque[Frame] = deque(maxlen=KEPT_FRAMES)
+        self.preview, self.layer, self.label = Preview(), QComboBox(), QSpinBox()
+        self.scalings = {name: QToolButton() for name in scalings_of(sketch)}
+        self.name = QLineEdit(saved.name if saved else sketch.file.stem)
         self._lay_out()
         self.preview.clicked.connect(self._point)
-        self._done.connect(self._take)
-        self._timer = QTimer(self, interval=100)
-        self._timer.timeout.connect(self._refresh)
-        self._timer.start()
-        self.finished.connect(self._timer.stop)
-        self.finished.connect(lambda: self._worker.shutdown(wait=False, cancel_futures=True))
+        if saved:
+            self._show_answers(answers_in(saved))
+
+    def answers(self) -> Answers:
+        scaling = next(name for name, button in self.scalings.items() if button.isChecked())
+        return Answers(self.layer.currentText(), self.label.value(), scaling)
+
+    def refresh(self) -> None:
+        answers, frame, shown = self.answers(), self._newest(), self._shown
+        if not frame or (shown and shown[0] == answers and shown[1].image is frame.image):
+            return
+        self._shown = answers, frame
+        small = Frame(resized(frame.image, size_within(frame.size, PREVIEW)), time_s=frame.time_s)
+        if not self._frames or abs(frame.time_s - self._frames[0].time_s) > KEPT_APART_S:
+            self._frames.appendleft(small)
+        self.start(partial(self._pictures, answers, small), partial(self._show_pictures, answers))
 
     def _lay_out(self) -> None:
-        sketch = self._sketch
-        self.remark.setTextFormat(Qt.TextFormat.PlainText)
+        sketch, single = self._sketch, not self._sketch.has_classes
+        self.remark.setText(HINT)
         self.preview.setCursor(Qt.CursorShape.CrossCursor)
         self.preview.setFixedSize(*PREVIEW)
-        single = not sketch.has_classes
         self.layer.addItems(list(LAYERS if single else MASKS))
-        self.scaling.addItems([sketch.scaling] if sketch.scaling else list(SCALINGS))
         self.label.setMaximum(MAX_CLASS if sketch.decoder == "labels" else sketch.channels - 1)
         self.label.setEnabled(not single)
+        row = QHBoxLayout()
+        for name, button in self.scalings.items():
+            button.setText(name)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setIconSize(QSize(*THUMBNAIL))
+            button.setToolTip(SCALING_TIP)
+            button.setStyleSheet("QToolButton:checked { border: 3px solid palette(highlight) }")
+            button.setCheckable(True)
+            button.setAutoExclusive(True)
+            row.addWidget(button)
+        next(iter(self.scalings.values())).setChecked(True)
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
         self.buttons.accepted.connect(self._save)
@@ -83,77 +111,63 @@ class ModelSetup(QDialog):
         form.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
         form.addRow(self.remark)
         form.addRow(self.preview)
-        rows = {
-            "Finds": self.layer,
-            "Class": self.label,
-            "Scaling": self.scaling,
-            "Name": self.name,
-        }
-        for title, widget in rows.items():
+        form.addRow(row)
+        for title, widget in {"Finds": self.layer, "Class": self.label, "Name": self.name}.items():
             form.addRow(title, widget)
         form.addRow(self.buttons)
 
-    def answers(self) -> Answers:
-        scaling = cast(Scaling, self.scaling.currentText())
-        return Answers(self.layer.currentText(), self.label.value(), scaling)
-
-    def _start(self, work: Callable[[], object]) -> None:
-        def run() -> None:
-            try:
-                self._done.emit(work())
-            except HinterError as error:
-                self._done.emit(error)
-
-        self._jobs += 1
-        self._worker.submit(run)
-
-    def _take(self, outcome: object) -> None:
-        self._jobs -= 1
-        if isinstance(outcome, Answers):
-            self.layer.setCurrentText(outcome.layer)
-            self.label.setValue(outcome.label)
-            self.scaling.setCurrentText(outcome.scaling)
-        elif isinstance(outcome, QImage):
-            self.preview.setPixmap(QPixmap.fromImage(outcome))
-            self.preview.setFixedSize(outcome.size())
-        else:
-            self.remark.setText(str(outcome))
-
     def _point(self, x: float, y: float) -> None:
-        if self._shown:
-            frame, now = self._shown[1], self.answers()
-            self._start(lambda: pointed_at(self._sketch, frame, (x, y), now))
+        if not self._shown:
+            return
+        frame, now, frames = self._shown[1], self.answers(), list(self._frames)
 
-    def _refresh(self) -> None:
-        answers, frame, shown = self.answers(), self._newest(), self._shown
-        if (
-            frame
-            and not self._jobs
-            and not (shown and shown[0] == answers and shown[1].image is frame.image)
-        ):
-            self._shown = answers, frame
-            self._start(lambda: self._picture(answers, frame))
+        def work() -> tuple[Answers, dict[Scaling, float]]:
+            answers = pointed_at(self._sketch, frame, (x, y), now)
+            return answers, agreements(self._sketch, frames, answers)
 
-    def _picture(self, answers: Answers, frame: Frame) -> QImage:
-        if not self._model or self._model[0] != answers:
-            self._model = answers, model_for(self._sketch, answers)
-        layer = self._model[1](frame).layers[answers.layer]
-        found = layer.confidence
-        if isinstance(layer.distance_m, np.ndarray):
-            found = np.minimum(1 / layer.distance_m, 1)
-        image = resized(frame.image, size_within(frame.size, PREVIEW))
-        share = 0.6 * cv2.resize(layer.over_frame(found), size_of(image))[..., None]
-        washed = (image + (WASH - image) * share).astype(np.uint8)
-        return QImage(
-            washed.data, *size_of(washed), washed.strides[0], QImage.Format.Format_RGB888
-        ).copy()
+        self.remark.setText("Trying each scaling…")
+        self.start(work, lambda outcome: self._show_verdict(*outcome))
+
+    def _show_verdict(self, answers: Answers, agreement: dict[Scaling, float]) -> None:
+        best = max(agreement, key=agreement.__getitem__, default=answers.scaling)
+        self._show_answers(answers._replace(scaling=best))
+        for name, share in agreement.items():
+            self.scalings[name].setText(f"{name}: {share:.0%}")
+        self.remark.setText("Check the mask, and choose another scaling if one looks better.")
+
+    def _show_answers(self, answers: Answers) -> None:
+        self.layer.setCurrentText(answers.layer)
+        self.label.setValue(answers.label)
+        if button := self.scalings.get(answers.scaling):
+            button.setChecked(True)
+
+    def _pictures(self, answers: Answers, frame: Frame) -> dict[Scaling, np.ndarray]:
+        each = [answers._replace(scaling=scaling) for scaling in self.scalings]
+        self._models = {one: self._models.get(one) or model_for(self._sketch, one) for one in each}
+        pictures = {}
+        for one, model in self._models.items():
+            layer = model(frame).layers[one.layer]
+            found = layer.confidence
+            if isinstance(layer.distance_m, np.ndarray):
+                found = np.minimum(1 / layer.distance_m, 1)
+            pictures[one.scaling] = washed(frame.image, layer.over_frame(found))
+        return pictures
+
+    def _show_pictures(self, answers: Answers, pictures: dict[Scaling, np.ndarray]) -> None:
+        self.preview.show_picture(pictures[answers.scaling])
+        for scaling, picture in pictures.items():
+            small = resized(picture, size_within(size_of(picture), THUMBNAIL))
+            self.scalings[scaling].setIcon(QIcon(pixmap_of(small)))
 
     def _save(self) -> None:
-        manifest = self.answers().manifest(self._sketch)
+        manifest, name = (
+            self.answers().manifest(self._sketch, self._saved),
+            self.name.text().strip(),
+        )
         try:
-            catalogue.add(manifest.model_copy(update={"name": self.name.text().strip()}))
+            catalogue.add(manifest.model_copy(update={"name": name}))
         except HinterError as error:
             self.remark.setText(str(error))
             return
-        self.added.emit(self.name.text().strip())
+        self.added.emit(name)
         self.accept()

@@ -18,7 +18,7 @@ from app.scene.settings import setting
 from app.ui.actions import action, button, remark
 from app.ui.adding import Adding
 from app.ui.dialogs.tables import VisibilityDialog
-from app.ui.panels.editors import Number
+from app.ui.editors import Number
 from app.ui.panels.plan import Plan
 from app.ui.panels.project import FarmList, ViewpointList
 from app.ui.panels.rows import Grid, Rows

@@ -7,18 +7,17 @@ from typing import Any, get_args
 import numpy as np
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QColorDialog, QComboBox, QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit
 
 from app.core.layers import HIDERS, LAYERS
 from app.editing.editor import Editor
 from app.editing.gizmo import FARTHEST_M, NEAREST_M, Grip, grip_on
 from app.scene.motions import Bob, FlyBy, Orbit, Spin
-from app.scene.objects.card import MAX_CHARACTERS
+from app.scene.objects.card import MAX_CHARACTERS, Text
 from app.scene.scene_object import AnchorName, Placed, SceneObject
 from app.scene.settings import setting
-from app.ui import choices
-from app.ui.panels import editors
+from app.ui import choices, editors
+from app.ui.panels.object_rows import TimeRows, TitleRows
 from app.ui.panels.rows import Grid
 from app.ui.view.view import View
 
@@ -48,16 +47,18 @@ class Inspector(Grid):
         self._editor, self._view, self._place_again = editor, view, place_again
         self._shown: object = None
         self.text = QPlainTextEdit(tabChangesFocus=True)
-        self.colour, self.clip = QPushButton(), QComboBox()
+        self.colour, self.clip = editors.ColourButton(partial(self._set, "colour")), QComboBox()
+        self.title, self.time = TitleRows(self._change), TimeRows(self._change, self._now_s)
         self.text.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         self.text.textChanged.connect(
             lambda: self._set("text", self.text.toPlainText()[:MAX_CHARACTERS])
         )
-        self.colour.clicked.connect(self._choose_colour)
         self.clip.activated.connect(lambda: self._set("animation", self.clip.currentData()))
         self.add("text", "Text", "In any script.", self.text)
         self.add("colour", "Colour", "Of the object.", self.colour)
         self.add("clip", "Animation", "The file's own.", self.clip)
+        self.add_group("title", self.title)
+        self.add_group("time", self.time)
         anchors = {name: choices.worded(name) for name in get_args(AnchorName)}
         self.editors: dict[str, editors.ValueEditor] = {
             "anchor": editors.Choice(self._anchor, anchors)
@@ -91,13 +92,14 @@ class Inspector(Grid):
         placed = obj if isinstance(obj, Placed) else None
         clips = getattr(state.assets.ready.get(obj.id), "clips", ()) if obj and state else ()
         grip = self._grip(placed)
-        if (shown := (obj, clips, grip and round(grip.distance_m, 2))) == self._shown:
+        keyed_s = placed and placed.keys and self._now_s()
+        if (shown := (obj, clips, keyed_s, grip and round(grip.distance_m, 2))) == self._shown:
             return
         self._shown = shown
         self.setVisible(bool(obj))
         if not obj:
             return
-        values: dict[str, Any] = _values(placed, grip) if placed else {}
+        values: dict[str, Any] = _values(placed.at(self._now_s()), grip) if placed else {}
         for name, editor in self.editors.items():
             self.show_row(name, name in values)
             if name in values:
@@ -115,7 +117,13 @@ class Inspector(Grid):
             with QSignalBlocker(self.text):
                 self.text.setPlainText(own["text"])
         if "colour" in own:
-            self.colour.setStyleSheet(f"background: {QColor(*own['colour']).name()}")
+            self.colour.show_value(own["colour"])
+        self.show_row("title", isinstance(obj, Text))
+        self.show_row("time", isinstance(obj, Placed))
+        if isinstance(obj, Text):
+            self.title.show_object(obj)
+        if isinstance(obj, Placed):
+            self.time.show_object(obj)
         if "animation" in own:
             self.clip.clear()
             options = [("The file's first", None), ("None", ""), *zip(clips, clips, strict=True)]
@@ -129,6 +137,9 @@ class Inspector(Grid):
     def _add_number(self, name: str, declared: FieldInfo, edit: editors.OnEdit) -> None:
         self.editors[name] = editors.Number(edit, declared)
         self.add_declared(name, declared, self.editors[name])
+
+    def _now_s(self) -> float:
+        return self._view.state.frame.time_s if self._view.state else 0.0
 
     def _grip(self, obj: Placed | None) -> Grip | None:
         return grip_on(obj, state) if (state := self._view.state) else None
@@ -145,12 +156,11 @@ class Inspector(Grid):
         def make(obj: Placed) -> Placed:
             if name == "distance":
                 return grip.at_distance(value) if (grip := self._grip(obj)) else obj
-            angles = dict(zip(ANGLES, obj.rotation_deg, strict=True)) | {name: value}
-            return (
-                obj.edited(scale=value)
-                if name == "scale"
-                else obj.edited(rotation_deg=(*angles.values(),))
-            )
+            time_s = self._now_s()
+            if name == "scale":
+                return obj.posed(time_s, scale=value)
+            angles = dict(zip(ANGLES, obj.at(time_s).rotation_deg, strict=True)) | {name: value}
+            return obj.posed(time_s, rotation_deg=(*angles.values(),))
 
         self._change(name, make)
 
@@ -158,11 +168,6 @@ class Inspector(Grid):
         """Its old place would mean nothing on the new anchor, so it arrives afresh."""
         if obj := self._editor.scene.find_placed(self._editor.selected):
             self._place_again(obj, anchor)
-
-    def _choose_colour(self) -> None:
-        now = getattr(self._editor.scene.find(self._editor.selected), "colour", (255, 255, 255))
-        if (colour := QColorDialog.getColor(QColor(*now), self)).isValid():
-            self._set("colour", (colour.red(), colour.green(), colour.blue()))
 
     def _switch_motion(self, name: str, on: bool) -> None:
         """It starts in proportion to the object."""

@@ -11,7 +11,7 @@ from app.scene.scene_file import is_for, turned_to
 from app.scene.settings import setting
 from app.ui import choices
 from app.ui.actions import action, button
-from app.ui.panels.editors import Choice, Number
+from app.ui.editors import Choice, Number
 from app.ui.panels.rows import Grid
 
 SIZES = {

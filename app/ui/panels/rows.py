@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QWidget
 
 from app.editing.editor import Editor
 from app.scene.settings import DECLARED
+from app.ui.editors import ValueEditor, editor_for
 from app.ui.icons import give_icon
-from app.ui.panels.editors import ValueEditor, editor_for
 
 NO_DEFAULT = ("source.name",)
 
@@ -35,6 +35,11 @@ class Grid(QWidget):
             widget.setToolTip(widget.toolTip() or f"<p>{tip}</p>")
             self._grid.addWidget(widget, len(self._rows), column)
         self._rows[key] = [label, widgets[0]]
+
+    def add_group(self, key: str, rows: "Grid") -> None:
+        rows._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.addWidget(rows, len(self._rows), 0, 1, 2)
+        self._rows[key] = [rows]
 
     def add_declared(self, key: str, declared: FieldInfo, field: ValueEditor) -> None:
         self.add(key, declared.title or key, declared.description or "", field)

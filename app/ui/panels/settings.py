@@ -24,8 +24,8 @@ from app.ui.icons import give_icon
 from app.ui.panels.rows import Rows
 
 FIRST = (
-    "source.name", "source.mirror", "scene.name", "model.names", "view.mode", "occlusion.enabled",
-    "output.framing", "output.sound",
+    "source.name", "source.mirror", "scene.name", "scene.background", "model.names", "view.mode",
+    "occlusion.enabled", "output.framing", "output.sound",
 )  # fmt: skip
 
 

@@ -1,6 +1,6 @@
 """What the window says over the picture: why nothing shows, failures, and the compare labels."""
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 
 from app.compose.notices import Notice, scene_notice
 from app.output import montage
@@ -12,6 +12,8 @@ NEWS_S = 8.0
 
 
 class Overlay(QObject):
+    model_wanted = Signal(str)
+
     def __init__(self, view: View, bridge: SessionBridge) -> None:
         super().__init__(view)
         self._editor = bridge.editor
@@ -55,10 +57,18 @@ class Overlay(QObject):
         if not notice or self.quiet:
             self.notice.hide()
         elif notice == last:  # one that lasts a single refresh would only flash
-            show = ("Show hidden parts", lambda: self._editor.change({"view.mode": "ghost"}))
-            self.notice.say(
-                notice.text, show if notice.ghost_helps and view.mode != "ghost" else None
-            )
+            advice = ": drag the picture to turn" * notice.turning_helps
+            self.notice.say(notice.text + advice, self._help_for(notice))
+
+    def _help_for(self, notice: Notice) -> Button | None:
+        if notice.ghost_helps and self._editor.settings.view.mode != "ghost":
+            return "Show hidden parts", lambda: self._editor.change({"view.mode": "ghost"})
+        if notice.model is None or (
+            not notice.model and self._bridge.status.pipeline.finds_instances
+        ):
+            return None
+        title = f"Also run {notice.model}" if notice.model else "Choose its file…"
+        return title, lambda: self.model_wanted.emit(notice.model)
 
     def _notice(self) -> Notice | None:
         status, newest = self._bridge.status, self._view.newest

@@ -7,7 +7,17 @@ from typing import Any, Literal
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QColorDialog,
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 from superqt import QDoubleSlider
 
 from app.scene.settings import DECLARED
@@ -48,6 +58,21 @@ class Switch(ValueEditor):
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
         self.box.setChecked(value)
+
+
+class ColourButton(ValueEditor):
+    def __init__(self, edit: OnEdit) -> None:
+        self.button, self._edit, self._colour = QPushButton(), edit, QColor()
+        super().__init__(self.button)
+        self.button.clicked.connect(self._choose)
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        self._colour = QColor(*value)
+        self.button.setStyleSheet(f"background: {self._colour.name()}")
+
+    def _choose(self) -> None:
+        if (colour := QColorDialog.getColor(self._colour, self)).isValid():
+            self._edit((colour.red(), colour.green(), colour.blue()))
 
 
 class Choice(ValueEditor):

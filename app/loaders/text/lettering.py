@@ -98,6 +98,7 @@ class Lettering:
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
         option.setWrapMode(QTextOption.WrapMode.NoWrap)
         option.setUseDesignMetrics(True)
+        option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
         layout = QTextLayout(line, font)
         layout.setTextOption(option)
         layout.beginLayout()

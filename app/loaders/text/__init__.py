@@ -1,0 +1,1 @@
+"""What needs Qt. Unlike the loaders beside it, it is imported only once there is text."""
