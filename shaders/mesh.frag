@@ -18,7 +18,7 @@ uniform bool blends;
 
 in vec3 position_m;
 in vec3 smooth_normal;
-centroid in vec4 places;
+centroid in vec2 places[UV_SETS];
 centroid in vec4 tint;
 out vec4 result;
 
@@ -36,11 +36,11 @@ vec3 surface_normal(vec3 to_eye) {
     }
     if (HAS_NORMAL_MAP == 0) return normal;
     // Tangents from derivatives (Schueler, 2013). glTF's v runs down, and a map's green up.
-    vec2 step_x = dFdx(places.xy), step_y = dFdy(places.xy);
+    vec2 step_x = dFdx(places[NORMAL_MAP_UV]), step_y = dFdy(places[NORMAL_MAP_UV]);
     float turned = sign(dot(cross(across, down), normal));
     vec3 first = cross(down, normal) * turned, second = cross(normal, across) * turned;
     vec3 along_u = first * step_x.x + second * step_y.x, along_v = first * step_x.y + second * step_y.y;
-    vec3 bump = texture(normal_map, places.xy).xyz * 2.0 - 1.0;
+    vec3 bump = texture(normal_map, places[NORMAL_MAP_UV]).xyz * 2.0 - 1.0;
     float scale = finish.z * inversesqrt(max(max(dot(along_u, along_u), dot(along_v, along_v)), 1e-30));
     return normalize((along_u * bump.x - along_v * bump.y) * scale + normal * bump.z);
 }
@@ -51,7 +51,7 @@ vec3 ambient_from(vec3 direction) {
 
 vec3 lit(vec3 base) {
     vec2 metal_rough = finish.xy;
-    if (HAS_METAL_ROUGH_MAP == 1) metal_rough *= texture(metal_rough_map, places.xy).bg;
+    if (HAS_METAL_ROUGH_MAP == 1) metal_rough *= texture(metal_rough_map, places[METAL_ROUGH_MAP_UV]).bg;
     float roughness = clamp(metal_rough.y, 0.12, 1.0), slope = roughness * roughness;
     vec3 diffuse = base * (1.0 - metal_rough.x), mirror = mix(vec3(0.04), base, metal_rough.x);
     vec3 to_eye = -normalize(position_m), normal = surface_normal(to_eye);
@@ -70,17 +70,17 @@ vec3 lit(vec3 base) {
     vec2 share = vec2(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y) + fit.zw;
     vec3 around = diffuse * ambient_from(normal)
                 + 1.5 * (mirror * share.x + share.y) * mix(sharp, ambient_from(bounced), roughness);
-    if (HAS_SHADE_MAP == 1) around *= mix(1.0, texture(shade_map, places.zw).r, finish.w);
+    if (HAS_SHADE_MAP == 1) around *= mix(1.0, texture(shade_map, places[SHADE_MAP_UV]).r, finish.w);
 
     vec3 colour = DIRECT * direct + AMBIENT * around;
-    colour += HAS_GLOW_MAP == 1 ? glow * texture(glow_map, places.xy).rgb : glow;
+    colour += HAS_GLOW_MAP == 1 ? glow * texture(glow_map, places[GLOW_MAP_UV]).rgb : glow;
     vec3 over = max(colour - SHOULDER, 0.0);  // highlights roll off, as a camera's do
     return min(colour, SHOULDER) + over / (1.0 + over / (1.0 - SHOULDER));
 }
 
 void main() {
     vec4 base = HAS_PAINT == 1 ? base_colour * tint : base_colour;
-    if (HAS_COLOUR_MAP == 1) base *= texture(colour_map, places.xy);
+    if (HAS_COLOUR_MAP == 1) base *= texture(colour_map, places[COLOUR_MAP_UV]);
     vec3 colour = HAS_LIGHT == 1 ? lit(base.rgb) : base.rgb;
     if (HAS_CUTOFF == 1 && base.a < cutoff) discard;
     result = vec4(colour, 1.0) * (blends ? base.a : 1.0);

@@ -5,15 +5,14 @@ uniform sampler2D joint_matrices;  // a row each, and a column a texel
 
 in vec3 position;
 in vec3 normal;
-in vec2 uv;
-in vec2 shade_uv;
+in vec2 uv0, uv1, uv2, uv3, uv4;
 in vec4 paint;
 in vec4 joints;
 in vec4 weights;
 
 out vec3 position_m;
 out vec3 smooth_normal;
-centroid out vec4 places;
+centroid out vec2 places[UV_SETS];
 centroid out vec4 tint;
 
 mat4 joint(float index) {
@@ -34,6 +33,7 @@ void main() {
     mat3 turn = mat3(pose) / max(length(pose[0].xyz), 1e-20);
     mat3 cofactors = mat3(cross(turn[1], turn[2]), cross(turn[2], turn[0]), cross(turn[0], turn[1]));
     smooth_normal = cofactors * normal;
-    places = vec4(uv, shade_uv);
+    vec2 sets[5] = vec2[](uv0, uv1, uv2, uv3, uv4);
+    for (int i = 0; i < UV_SETS; i++) places[i] = sets[i];
     tint = paint;
 }

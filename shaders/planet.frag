@@ -37,7 +37,9 @@ void main() {
     if (IN_THE_SKY == 1) {
         // Dust throws light straight back, so the real moon is a flat disc, not a shaded ball.
         float lit = smoothstep(-0.03, 0.4, sun + 0.4 * pow(max(-dot(to_sun, ray), 0.0), 2.0));
-        colour = sky * 0.85 + (1.0 - sky * 0.85) * min(ground.rgb * 1.3, 1.0) * lit;
+        // The air before it is thinned where the sky is so bright that the surface would be lost.
+        vec3 veil = sky * min(0.85, 0.36 / max(sky.g, 1e-3) - 0.2 * smoothstep(0.5, 1.0, sky.r));
+        colour = veil + (1.0 - veil) * min(ground.rgb * 1.3, 1.0) * lit;
         colour = mix(sky, colour, lit);
     }
     result = occluded(colour, coverage, along_m - facing * radius_m, sky);

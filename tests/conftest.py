@@ -37,6 +37,7 @@ OUR_THREADS = {
     "terrain",
     "speaker",
     "preview",
+    "network",
 }
 
 

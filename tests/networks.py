@@ -57,3 +57,28 @@ def write_model(path, weights=KEY_WEIGHTS, bias=KEY_BIAS, feed="pixels = 14400",
         text += f'[layers.{name}]\ndecoder = "{decoder}"\nchannels = [{channel}]\n'
     path.with_suffix(".toml").write_text(text, encoding="utf-8")
     return str(path)
+
+
+def write_hanging_model(path):
+    """It counts its frames in a recurrent state, and on the fourth it loops for ever."""
+    ports = {"i": (7, []), "go": (9, []), "x": (1, [1]), "on": (9, []), "y": (1, [1])}
+    i, go, x, on, y = (helper.make_tensor_value_info(name, *port) for name, port in ports.items())
+    steps = [helper.make_node("Identity", ["go"], ["on"]), helper.make_node("Neg", ["x"], ["y"])]
+    body = helper.make_graph(steps, "body", [i, go, x], [on, y])
+    write_graph(
+        path,
+        [
+            ("Add", "n one", "next", {}),
+            ("Greater", "next three", "stuck", {}),
+            ("Loop", "ever stuck n", "spun", {"body": body}),
+            ("Add", "image spun", "out", {}),
+        ],
+        {"image": ("f4", [1, 3, "h", "w"]), "n": ("f4", [1])},
+        {"out": ("f4", [1, 3, "h", "w"]), "next": ("f4", [1])},
+        {"one": np.float32([1]), "three": np.float32([3]), "ever": np.int64(2**62)},
+    )
+    path.with_suffix(".toml").write_text(
+        f'format = 1\nname = "hang"\nfile = "{path.name}"\nstate = {{ n = "next" }}\n'
+        '[input]\n[layers.sky]\ndecoder = "sigmoid"\n'
+    )
+    return str(path)

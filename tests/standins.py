@@ -45,7 +45,7 @@ class FakeCapture:
 
 
 @contextmanager
-def mjpeg_stream(image, frames=10_000):
+def mjpeg_stream(image, frames=10_000, spoilt_from=10_000):
     """Yields the URL. Each connection gets `frames` pictures, and is then cut."""
     jpeg = cv2.imencode(".jpg", image[..., ::-1])[1].tobytes()
     head = b"--cut\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
@@ -56,8 +56,9 @@ def mjpeg_stream(image, frames=10_000):
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=cut")
             self.end_headers()
             with suppress(OSError):
-                for _ in range(frames):
-                    self.wfile.write(head + jpeg + b"\r\n")
+                for index in range(frames):
+                    body = jpeg if index < spoilt_from else b"x" * len(jpeg)
+                    self.wfile.write(head + body + b"\r\n")
                     time.sleep(1 / 30)
 
         def log_message(self, *_):

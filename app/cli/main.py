@@ -10,8 +10,9 @@ import typer
 
 from app.cli.console import ToStderr
 from app.cli.options import with_shared_options
-from app.core import log, process
+from app.core import inputs, log, process
 from app.core.errors import as_hinter_error
+from app.runtime.stopping import stopped_by_signals
 
 # Each is a module here that holds a function, or a group, of its own name.
 COMMANDS = (
@@ -48,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     process.set_up()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not fail in a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    with log.kept(ToStderr(logging.INFO)):
+    with stopped_by_signals(), inputs.guarded(), log.kept(ToStderr(logging.INFO)):
         try:
             _commands(COMMANDS if arguments[0] in HELP else arguments[:1])(
                 arguments, prog_name="hinter"

@@ -16,7 +16,7 @@ from app.compose.compose import compose, raw_layer
 from app.compose.packet import RenderPacket
 from app.core.errors import HinterError
 from app.core.files import make_folder
-from app.output.image import write_image
+from app.output.image import name_leftovers, write_image
 from app.runtime.inputs import protect_inputs
 from app.runtime.offline import offline_pipeline, states
 from app.runtime.solving import follow_travel
@@ -56,6 +56,7 @@ class LayerFiles:
             if self.layer == "depth" and not (self.raw or self.lag or self.stills or source.still):
                 follow_travel(pipeline, source, progress)
             make_folder(self.folder)
+            written = []
             with playing(source, self.frames, doing) as played:
                 if self.stills:
                     played = (replace(frame, epoch=-frame.index) for frame in played)
@@ -65,6 +66,11 @@ class LayerFiles:
                         protect_inputs(source, settings, path)
                     packet = raw_layer(state, self.layer) if self.raw else compose(state)
                     write_image(path, make(packet))
+                    written.append(stem)
+            if isinstance(source, Folder):
+                name_leftovers(self.folder, suffix, written, [*stems])
+            elif written[0].isdigit():
+                name_leftovers(self.folder, suffix, written)
 
 
 def _stems(source: Source, frames: int | None, suffix: str) -> Iterable[str]:

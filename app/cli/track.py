@@ -2,6 +2,7 @@
 
 import csv
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from app.cli.options import Changes, Frames, SourceName, output
 from app.cli.playing import playing
 from app.core import space
 from app.core.files import replacing
+from app.core.frame import Frame
 from app.output.camera_path import WRITERS, CameraPath
 from app.runtime.inputs import protect_inputs
 from app.runtime.offline import offline_pipeline
@@ -42,7 +44,8 @@ def track(
         if not (write := WRITERS.get(out.suffix.lower())):
             _write_rotations(opened, settings, out, frames)
         elif live or not can_be_solved(opened, settings):
-            write(out, _followed(opened, settings, frames))
+            with playing(opened, frames, "Tracking") as played:
+                write(out, _followed(played, settings))
         else:
             write(out, _solved(opened, settings, frames))
 
@@ -57,9 +60,8 @@ def _solved(source: Source, settings: Settings, frames: int | None) -> CameraPat
     return solved_path(solved, lens.with_lens(next(source.frames())).projection, settings)
 
 
-def _followed(source: Source, settings: Settings, frames: int | None) -> CameraPath:
-    with playing(source, frames, "Tracking") as played:
-        path, lost = live_path(played, settings)
+def _followed(played: Iterable[Frame], settings: Settings) -> CameraPath:
+    path, lost = live_path(played, settings)
     if lost.any():
         log.warning("The camera's track is lost in %d of %d frames", lost.sum(), len(lost))
     return path

@@ -1,10 +1,12 @@
 """Reading versioned TOML files, and writing files so that a failure loses nothing."""
 
+import itertools
 import os
 import re
+import shutil
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
@@ -18,6 +20,7 @@ from pydantic import (
     model_validator,
 )
 
+from app.core import inputs
 from app.core.errors import HinterError, blaming
 
 MAX_TOML_BYTES = 4_000_000
@@ -42,7 +45,7 @@ class Record(BaseModel):
 
     def edited(self, **changes: Any) -> Self:
         """A checked copy."""
-        return validated(type(self), dict(self) | changes, "Bad value")
+        return validated(type(self), vars(self) | changes, "Bad value")
 
 
 def refuse_remote(path: str) -> str:
@@ -71,7 +74,7 @@ def beside(file: Path, name: str) -> Path:
     path = file.parent / refuse_remote(name)
     if os.path.exists(path):  # noqa: PTH110 (pathlib raises for a name that is too long)
         return path
-    near = (*file.parent.iterdir(), *file.parent.glob("[Tt]extures/*"))
+    near = itertools.chain(*map(file.parent.glob, ("*", "[Tt]extures/*", "../[Tt]extures/*")))
     return next((other for other in near if other.name.lower() == path.name.lower()), path)
 
 
@@ -82,6 +85,7 @@ def read_bytes(path: Path, limit_bytes: int, what: str) -> bytes:
             raise HinterError(f"{what}: it is a folder or a device")
         if size > limit_bytes:
             raise HinterError(f"{what}: it is over the limit of {limit_bytes // 10**6} MB")
+        inputs.note(path)
         return path.read_bytes()
 
 
@@ -113,6 +117,8 @@ def validated(kind: type[R], values: dict[str, Any], what: str, folder: Path | N
 
 def _cause(fault: Any) -> str:
     plain = {"extra_forbidden": "unknown key", "missing": "missing"}
+    if fault["type"] in ("too_long", "string_too_long") and fault["ctx"]["max_length"] > 9:
+        return f"it is over the limit of {fault['ctx']['max_length']:,}"
     if fault["type"] == "value_error":
         return str(fault["ctx"]["error"])
     return plain.get(fault["type"]) or f"{fault['msg']}, not {str(fault['input'])[:60]!r}"
@@ -139,7 +145,7 @@ def write_toml(path: Path, values: dict[str, Any], version: int) -> None:
     )
     if len(data) > MAX_TOML_BYTES:
         raise HinterError(f"Cannot write {path}: it would be over {MAX_TOML_BYTES // 10**6} MB")
-    with replacing(path, rescue=False) as partial, partial.open("wb") as file:
+    with _replacing(path, rescue=False) as partial, partial.open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
@@ -147,24 +153,40 @@ def write_toml(path: Path, values: dict[str, Any], version: int) -> None:
 
 @contextmanager
 def replacing(path: Path, rescue: bool = True) -> Iterator[Path]:
-    """Yields a path to write to, which takes the place of `path` only if all goes well.
+    """Yields a path to write an output to, which takes the place of `path` only if all goes well.
 
     Windows cannot replace a file that a program has open. With `rescue`, the finished file then
     gets another name, which the error gives.
     """
-    partial = path.with_name(f".{os.getpid()}-{path.name}")
+    inputs.refuse_to_replace(path)
+    with _replacing(path, rescue) as partial:
+        yield partial
+        inputs.refuse_to_replace(path)
+
+
+@contextmanager
+def _replacing(path: Path, rescue: bool) -> Iterator[Path]:
+    """A link stays a link, and the file keeps its permissions."""
     with blaming(f"Cannot write {path}"):
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".{os.getpid()}-{path.name}")
         if path.exists() and not path.is_file():
             raise HinterError(f"Cannot write {path}: it is a folder or a device")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise HinterError(f"Cannot write {path}: it is read-only")
         make_folder(path.parent)
         try:
+            if path.exists():
+                partial.touch()
+                with suppress(PermissionError):  # on a drive that has no permissions
+                    shutil.copymode(path, partial)
             yield partial
             try:
-                partial.replace(path)
+                partial.replace(target)
             except PermissionError as error:
                 if not rescue:
                     raise
-                kept = partial.rename(unused(path))
+                kept = partial.rename(unused(target))
                 raise HinterError(
                     f"Cannot replace {path}: it is open in another program, or protected. "
                     f"The new file is saved as {kept.name}"

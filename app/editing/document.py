@@ -36,7 +36,8 @@ class Document:
 
     def save(self, path: Path, source: Path | None) -> bool:
         save_scene(scene := self._whole(source), path)
-        self._editor.history.forget_saves()
+        self._editor.history.note_save(self._editor.settings.scene.name, str(path.absolute()))
+        self._editor.seen_on_disk.note(path)
         return self._editor.put({"scene.name": str(path.absolute())}, scene, unsaved=False)
 
     def note_open_files(self, source: Path | None) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from app.core.errors import HinterError
 from app.editing.history import History, State
+from app.editing.on_disk import SeenOnDisk
 from app.scene.scene import Scene
 from app.scene.scene_file import bundled_scenes, with_aim
 from app.scene.scene_object import SceneObject
@@ -53,6 +54,9 @@ class Editor:
         self.selected: str | None = None
         self.unsaved = False
         self.may_leave: Callable[[], bool] = lambda: True  # the scene, with its unsaved work
+        self.seen_on_disk = SeenOnDisk()
+        self.seen_on_disk.note(self.scene_file)
+        self.steps = 0  # how many the user has made, undone or redone
 
     @property
     def settings(self) -> Settings:
@@ -120,6 +124,7 @@ class Editor:
         now = self.state
         if not (state := self.history.step(now, back)):
             return
+        self.steps += 1
         keys = [key for key in DECLARED if state.settings.get(key) != now.settings.get(key)]
         if "source.name" in keys:  # or the other source would start with the default aim
             keys += UNAIMED
@@ -139,6 +144,8 @@ class Editor:
             self.unsaved = before
             self.report(error)
             return False
+        if "scene.name" in changes and not scene:
+            self.seen_on_disk.note(self.scene_file)
         return True
 
     def report(self, error: HinterError) -> None:
@@ -157,4 +164,4 @@ class Editor:
     ) -> None:
         before = self.state
         if self.put(changes, scene, unsaved):
-            self.history.note(before, gesture)
+            self.steps += self.history.note(before, gesture)

@@ -23,14 +23,18 @@ class History:
         self.future: deque[State] = deque()
         self._last: tuple[object, float] = (None, 0.0)
 
-    def note(self, before: State, gesture: object) -> None:
-        """Changes of one gesture are one step. A name stands for changes that follow closely."""
+    def note(self, before: State, gesture: object) -> bool:
+        """Changes of one gesture are one step. A name stands for changes that follow closely.
+
+        True if it begins a step.
+        """
         (last, then_s), now_s = self._last, time.monotonic()
         close = not isinstance(gesture, str) or now_s < then_s + TOGETHER_S
-        if gesture is None or gesture != last or not close:
+        if begins := gesture is None or gesture != last or not close:
             self.past.append(before)
         self._last = gesture, now_s
         self.future.clear()
+        return begins
 
     def step(self, now: State, back: bool) -> State | None:
         """Passes over steps that changed nothing, such as a source that did not open."""
@@ -42,8 +46,12 @@ class History:
                 return state
         return None
 
-    def forget_saves(self) -> None:
-        """After a save, every other state differs from the file."""
+    def note_save(self, old_name: str, new_name: str) -> None:
+        """Every other state now differs from the file. Those of this document take its new name."""
         for states in (self.past, self.future):
-            for index, state in enumerate(list(states)):
-                states[index] = state._replace(unsaved=state.scene is not None)
+            is_this_document = True
+            for index, (settings, scene, _) in reversed(list(enumerate(states))):
+                is_this_document &= settings.scene.name == old_name and scene is not None
+                if is_this_document:
+                    settings = settings.changed({"scene.name": new_name})
+                states[index] = State(settings, scene, unsaved=scene is not None)

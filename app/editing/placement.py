@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from app.analysis.horizon import pitch_from_skyline
+from app.analysis.people.head import HEAD_RADIUS_M, find_head
 from app.analysis.tracking.marker import MarkerTracker
 from app.compose.state import FrameState
 from app.core import space
 from app.core.errors import HinterError
 from app.core.foot import Foot
+from app.core.images import size_of, values_at
 from app.editing import standing
 from app.scene.motions import Orbit, Spin
 from app.scene.scene import Scene
@@ -27,17 +30,17 @@ PLAIN_DISTANCE_M, PLAIN_SIZE = 2.5, 0.42
 ASIDE, MARGIN = 0.2, 0.1  # from one new object to the next; from the picture's edge
 BESIDE_A_PERSON = (0.22, 0.36)  # on the side that they leave free
 BELOW_THE_CROWN, TITLE_HEIGHTS = 0.08, (0.2, 0.5)
-BEHIND_A_PERSON, BEYOND_THE_SKYLINE = 2.0, 1.5  # times their distance
+BEFORE_A_PERSON, BEHIND_A_PERSON, BEYOND_THE_SKYLINE = 0.7, 2.0, 1.5  # times their distance
 EDGE_PENALTY = 0.6  # how much less open sky counts at the picture's side
 SKY_FILL, SKY_SIZES = 1.7, (0.2, 0.36)  # of the open sky's radius; the least and the most
 SKY_LIMITS = (0.2, 0.8)
 CLEAR_OF_THE_TOP = 0.6  # of its own size
 
 ORBIT_RADII_M, ORBIT_SHARE = (0.16, 0.3), 0.3  # the least and the most; of the picture's width
-ORBIT_PERIOD_S, ORBIT_TILT_DEG = 10.0, 10
-BESIDE_THE_HEAD_DEG = 295  # on its way behind it
+ORBIT_PERIOD_S, ORBIT_DIP_M = 10.0, 0.13  # in front it passes under the chin
+BESIDE_THE_HEAD_DEG = 295  # on its way behind it; or, mirrored, on its way out
 GOLDEN_DEG = 137  # so that no two ever meet
-BY_THE_HEAD_M, BELOW_THE_EYES_M = 0.17, 0.04  # its size in the widest orbit; the orbit's middle
+BY_THE_HEAD_M, BELOW_THE_EYES_M = 0.17, 0.08  # its size in the widest orbit; the orbit's middle
 IN_A_HAND_M, OVER_A_HAND_M, STACK_M = 0.14, 0.1, 0.15
 
 
@@ -100,7 +103,8 @@ def suited_anchor(obj: Placed, state: FrameState) -> AnchorName:
     if state.analysis.marker or _shows_marker(state):
         return "marker"
     if is_of_a_person(found):
-        return "screen" if obj.placement.flat else "head"
+        has_room = max(_room_beside_the_head_m(found["person"] > 0.5)) > ORBIT_RADII_M[0]
+        return "head" if has_room and not obj.placement.flat else "screen"
     if share_of(found, "sky") > MIN_SKY:
         return "world"
     can_stand = state.analysis.travel and standing.free_place(state, Scene())
@@ -166,6 +170,8 @@ def _on_the_screen(new: _Newcomer) -> Spot:
             place = 0.5, float(np.clip(rows.min() / len(person) + BELOW_THE_CROWN, *TITLE_HEIGHTS))
         else:
             place = (1 - across if columns.mean() < person.shape[1] / 2 else across), down
+            if values_at(person, np.array([place]))[0]:  # who leaves no side free
+                distance_m = BEFORE_A_PERSON * new.state.layer_distance_m("person")
     return Spot(new.size_m(PLAIN_SIZE, distance_m), _rounded(new.position_m(place, distance_m)))
 
 
@@ -179,13 +185,24 @@ def _in_the_world(new: _Newcomer) -> Spot:
         place = (0.5 if style.wide else across), down
         distance_m = BEYOND_THE_SKYLINE * new.state.layer_distance_m("sky")
         hidden_by = ("sky", "person")
-    turn = new.state.camera.rotation
+    turn = _rotation_once_in_the_world(new.state, sky)
     return Spot(
         new.size_m(share, distance_m),
         _rounded(turn @ new.position_m(place, distance_m)),
         _rounded(space.angles_deg(turn) * (1, style.flat, 0)),
         hidden_by,
     )
+
+
+def _rotation_once_in_the_world(state: FrameState, sky: np.ndarray) -> np.ndarray:
+    """The camera's. The first object there makes Hinter guess the pitch, which would move it."""
+    tracked, alignment = state.analysis.camera, state.alignment
+    if alignment.pitch_origin == "assumed" and "depth" not in state.scene.needs:
+        lens = tracked.projection.resized(size_of(sky))
+        if (pitch_deg := pitch_from_skyline(sky, lens, np.empty((0, 3)))) is not None:
+            pitch_deg -= space.angles_deg(tracked.rotation)[1]
+            state = replace(state, alignment=replace(alignment, pitch_deg=pitch_deg))
+    return state.camera.rotation
 
 
 def _most_open(sky: np.ndarray) -> tuple[tuple[float, float], float]:
@@ -200,15 +217,26 @@ def _most_open(sky: np.ndarray) -> tuple[tuple[float, float], float]:
     return (float(across), float(down)), share
 
 
+def _room_beside_the_head_m(person: np.ndarray) -> tuple[float, float]:
+    """From its middle to the picture's left edge, and to its right."""
+    if not (head := find_head(person)):
+        return 0.0, 0.0
+    m_per_px = HEAD_RADIUS_M / head.radius
+    return head.x * m_per_px, (person.shape[1] - head.x) * m_per_px
+
+
 def _around_the_head(new: _Newcomer) -> Spot:
     gone_deg = 360 * new.state.frame.time_s / ORBIT_PERIOD_S
     width_m = new.view_m(new.state.layer_distance_m("person"))[0]
     radius_m = float(np.clip(ORBIT_SHARE * width_m, *ORBIT_RADII_M))
+    left_m, right_m = _room_beside_the_head_m(new.mask("person"))
+    radius_m = max(min(radius_m, max(left_m, right_m) or radius_m), ORBIT_RADII_M[0])
+    start_deg = BESIDE_THE_HEAD_DEG * (1 if right_m >= min(radius_m, left_m) else -1)
     orbit = Orbit(
         radius_m=round(radius_m, 2),
         period_s=ORBIT_PERIOD_S,
-        phase_deg=round((BESIDE_THE_HEAD_DEG + GOLDEN_DEG * new.earlier - gone_deg) % 360),
-        plane_deg=(0, ORBIT_TILT_DEG, 0),
+        phase_deg=round((start_deg + GOLDEN_DEG * new.earlier - gone_deg) % 360),
+        plane_deg=(0, round(math.degrees(math.asin(ORBIT_DIP_M / radius_m))), 0),
     )
     size_m = BY_THE_HEAD_M * radius_m / ORBIT_RADII_M[1]
     return Spot(size_m, (0, 0, -BELOW_THE_EYES_M), orbit=orbit)

@@ -99,8 +99,9 @@ class Engine:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+        self._model.stop()
         if self._worker:
-            self._worker.join(timeout=2)  # a hung model must not keep Hinter from quitting
+            self._worker.join(timeout=2)
 
     def __enter__(self) -> Self:
         return self

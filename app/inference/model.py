@@ -12,8 +12,10 @@ from app.core.instance import Instance
 from app.core.trace import Span
 from app.inference.backends import BackendError
 from app.inference.backends.network import Feeds, Network
+from app.inference.catalogue import is_bundled
 from app.inference.continuity import Continuity
 from app.inference.crops import on_crops
+from app.inference.deadline import Deadline
 from app.inference.decoders import DECODERS
 from app.inference.decoders.raw import MisfitError, Raw
 from app.inference.feed import Feed
@@ -39,6 +41,8 @@ class Model:
         self.feed = Feed(manifest, network)
         self._continuity = Continuity()
         self._following: object = None
+        is_trusted = is_bundled(manifest.file) or not network.can_async
+        self._deadline = None if is_trusted else Deadline(network)
         self(GREY)  # makes the buffers, and shows now whether the manifest suits the model
 
     def __call__(self, frame: Frame, boxes: Sequence[Instance] | None = None) -> Result:
@@ -52,10 +56,15 @@ class Model:
 
     def infer(self, feeds: Feeds) -> Sequence[np.ndarray]:
         try:
-            return self.network.run(feeds)
+            return (self._deadline or self.network).run(feeds)
         except Exception as error:  # the runtimes share no exception class
             what = f"The model {self.manifest.file} failed on {self.backend or 'its input'}"
             raise BackendError(f"{what}: {str(error).strip()}") from error
+
+    def stop(self) -> None:
+        """Any thread may end the run that is under way. No later one works."""
+        if self._deadline:
+            self._deadline.close()
 
     def _afresh(self, frame: Frame, following: object = None) -> Result:
         self._following, self._continuity = following, Continuity()

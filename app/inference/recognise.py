@@ -4,9 +4,13 @@ import logging
 import re
 import shlex
 from pathlib import Path
+from typing import Any
 
 from app.core.errors import HinterError
 from app.inference.backends.network import Network
+from app.inference.decoders.yolo_boxes import ANCHORS, is_end_to_end
+from app.inference.decoders.yolo_masks import prototypes_in
+from app.inference.decoders.yolo_pose import EXTRA as KEYPOINTS
 from app.inference.decoders.yolox import cells
 from app.inference.manifest import Manifest
 from app.inference.sketch import Scaling, Sketch, sketch_of
@@ -18,6 +22,9 @@ CLASS_SETS: dict[int, tuple[str, Scaling, dict[str, list[int]]]] = {
     150: ("ADE20K", "imagenet", {"sky": [2], "person": [12], "water": [21, 26, 60, 128]}),
     151: ("ADE20K", "imagenet", {"sky": [3], "person": [13], "water": [22, 27, 61, 129]}),
 }
+CLASS_NAME = re.compile(r"""(\d+)["']?: *["']([^"']*)["']""")  # as Ultralytics lists them
+PEOPLE = ("person", "people", "human", "pedestrian", "man", "woman", "boy", "girl")
+
 log = logging.getLogger(__name__)
 
 
@@ -48,31 +55,37 @@ def recognise(file: Path, network: Network) -> Manifest:
 
 def _detector(sketch: Sketch) -> Manifest | None:
     count = len(cells(sketch.size))
+    masks = [len(prototypes_in(array)) for array in sketch.arrays if array.ndim == 4]
+    may_pose = sketch.network.metadata.get("task", "pose") == "pose"
     for index, array in enumerate(sketch.arrays):
-        person = {"output": index, "channels": [_person_class(sketch)]}
         if array.shape == (1, 1, 17, 3):
-            return sketch.manifest(
-                "0..255",
-                {"person": {"decoder": "movenet", "output": index}},
-                fit="letterbox",
-                pad=0,
-            )
-        if array.ndim == 3 and array.shape[1] == count and array.shape[2] > 5:
-            return sketch.manifest(
-                "0..255", {"person": {**person, "decoder": "yolox"}}, fit="corner", order="bgr"
-            )
-        if array.ndim == 3 and array.shape[2] == count and array.shape[1] > 4:
-            posed = array.shape[1] == 56 and sketch.network.metadata.get("task", "pose") == "pose"
-            masked = any(other.ndim == 4 for other in sketch.arrays)
-            decoder = "yolo-masks" if masked else "yolo-pose" if posed else "yolo-boxes"
-            layers = {"person": {**person, "decoder": decoder}}
+            layers = {"person": {"decoder": "movenet", "output": index}}
+            return sketch.manifest("0..255", layers, fit="letterbox", pad=0)
+        if array.ndim != 3:
+            continue
+        rows, columns = array.shape[1:]
+        if rows == count and columns > 5:
+            layers = _people(sketch, "yolox", index)
+            return sketch.manifest("0..255", layers, fit="corner", order="bgr")
+        by_cells = (columns == count and rows > 4) or (rows == ANCHORS * count and columns > 5)
+        posed = may_pose and (rows == 5 + KEYPOINTS if by_cells else columns == 6 + KEYPOINTS)
+        if by_cells or is_end_to_end(array, masks[0] if masks else KEYPOINTS * posed):
+            decoder = "yolo-masks" if masks else "yolo-pose" if posed else "yolo-boxes"
+            layers = _people(sketch, decoder, index)
             return sketch.manifest(sketch.scaling or "0..1", layers, fit="letterbox")
     return None
 
 
-def _person_class(sketch: Sketch) -> int:
-    named = re.search(r"(\d+): 'person'", sketch.network.metadata.get("names", ""), re.IGNORECASE)
-    return int(named[1]) if named else 0
+def _people(sketch: Sketch, decoder: str, output: int) -> dict[str, dict[str, Any]]:
+    """A detector that names no classes is taken to have COCO's, where 0 is a person."""
+    names = dict(CLASS_NAME.findall(sketch.network.metadata.get("names", "")))
+    classes = [int(number) for number, name in names.items() if name.lower() in PEOPLE]
+    if names and not classes:
+        raise HinterError(
+            f"Cannot use the model {sketch.file}: none of its classes is a person. "
+            f"It finds: {', '.join(list(names.values())[:10])}"
+        )
+    return {"person": {"decoder": decoder, "output": output, "channels": classes or [0]}}
 
 
 def _by_names(sketch: Sketch) -> Manifest | None:

@@ -6,19 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from app.core.errors import HinterError
 from app.core.images import resized, size_of, size_within
 from app.loaders.asset import LoadJob, asset_at, load_job
 from app.loaders.mesh import CLAMP, Texture
-from app.loaders.pictures import read_picture
+from app.loaders.pictures import multiplied, read_picture
 from app.scene.objects import card
 from app.scene.settings import Settings
+from app.sources.opening import open_moving
 from app.sources.source import Picture
 from app.sources.tags import Tags
-from app.sources.video import Video
 
 VIDEO_SIDE_PX = 960  # it has no mipmaps, which would cost too much at each frame
 SEEK_BEYOND_S = 2.0
@@ -46,7 +45,7 @@ class LoopingVideo:
     def __init__(self, path: Path, side_px: int = VIDEO_SIDE_PX) -> None:
         if path.exists() and not path.is_file():
             raise HinterError(f"Cannot read {path}: it is a folder or a device")
-        self._video, self._side_px = Video(path), side_px
+        self._video, self._side_px = open_moving(path, with_alpha=True), side_px
         self._length_s = self._video.duration_s or math.inf
         self._now: Picture
         self._next: Picture | None
@@ -63,12 +62,12 @@ class LoopingVideo:
             self._now, self._next, self._image = self._next, next(self._pictures, None), None
             self._from_s = self._now.time_s
         if not self._next and self._length_s == math.inf:
-            self._length_s = self._now.time_s + 1 / self._video.rate_hz
+            self._length_s = self._video.end_s or self._now.time_s + 1 / self._video.rate_hz
         if not self._image:
-            image = self._now.image
+            image = multiplied(self._now.image)
             if max(image.shape) > self._side_px:
                 image = resized(image, size_within(size_of(image), (self._side_px,) * 2))
-            self._image = card_image_of(cv2.cvtColor(image, cv2.COLOR_RGB2RGBA), mipmaps=False)
+            self._image = card_image_of(image, mipmaps=False)
         return self._image
 
     def close(self) -> None:

@@ -2,24 +2,32 @@
 
 from pathlib import Path
 
+from app.core.archives import holds_any
 from app.core.errors import HinterError
-from app.loaders.mesh_file import READERS
+from app.loaders.mesh_file import OTHER_MODELS, READERS
 from app.scene.objects.card import Picture, Video
 from app.scene.objects.model import Model
 from app.sources import photo
+from app.sources.animation import is_animation
 
-OTHER_MODELS = (".fbx", ".dae", ".usdz", ".usd", ".blend", ".3ds", ".3mf", ".step", ".stp", ".skp")
+MODELS = (*READERS, *OTHER_MODELS)
 
 
 def is_still(path: Path) -> bool:
-    return path.suffix.lower() in photo.SUFFIXES
+    return path.suffix.lower() in photo.SUFFIXES and not is_animation(path)
+
+
+def is_model(path: Path) -> bool:
+    """A ZIP may hold a layout instead."""
+    suffix = path.suffix.lower()
+    return holds_any(path, MODELS) if suffix == ".zip" else suffix in MODELS
 
 
 def object_for(path: Path) -> Model | Picture | Video:
     suffix, named = path.suffix.lower(), {"id": path.stem, "file": path}
     if suffix in OTHER_MODELS:
         raise HinterError(f"Cannot read the model {path}: export it as GLB, OBJ, STL or PLY")
-    if suffix in READERS:
+    if suffix in (*READERS, ".zip"):
         return Model(kind="model", **named)  # type: ignore[arg-type]
     if is_still(path):
         return Picture(kind="picture", **named)  # type: ignore[arg-type]

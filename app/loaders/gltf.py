@@ -1,5 +1,6 @@
 """Reads glTF 2.0 and GLB. Nothing is fetched: a URL in the file is refused."""
 
+import logging
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from app.loaders.gltf_file import Gltf, as_fractions
 from app.loaders.gltf_materials import Materials, coordinates_for
 from app.loaders.gltf_nodes import Nodes, shown_nodes
-from app.loaders.mesh import Mesh, Part, check_triangles
+from app.loaders.mesh import Mesh, Part, check_parts, check_triangles
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 DRACO = "KHR_draco_mesh_compression"
@@ -22,8 +23,13 @@ UNDERSTOOD = (
     "KHR_materials_",
     "KHR_lights_",
 )
-MAX_PARTS = 10_000
-WIDTHS = {"position": 3, "normal": 3, "uv": 2, "shade_uv": 2, "paint": 4, "joints": 4, "weights": 4}
+HONOURED = (
+    DRACO, "KHR_mesh_quantization", "KHR_texture_", "EXT_texture_", "KHR_xmp",
+    "KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness",
+)  # fmt: skip
+WIDTHS = {"position": 3, "normal": 3, "paint": 4, "joints": 4, "weights": 4}
+
+log = logging.getLogger(__name__)
 
 
 def read_gltf(path: Path, data: bytes) -> Mesh:
@@ -50,7 +56,21 @@ def _read(gltf: Gltf, path: Path) -> Mesh:
         return [part for part in parts if len(part.triangles)]
 
     nodes = Nodes(gltf, shown, parts_of)
-    return Mesh(nodes.posed, {name: clip.length_s for name, clip in nodes.clips.items()})
+    mesh = Mesh(nodes.posed, {name: clip.length_s for name, clip in nodes.clips.items()})
+    if left_out := _left_out(gltf, meshes):
+        log.warning("%s is shown without %s", path.name, ", ".join(left_out)[:400])
+    return mesh
+
+
+def _left_out(gltf: Gltf, meshes: list[int]) -> list[str]:
+    primitives = [one for mesh in {*meshes} for one in gltf.item("meshes", mesh)["primitives"]]
+    has = {
+        "its points and lines": any(one.get("mode", 4) < TRIANGLES for one in primitives),
+        "any joint past a vertex's fourth": any("JOINTS_1" in p["attributes"] for p in primitives),
+        "its other scenes": len(gltf.json.get("scenes", ())) > 1,
+    }
+    extensions = [n for n in gltf.json.get("extensionsUsed", ()) if not n.startswith(HONOURED)]
+    return [*extensions, *(what for what, is_there in has.items() if is_there)]
 
 
 def _surfaces(gltf: Gltf, mesh: int) -> list[dict[str, Any]]:
@@ -68,8 +88,7 @@ def _check_size(gltf: Gltf, meshes: list[int]) -> None:
             "accessors", primitive.get("indices", primitive["attributes"]["POSITION"])
         )
         triangles += max(corners["count"], 0) / (3 if primitive.get("mode", 4) == TRIANGLES else 1)
-        if (parts := parts + 1) > MAX_PARTS:
-            raise ValueError(f"it has over the limit of {MAX_PARTS:,} parts")
+        check_parts(parts := parts + 1)
     check_triangles(triangles)
 
 
@@ -94,7 +113,7 @@ def _part(gltf: Gltf, primitive: dict[str, Any], materials: Materials) -> Part:
         weights = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
         vertices |= {"joints": given["JOINTS_0"], "weights": weights}
     kept = {n: np.ascontiguousarray(v, np.float32) for n, v in vertices.items() if v is not None}
-    if odd := [name for name, rows in kept.items() if rows.shape[1] != WIDTHS[name]]:
+    if odd := [name for name, rows in kept.items() if rows.shape[1] != WIDTHS.get(name, 2)]:
         raise ValueError(f"its vertices' {odd[0]} has the wrong number of values")
     corners = np.arange(len(kept["position"])) if corners is None else corners.ravel()
     triangles = _triangles(corners.astype(np.uint32), primitive.get("mode", TRIANGLES))

@@ -25,7 +25,7 @@ class Materials:
         self._made: dict[int, tuple[Material, dict[str, Any]]] = {}
 
     def at(self, index: int | None) -> tuple[Material, dict[str, Any]]:
-        """The material, and the use of a texture that `uv` and `shade_uv` each follow."""
+        """The material, and how each of its sets of texture coordinates is laid on."""
         if index is None:  # glTF's own default is bare metal, which shows a shape badly
             return Material(), {}
         if index not in self._made:
@@ -52,6 +52,8 @@ class Materials:
         strength = more.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
         lost = {name for name, use in uses.items() if use} - maps.keys()
         glow = _numbers(given.get("emissiveFactor", (0, 0, 0)), 3) * float(strength)
+        layings = {name: _laying(uses[name]) for name in maps}
+        distinct = [*{repr(laying): laying for laying in layings.values()}.values()]
         material = Material(
             colour=tuple(_numbers(pbr.get("baseColorFactor", (1, 1, 1, 1)), 4)),
             metallic=0.0 if "metal_rough_map" in lost else float(pbr.get("metallicFactor", 1)),
@@ -60,14 +62,13 @@ class Materials:
             normal_scale=float((uses["normal_map"] or {}).get("scale", 1)),
             shade_strength=float((uses["shade_map"] or {}).get("strength", 1)),
             maps=maps,
+            uv_sets={name: distinct.index(laying) for name, laying in layings.items()},
             alpha=given["alphaMode"] if given.get("alphaMode") in ("MASK", "BLEND") else "OPAQUE",
             cutoff=float(given.get("alphaCutoff", 0.5)),
             two_sided=bool(given.get("doubleSided")),
             unlit="KHR_materials_unlit" in more,
         )
-        first = next((uses[name] for name in maps), None)
-        followed = {"uv": first, "shade_uv": uses["shade_map"] if "shade_map" in maps else None}
-        return material, {name: use for name, use in followed.items() if use}
+        return material, {f"uv{index}": laying for index, laying in enumerate(distinct)}
 
     def _texture(self, index: int) -> Texture | None:
         texture = self._gltf.item("textures", index)
@@ -104,11 +105,15 @@ def _numbers(values: Any, count: int) -> np.ndarray:
     return np.array(values, float).reshape(count)
 
 
-def coordinates_for(use: dict[str, Any], attributes: dict[str, np.ndarray]) -> np.ndarray | None:
-    """The set of texture coordinates that `use` names, moved as KHR_texture_transform says."""
+def _laying(use: dict[str, Any]) -> dict[str, Any]:
+    """A map's `texCoord`, with the keys of KHR_texture_transform."""
     moved = use.get("extensions", {}).get("KHR_texture_transform", {})
-    uv = attributes.get(f"TEXCOORD_{moved.get('texCoord', use.get('texCoord', 0))}")
-    if uv is None or not moved:
+    return {"texCoord": use.get("texCoord", 0), **moved}
+
+
+def coordinates_for(moved: dict[str, Any], attributes: dict[str, np.ndarray]) -> np.ndarray | None:
+    uv = attributes.get(f"TEXCOORD_{moved['texCoord']}")
+    if uv is None or len(moved) == 1:
         return uv
     cos, sin = math.cos(moved.get("rotation", 0)), math.sin(moved.get("rotation", 0))
     scaled = uv * _numbers(moved.get("scale", (1, 1)), 2)

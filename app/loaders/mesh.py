@@ -9,11 +9,12 @@ import numpy as np
 
 from app.core.colour import linear_from_srgb
 
-MAX_TRIANGLES = 3_000_000
+MAX_TRIANGLES, MAX_PARTS = 3_000_000, 10_000
 MAX_FILE_BYTES = 400_000_000
 OBJECT_FROM_MESH = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 MAPS = ("colour_map", "metal_rough_map", "normal_map", "glow_map", "shade_map")
 REPEAT, CLAMP, MIRRORED = 10497, 33071, 33648  # as glTF and OpenGL number them
+FAR_FROM_ORIGIN = 10_000  # as map coordinates are, of which float32 would keep no detail
 SAMPLED_POSES, SAMPLED_VERTICES = 12, 20_000
 
 
@@ -36,6 +37,7 @@ class Material:
     normal_scale: float = 1.0
     shade_strength: float = 1.0
     maps: Mapping[str, Texture] = field(default_factory=dict)
+    uv_sets: Mapping[str, int] = field(default_factory=dict)  # by map, if it is not 0
     alpha: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     cutoff: float = 0.5
     two_sided: bool = True
@@ -46,7 +48,7 @@ class Material:
 class Part:
     """Triangles of one material.
 
-    `vertices` holds float32 rows: `position`, and any of `normal`, `uv`, `shade_uv`, `paint`,
+    `vertices` holds float32 rows: `position`, and any of `normal`, `uv0` to `uv4`, `paint`,
     `joints` and `weights`. `morphs` holds a stack of offsets for `position` and `normal`.
     """
 
@@ -136,13 +138,23 @@ def check_triangles(count: float) -> None:
         raise ValueError(f"it has {count:,.0f} triangles, and the limit is {MAX_TRIANGLES:,}")
 
 
+def check_parts(count: int) -> None:
+    if count > MAX_PARTS:
+        raise ValueError(f"it has over the limit of {MAX_PARTS:,} parts")
+
+
+def origin_near(point: np.ndarray) -> np.ndarray:
+    """What to take off a model's positions before they become float32."""
+    return np.where(np.isfinite(point) & (np.abs(point) > FAR_FROM_ORIGIN), np.round(point), 0)
+
+
 def paint_of(levels: np.ndarray) -> np.ndarray:
     """Opaque vertex colours, from sRGB rows that run to 1 or to 255, with or without alpha."""
     linear = linear_from_srgb(levels[:, :3] / (255 if levels.max() > 1 else 1))
     return np.pad(linear, [(0, 0), (0, 1)], constant_values=1)
 
 
-def upright(parts: Sequence[Part]) -> np.ndarray | None:
+def upright(parts: Sequence[Part], origin: np.ndarray) -> np.ndarray | None:
     """For formats that do not say which way is up: models are mostly made standing on 0."""
     points = [part.vertices["position"] for part in parts if len(part.triangles)]
     if not points:
@@ -151,5 +163,5 @@ def upright(parts: Sequence[Part]) -> np.ndarray | None:
         np.min([p.min(axis=0) for p in points], 0),
         np.max([p.max(axis=0) for p in points], 0),
     )
-    on_floor = np.abs(low) < 0.02 * (high - low)
+    on_floor = np.abs(low + origin) < 0.02 * (high - low)
     return OBJECT_FROM_MESH.T if on_floor[2] and not on_floor[1] else None

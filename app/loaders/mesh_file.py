@@ -1,6 +1,8 @@
 """Loads a 3D model by its suffix, and poses it at its object's size."""
 
+import logging
 import struct
+import tempfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.core.archives import ZIP_FAULTS, members_of, opened_archive
 from app.core.errors import HinterError, blaming
 from app.core.files import read_bytes
 from app.loaders.asset import LoadJob, asset_at, load_job
@@ -22,6 +25,9 @@ from app.sources.tags import Tags
 
 READERS = {".gltf": read_gltf, ".glb": read_gltf, ".obj": read_obj}
 READERS |= dict.fromkeys((".stl", ".ply"), read_stl_or_ply)
+OTHER_MODELS = (".fbx", ".dae", ".usdz", ".usd", ".blend", ".3ds", ".3mf", ".step", ".stp", ".skp")
+
+log = logging.getLogger(__name__)
 
 
 class Posed(NamedTuple):
@@ -43,16 +49,33 @@ def _(obj: Balloon, settings: Settings, tags: Tags) -> LoadJob:
 
 def read_mesh(path: Path) -> Mesh:
     what, suffix = f"Cannot read the model {path}", path.suffix.lower()
-    if suffix not in READERS:
-        raise HinterError(f"{what}: Hinter reads {', '.join(READERS)}")
+    if suffix not in (*READERS, ".zip"):
+        raise HinterError(f"{what}: Hinter reads {', '.join(READERS)}, and a .zip of one")
     data = read_bytes(path, MAX_FILE_BYTES, what)
     if not data:
         raise HinterError(f"{what}: the file is empty")
     with blaming(what, ValueError, RecursionError, struct.error), np.errstate(all="ignore"):
         try:
-            return READERS[suffix](path, data)
+            return READERS.get(suffix, _read_archive)(path, data)
         except HinterError as error:  # of a file that it names
             raise ValueError(str(error)) from None
+
+
+def _read_archive(path: Path, data: bytes) -> Mesh:
+    """As sites hand models out: with their textures, and perhaps in several formats."""
+    try:
+        with opened_archive(data) as archive, tempfile.TemporaryDirectory() as folder:
+            if not (names := members_of(archive, list(READERS))):
+                others = members_of(archive, [*OTHER_MODELS, ".zip"])
+                only = f", only {others[0]}" if others else ""
+                raise ValueError(f"it holds no glTF, GLB, OBJ, STL or PLY{only}")
+            if len({Path(name).stem for name in names}) > 1:
+                log.warning("%s holds %d models, and only %s is shown", path, len(names), names[0])
+            archive.extractall(folder)
+            model = Path(archive.extract(names[0], folder))
+            return READERS[model.suffix.lower()](model, model.read_bytes())
+    except ZIP_FAULTS as error:
+        raise ValueError(f"it is a damaged or locked archive ({error})") from None
 
 
 @asset_at.register

@@ -11,7 +11,8 @@ from app.core.colour import linear_from_srgb, srgb_from_linear
 from app.core.errors import HinterError, blaming
 from app.core.files import read_bytes
 from app.core.images import check_size
-from app.sources.photo import FAULTS, in_srgb
+from app.sources.photo import FAULTS
+from app.sources.photo_colour import in_8_bits, in_srgb
 
 MAX_SIDE_PX = 2048
 MAX_BYTES = 200_000_000
@@ -37,7 +38,7 @@ def decoded_map(data: bytes, side_px: int) -> np.ndarray:
 def _as_map(image: Image.Image, side_px: int) -> np.ndarray:
     check_size(image.size, "it is too large")
     image.draft("RGB", (side_px, side_px))
-    image = (in_srgb(image) if image.mode.startswith("I") else image).convert("RGBA")
+    image = in_8_bits(image).convert("RGBA")
     image.thumbnail((side_px, side_px), Image.Resampling.BILINEAR)
     return np.asarray(image)
 
@@ -52,10 +53,7 @@ def read_picture(path: Path, side_px: int = MAX_SIDE_PX) -> np.ndarray:
         raise HinterError(f"{what}: it is cut short, damaged, or not a picture") from None
     with blaming(what, *FAULTS), file:
         check_size(file.size, what)
-        upright = ImageOps.exif_transpose(file)
-        image = in_srgb(upright).convert("RGBA")
-        if upright.has_transparency_data:
-            image.putalpha(upright.convert("RGBA").getchannel("A"))
+        image = in_srgb(ImageOps.exif_transpose(file), str(path), with_alpha=True)
         image.thumbnail((side_px, side_px))
     if not image.getbbox():
         raise HinterError(f"{what}: it is wholly transparent")
@@ -74,6 +72,8 @@ def has_transparency(path: Path) -> bool:
 
 def multiplied(rgba: np.ndarray) -> np.ndarray:
     """With alpha multiplied in, in linear light, so that filtering leaves no dark fringe."""
+    if rgba[..., 3].min() == 255:
+        return rgba
     return np.dstack([_products()[rgba[..., 3:], rgba[..., :3]], rgba[..., 3]])
 
 

@@ -1,6 +1,6 @@
 """Writes rendered frames as the output's name asks: a video, an image, or a folder of PNGs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -37,7 +37,9 @@ class Export:
         pictures: Iterable[tuple[np.ndarray, float]],
         rate_hz: float,
         sound: Track | None = None,
+        end_s: Callable[[], float | None] = lambda: None,
     ) -> None:
+        """Once the pictures have run out, `end_s` may tell until when the last one shows."""
         if self.holds_sound:
             with (
                 replacing(self._path) as partial,
@@ -49,15 +51,19 @@ class Export:
             ):
                 for pixels, time_s in pictures:
                     writer.write(pixels, time_s, time_s)
+                writer.end_s = end_s()
         elif self.is_video:
             with (
                 replacing(self._path) as partial,
                 blaming(f"Cannot write {self._path}", av.FFmpegError),
             ):
-                write_gif(partial, pictures, rate_hz)
+                write_gif(partial, pictures, rate_hz, end_s)
         elif self.is_image:
             image.write_image(self._path, next(iter(pictures))[0])
         else:
             make_folder(self._path)
+            stems = []
             for index, (pixels, _) in enumerate(pictures):
-                image.write_image(self._path / f"{index:06d}.png", pixels)
+                stems.append(f"{index:06d}")
+                image.write_image(self._path / f"{stems[-1]}.png", pixels)
+            image.name_leftovers(self._path, ".png", stems)

@@ -2,7 +2,7 @@
 
 import itertools
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -16,12 +16,18 @@ from app.core.images import letterboxed, size_of
 
 TICK = Fraction(1, 100)
 SHORTEST = 2  # ticks: browsers show anything shorter for ten
+LONGEST = 65_535
 
 
-def write_gif(path: Path, pictures: Iterable[tuple[np.ndarray, float]], rate_hz: float) -> None:
+def write_gif(
+    path: Path,
+    pictures: Iterable[tuple[np.ndarray, float]],
+    rate_hz: float,
+    end_s: Callable[[], float | None],
+) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
         kept = f"file:{Path(folder, 'frames.nut')}"
-        palette, size = _keep(kept, pictures)
+        palette, size, last_s = _keep(kept, pictures)
         graph = av.filter.Graph()
         frames, colours = _input(graph, size, "bgr0"), _input(graph, (16, 16), palette.format.name)
         mapping = graph.add("paletteuse", "dither=bayer:bayer_scale=4:diff_mode=rectangle")
@@ -32,7 +38,8 @@ def write_gif(path: Path, pictures: Iterable[tuple[np.ndarray, float]], rate_hz:
         palette.pts = 0
         colours.push(palette)
         colours.push(None)
-        options = {"final_delay": str(max(round(100 / rate_hz), SHORTEST))}
+        held_s = (end_s() or last_s + 1 / rate_hz) - last_s
+        options = {"final_delay": str(min(max(round(held_s / TICK), SHORTEST), LONGEST))}
         with av.open(kept) as source, av.open(f"file:{path}", "w", "gif", options=options) as gif:
             stream = _stream(gif, "gif", size, "pal8")
             for frame in itertools.chain(source.decode(video=0), [None]):
@@ -47,8 +54,8 @@ def write_gif(path: Path, pictures: Iterable[tuple[np.ndarray, float]], rate_hz:
 
 def _keep(
     address: str, pictures: Iterable[tuple[np.ndarray, float]]
-) -> tuple[av.VideoFrame, tuple[int, int]]:
-    """Saves the frames without loss, and gives their palette and size."""
+) -> tuple[av.VideoFrame, tuple[int, int], float]:
+    """Saves the frames without loss, and gives their palette, their size and the last's time."""
     graph, size, first_s, last = av.filter.Graph(), (0, 0), 0.0, -SHORTEST
     with av.open(address, "w") as container:
         for pixels, time_s in pictures:
@@ -68,7 +75,7 @@ def _keep(
                 container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
     graph.vpush(None)
-    return graph.vpull(), size
+    return graph.vpull(), size, first_s + float(last * TICK)
 
 
 def _input(graph: av.filter.Graph, size: tuple[int, int], layout: str) -> FilterContext:

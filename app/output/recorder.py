@@ -55,7 +55,8 @@ class Recorder:
                     self.written += 1
                 end_s = waiting[1]
             finally:
-                self._writer.close(end_s)
+                self._writer.end_s = end_s
+                self._writer.close()
         except Exception as error:
             self.error = as_hinter_error(error)
         finally:

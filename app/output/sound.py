@@ -1,15 +1,19 @@
 """Sound that is read by time: from a file here, and live in `microphone`."""
 
+import itertools
 import logging
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 
 from app.core.errors import blaming
-from app.sources.video import open_file
+from app.sources.container import open_file
+from app.sources.joins import parts_of, rejoined
 
 RATE_HZ = 48_000
 SLACK_S = 0.012  # under half a frame at 30 fps
@@ -52,6 +56,12 @@ class FileSound(Track):
         self._path = path
         with blaming(f"Cannot read the sound of {path}", av.FFmpegError):
             self._container = open_file(f"file:{path}")
+            self._parts = parts_of(path, self._container)
+        tracks, subtitles = self._container.streams.audio, self._container.streams.subtitles
+        if len(tracks) > 1:
+            log.info("%s has %d sound tracks, and only its main one is used", path, len(tracks))
+        if subtitles:
+            log.info("%s has subtitles, which are left out", path)
         video = self._container.streams.best("video")
         self._origin_s = float((video.start_time or 0) * (video.time_base or 0)) if video else 0.0
         self._decoded, self._asked = self._decode(None), 0
@@ -71,24 +81,48 @@ class FileSound(Track):
         return self._held
 
     def _decode(self, start_s: float | None) -> Iterator[Block]:
-        stream, number = self._container.streams.best("audio"), None
-        resampler = av.AudioResampler("fltp", "stereo", RATE_HZ)
+        number = None
         try:
-            if start_s is not None:  # a little early, since a codec's first block is not whole
-                self._container.seek(int(max(start_s + self._origin_s - 0.2, 0) * av.time_base))
-            for packet in self._container.demux(stream):
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:
-                    continue
-                for out in (out for frame in frames for out in resampler.resample(frame)):  # type: ignore[arg-type]
-                    stamp = round(((out.time or 0) - self._origin_s) * RATE_HZ)
-                    if number is None or abs(stamp - number) > SLACK_S * RATE_HZ:
-                        number = stamp
-                    yield number, out.to_ndarray()
-                    number += out.samples
+            for out in _as_stereo(self._packets_from(start_s)):
+                stamp = round(((out.time or 0) - self._origin_s) * RATE_HZ)
+                if number is None or abs(stamp - number) > SLACK_S * RATE_HZ:
+                    number = stamp
+                yield number, out.to_ndarray().astype(np.float32) / 2**31
+                number += out.samples
         except (av.FFmpegError, ValueError) as error:
             log.warning("The rest of the sound of %s cannot be read: %s", self._path, error)
 
+    def _packets_from(self, start_s: float | None) -> Iterator[av.Packet]:
+        # A little early, since a codec's first block is not whole.
+        first_s = -math.inf if start_s is None else max(start_s + self._origin_s - 0.2, 0)
+        if start_s is not None and self._parts:  # where a time names more than one place
+            self._container.close()
+            self._container = open_file(f"file:{self._path}")
+        elif start_s is not None:
+            self._container.seek(int(first_s * av.time_base))
+        packets = self._container.demux(self._container.streams.best("audio"))
+        if not self._parts:
+            return packets
+        return itertools.dropwhile(
+            lambda one: (one.pts or 0) * (one.time_base or 0) < first_s,
+            rejoined(packets, self._parts),
+        )
+
     def close(self) -> None:
         self._container.close()
+
+
+def _as_stereo(packets: Iterable[av.Packet]) -> Iterator[av.AudioFrame]:
+    """In integers, since only for those does FFmpeg scale a mix of many channels not to clip."""
+    frames = (frame for packet in packets for frame in _decoded(packet))
+    for _, alike in itertools.groupby(frames, lambda f: (f.layout.name, f.format.name, f.rate)):
+        resampler = av.AudioResampler("s32p", "stereo", RATE_HZ)
+        for frame in itertools.chain(alike, [None]):
+            yield from resampler.resample(frame)
+
+
+def _decoded(packet: av.Packet) -> list[Any]:
+    try:
+        return packet.decode()
+    except av.InvalidDataError:
+        return []

@@ -67,6 +67,7 @@ class VideoWriter:
         self._first_s = self._keyframe_s = 0.0
         self._audio: av.AudioStream | None = None
         self._held_sound_s: float | None = None
+        self.end_s: float | None = None  # of the last picture, which else has the usual length
 
     def write(self, pixels: np.ndarray, time_s: float, sound_s: float | None = None) -> None:
         """The sound from its own time `sound_s` lasts as long as this picture."""
@@ -87,7 +88,8 @@ class VideoWriter:
                 frame.pict_type, self._keyframe_s = av.video.frame.PictureType.I, time_s
             self._held, self._held_sound_s = frame, sound_s
 
-    def close(self, end_s: float | None = None) -> None:
+    def close(self) -> None:
+        end_s = self.end_s
         with self._blamed(), self._container:
             if self._held and self._held.pts is not None:
                 length = round((end_s - self._first_s) * TICKS) - self._held.pts if end_s else 0

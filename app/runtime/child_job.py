@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
@@ -11,6 +12,7 @@ from typing import Any
 from app.core import process
 from app.core.errors import HinterError, as_hinter_error
 from app.runtime.offline import Progress
+from app.runtime.stopping import stopped_by_signals
 
 GRACE_S = 5.0
 Runner = Callable[[Any, Progress], object]
@@ -53,6 +55,9 @@ class ChildJob:
     def close(self) -> None:
         """Cancels it if it still runs: the child sees the pipe close, as it does if Hinter dies."""
         self._pipe.close()
+        self._child.join(GRACE_S / 5)
+        if sys.platform != "win32":  # where it could not clear up
+            self._child.terminate()  # it may be waiting for a model
         self._child.join(GRACE_S)
         self._child.kill()
         self._child.join()
@@ -83,7 +88,7 @@ def _work(run: Runner, job: Any, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the window decides
     process.set_up()
     logging.getLogger("app").addHandler(Warnings(logging.WARNING))
-    with suppress(_CancelledError):
+    with stopped_by_signals(), suppress(_CancelledError):
         try:
             send("end", (run(job, progress), None))
         except Exception as error:

@@ -17,7 +17,7 @@ from app.compose.compose import compose
 from app.compose.notices import scene_notice
 from app.compose.packet import RenderPacket
 from app.compose.state import FrameState
-from app.core import space
+from app.core import inputs, space
 from app.core.errors import HinterError
 from app.core.frame import Frame
 from app.editing.arrival import Arrival
@@ -32,7 +32,14 @@ from app.runtime.ahead import ahead
 from app.runtime.arrivals import looked_up
 from app.runtime.excerpt import Excerpt
 from app.runtime.inputs import protect_inputs
-from app.runtime.offline import Progress, limited, offline_pipeline, overlapped_states, states
+from app.runtime.offline import (
+    Progress,
+    kept_if_cut,
+    limited,
+    offline_pipeline,
+    overlapped_states,
+    states,
+)
 from app.runtime.pipeline import Pipeline
 from app.runtime.solving import follow_travel
 from app.scene.background import fill_of
@@ -62,6 +69,7 @@ class Job:
     size: tuple[int, int] | None = None
 
 
+@inputs.guarded()
 def run(job: Job, progress: Progress) -> None:
     if job.out.suffix.lower() == ".pdf":
         _write_sheets(job, progress)
@@ -82,6 +90,7 @@ def run(job: Job, progress: Progress) -> None:
         # The first frame settles the scene, and so which models run on the others.
         frames = source.frames()
         first = _furnished(job, pipeline, source, frames, progress)
+        _protect(job, source, export.is_folder)  # now that the objects' own files are read
         _report(job, pipeline, first)
         played = stack.enter_context(overlapped_states(pipeline, wanted.needed(first, frames)))
         rows = montage.visibility(first) if job.table else []
@@ -92,13 +101,14 @@ def run(job: Job, progress: Progress) -> None:
         packets = _packets(job, itertools.chain([first], played), wanted)
         analysed = stack.enter_context(ahead(packets, "analysis"))
         drawn = stack.enter_context(ahead(_pictures(job, analysed, with_alpha), "drawing"))
+        drawn = stack.enter_context(kept_if_cut(source, drawn))
 
         def counted() -> Iterator[tuple[np.ndarray, float]]:
             for picture in drawn:
                 yield picture
                 advance()
 
-        export.write(counted(), source.rate_hz, sound)
+        export.write(counted(), source.rate_hz, sound, lambda: source.end_s)
         if job.table:
             write_csv(job.table, rows)
 
@@ -157,10 +167,10 @@ def _write_sheets(job: Job, progress: Progress) -> None:
 def _protect(job: Job, source: Source, is_folder: bool) -> None:
     new = Scene(objects=tuple(arrival.obj for arrival in job.new_objects))
     files = [*(job.scene.files if job.scene else ()), *new.files]
-    numbered = [path for path in (Path(source.name), *files) if path.stem.isdigit()]
-    frames = [job.out / f"{path.stem}.png" for path in numbered if is_folder]
-    for output in filter(None, (job.out, job.table, *frames)):
+    for output in filter(None, (job.out, job.table)):
         protect_inputs(source, job.settings, output, files)
+    for frame in job.out.glob("[0-9]*.png") if is_folder else ():
+        inputs.refuse_to_replace(frame)
     if job.table and job.table.resolve() == job.out.resolve():
         raise HinterError(f"Cannot write both the picture and the table to {job.out}")
 

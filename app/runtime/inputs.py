@@ -1,11 +1,13 @@
-"""Keeps a command's outputs off its inputs."""
+"""Refuses an output that would replace an input, before any work is done for it."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
+from app.core import inputs
 from app.core.errors import HinterError
 from app.scene.settings import Settings
 from app.sources.folder import Folder
+from app.sources.labels import label_beside
 from app.sources.opening import path_of
 from app.sources.source import Source
 from app.windfarm.terrain_tiles import files_of
@@ -14,7 +16,7 @@ from app.windfarm.terrain_tiles import files_of
 def protect_inputs(
     source: Source | None, settings: Settings, output: Path, more: Iterable[Path] = ()
 ) -> None:
-    """No output may replace an input, nor mix with a folder's frames."""
+    """Files that are named count as read, though their turn has not come, and so do labels."""
     names = (
         settings.source.name,
         settings.scene.name,
@@ -22,10 +24,15 @@ def protect_inputs(
         settings.scene.background,
         *settings.model.names,
     )
-    inputs = [*(path for name in names if name and (path := path_of(name))), *more]
+    inputs.note(*(path for name in names if name and (path := path_of(name))), *more)
+    if settings.farm.terrain and Path(settings.farm.terrain).is_dir():
+        inputs.note(*files_of(Path(settings.farm.terrain)))
     if isinstance(source, Folder):
-        inputs += source.files
-    if settings.farm.terrain and Path(settings.farm.terrain).is_dir() and output.exists():
-        inputs += files_of(Path(settings.farm.terrain))
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise HinterError(f"Cannot write {output}: it is the input, which must not be replaced")
+        inputs.note(*source.files, *filter(None, map(label_beside, source.files)))
+    elif source and source.still and (label := label_beside(Path(source.name))):
+        if output.exists() and output.samefile(label):
+            raise HinterError(
+                f"Cannot write {output}: it would replace the label or mask of {source.name}"
+            )
+        inputs.note(label)
+    inputs.refuse_to_replace(output)

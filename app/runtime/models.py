@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.analysis.late_result import LateResult
-from app.core.errors import HinterError
+from app.core.errors import HinterError, as_hinter_error
 from app.core.frame import Frame
 from app.core.trace import Span
 from app.inference.engine import Boxes, Engine
@@ -19,6 +19,14 @@ from app.scene.settings import ModelSettings
 class Ticket(NamedTuple):
     serial: int
     frame: Frame
+
+
+class ModelError(HinterError):
+    """A model that had loaded fails or hangs on a frame."""
+
+    def __init__(self, cause: HinterError, frame: Frame) -> None:
+        super().__init__(f"Frame {frame.index}: {cause}")
+        self.cause = cause
 
 
 DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
@@ -191,9 +199,9 @@ class Models:
         try:
             while (result := seat.engine.get_result()) and result.frame is not ticket.frame:
                 pass  # of an earlier epoch
-        except Exception:  # whatever it was, the next frame may go well
+        except Exception as error:  # whatever it was, the next frame may go well
             seat.working_on, seat.reached = None, ticket.serial
-            raise
+            raise ModelError(as_hinter_error(error), ticket.frame) from error
         if result:
             seat.working_on, seat.reached = None, ticket.serial
             for follower in (s for s in self._seats if s.on_boxes and seat.place == 0):

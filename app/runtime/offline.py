@@ -4,6 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TypeVar
 
 from app.compose.state import FrameState
 from app.core.errors import HinterError
@@ -13,7 +14,9 @@ from app.runtime.models import Models
 from app.runtime.pipeline import Pipeline
 from app.scene.settings import Settings
 from app.sources.source import Source
+from app.sources.stream import Stream
 
+T = TypeVar("T")
 # Given what is being done and its number of steps, it gives the call for each step.
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[], None]]]
 
@@ -55,3 +58,23 @@ def overlapped_states(
         ahead(map(pipeline.infer, decoded), "inference") as inferred,
     ):
         yield (state for one in inferred for state in pipeline.advance(one, time.monotonic()))
+
+
+@contextmanager
+def kept_if_cut(source: Source, items: Iterable[T]) -> Iterator[Iterator[T]]:
+    """What a camera or a stream gave cannot be had again. So an error waits until it is written."""
+    errors: list[HinterError] = []
+
+    def until_cut() -> Iterator[T]:
+        count = 0
+        try:
+            for count, item in enumerate(items, 1):  # noqa: B007 (the error tells the count)
+                yield item
+        except HinterError as error:
+            if not (count and (source.live or isinstance(source, Stream))):
+                raise
+            errors.append(HinterError(f"{error}. The {count} frames up to then are written"))
+
+    yield until_cut()
+    if errors:
+        raise errors[0]

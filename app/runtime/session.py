@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
 from app.compose.compose import compose
@@ -14,7 +15,7 @@ from app.core import process
 from app.core.errors import HinterError, as_hinter_error
 from app.core.frame import Frame
 from app.runtime.background_solve import Solves
-from app.runtime.models import Models
+from app.runtime.models import ModelError, Models
 from app.runtime.pipeline import NO_SCENE, Pipeline
 from app.runtime.solving import can_be_solved
 from app.runtime.status import PipelineStatus, Status, Update, source_status
@@ -37,7 +38,10 @@ class Listener(Protocol):
     def on_update(self, update: Update) -> None: ...
     def on_settings(self) -> None: ...
     def on_failure(self, part: str, error: HinterError) -> None:
-        """`part` is "source" or "model" if one that was asked for did not open, else "running"."""
+        """`part` is "source" or "model" if one that was asked for did not open.
+
+        It is "player" for a source that fails while it plays, and else "running".
+        """
 
 
 class Session:
@@ -64,6 +68,7 @@ class Session:
         # These two are all that other threads read of the pipeline. Its own thread replaces them.
         self._staged, self._pipeline_status = self.scene, PipelineStatus()
         self._models_loaded = 0
+        self._good_models = [{key: Settings().get(key) for key in MODEL_KEYS}]  # the newest last
         self._tasks: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._loads, self._mask_every = 0, 1
         self._closed = self._outdated = False
@@ -146,6 +151,7 @@ class Session:
     def close(self) -> None:
         self._closed = True
         self._wake.set()
+        self._pipeline.models.close()  # first, since the thread may be waiting for one
         self._thread.join(timeout=5)
         for player in (self._player, self._opening and self._opening[0]):
             if player:
@@ -189,6 +195,7 @@ class Session:
                 unused = self._pipeline.models
                 self._pipeline.use(models)
                 self._models_loaded += 1
+                self._good_models = [self._good_models[0], *self._good_models[1:][-1:], changes]
                 self._publish()
                 self._loading = None
                 self._tidy_s = time.monotonic() + TIDY_S
@@ -236,9 +243,25 @@ class Session:
             self._wake.clear()
             try:
                 self._turn()
+            except ModelError as error:
+                self._fall_back(error)
             except Exception as error:
                 self._outdated = False
-                self._report("pipeline", error)
+                self._report("running", error)
+
+    def _fall_back(self, error: ModelError) -> None:
+        """The model before it carries on, or else the default."""
+        if self._loading or self._closed:
+            return
+        failed = {key: self.settings.get(key) for key in MODEL_KEYS}
+        if not (others := [good for good in self._good_models if good != failed]):
+            self._report("running", error.cause)
+            return
+        self._good_models = others
+        names = ", ".join(Path(name).stem for name in others[-1]["model.names"]) or "no model"
+        self._listener.on_failure("running", HinterError(f"{error}. Hinter goes on with {names}."))
+        with self._lock:
+            self._load(others[-1])
 
     def _turn(self) -> None:
         self._switch_source()
@@ -297,6 +320,6 @@ class Session:
 
     def _report(self, part: str, error: Exception | None) -> None:
         """A fault that repeats with each frame is told once."""
-        if error and self._reported.get(part) != str(error):
-            self._listener.on_failure("running", as_hinter_error(error))
+        if error and not self._closed and self._reported.get(part) != str(error):
+            self._listener.on_failure(part, as_hinter_error(error))
         self._reported[part] = str(error)

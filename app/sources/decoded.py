@@ -1,55 +1,72 @@
 """Turns a decoded video frame into upright, square-pixel, standard-range RGB."""
 
+import logging
 from fractions import Fraction
 
 import av
-import av.filter
 import cv2
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
-# Tone mapping for PQ and HLG, as ITU-T H.273 numbers them. For PQ, FFmpeg's perceptual intent turns
-# a bright blue sky magenta, so its highlights are clipped instead.
-INTENTS = {16: "relative_colorimetric", 18: "perceptual"}
-TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+from app.core.images import check_size
+from app.sources.video_colour import ColourMapper, assumed_matrix, needs_mapping
+
+LEFT_OUT = {
+    "SPHERICAL": "it is a 360° video, and is taken for a flat one",
+    "STEREO3D": "it is tagged as stereoscopic, and is taken for one picture",
+    "ICC_PROFILE": "its ICC profile is left out",
+}
+FLIPS = {(True, False): 1, (False, True): 0, (True, True): -1}  # across and down: OpenCV's code
+
+log = logging.getLogger(__name__)
 
 
 class Upright:
-    def __init__(self, pixel_aspect: Fraction | None) -> None:
-        self._pixel_aspect = pixel_aspect or 1
-        self._reformatter = VideoReformatter()
-        self._tone_mapper: tuple[tuple[int, int], av.filter.Graph] | None = None
+    """For the frames of one stream, whose first tells how all are turned."""
 
-    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
-        turn = TURNS.get(round(frame.rotation) % 360)
-        if frame.color_trc in INTENTS:
-            frame = self._tone_mapped(frame)
-        image = self._reformatter.reformat(
+    def __init__(self, name: str, with_alpha: bool) -> None:
+        self._name, self._format = name, "rgba" if with_alpha else "rgb24"
+        self._reformatter, self._mapper = VideoReformatter(), ColourMapper()
+        self._matrix: np.ndarray | None = None
+
+    def __call__(self, frame: av.VideoFrame, pixel_aspect: Fraction) -> np.ndarray:
+        if self._matrix is None:
+            self._matrix = self._display_matrix(frame)
+        width = max(round(frame.width * pixel_aspect), 1)
+        check_size((width, frame.height), f"Cannot read {self._name}")
+        if not needs_mapping(frame.color_primaries, frame.color_trc):
+            image = self._pixels(frame, width, self._format)
+        elif self._format == "rgba":
+            alpha = self._pixels(frame, width, "rgba")[..., 3]
+            image = np.dstack([self._pixels(self._mapper(frame), width, "rgb24"), alpha])
+        else:
+            image = self._pixels(self._mapper(frame), width, "rgb24")
+        return _turned(image, self._matrix)
+
+    def _pixels(self, frame: av.VideoFrame, width: int, layout: str) -> np.ndarray:
+        return self._reformatter.reformat(
             frame,
-            width=round(frame.width * self._pixel_aspect),
-            format="rgb24",
+            width=width,
+            format=layout,
+            src_colorspace=assumed_matrix(frame),
             interpolation=Interpolation.BILINEAR,
             threads=1,
         ).to_ndarray()
-        return np.ascontiguousarray(image) if turn is None else cv2.rotate(image, turn)
 
-    def _tone_mapped(self, frame: av.VideoFrame) -> av.VideoFrame:
-        size = (frame.width, frame.height)
-        if not self._tone_mapper or self._tone_mapper[0] != size:
-            graph, intent = av.filter.Graph(), INTENTS[frame.color_trc]
-            graph.link_nodes(
-                graph.add(
-                    "buffer",
-                    video_size="{}x{}".format(*size),
-                    pix_fmt=frame.format.name,
-                    time_base="1/1000",
-                    colorspace=str(frame.colorspace),
-                    range=str(frame.color_range),
-                ),
-                graph.add("scale", f"out_primaries=bt709:out_transfer=bt709:intent={intent}"),
-                graph.add("format", "rgb24"),
-                graph.add("buffersink"),
-            ).configure()
-            self._tone_mapper = size, graph
-        self._tone_mapper[1].vpush(frame)
-        return self._tone_mapper[1].vpull()
+    def _display_matrix(self, frame: av.VideoFrame) -> np.ndarray:
+        """2 × 2, by which a row of x and y is multiplied."""
+        declared = {kind.name: data for kind, data in frame.side_data.items()}
+        for kind in declared.keys() & LEFT_OUT:
+            log.warning("%s: %s", self._name, LEFT_OUT[kind])
+        if frame.rotation % 90:
+            log.warning("%s: its turn of %d° is taken as a right angle", self._name, frame.rotation)
+        if "DISPLAYMATRIX" not in declared:
+            return np.eye(2)
+        return np.frombuffer(bytes(declared["DISPLAYMATRIX"]), np.int32).reshape(3, 3)[:2, :2]
+
+
+def _turned(image: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+        image, matrix = cv2.transpose(image), matrix[::-1]
+    flip = FLIPS.get((matrix[0, 0] < 0, matrix[1, 1] < 0))
+    return np.ascontiguousarray(image) if flip is None else cv2.flip(image, flip)

@@ -8,6 +8,7 @@ import numpy as np
 
 from app.core.errors import HinterError, blaming
 from app.sources import photo
+from app.sources.labels import is_label
 from app.sources.source import Numbered
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ class Folder(Numbered):
 
 
 def frame_files(folder: Path) -> list[Path]:
-    """The images. A PNG beside another image of the same stem is its label or mask, not a frame."""
+    """A grey or palette PNG beside another image of its name is a label, not a frame."""
     with blaming(f"Cannot read the folder {folder}"):
         files = [
             path
@@ -36,9 +37,12 @@ def frame_files(folder: Path) -> list[Path]:
     if not files:
         raise HinterError(f"Cannot read the folder {folder}: it holds no images")
     stems = {path.stem for path in files if path.suffix.lower() != ".png"}
-    frames = [path for path in files if path.suffix.lower() != ".png" or path.stem not in stems]
+    shared = (path for path in files if path.suffix.lower() == ".png" and path.stem in stems)
+    frames = {*files} - {*filter(is_label, shared)}
     if left_out := len(files) - len(frames):
-        log.info("%s: left out %d PNGs that share a name with another image", folder, left_out)
+        log.info(
+            "%s: left out %d grey or palette PNGs, as the labels of other images", folder, left_out
+        )
     return sorted(frames, key=_natural)
 
 

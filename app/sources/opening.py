@@ -8,7 +8,8 @@ from PIL import Image, UnidentifiedImageError
 
 from app.core.errors import HinterError, blaming
 from app.scene.settings import SourceSettings
-from app.sources import photo
+from app.sources import animation, photo
+from app.sources.animation import Animation, is_animation
 from app.sources.camera import Camera
 from app.sources.demo import Demo
 from app.sources.demo_walk import DemoWalk
@@ -50,7 +51,11 @@ def open_source(settings: SourceSettings) -> Source:
             return Folder(path)
         if not path.stat().st_size:
             raise HinterError(f"Cannot read {path}: the file is empty")
-        return photo.Photo(path) if _is_photo(path) else Video(path)
+        return photo.Photo(path) if _is_photo(path) else open_moving(path)
+
+
+def open_moving(path: Path, with_alpha: bool = False) -> Source:
+    return Animation(path, with_alpha) if is_animation(path) else Video(path, with_alpha)
 
 
 def _is_photo(path: Path) -> bool:
@@ -58,7 +63,9 @@ def _is_photo(path: Path) -> bool:
         return False
     try:
         with Image.open(path) as image:
-            animated = image.format == "GIF" and getattr(image, "is_animated", False)
+            animated = image.format in ("GIF", *animation.FORMATS) and getattr(
+                image, "is_animated", False
+            )
             return not animated and image.format != "MPEG"
     except UnidentifiedImageError:
         if path.suffix.lower() in photo.SUFFIXES:

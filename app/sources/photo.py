@@ -1,17 +1,19 @@
 """A photo, turned upright and into 8-bit sRGB."""
 
-import io
 import itertools
+import logging
 import struct
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
+from app.core import inputs
 from app.core.errors import HinterError, blaming
 from app.core.images import check_size, size_of
+from app.sources.photo_colour import in_srgb
 from app.sources.source import Picture, Source
 from app.sources.tags import Tags, photo_tags
 
@@ -23,6 +25,8 @@ SUFFIXES = {
     ".pgm", ".png", ".ppm", ".tga", ".tif", ".tiff", ".webp",
 }  # fmt: skip
 FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)  # what Pillow raises
+
+log = logging.getLogger(__name__)
 
 
 class Photo(Source):
@@ -42,6 +46,9 @@ def read_photo(path: Path) -> tuple[np.ndarray, Tags]:
         check_size(file.size, what)
         if file.format in ("HEIF", "AVIF") and _ends_inside_a_box(path):
             raise HinterError(f"{what}: the file is truncated")
+        inputs.note(path)
+        if file.format == "TIFF" and getattr(file, "is_animated", False):
+            log.warning("%s has several pages, and only the first is used", path)
         exif = file.getexif()
         directories = (
             dict(exif),
@@ -50,7 +57,7 @@ def read_photo(path: Path) -> tuple[np.ndarray, Tags]:
         )
         xmp = file.info.get("xmp") or b""
         ImageOps.exif_transpose(file, in_place=True)
-        image = np.asarray(in_srgb(file))
+        image = np.asarray(in_srgb(file, str(path)))
     return image, photo_tags(*directories, size_of(image), xmp)
 
 
@@ -68,21 +75,3 @@ def _ends_inside_a_box(path: Path) -> bool:
                 return kind in (b"meta", b"mdat")
             start += size
     return False
-
-
-def in_srgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey rather than scale it
-        image = Image.fromarray(np.clip(np.asarray(image) >> 8, 0, 255).astype(np.uint8))
-    profile = image.info.get("icc_profile")
-    if image.has_transparency_data:
-        image = image.convert("RGBA").convert("RGB")
-    if profile and image.mode in ("RGB", "CMYK"):
-        try:
-            srgb = ImageCms.createProfile("sRGB")
-            converted = ImageCms.profileToProfile(
-                image, io.BytesIO(profile), srgb, outputMode="RGB"
-            )
-            return converted or image
-        except ImageCms.PyCMSError:
-            pass  # a damaged profile costs a little colour accuracy, not the photo
-    return image if image.mode == "RGB" else image.convert("RGB")

@@ -143,7 +143,7 @@ class Player:
                 zero_s = now_s - frame.time_s
             self._deliver(replace(frame, captured_s=time.monotonic()))
         if self.frame and zero_s is not None:
-            self._wait_until(zero_s + self.frame.time_s + 1 / source.rate_hz)
+            self._wait_until(zero_s + (source.end_s or self.frame.time_s + 1 / source.rate_hz))
 
     def _timed(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         """By CPU time, which leaves out the wait for a camera."""

@@ -25,6 +25,7 @@ class Source(ABC):
     rate_hz = 30.0
     count: int | None = None
     duration_s: float | None = None  # known for what can seek
+    end_s: float | None = None  # until when the last picture shows, once that has been read
     tags = Tags()
     sound: Path | None = None  # the file, if it has sound
     live = False  # it sets its own pace, and never ends

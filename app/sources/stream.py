@@ -8,14 +8,17 @@ import av
 from av.container import InputContainer
 
 from app.core.errors import HinterError, blaming
+from app.sources.container import ANY_TAGS
 from app.sources.source import Picture
-from app.sources.video import ANY_TAGS, Video
+from app.sources.video import Video
 
-TIMEOUT_S = 5.0
+TIMEOUT_S, PATIENCE_S = 5.0, 10.0  # for any answer, and for a picture
 LOW_DELAY = {"analyzeduration": "300000", "rtsp_transport": "tcp"}
 
 
 class Stream(Video):
+    _patience_s = PATIENCE_S
+
     def __init__(self, url: str) -> None:
         self.name = without_password(url)
         self._address = url
@@ -37,8 +40,9 @@ class Stream(Video):
             for image, _ in super().pictures(0):
                 first_s = first_s or time.perf_counter()
                 yield Picture(image, start_s + time.perf_counter() - first_s)
-        except HinterError:
-            if not first_s:  # after that, FFmpeg's own words for a broken connection say little
+        except HinterError as error:
+            # After the first picture, FFmpeg's own words for a broken connection say little.
+            if not first_s or type(error.__cause__) is TimeoutError:
                 raise
         raise HinterError(f"{self._what}: the stream ended, or the connection was lost")
 

@@ -1,48 +1,50 @@
 """A video file. Its timestamps, not its nominal rate, give each picture's time."""
 
+import itertools
 import logging
+import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import av
 from av.container import InputContainer
 
+from app.core import inputs
 from app.core.errors import HinterError, blaming
 from app.core.images import check_size
+from app.sources.container import has_flag, open_file, tags_of
 from app.sources.decoded import Upright
+from app.sources.decoding import Decoded, Decoder
+from app.sources.joins import Part, parts_of, rejoined
 from app.sources.source import Picture, Source
 from app.sources.tags import video_tags
 
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg would draw a text file as a video
-# PyAV 19 always escapes the bytes of a tag that is not UTF-8. PyAV 18 has to be told to.
-ANY_TAGS: dict[str, Any] = (
-    {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
-)
+KEYFRAME_WITHIN_S = 12.0
+
 log = logging.getLogger(__name__)
 
 
-def open_file(address: str) -> InputContainer:
-    # A playlist must not make Hinter contact a host.
-    return av.open(address, options={"protocol_whitelist": "file"}, **ANY_TAGS)
-
-
-def _printable(escaped: str) -> str:
-    return escaped.encode(errors="surrogateescape").decode(errors="replace")
-
-
 class Video(Source):
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-        self._address = f"file:{path}"
+    """`with_alpha`, its pictures are RGBA."""
+
+    _with_alpha = False
+    _patience_s = math.inf  # for the next picture
+    _parts: tuple[Part, ...] = ()
+
+    def __init__(self, path: Path, with_alpha: bool = False) -> None:
+        self.name, self._path, self._with_alpha = str(path), path, with_alpha
         self._start()
         self.sound = path if self._container.streams.audio else None
+        inputs.note(path)
 
     def _open(self) -> InputContainer:
         try:
-            return open_file(self._address)
+            container = open_file(f"file:{self._path}")
         except (av.InvalidDataError, av.EOFError) as error:
             raise HinterError(f"{self._what}: it is cut short, damaged, or not a video") from error
+        self._parts = parts_of(self._path, container)
+        return container
 
     @property
     def _what(self) -> str:
@@ -50,79 +52,89 @@ class Video(Source):
 
     def _start(self) -> None:
         with blaming(self._what, av.FFmpegError):
-            self._container = self._open()
-        stream = self._container.streams.best("video")
+            self._container = container = self._open()
         try:
-            if not isinstance(stream, av.VideoStream) or not stream.codec_context:
-                raise HinterError(f"{self._what}: it holds no video that Hinter can decode")
-            if stream.codec_context.name in TEXT_CODECS:
-                raise HinterError(f"{self._what}: it is text, not a video")
-            check_size((stream.codec_context.width, stream.codec_context.height), self._what)
+            self._stream = stream = self._checked_stream()
         except HinterError:
             self.close()
             raise
-        self._stream, self._unread = stream, True
-        self._upright = Upright(stream.sample_aspect_ratio)
-        self.rate_hz = float(stream.average_rate or stream.guessed_rate or self.rate_hz)
-        metadata = self._container.metadata
-        self.tags = video_tags({key: _printable(text) for key, text in metadata.items()})
-        self.count = stream.frames or None
+        # With no container, the average is only FFmpeg's default.
+        is_raw = has_flag(container, av.format.Flags.no_timestamps)
+        average_hz = None if is_raw else stream.average_rate
+        self.rate_hz = float(average_hz or stream.guessed_rate or self.rate_hz)
+        self._decoder, self._unread = Decoder(stream, self.rate_hz, self._with_alpha), True
+        self._upright = Upright(self.name, self._with_alpha)
+        self.tags, self.count = video_tags(tags_of(container)), stream.frames or None
+        self.duration_s = self._declared_duration_s()
+
+    def _checked_stream(self) -> av.VideoStream:
+        stream = self._container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or not (codec := stream.codec_context):
+            raise HinterError(f"{self._what}: it holds no video that Hinter can decode")
+        if codec.name in TEXT_CODECS:
+            raise HinterError(f"{self._what}: it is text, not a video")
+        for aspect in (1, stream.sample_aspect_ratio or 1):
+            check_size((round(codec.width * aspect), codec.height), self._what)
+        return stream
+
+    def _declared_duration_s(self) -> float | None:
+        stream, container, parts = self._stream, self._container, self._parts
+        if parts:
+            return parts[-1].end_s + parts[-1].shift_s - parts[0].start_s
         if stream.duration and stream.time_base:
-            self.duration_s = float(stream.duration * stream.time_base)
-        elif self._container.duration:
-            self.duration_s = self._container.duration / av.time_base
+            return float(stream.duration * stream.time_base)
+        if not container.duration:
+            return None
+        start = container.start_time or 0
+        is_its_end = "matroska" in container.format.name and 0 < start < container.duration
+        return (container.duration - start * is_its_end) / av.time_base
 
     def pictures(self, start_s: float) -> Iterator[Picture]:
         with blaming(self._what, av.FFmpegError):
-            self._go_to(start_s)
-            before: tuple[av.VideoFrame, float] | None = None
-            found = False
-            for frame, time_s in self._timed():
-                found = True
-                if time_s < start_s - 1e-6:
-                    before = frame, time_s
+            packets = self._packets_from(start_s)
+            before = last = None
+            for last in self._decoder.frames(packets, self._patience_s):
+                if last.time_s < start_s - 1e-6:
+                    before = last
                     continue
-                if before and time_s > start_s + 1e-6:
-                    yield Picture(self._upright(before[0]), before[1])
+                if before and last.time_s > start_s + 1e-6:
+                    yield self._picture(before)
                 before = None
-                yield Picture(self._upright(frame), time_s)
+                yield self._picture(last)
             if before:
-                yield Picture(self._upright(before[0]), before[1])
-        if not found and not start_s:
+                yield self._picture(before)
+        if last and not self.live:
+            self.end_s = last.time_s + last.length_s
+            self._report_faults(last.time_s)
+        elif not last and not start_s:
             raise HinterError(f"{self._what}: it is cut short or damaged before its first picture")
 
-    def _go_to(self, start_s: float) -> None:
-        if start_s and self.duration_s and self._stream.time_base:
-            offset = (self._stream.start_time or 0) + int(start_s / self._stream.time_base)
-            self._container.seek(offset, stream=self._stream)
+    def _picture(self, decoded: Decoded) -> Picture:
+        return Picture(self._upright(decoded.frame, decoded.pixel_aspect), decoded.time_s)
+
+    def _packets_from(self, start_s: float) -> Iterator[av.Packet]:
+        tick_s, origin = self._stream.time_base, self._stream.start_time or 0
+        can_seek = start_s and self.duration_s and not (self._parts or self._decoder.is_separate)
+        if can_seek and tick_s:
+            self._container.seek(origin + int(start_s / tick_s), stream=self._stream)
         elif not self._unread:  # not every format can seek, but each can be opened again
             self.close()
             self._start()
         self._unread = False
+        packets = rejoined(self._container.demux(self._stream), self._parts)
+        if not (self._parts and tick_s and start_s > KEYFRAME_WITHIN_S):
+            return packets
+        first = origin + (start_s - KEYFRAME_WITHIN_S) / tick_s
+        return itertools.dropwhile(lambda p: not p.is_keyframe or (p.dts or 0) < first, packets)
 
-    def _timed(self) -> Iterator[tuple[av.VideoFrame, float]]:
-        """Decoded frames with rising times. Damage is skipped, and reported at the end."""
-        stream, last_s, damaged = self._stream, -1 / self.rate_hz, False
-        origin_s = float((stream.start_time or 0) * (stream.time_base or 0))
-        read = 0
-        try:
-            for packet in self._container.demux(stream):
-                damaged |= packet.is_corrupt
-                read += bool(packet.size)
-                try:
-                    frames = stream.decode(packet)
-                except av.InvalidDataError:
-                    damaged, frames = True, []
-                for frame in frames:
-                    stamp_s = -1.0 if frame.time is None else frame.time - origin_s
-                    last_s = stamp_s if stamp_s > last_s else last_s + 1 / self.rate_hz
-                    yield frame, last_s
-        except (av.InvalidDataError, av.EOFError):
-            damaged = True
+    def _report_faults(self, last_s: float) -> None:
         # A long last frame or a longer sound track also ends early, so the count has its say.
-        short = self.duration_s and last_s < self.duration_s - 1 and read != self.count
-        if last_s >= 0 and (damaged or short) and not self.live:
+        decoder = self._decoder
+        is_short = last_s < (self.duration_s or 0) - 1 and decoder.packets_read != self.count
+        if decoder.damaged or is_short:
             log.warning("%s is cut short or damaged: it plays up to %.1f s", self.name, last_s)
+        if decoder.restarted and self.sound:
+            log.warning("%s: its time starts again midway, and the later sound is lost", self.name)
 
     def close(self) -> None:
         self._container.close()

@@ -12,7 +12,7 @@ from app.compose.state import FrameState
 from app.core.errors import HinterError
 from app.editing.arrival import Arrival
 from app.editing.relinking import relinked
-from app.loaders.file_kinds import OTHER_MODELS, object_for
+from app.loaders.file_kinds import is_model, object_for
 from app.loaders.mesh_file import READERS
 from app.loaders.pictures import has_transparency
 from app.scene.objects.card import Text
@@ -32,7 +32,6 @@ from app.windfarm.layout import AmbiguousError
 from app.windfarm.lookout import NoViewpointError
 from app.windfarm.terrain_tiles import is_terrain
 
-MODELS = (*READERS, *OTHER_MODELS)
 NETWORKS = (".onnx", ".tflite")
 READY_MADE: dict[str, Placed] = {
     "&Text": Text(id="text", kind="text", text="Your title", shadow=0.5),
@@ -88,7 +87,7 @@ class Adding(QObject):
     def take(self, names: Sequence[str], as_objects: bool = False) -> None:
         """Files that were dropped or opened: each goes where its kind belongs."""
         changes: dict[str, Any] = {}
-        with_model = any(Path(name).suffix.lower() in MODELS for name in names)
+        models = [name for name in names if is_model(Path(name))]
         for name in names:
             path, suffix = Path(name), Path(name).suffix.lower()
             if "://" in name:
@@ -101,11 +100,11 @@ class Adding(QObject):
                 changes["scene.name"] = name
             elif is_terrain(path):
                 changes["farm.terrain"] = name
-            elif suffix in layout_file.SUFFIXES:
+            elif suffix in layout_file.SUFFIXES and name not in models:
                 self.add_farm(path)
-            elif with_model and suffix not in MODELS:
+            elif models and name not in models:
                 continue  # its textures and buffers, which it finds by itself
-            elif suffix in MODELS or as_objects or has_transparency(path):
+            elif name in models or as_objects or has_transparency(path):
                 with self._editor.reporting():
                     self.add(object_for(path))
             else:
@@ -152,14 +151,17 @@ class Adding(QObject):
         self.added.emit(scene.objects[-1])
 
     def _tell(self, obj: SceneObject, error: HinterError) -> None:
+        def holds() -> bool:
+            return bool(self._view.state and obj.id in self._view.state.assets.failures)
+
         if isinstance(error, AmbiguousError):
             self._choose_columns(obj.id)
         elif isinstance(error, NoViewpointError):
             self._overlay.alarm(
-                "The picture holds no position. Type the viewpoint under Wind farm."
+                "The picture holds no position. Type the viewpoint under Wind farm.", holds=holds
             )
         elif isinstance(obj, Farm) and "terrain" in str(error).partition(":")[0]:
-            self._overlay.alarm(str(error))
+            self._overlay.alarm(str(error), holds=holds)
         elif obj.id in self._new:  # it never arrived, so take it back
             history, before = self._editor.history, self._new[obj.id]
             if history.past and history.past[-1].scene is before:
@@ -170,10 +172,10 @@ class Adding(QObject):
             self._overlay.alarm(str(error))
         else:
             relink = ("Relink…", partial(self._relink, obj.id))
-            self._overlay.alarm(str(error), relink if getattr(obj, "file", None) else None)
+            self._overlay.alarm(str(error), relink if getattr(obj, "file", None) else None, holds)
 
     def _ask_files(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READERS)
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*READERS, ".zip"))
         kinds = f"Models, pictures and videos (*);;3D models ({patterns})"
         self.take(QFileDialog.getOpenFileNames(self._window, "Add", "", kinds)[0], as_objects=True)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
@@ -65,7 +65,18 @@ class DocumentActions(QObject):
         return path_of(self._editor.settings.source.name) if self._bridge.status.source else None
 
     def _save(self) -> bool:
-        return self._write(path) if (path := self._editor.scene_file) else self._save_as()
+        if not (path := self._editor.scene_file):
+            return self._save_as()
+        if self._editor.seen_on_disk.has_changed(path):
+            box = QMessageBox(QMessageBox.Icon.Warning, "Hinter", "", Answer.Cancel, self._window)
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.setText(f"{path.name} has changed on disk since you opened it.")
+            both = box.addButton("&Keep both…", QMessageBox.ButtonRole.AcceptRole)
+            replace = box.addButton("&Replace it", QMessageBox.ButtonRole.DestructiveRole)
+            box.exec()
+            if box.clickedButton() is not replace:
+                return box.clickedButton() is both and self._save_as()
+        return self._write(path)
 
     def _save_as(self) -> bool:
         offered = str(self._editor.scene_file or "scene.toml")

@@ -205,8 +205,12 @@ class Window(QMainWindow):
             self.status_line.meter.shown(self.view.newest, time.monotonic())
 
     def _fail(self, part: str, error: HinterError) -> None:
+        def is_still_failing() -> bool:
+            source = self.bridge.status.source
+            return bool(source and source.failed)
+
         if not self.model_help.offer_for(error):
-            self.overlay.alarm(str(error))
+            self.overlay.alarm(str(error), holds=is_still_failing if part == "player" else None)
         self._show_settings(everything=True)
 
     def _tell_saved(self, path: Path, remark: str) -> None:

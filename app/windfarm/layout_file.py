@@ -4,18 +4,12 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from app.core.archives import ZIP_FAULTS, members_of, opened_archive
 from app.core.errors import HinterError, blaming
 from app.core.files import read_bytes
 from app.windfarm.features import check_xml, read_geojson, read_kml
 from app.windfarm.gis import read_gis
-from app.windfarm.table import (
-    ZIP_FAULTS,
-    Table,
-    opened_archive,
-    read_delimited,
-    read_workbook,
-    text_of,
-)
+from app.windfarm.table import Table, read_delimited, read_workbook, text_of
 
 SUFFIXES = (
     ".csv",
@@ -58,10 +52,7 @@ def _unpacked(data: bytes) -> Table:
         names = archive.namelist()
         if "[Content_Types].xml" in names:
             return read_workbook(data)
-        kml = [name for name in names if name.lower().endswith(".kml") and "__MACOSX" not in name]
-        shapes = [
-            name for name in names if name.lower().endswith(".shp") and "__MACOSX" not in name
-        ]
+        kml, shapes = members_of(archive, [".kml"]), members_of(archive, [".shp"])
         if shapes and not kml:
             return _zipped_shapefile(archive, shapes)
         if not kml:

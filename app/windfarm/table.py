@@ -4,8 +4,6 @@ import csv
 import io
 import re
 import warnings
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -17,11 +15,9 @@ from app.windfarm.columns import names_a_place
 
 MAX_ROWS, MAX_COLUMNS = 300_000, 300
 MAX_CELLS = 12_000_000
-MAX_UNPACKED_BYTES = 250_000_000
 HEADER_WITHIN = 60  # rows
 SEPARATORS = ",;\t| "
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save
-ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 UNITS = {"m", "ft", "feet", "metres", "meters", "°", "deg", "degrees"}  # in a row of their own
 Numbered = tuple[int, Sequence[str]]
 
@@ -48,14 +44,6 @@ def text_of(data: bytes) -> str:
 def check_rows(rows: int, cells: int = 0) -> None:
     if rows > MAX_ROWS or cells > MAX_CELLS:
         raise ValueError(f"it is over the limit of {MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
-
-
-def opened_archive(data: bytes) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    # zipfile reads no more of a member than its stated size.
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB")
-    return archive
 
 
 def read_delimited(text: str) -> Table:
@@ -138,6 +126,7 @@ def _headed(numbered: Iterator[Numbered]) -> Table:
     if at is None:
         at = next((i for i, row in enumerate(start) if sum(map(bool, row)) > 1), 0)
         if not start or sum(cell.strip(" +-")[:1].isdigit() for cell in start[at]) > 1:
+            check_rows(len(rows) - at)
             return Table([""] * max(map(len, start), default=0), rows[at:])
     headings = [" ".join(heading.split()) for heading in start[at]]
     body = [row for row in rows[at + 1 :] if row[1] != start[at]]
@@ -145,4 +134,5 @@ def _headed(numbered: Iterator[Numbered]) -> Table:
     if UNITS & {*below} and not any(re.search(r"\d", cell) for cell in below):
         units = zip_longest(headings, below[: len(headings)], fillvalue="")
         headings, body = [f"{h} ({unit})" if unit else h for h, unit in units], body[1:]
+    check_rows(len(body))
     return Table(headings, body)

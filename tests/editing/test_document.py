@@ -67,3 +67,31 @@ def test_a_save_takes_the_kept_copy_away(document, tmp_path):
     document.keep_a_copy(None)
     document.close()
     assert not list(resources.recovery_folder().iterdir())
+
+
+def test_undo_after_save_as_stays_with_the_new_file(editor, document, tmp_path):
+    document.save(tmp_path / "a.toml", None)
+    editor.edit(editor.scene.added(MOON))
+    document.save(tmp_path / "b.toml", None)
+    editor.step(back=True)
+    assert (editor.scene_file, editor.scene.objects) == (tmp_path / "b.toml", (MOON,))
+    assert editor.unsaved
+
+
+def test_undoing_the_opening_of_a_scene_returns_to_the_other_file(editor, document, tmp_path):
+    for name in ("a.toml", "b.toml"):
+        document.save(tmp_path / name, None)
+    editor.change({"scene.name": str(tmp_path / "a.toml")})
+    document.save(tmp_path / "c.toml", None)
+    editor.step(back=True)
+    assert editor.scene_file == tmp_path / "b.toml"
+
+
+def test_only_what_another_program_wrote_counts_as_a_change(editor, document, tmp_path):
+    document.save(path := tmp_path / "a.toml", None)
+    path.touch()
+    assert not editor.seen_on_disk.has_changed(path)
+    path.write_text("format = 3")
+    assert editor.seen_on_disk.has_changed(path)
+    editor.change({"scene.name": str(path)})
+    assert not editor.seen_on_disk.has_changed(path)

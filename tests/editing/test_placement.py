@@ -7,10 +7,12 @@ from PIL import Image
 from app.analysis.people.people import BodyPart
 from app.analysis.tracking.marker import marker_picture
 from app.compose.compose import compose
-from app.core.images import resized
+from app.compose.notices import scene_notice
+from app.core.images import resized, size_of
 from app.editing.gizmo import outline
 from app.editing.placement import SPOTS, placed_in_view, suited_anchor
 from app.scene.scene import Scene
+from app.scene.scene_file import load_scene
 from tests import walks
 from tests.footage import figure, textured, town, with_person, write_video
 from tests.gltf import Builder, unlit
@@ -87,3 +89,24 @@ def test_outdoors_objects_go_side_by_side_in_the_sky_beyond_the_skyline(state_of
     assert abs(second_x - x) > 0.15 * SIZE[0]
     assert "sky" in first.hidden_by
     assert np.linalg.norm(first.position_m) > state.layer_distance_m("sky")
+
+
+@pytest.mark.parametrize(
+    "image",
+    [TOWN[::-1], TOWN[:200], with_person(ROOM, figure(SIZE, 320, 150, 260))],
+    ids=["sky below", "low skyline", "a face that fills it"],
+)
+def test_a_first_object_shows_in_any_picture(state_of, image):
+    image = np.ascontiguousarray(image)
+    state = state_of(image, placed_in_view(new("planet"), state_of(image)))
+    assert scene_notice(state, compose(state), ("sky", "person")) is None
+    assert (np.abs(box_px(state).mean(axis=0) / size_of(image) - 0.5) < 0.4).all()
+
+
+def test_no_orbit_crosses_the_face(state_of):
+    added = placed_in_view(new("planet"), state_of(SPEAKER))
+    for planet in (added, *(o for o in load_scene("orbit").objects if o.kind == "planet")):
+        times_s = np.linspace(0, planet.orbit.period_s, 90)
+        x, y, z = np.array([planet.anchor_from_object(t)[:3, 3] for t in times_s]).T
+        from_the_face_m = np.hypot(x, np.maximum(np.abs(z + 0.03) - 0.03, 0)) - 0.07
+        assert (from_the_face_m[y < 0] > planet.radius_m * planet.scale).all(), planet.id

@@ -73,7 +73,7 @@ def test_a_photo_past_the_limit_is_refused(tmp_path):
 
 def test_a_folder_plays_in_natural_order_without_labels_or_strays(tmp_path):
     for name in ("f10.jpg", "F2.JPG", "f1.jpg", "f1.png", "f3.png", "._f1.jpg"):
-        Image.new("RGB", (8, 8)).save(tmp_path / name)
+        Image.new("L" if name == "f1.png" else "RGB", (8, 8)).save(tmp_path / name)
     (tmp_path / "Thumbs.db").write_text("x")
     assert [path.name for path in Folder(tmp_path).files] == [
         "f1.jpg",
@@ -81,6 +81,12 @@ def test_a_folder_plays_in_natural_order_without_labels_or_strays(tmp_path):
         "f3.png",
         "f10.jpg",
     ]
+
+
+def test_a_png_in_colour_beside_a_photo_of_its_name_is_a_frame(tmp_path):
+    for name in ("a.jpg", "a.png"):
+        Image.new("RGB", (8, 8)).save(tmp_path / name)
+    assert [path.name for path in Folder(tmp_path).files] == ["a.jpg", "a.png"]
 
 
 def test_a_change_of_size_starts_a_new_epoch(tmp_path):

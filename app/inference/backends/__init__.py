@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from types import ModuleType
 
+from app.core import inputs
 from app.core.errors import HinterError, blaming
 from app.inference.backends.network import Network
 
@@ -72,6 +73,7 @@ def _format_of(file: Path) -> str:
     what = f"Cannot load the model {file}"
     with blaming(what), file.open("rb") as opened:
         start = opened.read(64)
+    inputs.note(file)
     if not start:
         raise HinterError(f"{what}: the file is empty")
     if start.startswith(b"version https://git-lfs"):

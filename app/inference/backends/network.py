@@ -24,6 +24,7 @@ class Network:
     run: Callable[[Feeds], Sequence[np.ndarray]]
     metadata: Mapping[str, str] = field(default_factory=dict)
     can_async: bool = True
+    stop: Callable[[], None] = lambda: None  # from another thread, for good, if the runtime can
 
 
 class Step(NamedTuple):

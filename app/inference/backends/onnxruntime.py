@@ -40,13 +40,21 @@ def load(file: Path, device: str, optimised: bool = True) -> Network:
     with turn:
         session = _session(file, options, device)
 
+    running = onnxruntime.RunOptions()
+    running.log_severity_level = 4
+
     def run(feeds: Feeds) -> list[np.ndarray]:
         with turn:
-            return session.run(None, feeds)
+            return session.run(None, feeds, running)
+
+    def stop() -> None:
+        running.terminate = True
 
     outputs = [port.name for port in session.get_outputs()]
     metadata = session.get_modelmeta().custom_metadata_map
-    return Network([_port(port) for port in session.get_inputs()], outputs, run, metadata)
+    return Network(
+        [_port(port) for port in session.get_inputs()], outputs, run, metadata, stop=stop
+    )
 
 
 def profile(file: Path, device: str, feeds: Feeds, runs: int) -> list[Step]:

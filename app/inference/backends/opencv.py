@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 
 from app.inference.backends import onnxruntime
 from app.inference.backends.network import Feeds, Network, Step
@@ -35,7 +36,8 @@ def profile(file: Path, device: str, feeds: Feeds, runs: int) -> list[Step]:
 def _loaded(file: Path) -> tuple[Network, cv2.dnn.Net]:
     # OpenCV does not tell a network's inputs.
     described = onnxruntime.load(file, "cpu", optimised=False)
-    net, outputs = cv2.dnn.readNetFromONNX(np.fromfile(file, np.uint8)), described.outputs
+    whole = onnx.load(file, "protobuf").SerializeToString()  # with any weights that lie beside it
+    net, outputs = cv2.dnn.readNetFromONNX(np.frombuffer(whole, np.uint8)), described.outputs
 
     def run(feeds: Feeds) -> list[np.ndarray]:
         for name, tensor in feeds.items():

@@ -9,7 +9,7 @@ EXTRA = 17 * 3
 
 
 def decode(raw: Raw, wanted: Output) -> Decoded:
-    found = detections(raw, wanted, EXTRA)
+    found = detections(raw, wanted, EXTRA, are_keypoints=True)
     return as_bodies(
         raw, (person(raw, c[:4], score, c[-EXTRA:].reshape(17, 3)) for c, score in found)
     )

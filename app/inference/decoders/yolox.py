@@ -27,6 +27,8 @@ def decode(raw: Raw, wanted: Output) -> Decoded:
         raise misfit(array, f"class {max(wanted.channels)} of {len(grid)} YOLOX cells")
     rows = array[0]
     boxes = np.hstack([rows[:, :2] + grid[:, :2], np.exp(rows[:, 2:4].clip(max=10))]) * grid[:, 2:]
+    if np.median(rows[:, 0]) > raw.size[0] / 4:  # the export has decoded them, as YOLOv6's does
+        boxes = rows[:, :4]
     scores = rows[:, 4] * rows[:, np.add(wanted.channels, 5)].max(axis=1)
     return as_bodies(
         raw, (person(raw, boxes[i], scores[i]) for i in survivors(boxes, scores, wanted))

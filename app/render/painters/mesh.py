@@ -144,8 +144,10 @@ class Meshes(Painter):
             "cutoff": material.alpha == "MASK",
             "light": not material.unlit,
         }
+        sets = {f"{name.upper()}_UV": material.uv_sets.get(name, 0) for name in MAPS}
+        constants = {f"HAS_{name.upper()}": int(has) for name, has in present.items()}
         self._surface.set(
-            tuple((f"HAS_{name.upper()}", int(has)) for name, has in present.items()),
+            tuple((constants | sets | {"UV_SETS": max(sets.values()) + 1}).items()),
             **shared,
             camera_from_part=pose,
             base_colour=material.colour,

@@ -110,7 +110,7 @@ class Inspector(Grid):
 
     def _show_own(self, obj: SceneObject, clips: tuple[str, ...]) -> None:
         """The rows of the keys that only some kinds have."""
-        own = dict(obj)
+        own = vars(obj)
         for name, shown in (("text", "text" in own), ("colour", "colour" in own), ("clip", clips)):
             self.show_row(name, bool(shown))
         if "text" in own and own["text"] != self.text.toPlainText():

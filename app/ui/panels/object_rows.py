@@ -108,7 +108,7 @@ class TitleRows(_ObjectRows):
         )  # fmt: skip
 
     def show_object(self, text: Text) -> None:
-        values = dict(text) | {"weight": round(text.weight, -2), "fits": bool(text.fit_width)}
+        values = vars(text) | {"weight": round(text.weight, -2), "fits": bool(text.fit_width)}
         unused = ["outline_colour"] * (not text.outline) + ["fit_width"] * (not text.fit_width)
         self._show({key: value for key, value in values.items() if key not in unused})
 
@@ -141,7 +141,7 @@ class TimeRows(_ObjectRows):
         )  # fmt: skip
 
     def show_object(self, obj: Placed) -> None:
-        values = dict(obj) | {"keyed": retiming.has_key_at(obj, self._now_s())}
+        values = vars(obj) | {"keyed": retiming.has_key_at(obj, self._now_s())}
         if obj.entrance == obj.exit == "none":
             del values["transition_s"]
         self._show(values)

@@ -1,5 +1,7 @@
 """What the window says over the picture: why nothing shows, failures, and the compare labels."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.compose.notices import Notice, scene_notice
@@ -24,10 +26,16 @@ class Overlay(QObject):
         self.quiet = False  # while presenting
         self._last: Notice | None = None
         self._models_loaded = 0
+        self._alarm_holds: Callable[[], object] = lambda: True
         for side in (*self._sides, self.assumed):
             side.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
-    def alarm(self, text: str, button: Button | None = None) -> None:
+    def alarm(
+        self, text: str, button: Button | None = None, holds: Callable[[], object] | None = None
+    ) -> None:
+        """It goes once its cause no longer `holds`, or else with the user's next step."""
+        steps = self._editor.steps
+        self._alarm_holds = holds or (lambda: self._editor.steps == steps)
         self.message.say(text, button or ("Dismiss", self.message.hide), True, for_s=4 * NEWS_S)
 
     def news(self, text: str, button: Button | None = None) -> None:
@@ -35,6 +43,8 @@ class Overlay(QObject):
             self.message.say(text, button, for_s=NEWS_S)
 
     def refresh(self) -> None:
+        if self.message.property("alarm") and not self._alarm_holds():
+            self.message.hide()
         view = self._editor.settings.view
         for side, text in zip(self._sides, ("Stale, bilinear mask", "Hinter"), strict=True):
             side.say(text if view.compare else "")
