@@ -61,7 +61,7 @@ def write_model(path, weights=KEY_WEIGHTS, bias=KEY_BIAS, feed="pixels = 14400",
 
 def write_hanging_model(path):
     """It counts its frames in a recurrent state, and on the fourth it loops for ever."""
-    ports = {"i": (7, []), "go": (9, []), "x": (1, [1]), "on": (9, []), "y": (1, [1])}
+    ports = {"i": (7, []), "go": (9, [1]), "x": (1, [1]), "on": (9, [1]), "y": (1, [1])}
     i, go, x, on, y = (helper.make_tensor_value_info(name, *port) for name, port in ports.items())
     steps = [helper.make_node("Identity", ["go"], ["on"]), helper.make_node("Neg", ["x"], ["y"])]
     body = helper.make_graph(steps, "body", [i, go, x], [on, y])

@@ -1,7 +1,7 @@
 """Writes rendered frames as the output's name asks: a video, an image, or a folder of PNGs."""
 
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -41,17 +41,19 @@ class Export:
     ) -> None:
         """Once the pictures have run out, `end_s` may tell until when the last one shows."""
         if self.holds_sound:
-            with (
-                replacing(self._path) as partial,
-                closing(
-                    video.VideoWriter(
-                        self._path, rate_hz, sound, by_way_of=partial, quality=self._quality
-                    )
-                ) as writer,
-            ):
-                for pixels, time_s in pictures:
-                    writer.write(pixels, time_s, time_s)
+            with replacing(self._path) as partial:
+                writer = video.VideoWriter(
+                    self._path, rate_hz, sound, by_way_of=partial, quality=self._quality
+                )
+                try:
+                    for pixels, time_s in pictures:
+                        writer.write(pixels, time_s, time_s)
+                except BaseException:
+                    with suppress(HinterError):  # which would hide the first cause
+                        writer.close()
+                    raise
                 writer.end_s = end_s()
+                writer.close()
         elif self.is_video:
             with (
                 replacing(self._path) as partial,

@@ -110,7 +110,7 @@ def as_text(value: object) -> str:
 def _filled(rows: Iterable[Sequence[str]]) -> Iterator[Numbered]:
     count = cells = 0
     for number, row in enumerate(rows, 1):
-        cells += len(row) + 1
+        cells += len(row) or 1
         if filled := any(map(str.strip, row)):
             count += 1
         check_rows(count - HEADER_WITHIN, cells)

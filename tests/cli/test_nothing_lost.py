@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from app.core import process
 from app.inference import deadline
 from app.scene.scene import Scene
 from app.scene.scene_file import save_scene
@@ -55,12 +56,12 @@ def test_a_longer_runs_last_frames_are_named_and_kept(run, command):
     assert len(list(Path("out").iterdir())) == 5
 
 
-@pytest.mark.parametrize(("command", "out"), [("render", "a.mp4"), ("track", "a.tum")])
+@pytest.mark.parametrize(("command", "out"), [("render", "a.mp4"), ("track", "a.csv")])
 def test_what_a_stream_gave_before_it_dropped_is_kept(run, command, out):
     with mjpeg_stream(town((160, 90))[0], frames=25) as url:
         cut = run(command, url, "--frames", 1000, "-o", out)
     count = int(re.search(r"connection was lost. The (\d+) frames", cut.err)[1])
-    kept = frames_of(out) if command == "render" else np.loadtxt(out)
+    kept = frames_of(out) if command == "render" else np.loadtxt(out, delimiter=",", skiprows=1)
     assert (cut.status, len(kept)) == (1, count)
     assert count >= 20
 

@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import onnx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -152,3 +153,74 @@ def test_a_jump_in_a_depth_models_scale_is_undone(scale):
     assert np.allclose(
         continuity.steady_depth(Layer(room, distance_m=room * scale)).distance_m, room, rtol=0.01
     )
+
+
+def end_to_end_rows(extra):
+    """The near person, a car, the far person, and empty rows."""
+    rows = np.zeros((1, 300, 6 + extra))
+    for row, (box, score, kind) in enumerate(
+        [(NEAR, 0.9, 0), ((560, 0, 640, 360), 0.8, 2), (FAR, 0.7, 0)]
+    ):
+        rows[0, row, :6] = *conventions.in_input(box, 320).ravel(), score, kind
+    return rows
+
+
+def anchored_rows():
+    rows = np.zeros((1, 6300, 85))
+    rows[0, :2100, [0, 1, 2, 3, 5]], rows[..., 4] = conventions.yolo_head(320, 5)[0], 1
+    return rows
+
+
+def decoded_yolox_rows():
+    rows = anchored_rows()[:, :2100]
+    rows[0, 4:, :2], rows[0, :4, 1] = 160, rows[0, :4, 1] - 70  # it is padded only below
+    return rows
+
+
+def in_fractions():
+    return (
+        conventions.yolo_head(320, 116) / np.where(np.arange(116) < 4, 320, 1)[:, None]
+        + np.where(np.arange(116) == 115, 1, 0)[:, None]
+    )
+
+
+LAYOUTS = {
+    "end to end": lambda: [end_to_end_rows(0)],
+    "end to end with masks": lambda: [
+        end_to_end_rows(32) + np.eye(38)[-1],
+        np.full((1, 32, 80, 80), 9),
+    ],
+    "three anchors": lambda: [anchored_rows()],
+    "decoded yolox": lambda: [decoded_yolox_rows()],
+    "tflite": lambda: [in_fractions(), np.full((1, 80, 80, 32), 9)],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_row_layout_gives_the_people_and_nothing_else(tmp_path, layout):
+    arrays = {f"output{index}": array for index, array in enumerate(LAYOUTS[layout]())}
+    result = load_model(conventions.fixed(tmp_path / "a.onnx", [1, 3, 320, 320], arrays))(FRAMES[0])
+    boxes = np.multiply([one.box for one in result.instances], (640, 360) * 2)
+    assert np.allclose(boxes, [NEAR, FAR], atol=1)
+    mask = at_frame_size(result.layers["person"])
+    assert mask[[200, 190, 200], [240, 460, 600]].round().tolist() == [1, 1, 0]
+
+
+def test_a_detector_is_read_by_the_classes_that_it_names(tmp_path):
+    def named(names):
+        head = {"output0": conventions.yolo_head(320, 6)}
+        return conventions.fixed(tmp_path / "a.onnx", [1, 3, 320, 320], head, {"names": names})
+
+    found = load_model(named('{"0": "car", "1": "Pedestrian"}'))
+    assert found.manifest.layers["person"].channels == (1,)
+    with pytest.raises(HinterError, match=r"none of its classes is a person.*fire, smoke"):
+        load_model(named("{0: 'fire', 1: 'smoke'}"))
+
+
+def test_opencv_reads_weights_that_lie_beside_the_graph(tmp_path):
+    path = conventions.ddrnet(tmp_path / "a.onnx")
+    whole = results(path, "opencv", False)
+    onnx.save(
+        onnx.load(path), path, save_as_external_data=True, location="a.data", size_threshold=0
+    )
+    assert np.array_equal(results(path, "opencv", False), whole)

@@ -35,13 +35,13 @@ def test_each_script_has_letters_of_its_own_and_not_a_box(pair, caplog):
 
 
 def test_scripts_mix_in_one_line_and_arabic_is_joined():
-    assert ink("Ærø 風車 ع").sum() == pytest.approx(
-        sum(ink(w).sum() for w in ("Ærø", "風車", "ع")), rel=0.1
+    assert int(ink("Ærø 風車 ع").sum()) == pytest.approx(
+        sum(int(ink(w).sum()) for w in ("Ærø", "風車", "ع")), rel=0.1
     )
     assert ink("سسس").shape[1] < 0.9 * ink("س\u200cس\u200cس").shape[1]
 
 
-@pytest.mark.parametrize("sign", ["🟥", "👩‍👩‍👧", "👍🏽", "🇳🇴"])
+@pytest.mark.parametrize("sign", ["🟥", "👩‍💻", "👍🏽", "🇳🇴"])
 def test_an_emoji_sequence_is_one_colour_sign(sign):
     pixels = np.asarray(lettered(sign, 48, (255, 255, 255))).astype(int)
     assert pixels.shape[1] < 2 * 48

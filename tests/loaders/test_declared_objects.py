@@ -5,7 +5,8 @@ import zipfile
 import numpy as np
 import pytest
 from hypothesis import given
-from PIL import Image
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
 
 from app.core.errors import HinterError
 from app.loaders.file_kinds import is_model, object_for
@@ -127,11 +128,11 @@ def test_a_zip_with_no_readable_model_says_what_it_holds(tmp_path):
 def test_a_moving_sticker_moves_and_stays_clear(renderer, tmp_path, name):
     images = [Image.new("RGBA", (64, 64)) for _ in range(2)]
     for image, colour in zip(images, ("red", "blue"), strict=True):
-        image.paste(colour, (16, 16, 48, 48))
+        ImageDraw.Draw(image).ellipse((16, 16, 48, 48), colour)
     codec = {"a.mov": "qtrle", "a.webm": "libvpx-vp9"}.get(name)
     path = tmp_path / ("frames.gif" if codec else name)
     images[0].save(path, save_all=True, append_images=images[1:], duration=500)
     path = ffmpeg("-i", path, "-c:v", codec, tmp_path / name) if codec else path
-    for time_s, channel in ((0.1, 0), (0.7, 2)):
+    for time_s, channel in ((0.1, 0), (0.5, 2)):
         pixels = alone(renderer, before_us(object_for(path).kind, file=path), time_s=time_s)
         assert (pixels[180, 320, :3].argmax(), *pixels[180, [320, 240], 3]) == (channel, 255, 0)

@@ -53,7 +53,7 @@ def test_a_bad_change_names_its_key(change):
 
 
 @pytest.mark.parametrize(
-    "damage", [b"", b"\xff\x00", b"format = 1\n[view", b"format = 2", b"format = 1\nview.mode = 3"]
+    "damage", [b"", b"\xff\x00", b"format = 1\n[view", b"format = 3", b"format = 1\nview.mode = 3"]
 )
 def test_damaged_settings_are_kept_aside(tmp_path, damage):
     path = tmp_path / "settings.toml"

@@ -72,8 +72,8 @@ def test_a_pixel_shape_that_changes_midway_is_followed(tmp_path, caplog):
 
 
 def test_pixels_too_wide_are_refused_by_the_size_limit(tmp_path):
-    path = video_of(tmp_path / "a.mp4", "-vf", "setsar=r=300:max=1000")
-    with pytest.raises(HinterError, match="38400×72 is over the limit"):
+    path = video_of(tmp_path / "a.mp4", "-vf", "scale=320:72,setsar=60")
+    with pytest.raises(HinterError, match="19200×72 is over the limit"):
         Video(path)
 
 

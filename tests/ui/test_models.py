@@ -1,17 +1,20 @@
 import json
+from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialogButtonBox
 
+from app.analysis.scores import CLASS_IDS
 from app.core.trace import STAGES
-from app.inference import catalogue
+from app.inference import catalogue, deadline
 from app.inference.pointing import Answers
 from app.scene.scene_file import load_scene
 from app.sources.demo import Demo
 from tests import conventions
 from tests.footage import write_video
-from tests.networks import SKY
+from tests.networks import SKY, write_hanging_model, write_model
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -75,3 +78,40 @@ def test_the_timings_panel_plots_every_stage_and_saves_a_trace(start, tmp_path):
     app.until(lambda: "trace" in app.message())
     events = json.loads(next(tmp_path.glob("made/*.json")).read_text())["traceEvents"]
     assert {event["args"]["name"] for event in events if event["ph"] == "M"} == set(STAGES)
+
+
+def test_a_model_that_hangs_gives_way_to_the_last_good_one(start, tmp_path, key_model, monkeypatch):
+    monkeypatch.setattr(deadline, "LEAST_S", 0.5)
+    app = start(source_name="demo").ready()
+    app.editor.change({"model.names": write_hanging_model(tmp_path / "hang.onnx")})
+    app.until(lambda: "gave no result" in app.message() and "goes on with key" in app.message())
+    app.until(lambda: app.editor.settings.model.names == (key_model,))
+    results = app.bridge.status.pipeline.results
+    app.until(lambda: app.bridge.status.pipeline.results > results + 2)
+
+
+def test_two_models_are_compared_and_scored_on_one_frame(start, tmp_path):
+    Image.fromarray(conventions.PICTURE).save(tmp_path / "a.bmp")
+    is_sky = (conventions.PICTURE == SKY).all(axis=2)
+    Image.fromarray(np.uint8(is_sky * CLASS_IDS["sky"])).save(tmp_path / "a.png")
+    app = start(source_name=str(tmp_path / "a.bmp")).ready()
+    app.window.model_help.compare.trigger()
+    dialog = app.window.model_help.comparison
+    dialog.layer.setCurrentText("sky")
+    dialog.names[1] = write_model(tmp_path / "blind.onnx", bias=[-99, -99])
+    app.until(lambda: "scored so far: 1" in dialog.remark.text())
+    left, right = (float(dialog.table.item(row, 4).text()) for row in range(2))
+    assert (left > 95, right) == (True, 0)
+    assert f"disagree on {is_sky.mean():.0%}"[:-1] in dialog.remark.text()
+
+
+def test_an_added_model_is_set_up_again_and_forgotten(start, key_model):
+    catalogue.add(catalogue.locate(key_model).model_copy(update={"name": "mine"}))
+    app = start(model_names=["mine"]).ready()
+    app.trigger((helps := app.window.model_help).set_up)
+    app.until(lambda: helps.model_setup)
+    assert helps.model_setup.name.text() == "mine"
+    helps.model_setup.reject()
+    app.trigger(helps.forget)
+    app.until(lambda: app.editor.settings.model.names == ("fast",))
+    assert ("mine" in catalogue.named(), Path(key_model).exists()) == (False, True)

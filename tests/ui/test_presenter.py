@@ -1,0 +1,125 @@
+"""The presenter's job, in the real window."""
+
+import threading
+import time
+from contextlib import nullcontext
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from app.editing.gizmo import outline
+from app.output.sound import RATE_HZ
+from app.scene.scene import Scene
+from app.scene.scene_file import save_scene
+from tests.footage import figure, textured, with_person, write_video
+from tests.media import frames_of
+from tests.networks import LAND
+from tests.output.test_sound import clapper
+from tests.staging import before_us
+
+LEFT = Qt.MouseButton.LeftButton
+SIZE = (640, 360)
+SPEAKER = with_person(textured(SIZE, LAND), figure(SIZE, 200, 130, 40))
+
+
+@pytest.fixture
+def titled(start, tmp_path):
+    clip = write_video(tmp_path / "in.mp4", [SPEAKER] * 30)
+    app = start(source_name=str(clip), scene_name="empty").ready()
+    app.trigger(app.window.adding.menu.actions()[1])
+    app.until(lambda: app.view.state.assets.ready and app.window.timeline.isVisible())
+    return app
+
+
+def test_the_start_screen_says_why_the_demo_plays_and_opens_an_example(start):
+    app = start(source_name="demo").ready()
+    (screen := app.window.start_screen).greet()
+    assert "drawn demo" in screen.said.text()
+    screen.examples[1].click()
+    app.until(lambda: app.editor.settings.source.name == "demo-walk")
+    assert screen.isHidden()
+
+
+def test_a_title_is_edited_where_it_stands_as_one_step(titled):
+    packet = titled.view.widget_packet()
+    x, y = outline(packet.item_of("text"), packet.projection).mean(axis=0)
+    point = titled.view.picture_rect().topLeft().toPoint() + QPoint(round(x), round(y))
+    titled.qtbot.mouseDClick(titled.view, LEFT, pos=point)
+    titled.qtbot.keyClicks(titled.window.title_editor, "<b>1 2")
+    assert titled.editor.scene.find("text").text == "<b>1 2"
+    titled.editor.step(back=True)
+    assert titled.editor.scene.find("text").text == "Your title"
+
+
+def test_the_timeline_sets_a_start_and_a_key(titled):
+    timeline = titled.window.timeline
+    titled.window.timeline.refresh(0)
+    titled.drag(*(timeline.point_of(0, s).toPoint() for s in (0, 0.2, 0.4)), on=timeline)
+    titled.qtbot.mouseDClick(timeline, LEFT, pos=timeline.point_of(0, 0.7).toPoint())
+    title = titled.editor.scene.find("text")
+    assert (title.start_s, [key.time_s for key in title.keys]) == (0.4, [0.7])
+
+
+def test_the_vertical_preset_exports_a_range_around_the_speaker(titled, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "post"), ""))
+    titled.window.exporting.export.trigger()
+    (dialog := titled.window.exporting.dialog).choose("Vertical")
+    dialog.end.setValue(0.1)
+    assert dialog.summary.text() == "1080×1920, following the speaker"
+    dialog.accept()
+    titled.until(lambda: "Saved" in titled.message())
+    frames = frames_of(tmp_path / "post.mp4")
+    assert [frame.size for frame in frames] == [(1080, 1920)] * 3
+    assert frames[0].image[720, 540].argmax() == 0
+
+
+def test_a_videos_sound_plays_in_step_and_stops_with_a_pause(start, tmp_path, monkeypatch):
+    heard = []
+
+    class Stream(nullcontext):
+        latency = 0.0
+
+        def __init__(self, *_, **__):
+            super().__init__(self)
+
+        def write(self, samples):
+            heard.append((app.view.state.frame.time_s, samples.max() > 0.1))
+            time.sleep(len(samples) / RATE_HZ)
+
+    monkeypatch.setattr("sounddevice.OutputStream", Stream)
+    app = start(scene_name="empty", source_loop=False).ready()
+    app.editor.change({"source.name": str(clapper(tmp_path / "in.mp4"))})
+    app.until(lambda: any(is_loud for _, is_loud in heard))
+    assert not any(is_loud for time_s, is_loud in heard if time_s < 0.3)
+    app.bridge.session.pause(True)
+    app.until(lambda: "speaker" not in [thread.name for thread in threading.enumerate()])
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("Cancel", True), ("&Replace it", False)])
+def test_save_asks_before_it_replaces_what_another_program_wrote(
+    start, tmp_path, monkeypatch, answer, kept
+):
+    save_scene(Scene(), path := tmp_path / "a.toml")
+    app = start(scene_name=str(path)).ready()
+    path.write_text("format = 3 # theirs")
+
+    def press(box):
+        next(button for button in box.buttons() if answer in button.text()).click()
+
+    monkeypatch.setattr(QMessageBox, "exec", press)
+    app.window.document.save.trigger()
+    assert ("theirs" in path.read_text()) == kept
+
+
+def test_an_alarm_goes_with_its_cause(start, photo, tmp_path):
+    missing = before_us("picture", id="logo", file=tmp_path / "gone.png")
+    app = start(scene_name="empty").ready()
+    app.editor.edit(Scene(objects=[missing]))
+    app.until(lambda: "gone.png" in app.message())
+    app.editor.edit_object("logo", None)
+    app.editor.change({"source.name": str(tmp_path / "gone.mp4")})
+    app.until(lambda: "gone.mp4" in app.message())
+    app.drop(str(photo))
+    app.window.overlay.refresh()
+    assert not app.message()
