@@ -21,19 +21,25 @@ from app.render.renderer import offscreen_renderer
 from app.scene.settings import AUTO, Settings
 
 FRAMES = 240
+VERTICAL = (1080, 1920)
 Part = Literal["window", "export", "offscreen"]
 MEANINGS = {
     "window_ratio_wind_farm": "Window rate: wind-farm ÷ ffplay",
     "window_ratio_orbit": "Window rate: orbit ÷ ffplay",
+    "window_ratio_recording": "Window rate: orbit, while recording ÷ ffplay",
+    "window_ratio_blur": "Window rate: a blurred background and a title ÷ ffplay",
     "window_ratio_room": "Window rate: room, with depth ÷ ffplay",
     "window_ratio_standing": "Window rate: travel, depth and a standing model ÷ ffplay",
     "window_ratio_slow_model": "Window rate: 680 ms model ÷ no model",
     "window_delay_wind_farm_ms": "Delay to the screen over ffplay's: wind-farm, ms",
     "window_delay_orbit_ms": "Delay to the screen over ffplay's: orbit, ms",
+    "window_delay_recording_ms": "Delay to the screen over ffplay's: while recording, ms",
+    "window_delay_blur_ms": "Delay to the screen over ffplay's: blur and a title, ms",
     "window_delay_room_ms": "Delay to the screen over ffplay's: room, ms",
     "window_delay_standing_ms": "Delay to the screen over ffplay's: a standing model, ms",
     "export_ratio_wind_farm": "Export of wind-farm ÷ FFmpeg's re-encode",
     "export_ratio_orbit": "Export of orbit ÷ FFmpeg's re-encode",
+    "export_ratio_title": "Export of a title at 1080×1920 ÷ FFmpeg's re-encode at that size",
     "display_ratio_plain_video": "Offscreen rate: wind farm ÷ bare video",
     "display_ratio_slow_model": "Offscreen rate: 680 ms model ÷ no model",
     "display_ratio_busy_model": "Offscreen rate: a model that never rests (DDRNet) ÷ no model",
@@ -107,9 +113,10 @@ def bench(
             streams["walk"] = [frame.image for frame in footage(walk, FRAMES)]
             parts.append(window_rate.window_rates(streams, changes, long_rounds, advance, model))
     if only in (None, "export"):
-        with progress("Timing the export", 2 * long_rounds) as advance:
+        with progress("Timing the export", 3 * long_rounds) as advance:
             for images, scene in ((landscape, "wind-farm"), (person, "orbit")):
                 parts.append(export_times(images, scene, long_rounds, advance))
+            parts.append(export_times(person, "title", long_rounds, advance, VERTICAL))
     if only in (None, "offscreen"):
         parts += _offscreen(frames, settings, peers, model, quick, rounds or (3 if quick else 12))
     figures = {key: value for part in parts for key, value in part.items()}

@@ -28,7 +28,9 @@ def export_times(
     scene: str,
     rounds: int,
     advance: Callable[[], None],
+    size: tuple[int, int] | None = None,
 ) -> dict[str, Any]:
+    """With a `size`, which must be narrower than the footage, FFmpeg crops and scales too."""
     if not shutil.which("ffmpeg"):
         log.warning("The export is not timed: that needs ffmpeg")
         return {}
@@ -40,6 +42,9 @@ def export_times(
             "ffmpeg": ["ffmpeg", "-y", "-i", clip, "-preset", "veryfast", "-crf", "18", out],
             "hinter": process.command("app", "render", clip, "--scene", scene, "-o", out),
         }
+        if size:
+            commands["ffmpeg"][4:4] = ["-vf", "crop=ih*{0}/{1}:ih,scale={0}:{1}".format(*size)]
+            commands["hinter"] += ["--size", "{}x{}".format(*size)]
         times_s: dict[str, list[float]] = {name: [] for name in commands}
         for _ in range(rounds):
             for name, command in commands.items():

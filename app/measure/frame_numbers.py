@@ -5,6 +5,7 @@ import numpy as np
 
 BITS = 10
 CELL_PX, MARGIN_PX = 20, 16
+BLUR_PROOF_PX = 60  # cells that a blurred background leaves readable
 MAGENTA = (255, 0, 255)  # the same in RGB and BGR
 # A border of one cell, around the bits and their inverse beneath.
 COLUMNS, ROWS = BITS + 2, 4
@@ -12,12 +13,12 @@ MIN_AREA_PX = 1000
 Box = tuple[int, int, int, int]  # left, top, right and bottom
 
 
-def numbered(image: np.ndarray, number: int) -> np.ndarray:
+def numbered(image: np.ndarray, number: int, cell_px: int = CELL_PX) -> np.ndarray:
     """At the bottom left, which objects and notices leave clear, and which is drawn last."""
     bits = (number >> np.arange(BITS)) & 1
     cells = np.full((ROWS, COLUMNS, 3), MAGENTA, np.uint8)
     cells[1:-1, 1:-1] = 255 * np.array([bits, 1 - bits])[..., None]
-    strip = cells.repeat(CELL_PX, axis=0).repeat(CELL_PX, axis=1)
+    strip = cells.repeat(cell_px, axis=0).repeat(cell_px, axis=1)
     painted = image.copy()
     painted[-MARGIN_PX - len(strip) : -MARGIN_PX, MARGIN_PX : MARGIN_PX + strip.shape[1]] = strip
     return painted

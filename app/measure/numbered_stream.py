@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from app.measure.footage import RATE_HZ, forth_and_back
-from app.measure.frame_numbers import BITS, numbered
+from app.measure.frame_numbers import BITS, CELL_PX, numbered
 
 QUALITY = 85
 
@@ -19,10 +19,10 @@ QUALITY = 85
 class NumberedStream:
     """`sent_s` holds when each number was last sent, on the `time.perf_counter` clock."""
 
-    def __init__(self, images: Sequence[np.ndarray]) -> None:
+    def __init__(self, images: Sequence[np.ndarray], cell_px: int = CELL_PX) -> None:
         loop = forth_and_back(images[: 2 ** (BITS - 1)])
         loop *= -(-4 * RATE_HZ // len(loop))  # no number comes again while it may be on its way
-        parts = [_part(numbered(image, number)) for number, image in enumerate(loop)]
+        parts = [_part(numbered(image, number, cell_px)) for number, image in enumerate(loop)]
         self.sent_s: dict[int, float] = {}
         sent_s = self.sent_s
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from app.core import process
+from app.measure.frame_numbers import BLUR_PROOF_PX
 from app.measure.numbered_stream import NumberedStream
 from app.measure.screen import Watched, held_screen, watch
 from app.measure.speed import SLOW_MODEL_S, summarised
@@ -34,6 +35,7 @@ class Run(NamedTuple):
     footage: str
     changes: Mapping[str, Any] | None  # None for ffplay
     stands_a_model: bool = False
+    records: bool = False
 
 
 RUNS = {
@@ -43,12 +45,16 @@ RUNS = {
     "slow_model": Run("landscape", {"scene.name": "wind-farm", "model.slow_s": SLOW_MODEL_S}),
     "ffplay_speaker": Run("speaker", None),
     "orbit": Run("speaker", {"scene.name": "orbit"}),
+    "recording": Run("speaker", {"scene.name": "orbit"}, records=True),
     "room": Run("speaker", {"scene.name": "room"}),
+    "ffplay_large_number": Run("large_number", None),
+    "blur": Run("large_number", {"scene.name": "title", "scene.background": "blur"}),
     "ffplay_walk": Run("walk", None),
     "standing": Run("walk", {"scene.name": "empty"}, stands_a_model=True),
 }
 AGAINST_FFPLAY = {
-    name: f"ffplay_{RUNS[name].footage}" for name in ("wind_farm", "orbit", "room", "standing")
+    name: f"ffplay_{RUNS[name].footage}"
+    for name in ("wind_farm", "orbit", "recording", "blur", "room", "standing")
 }
 
 
@@ -73,6 +79,8 @@ def window_rates(
             name: stack.enter_context(closing(NumberedStream(images)))
             for name, images in footage.items()
         }
+        large = NumberedStream(footage["speaker"], BLUR_PROOF_PX)
+        streams["large_number"] = stack.enter_context(closing(large))
         for turn in range(rounds):
             for name in list(RUNS)[:: -1 if turn % 2 else 1]:  # so that a machine's drift cancels
                 run = RUNS[name]
@@ -81,7 +89,8 @@ def window_rates(
                 else:
                     stood = str(model or "") if run.stands_a_model else None
                     both = {**changes, **run.changes}
-                    watched[name].append(watch_window(streams[run.footage], both, model=stood))
+                    stream = streams[run.footage]
+                    watched[name].append(watch_window(stream, both, SECONDS, stood, run.records))
                 advance()
     return summarised(_compared(watched)) | {
         "window_runs": {name: _medians(rows) for name, rows in watched.items()}
@@ -97,11 +106,14 @@ def watch_window(
     changes: Mapping[str, Any],
     seconds: float = SECONDS,
     model: str | None = None,
+    records: bool = False,
 ) -> Watched:
     """With the default settings but for `changes`, and with adaptive quality off."""
     changes = {**changes, "source.name": stream.url, "window.adaptive": False}
-    command = process.command("app.cli.timed_window", json.dumps([changes, PICTURE, model]))
     with tempfile.TemporaryDirectory() as folder:
+        changes |= {"output.folder": folder, "output.countdown_s": 0, "output.sound": "none"}
+        asked = json.dumps([changes, PICTURE, model, records])
+        command = process.command("app.cli.timed_window", asked)
         environment = process.environment() | {"HINTER_CONFIG_DIR": folder}
         return watch(command, environment, stream, WARM_UP_S, seconds)
 

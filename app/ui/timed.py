@@ -16,6 +16,7 @@ def run_timed_window(
     changes: Mapping[str, Any],
     picture: tuple[int, int],
     arrivals: Sequence[Arrival],
+    records: bool,
     report: Callable[[int], object],
 ) -> None:
     """`picture` is in the screen's own pixels. `report` gets the number of masks made so far."""
@@ -27,4 +28,11 @@ def run_timed_window(
     timer = QTimer(window, interval=REPORT_MS)
     timer.timeout.connect(lambda: report(window.bridge.status.pipeline.results))
     timer.start()
+
+    def record() -> None:
+        if window.view.state and not window.recording.active:
+            window.recording.record.trigger()
+
+    if records:
+        timer.timeout.connect(record)
     application.exec()
