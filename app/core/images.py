@@ -1,6 +1,7 @@
 """Sizes of pictures, and scaling them. A size is a width and a height."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -44,6 +45,15 @@ def resized(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return image if size_of(image) == size else cv2.resize(image, size)
 
 
+def stretched(image: np.ndarray, part: Sequence[float], size: tuple[int, int]) -> np.ndarray:
+    """Bilinearly, between two corners that are fractions of it. For RGBA, it beats `cv2.resize`."""
+    first, last = np.reshape(part, (2, 2)) * size_of(image)
+    step = (last - first) / size
+    matrix = np.column_stack([np.diag(step), first + step / 2 - 0.5])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
 def letterboxed(
     image: np.ndarray, size: tuple[int, int], pad: int = 0, centred: bool = True
 ) -> tuple[np.ndarray, tuple[float, float, float, float]]:
@@ -79,3 +89,11 @@ def values_at(image: np.ndarray, places: np.ndarray) -> np.ndarray:
     size = size_of(image)
     columns, rows = np.clip(places * size, 0, np.subtract(size, 1)).astype(int).T
     return image[rows, columns]
+
+
+def boxes_of(cells: np.ndarray) -> np.ndarray:
+    """N × left, top, right and bottom, which cover just the true cells. Like rows are merged."""
+    tops = np.flatnonzero(np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)])
+    bands, columns = np.nonzero(np.diff(cells[tops], axis=1, prepend=False, append=False))
+    bottoms = np.r_[tops[1:], len(cells)]
+    return np.column_stack([columns[::2], tops[bands[::2]], columns[1::2], bottoms[bands[::2]]])

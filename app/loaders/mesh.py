@@ -24,6 +24,7 @@ class Texture:
     wrap: tuple[int, int] = (REPEAT, REPEAT)
     nearest: bool = False
     mipmaps: bool = True
+    inked: np.ndarray | None = None  # N × 4 fractions: boxes outside which it is clear
 
 
 @dataclass(frozen=True, eq=False)

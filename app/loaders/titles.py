@@ -3,9 +3,11 @@
 import math
 from functools import partial
 
+import cv2
 import numpy as np
 from PIL import Image
 
+from app.core.images import boxes_of, size_of
 from app.loaders.asset import LoadJob, load_job
 from app.loaders.mesh import CLAMP, Texture
 from app.loaders.pictures import multiplied
@@ -15,6 +17,7 @@ from app.sources.tags import Tags
 
 SIZE_STEP = 2**0.5  # a title that changes its size is drawn again after so much
 MIN_FONT_PX, MAX_SIDE_PX, MAX_PIXELS = 4, 8192, 8_000_000
+CELL_PX, BLEED_PX = 8, 2  # of the grid that finds the ink; how far filtering carries it
 KEPT = 2  # sizes: the window's and a recording's
 
 
@@ -35,9 +38,19 @@ class Title:
         key = int(min(stepped_px + 0.5, largest_px)), is_foreshortened
         if not (texture := self._textures.pop(key, None)):
             pixels = multiplied(np.asarray(self._lettering.drawn(key[0])))
-            texture = Texture(pixels, (CLAMP, CLAMP), mipmaps=is_foreshortened)
+            texture = Texture(
+                pixels, (CLAMP, CLAMP), mipmaps=is_foreshortened, inked=_inked(pixels)
+            )
         self._textures = dict([*self._textures.items(), (key, texture)][-KEPT:])
         return texture
+
+
+def _inked(pixels: np.ndarray) -> np.ndarray:
+    size, reach = size_of(pixels), np.ones((2 * BLEED_PX + 1,) * 2, np.uint8)
+    ink = cv2.dilate(np.ascontiguousarray(pixels[..., 3]), reach)
+    for axis in (0, 1):
+        ink = np.maximum.reduceat(ink, np.arange(0, ink.shape[axis], CELL_PX), axis)
+    return np.minimum(boxes_of(ink > 0) * CELL_PX / np.tile(size, 2), 1)
 
 
 def lettered(text: str, size_px: int, colour: tuple[int, ...], weight: int = 400) -> Image.Image:

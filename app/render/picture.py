@@ -1,10 +1,12 @@
 """The camera's picture as textures, cut and scaled for one output view."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from app.compose.packet import OutputView
-from app.core.images import resized, size_of
+from app.core.images import resized, size_of, stretched
 from app.render.context import Context, release_all
 from app.render.program import Program
 from app.render.texture import GUIDE_UNIT, PICTURE_UNIT, Canvas, Slot
@@ -38,10 +40,14 @@ class Picture:
         self._guide.hold(guide, self._prepared)
         return GUIDE_UNIT
 
-    def draw(self, canvas: Canvas) -> None:
+    def draw(
+        self, canvas: Canvas, on_the_cpu: Callable[[np.ndarray], np.ndarray] | None = None
+    ) -> None:
+        """On software GL, `on_the_cpu` may change the pixels on their way."""
         pixels, mirrored = self._picture.pixels, self._view.mirrored
         if self._is_software:
-            canvas.write(cv2.flip(pixels, 1) if mirrored else pixels)
+            pixels = cv2.flip(pixels, 1) if mirrored else pixels
+            canvas.write(on_the_cpu(pixels) if on_the_cpu else pixels)
         else:
             self._pass.draw_quad(picture=PICTURE_UNIT, mirrored=mirrored)
 
@@ -54,6 +60,8 @@ class Picture:
             return _resampled(image, self._view)
         left, top, width, height = map(int, self._view.window)
         image = image[top : top + height, left : left + width]
+        if self._is_software and size[0] < width < 2 * size[0]:
+            return stretched(cv2.cvtColor(image, cv2.COLOR_RGB2RGBA), (0, 0, 1, 1), size)
         # Bilinear sampling aliases below half size, and a huge photo need not be uploaded whole.
         if self._is_software or width > 2 * size[0] or max(width, height) > self._limit:
             image = resized(image, size)

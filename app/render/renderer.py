@@ -44,7 +44,7 @@ class Renderer:
         self.readback, self._painters = Readback(context), Painters(context)
         self._picture, self._layers, self._overlay = Picture(context), Layers(gl), Overlay(gl)
         self._sky_colour, self._classes = Slot(gl, SKY_COLOUR_UNIT), Slot(gl, OWN_UNIT)
-        self._backgrounds = Backgrounds(gl)
+        self._backgrounds = Backgrounds(context)
         self._passes = {name: Program(gl, "screen.vert", f"{name}.frag") for name in PASSES}
         self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
 
@@ -142,14 +142,15 @@ class Renderer:
             self._canvas.framebuffer.clear()
         elif style.mode == "objects":
             self._passes["checker"].draw_quad()
-        elif style.mode not in ("mask", "depth"):
-            self._picture.draw(self._canvas)
-        if packet.background and style.mode in ("composite", "ghost"):
+        elif packet.background and style.mode in ("composite", "ghost"):
+            self._picture.draw(self._canvas, self._backgrounds.prepare(packet, packet.background))
             people = self._layers.bind_alone(packet.occlusion, "person")
             with self._blending():
                 self._backgrounds.draw(
-                    packet, packet.background, people | self._placing(packet, packet.occlusion)
+                    packet.background, people | self._placing(packet, packet.occlusion)
                 )
+        elif style.mode not in ("mask", "depth"):
+            self._picture.draw(self._canvas)
         if style.mode == "classes" and style.labels is not None:
             self._classes.hold(style.labels)
             with self._blending():

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from app.core.images import size_of
+from app.core.images import size_of, stretched
 from app.core.marks import Mark
 from app.render.context import Context, release_all
 from app.render.marks import Marks
 from app.render.program import Program
-from app.render.texture import OWN_UNIT, Slot
+from app.render.texture import OWN_UNIT, Canvas, Slot
 
 SURROUND = (0.07, 0.07, 0.08, 1.0)
 
@@ -39,9 +39,12 @@ class Screen:
         self._context, self._gl = context, context.gl
         self._marks, self._sprite = Marks(self._gl), Program(self._gl, "screen.vert", "sprite.frag")
         self._slots: list[Slot] = []
+        self._canvas: Canvas | None = None
 
     def show(self, drawing: moderngl.Framebuffer, target: int, layout: Layout) -> None:
         """`target` is the name of a toolkit's framebuffer."""
+        if layout.picture and self._context.is_software and drawing.size != layout.picture[2:]:
+            drawing = self._scaled(drawing, layout.picture[2:])
         self._context.draw_into(target, layout.size)
         for box in _borders(layout):
             self._context.fill(box, SURROUND)
@@ -71,8 +74,17 @@ class Screen:
         colour.release()
         return np.ascontiguousarray(pixels[::-1])
 
+    def _scaled(self, drawing: moderngl.Framebuffer, size: tuple[int, int]) -> moderngl.Framebuffer:
+        """OpenCV does it in a fraction of the time that software GL takes."""
+        if not self._canvas or self._canvas.framebuffer.size != size:
+            old, self._canvas = self._canvas, Canvas(self._gl, size)
+            release_all(old)
+        pixels = self._context.read(drawing, (0, 0, *drawing.size))
+        self._canvas.write(stretched(pixels, (0, 0, 1, 1), size))
+        return self._canvas.framebuffer
+
     def release(self) -> None:
-        release_all(self._marks, self._sprite, *self._slots)
+        release_all(self._marks, self._sprite, self._canvas, *self._slots)
 
 
 def _borders(layout: Layout) -> list[tuple[int, int, int, int]]:

@@ -7,6 +7,9 @@ import numpy as np
 
 from app.compose.packet import DrawItem, RenderPacket
 from app.core.camera import NEAR_M
+from app.render.boxes import WHOLE, Boxes
+from app.render.context import Context
+from app.render.gpu_cache import GpuCache
 from app.render.painter import Painter, paints
 from app.render.program import Uniforms
 from app.render.texture import OWN_UNIT
@@ -20,12 +23,25 @@ FACING = 0.95  # a cosine
 class Cards(Painter):
     shaders = "card.vert", "card.frag"
 
+    def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
+        super().__init__(context, gpu_cache)
+        self._boxes = Boxes(context.gl)
+
+    def release(self) -> None:
+        self._boxes.release()
+        super().release()
+
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
         self.program.set(**uniforms)
         for item in items:
             face = item.asset.face(*_seen_as(item, packet))
             self.gpu_cache.texture(face, "colour_map").use(OWN_UNIT)
-            self.program.draw_quad(
+            # Boxes that are turned would meet with cracks.
+            turn = item.camera_from_object[:3, :3]
+            is_square_on = np.array_equal(np.sign(turn.round(9)), np.eye(3))
+            self._boxes.draw(
+                self.program,
+                face.inked if face.inked is not None and is_square_on else WHOLE,
                 face=OWN_UNIT,
                 tie_rank=min(item.solid_rank or 0, MAX_TIE_RANK),
                 camera_from_object=item.camera_from_object,

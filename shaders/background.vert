@@ -1,0 +1,6 @@
+// Parts of the canvas.
+#include "boxes.glsl"
+
+void main() {
+    gl_Position = vec4(corner_of_box() * 2.0 - 1.0, 0.0, 1.0);
+}
