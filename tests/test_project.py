@@ -76,3 +76,14 @@ def test_the_manuals_manifest_and_engine_example_work(tmp_path, monkeypatch, cap
 def test_the_manuals_scene_opens(tmp_path):
     (tmp_path / "moon.toml").write_text(blocks("scenes.md", "toml")[0])
     assert load_scene(str(tmp_path / "moon.toml")).objects[0].radius_m == 80
+
+
+def test_a_command_leaves_no_thread_spinning_after_a_matrix_product():
+    script = "import app.cli.main, numpy as n, psutil; a = n.ones((500, 500)); a @ a;"
+    script += "print(psutil.Process().num_threads())"
+    environment = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key}
+    plain, alone = (
+        int(subprocess.check_output([sys.executable, "-c", script], env=environment | more))
+        for more in ({}, {"OPENBLAS_NUM_THREADS": "1"})
+    )
+    assert plain == alone
