@@ -38,6 +38,7 @@ OUR_THREADS = {
     "speaker",
     "preview",
     "network",
+    "rehearsal",
 }
 
 

@@ -9,6 +9,7 @@ import moderngl
 import numpy as np
 
 from app.core.errors import HinterError
+from app.core.images import size_of
 from app.render.texture import SPARE_UNIT
 
 _call = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE  # type: ignore[attr-defined]
@@ -17,7 +18,7 @@ NO_OPENGL = (
     "install libegl1, libgl1 and libgl1-mesa-dri"
 )
 READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, SCISSOR_TEST = 0x8CA8, 0x8CA9, 0x4000, 0x0C11
-NEAREST, LINEAR, RGBA, UNSIGNED_BYTE = 0x2600, 0x2601, 0x1908, 0x1401
+NEAREST, LINEAR, RGBA, UNSIGNED_BYTE, UNSIGNED_INT = 0x2600, 0x2601, 0x1908, 0x1401, 0x1405
 TEXTURE_2D, WRAP_S, WRAP_T = 0x0DE1, 0x2802, 0x2803
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
@@ -39,6 +40,13 @@ class Context:
         self._set_clear_colour = _call(None, *[ctypes.c_float] * 4)(find("glClearColor"))
         self._clear = _call(None, whole)(find("glClear"))
         self._set_parameter = _call(None, whole, whole, whole)(find("glTexParameteri"))
+        self._set_level = _call(None, *[whole] * 8, ctypes.c_void_p)(find("glTexImage2D"))
+        self._use, self._bind_array = (
+            _call(None, whole)(find(name)) for name in ("glUseProgram", "glBindVertexArray")
+        )
+        self._draw_arrays = _call(None, *[whole] * 3)(find("glDrawArrays"))
+        self._draw_elements = _call(None, *[whole] * 3, ctypes.c_void_p)(find("glDrawElements"))
+        gl.extra = self  # for programs, which are given only moderngl's
         self.is_software = any(name in gl.info["GL_RENDERER"].lower() for name in SOFTWARE)
         self.max_texture_px: int = gl.info["GL_MAX_TEXTURE_SIZE"]
         # moderngl binds a texture here to change it, so no shader may read from this unit.
@@ -48,6 +56,21 @@ class Context:
         """For the texture that was last made or changed. moderngl has no mirrored wrapping."""
         self._set_parameter(TEXTURE_2D, WRAP_S, across)
         self._set_parameter(TEXTURE_2D, WRAP_T, down)
+
+    def set_mipmaps(self, levels: Sequence[np.ndarray], internal_format: int) -> None:
+        """RGBA, from the first below the full size, for the same texture."""
+        for level, pixels in enumerate(levels, 1):
+            shape = internal_format, *size_of(pixels), 0, RGBA, UNSIGNED_BYTE
+            self._set_level(TEXTURE_2D, level, *shape, pixels.ctypes.data)
+
+    def draw_unlocked(self, array: moderngl.VertexArray, mode: int, vertices: int) -> None:
+        """Other threads run meanwhile. Software GL compiles at a program's first drawing."""
+        self._use(array.program.glo)
+        self._bind_array(array.glo)
+        if array.index_buffer:
+            self._draw_elements(mode, vertices, UNSIGNED_INT, None)
+        else:
+            self._draw_arrays(mode, 0, vertices)
 
     def draw_into(self, target: int, size: tuple[int, int]) -> None:
         """Until a moderngl framebuffer is used again."""

@@ -3,7 +3,7 @@
 import math
 import time
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import moderngl
@@ -11,19 +11,22 @@ import numpy as np
 
 from app.core.images import size_of
 from app.loaders.mesh import Part, Placement, Texture
+from app.render.context import Context
+from app.render.mipmaps import mipmaps_of
 from app.render.program import Program
 from app.render.texture import SRGB8_ALPHA8
 
+RGBA8 = 0x8058
 COLOURS = ("colour_map", "glow_map")
 
 
 class GpuCache:
     """`unfinished` says that something was left out because the time for uploads ran out."""
 
-    def __init__(self, gl: moderngl.Context, set_wrap: Callable[[int, int], None]) -> None:
+    def __init__(self, context: Context) -> None:
         self.programs: list[Program] = []  # whose vertex arrays use these buffers
         self.unfinished = False
-        self._gl, self._set_wrap, self._left_s = gl, set_wrap, math.inf
+        self._gl, self._context, self._left_s = context.gl, context, math.inf
         self._held: dict[tuple[int, object], tuple[weakref.ref[Any], dict[str, Any]]] = {}
 
     def begin(self, allowed_s: float) -> None:
@@ -81,11 +84,13 @@ class GpuCache:
         pixels = np.ascontiguousarray(given.pixels)
         kind = SRGB8_ALPHA8 if is_colour else None
         texture = self._gl.texture(size_of(pixels), 4, pixels, internal_format=kind)
-        if given.mipmaps:
+        if given.mipmaps and self._context.is_software:  # which would take five times as long
+            self._context.set_mipmaps(mipmaps_of(given, is_colour), kind or RGBA8)
+        elif given.mipmaps:
             texture.build_mipmaps()
         smaller = moderngl.LINEAR_MIPMAP_LINEAR if given.mipmaps else moderngl.LINEAR
         texture.filter = smaller, moderngl.NEAREST if given.nearest else moderngl.LINEAR
-        self._set_wrap(*given.wrap)
+        self._context.set_wrap(*given.wrap)
         return texture
 
     def _free(self, key: tuple[int, object]) -> None:

@@ -28,7 +28,7 @@ P = TypeVar("P", bound=Painter)
 
 class Painters:
     def __init__(self, context: Context) -> None:
-        self.gpu_cache = GpuCache(context.gl, context.set_wrap)
+        self.gpu_cache = GpuCache(context)
         self._context = context
         self._painters: dict[type[Painter], Painter] = {}
         self._uncertainty = Slot(context.gl, UNCERTAINTY_UNIT)

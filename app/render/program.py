@@ -48,6 +48,7 @@ class _Compiled:
     glsl: moderngl.Program
     values: dict[str, Any] = field(default_factory=dict)
     arrays: dict[object, moderngl.VertexArray] = field(default_factory=dict)
+    has_drawn: bool = False
 
 
 class Program:
@@ -94,7 +95,14 @@ class Program:
     def draw(self, mode: int, vertices: int, /, **uniforms: Any) -> None:
         """For a vertex shader that makes its corners from gl_VertexID."""
         self.set(**uniforms)
-        self.array().render(mode, vertices=vertices)
+        self.render(self.array(), mode, vertices)
+
+    def render(self, array: moderngl.VertexArray, mode: int, vertices: int) -> None:
+        if (current := self._current()).has_drawn:
+            array.render(mode, vertices=vertices)
+        else:
+            self._gl.extra.draw_unlocked(array, mode, vertices)
+            current.has_drawn = True
 
     def draw_quad(self, **uniforms: Any) -> None:
         self.draw(moderngl.TRIANGLE_STRIP, 4, **uniforms)

@@ -21,6 +21,7 @@ from app.render.painting import Painters
 from app.render.picture import Picture
 from app.render.program import Program, Uniforms
 from app.render.readback import Readback, Receiver
+from app.render.rehearsal import Rehearsals
 from app.render.screen import Layout, Screen
 from app.render.texture import OWN_UNIT, PICTURE_UNIT, SKY_COLOUR_UNIT, Canvas, Slot
 from app.render.tiles import in_tiles
@@ -46,13 +47,18 @@ class Renderer:
         self._sky_colour, self._classes = Slot(gl, SKY_COLOUR_UNIT), Slot(gl, OWN_UNIT)
         self._backgrounds = Backgrounds(context)
         self._passes = {name: Program(gl, "screen.vert", f"{name}.frag") for name in PASSES}
+        self._rehearsals = Rehearsals(context, _draw_apart)
         self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
 
     def draw(self, packet: RenderPacket, clear: bool = False, upload_s: float = math.inf) -> bool:
         """With `clear`, the objects view has no backdrop.
 
-        False if a mesh was left out, because putting it on the GPU takes more than `upload_s`.
+        False if a mesh was left out, because making it ready takes more than `upload_s`.
         """
+        whole, packet = (
+            packet,
+            self._rehearsals.ready_part(packet) if upload_s < math.inf else packet,
+        )
         self._begin(packet)
         self._painters.gpu_cache.begin(upload_s)
         self._draw_backdrop(packet, clear)
@@ -71,7 +77,7 @@ class Renderer:
                 self._overlay.paint(packet)
         if divider == split:
             canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 1 + bool(split), height))
-        return not self._painters.gpu_cache.unfinished
+        return packet is whole and not self._painters.gpu_cache.unfinished
 
     def confidence(self, packet: RenderPacket, layer: str) -> np.ndarray:
         """A layer as the occlusion shader sees it before threshold and softness, in 8-bit grey."""
@@ -120,7 +126,9 @@ class Renderer:
     def release(self) -> None:
         parts = (self.readback, self._painters, self._picture, self._layers, self._overlay)
         slots = (self._sky_colour, self._classes, self._backgrounds)
-        release_all(*parts, *slots, *self._passes.values(), self._screen, self._canvas)
+        release_all(
+            self._rehearsals, *parts, *slots, *self._passes.values(), self._screen, self._canvas
+        )
 
     def _begin(self, packet: RenderPacket) -> None:
         size, limit = packet.view.size, self.context.max_texture_px
@@ -234,6 +242,13 @@ def _straightened(pixels: np.ndarray) -> np.ndarray:
         srgb_from_linear(linear_from_srgb(colour) / alpha).clip(0, 1) * 255
     )
     return pixels
+
+
+def _draw_apart(packet: RenderPacket) -> None:
+    with offscreen_renderer() as renderer:
+        renderer.draw(packet)
+        renderer.context.finish()
+        renderer.release()
 
 
 @contextmanager

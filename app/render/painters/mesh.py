@@ -161,7 +161,8 @@ class Meshes(Painter):
             cutoff=material.cutoff,
             blends=material.alpha == "BLEND",
         )
-        self._surface.array(*self.gpu_cache.buffers(placement)).render()
+        array = self._surface.array(*self.gpu_cache.buffers(placement))
+        self._surface.render(array, moderngl.TRIANGLES, part.triangles.size)
 
     def release(self) -> None:
         release_all(self._patch, self._surface, self._surroundings, self._joints)

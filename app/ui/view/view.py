@@ -37,6 +37,8 @@ from app.scene.settings import Framing
 from app.ui.view.covered import CoveredWidgets, pixels_of
 from app.ui.view.surface import Surface
 
+RETRY_MS = 40  # for a model that was not yet ready to draw
+
 
 class View(QWidget):
     failed = Signal(str)
@@ -187,7 +189,7 @@ class View(QWidget):
     def _draw(self, renderer: Renderer, packet: RenderPacket) -> None:
         started_s = time.perf_counter()
         if not renderer.draw(packet.styled(samples=self.quality.samples), upload_s=UPLOAD_S):
-            QTimer.singleShot(0, self, self.redraw)
+            QTimer.singleShot(RETRY_MS, self, self.redraw)
         if renderer.context.is_software:  # which draws on other threads while this one waits
             renderer.context.finish()
         uploaded_s = started_s + renderer.upload_s
