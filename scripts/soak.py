@@ -16,16 +16,20 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
+from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
 
 from app.core import log, process, resources
 from app.core.images import resized
+from app.editing.arrival import Arrival
 from app.measure import generated_inputs
 from app.output.export import Export
+from app.scene.objects.model import Balloon
 from app.scene.scene_file import bundled_scenes
 from app.sources.demo import Demo
 from app.ui.application import Launch
@@ -34,7 +38,7 @@ from app.ui.start import start_qt
 # How much each may grow from the first half's greatest to the second half's median.
 # Qt and Mesa start and end a few threads of their own.
 ALLOWED = {"memory_mb": 60, "threads": 0, "all_threads": 4, "files": 2, "gl_objects": 12}
-VIEWS = ("composite", "objects", "mask", "ghost", "classes")
+VIEWS = ("composite", "objects", "mask", "ghost", "classes", "depth")
 
 
 def wait(seconds: float) -> None:
@@ -55,24 +59,36 @@ def made_files(folder: Path) -> list[str]:
         )
     generated_inputs.write_ball(folder / "ball.glb", 2000)
     generated_inputs.write_national_list(folder / "farm.csv", 3000)
+    stickers = [Image.new("RGBA", (64, 64), (255, 0, 0, alpha)) for alpha in (0, 128, 255)]
+    stickers[0].save(folder / "sticker.png", save_all=True, append_images=stickers[1:])
     (folder / "broken.mp4").write_text("not a video")
     return [str(path) for path in sorted(folder.iterdir())]
 
 
+def write_hill(path: Path) -> str:
+    latitude, longitude = generated_inputs.VIEWPOINT
+    heights_m = 80 * np.outer(*[np.hanning(60)] * 2)
+    head = f"ncols 60\nnrows 60\nxllcorner {longitude - 0.06}\nyllcorner {latitude - 0.01}"
+    np.savetxt(path, heights_m, "%.1f", header=f"{head}\ncellsize 0.002", comments="")
+    return str(path)
+
+
 class Soak:
     def __init__(self, folder: Path, files: list[str]) -> None:
-        self._folder, self._rng = folder, random.Random()
+        self._folder, self._files, self._rng = folder, files, random.Random()
         self.launch = Launch(
             {
                 "source.name": "demo",
                 "output.folder": str(folder / "made"),
                 "output.countdown_s": 0,
                 "output.sound": "source",
+                "farm.terrain_crs": "EPSG:4326",
             }
         )
         self.window, self.bridge = window, bridge = self.launch.window, self.launch.bridge
         bridge.editor.may_leave = lambda: True
-        rng = self._rng
+        rng, terrain = self._rng, write_hill(folder / "hill.asc")
+        fills = ["", "", "blur", "#2040c0", str(folder / "wide.mp4"), str(folder / "photo.jpg")]
         self._acts: list[Callable[[], object]] = [
             *[lambda: window.adding.take([rng.choice(files)])] * 3,
             lambda: bridge.editor.change({"source.name": rng.choice(["demo", "demo-walk"])}),
@@ -94,11 +110,27 @@ class Soak:
             lambda: bridge.session.seek(rng.uniform(0, 2)),
             lambda: rng.choice(window.adding.menu.actions()[1:4]).trigger(),
             lambda: bridge.editor.step(back=rng.random() < 0.7),
+            lambda: bridge.editor.change({"scene.background": rng.choice(fills)}),
+            lambda: window.adding.arrive(Arrival(Balloon(id="b", kind="balloon"), (200, 300))),
+            lambda: bridge.editor.change({"farm.terrain": rng.choice(["", terrain])}),
+            lambda: bridge.session.press_cue(1),
             window.transport.pause.trigger,
             window.recording.record.trigger,
             window.saving.snapshot.trigger,
         ]
         window.show()
+
+    def warm_up(self) -> None:
+        """Whatever loads once, such as a library, does so before anything is measured."""
+        self._rng.seed(0)
+        takes = [partial(self.window.adding.take, [file]) for file in self._files]
+        walk = {"source.name": "demo-walk", "scene.name": "garden"}
+        for act in (*takes, *self._acts):
+            act()
+            wait(0.3)
+        self.bridge.editor.change(walk | {"model.backend": "opencv", "model.slow_s": 0})
+        self.bridge.session.pause(False)
+        wait(3)
 
     def round(self, acts: int, seed: int) -> dict[str, float]:
         self._rng.seed(seed)
@@ -111,7 +143,13 @@ class Soak:
             made.unlink()
         plain = {"source.name": "demo", "scene.name": "wind-farm", "model.names": "fast"}
         self.bridge.editor.change(
-            plain | {"view.mode": "composite", "model.slow_s": 0, "model.backend": "auto"}
+            plain
+            | {
+                "view.mode": "composite",
+                "model.slow_s": 0,
+                "model.backend": "auto",
+                "scene.background": "",
+            }
         )
         wait(0.5)
         while self.bridge.status.loading or self.bridge.status.opening:
@@ -134,9 +172,6 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--acts", type=int, default=60, help="in a round")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument(
-        "--replay", action="store_true", help="repeat one round, so that a short run is soon warm"
-    )
     asked = parser.parse_args()
     process.set_up()
     application = start_qt()
@@ -146,9 +181,9 @@ def main() -> int:
         files, rounds = made_files(Path(name)) + asked.files, []
         with log.kept(logging.NullHandler()):
             soak, end_s = Soak(Path(name), files), time.monotonic() + 60 * asked.minutes
+            soak.warm_up()
             while time.monotonic() < end_s or len(rounds) < 4:
-                seed = asked.seed + (0 if asked.replay else len(rounds))
-                rounds.append(soak.round(asked.acts, seed))
+                rounds.append(soak.round(asked.acts, asked.seed + len(rounds)))
                 print(rounds[-1], flush=True)
             soak.window.close()
         told = resources.log_file().read_text("utf-8") if resources.log_file().exists() else ""

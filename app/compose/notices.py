@@ -120,6 +120,12 @@ def _of_items(state: FrameState, packet: RenderPacket) -> Notice | None:
     return Notice("Every object is out of view", turning_helps="world" in state.scene.anchors)
 
 
+def mostly_hidden_titles(packet: RenderPacket) -> list[str]:
+    titles = (item for item in packet.items[-PROBED_ITEMS:] if item.obj.kind == "text")
+    probed = ((item, _probe(packet, item)) for item in titles if item.opacity == 1)
+    return [item.obj.id for item, showing in probed if showing.sum() <= len(showing) / 2]
+
+
 def _probe(packet: RenderPacket, item: DrawItem) -> np.ndarray:
     """For each of a few points on the object that lie in the frame: whether it shows."""
     pose = item.camera_from_object

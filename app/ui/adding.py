@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
@@ -32,6 +33,7 @@ from app.windfarm.layout import AmbiguousError
 from app.windfarm.lookout import NoViewpointError
 from app.windfarm.terrain_tiles import is_terrain
 
+BRIGHT, ON_BRIGHT = 175, (16, 52, 130)  # a level at which white letters are lost; their colour then
 NETWORKS = (".onnx", ".tflite")
 READY_MADE: dict[str, Placed] = {
     "&Text": Text(id="text", kind="text", text="Your title", shadow=0.5),
@@ -141,11 +143,16 @@ class Adding(QObject):
 
     def _put(self, arrival: Arrival, state: FrameState) -> None:
         editor, before = self._editor, self._editor.state.scene
-        placed = arrival.placed(state, editor.scene)
+        # A title takes the place of what the masks chose to show.
+        is_first_title = not before and not arrival.anchor and isinstance(arrival.obj, Text)
+        others = Scene() if is_first_title else editor.scene
+        placed = arrival.placed(state, others)
+        if arrival.obj is READY_MADE["&Text"] and np.median(state.frame.image[::8, ::8]) > BRIGHT:
+            placed = placed.edited(colour=ON_BRIGHT, shadow=0)
         if arrival.anchor:
             editor.edit_object(placed.id, placed)
             return
-        editor.edit(scene := editor.scene.added(placed))
+        editor.edit(scene := others.added(placed))
         self._new[scene.objects[-1].id] = before
         editor.select(scene.objects[-1].id)
         self.added.emit(scene.objects[-1])

@@ -42,6 +42,7 @@ class Exporting(QObject):
         self._timer.timeout.connect(self._follow)
 
     def start(self, job: Job) -> None:
+        self._bridge.session.pause(True)  # which leaves it the machine
         self.process = ChildJob(run, job, f"The export of {job.out}")
         self.progress = QProgressDialog("Exporting…", "Cancel", 0, 0, self._view)
         self.progress.setWindowTitle("Export")

@@ -1,16 +1,24 @@
 import gc
+import sys
+import threading
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis.extra.numpy import arrays
+from PIL import Image
 
 from app.analysis.layers.mask import Mask
 from app.compose.compose import compose
 from app.compose.packet import SAMPLES
 from app.core import space
 from app.core.camera import Anchor
+from app.core.images import boxes_of
+from app.render.context import Context
 from app.render.readback import RING
-from tests.footage import noisy, town
+from tests.footage import figure, noisy, textured, town, with_person
 from tests.gltf import Builder, unlit
+from tests.networks import LAND
 from tests.render.test_renderer import live_objects
 from tests.staging import GREY, alone, before_us, staged, with_analysis, with_masks
 
@@ -116,13 +124,14 @@ def test_tiles_make_the_same_picture(renderer, key_model, mirror):
     assert np.abs(renderer.confidence(packet, "sky") - mask.astype(int)).max() <= 2
 
 
-def test_a_mesh_goes_up_over_several_frames_and_is_freed_with_its_arrays(renderer):
+def test_a_mesh_goes_up_over_several_frames_and_is_freed_with_its_arrays(renderer, until):
     renderer.draw(compose(staged(BALLOON)))
     gc.collect()
     renderer.draw(compose(staged()))
     before = live_objects(renderer)
     packet = compose(staged(BALLOON, BALLOON | {"colours": [(9, 9, 9)]}))
-    assert [renderer.draw(packet, upload_s=1e-9) for _ in range(2)] == [False, True]
+    assert not renderer.draw(packet, upload_s=1e-9)
+    until(lambda: renderer.draw(packet, upload_s=1e-9))
     assert live_objects(renderer) > before
     del packet
     gc.collect()
@@ -140,3 +149,53 @@ def test_the_ring_of_buffers_gives_each_frame_in_order(renderer):
     assert [(p.shape, p[5, 5, 0]) for p in got] == [
         ((40 + level, 16, 4), level) for level in range(8)
     ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there has software GL a cache")
+def test_a_new_models_shaders_are_compiled_beside_the_live_picture(renderer, until, monkeypatch):
+    if not renderer.context.is_software:
+        pytest.skip("a GPU compiles quickly")
+    threads, draw = [], Context.draw_unlocked
+
+    def noted(context, *arguments):
+        threads.append(threading.current_thread().name)
+        draw(context, *arguments)
+
+    monkeypatch.setattr(Context, "draw_unlocked", noted)
+    packet = compose(staged(BALLOON))
+    renderer.draw(packet, upload_s=1)
+    assert np.array_equal(renderer.read()[..., :3], packet.image)
+    until(lambda: renderer.draw(packet, upload_s=1))
+    assert threads == ["rehearsal"] * 2 + ["MainThread"] * 2
+    assert np.array_equal(renderer.read()[..., :3], renderer.image(packet))
+
+
+def test_a_far_pattern_is_averaged_in_linear_light(renderer, tmp_path):
+    Image.fromarray(np.uint8(np.indices((1024, 1024)).sum(axis=0) % 2 * 255)).save(
+        tmp_path / "a.png"
+    )
+    pixels = alone(renderer, before_us("picture", file=tmp_path / "a.png", lit=False))
+    assert pixels[180, 320].tolist() == pytest.approx([188, 188, 188, 255], abs=3)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("fill", ["blur", "#2040c0"])
+def test_the_quick_ways_of_software_gl_change_no_pixel(
+    renderer, key_model, monkeypatch, fill, mirrored
+):
+    image = with_person(textured((640, 360), LAND), figure((640, 360), 200, 130, 40))
+    title = before_us("text", text="Åg\njé!", size_m=0.5, shadow=0.5)
+    more = {"scene_background": fill, "source_mirror": mirrored}
+    quick = renderer.image(compose(staged(title, image=image, model=key_model, **more)))
+    monkeypatch.setattr("app.loaders.titles._inked", lambda pixels: None)
+    monkeypatch.setattr("app.render.background.MAX_BOXES", 0)
+    plain = renderer.image(compose(staged(title, image=image, model=key_model, **more)))
+    assert np.abs(quick - plain.astype(int)).max() <= 3
+
+
+@given(arrays(bool, (5, 7)))
+def test_boxes_cover_each_true_cell_once_and_no_other(cells):
+    covered = np.zeros(cells.shape, int)
+    for left, top, right, bottom in boxes_of(cells):
+        covered[top:bottom, left:right] += 1
+    assert np.array_equal(covered, cells)

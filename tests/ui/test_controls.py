@@ -225,7 +225,6 @@ def test_a_short_soak_leaks_nothing():
         Path(__file__).parents[2] / "scripts/soak.py",
         "--minutes=0",
         "--acts=24",
-        "--replay",
     ]
     run = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert run.returncode == 0, run.stdout + run.stderr

@@ -5,6 +5,7 @@ import time
 from contextlib import nullcontext
 
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
@@ -66,7 +67,7 @@ def test_the_vertical_preset_exports_a_range_around_the_speaker(titled, tmp_path
     titled.window.exporting.export.trigger()
     (dialog := titled.window.exporting.dialog).choose("Vertical")
     dialog.end.setValue(0.1)
-    assert dialog.summary.text() == "1080×1920, following the speaker"
+    assert dialog.summary.text().startswith("1080×1920, following the speaker")
     dialog.accept()
     titled.until(lambda: "Saved" in titled.message())
     frames = frames_of(tmp_path / "post.mp4")
@@ -123,3 +124,14 @@ def test_an_alarm_goes_with_its_cause(start, photo, tmp_path):
     app.drop(str(photo))
     app.window.overlay.refresh()
     assert not app.message()
+
+
+def test_a_first_title_clears_the_chosen_scene_and_stands_out_from_a_white_wall(start, tmp_path):
+    Image.fromarray(with_person(SPEAKER * 0 + 240, figure(SIZE, 320, 130, 40))).save(
+        tmp_path / "a.png"
+    )
+    app = start(source_name=str(tmp_path / "a.png")).ready()
+    app.until(lambda: app.editor.scene.objects)
+    app.trigger(app.window.adding.menu.actions()[1])
+    (title,) = app.editor.scene.objects
+    assert max(title.colour) < 150

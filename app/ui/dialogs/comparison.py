@@ -7,11 +7,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QTableWidget
 
+from app.core.errors import HinterError
 from app.core.frame import Frame
 from app.core.images import resized, size_within
 from app.core.layers import MASKS
 from app.editing.editor import Editor
 from app.editing.placement import is_of_a_person
+from app.inference import catalogue
 from app.inference.catalogue import DEFAULT_MODEL
 from app.runtime.model_comparison import ModelComparison, Verdict, file_of, side_by_side
 from app.scene.settings import ModelSettings
@@ -34,7 +36,8 @@ class ComparisonDialog(WorkingDialog):
         self._asked: tuple[object, np.ndarray] | None = None
         self._judged: tuple[np.ndarray, list[Verdict]] | None = None
         self._divider = 0.5
-        names = [*editor.settings.model.names[:1], DEFAULT_MODEL, DEFAULT_MODEL]
+        at_hand = [*editor.settings.model.names[:1], *filter(_is_here, catalogue.named())]
+        names = [*dict.fromkeys(at_hand), DEFAULT_MODEL]
         self.names = names[:2]
         self.sides = [Named(partial(self._choose, side), "model.names") for side in range(2)]
         for side, name in zip(self.sides, self.names, strict=True):
@@ -115,3 +118,10 @@ class ComparisonDialog(WorkingDialog):
             self.preview.show_picture(
                 side_by_side(image, left.mask, right.mask, self._divider, marked)
             )
+
+
+def _is_here(name: str) -> bool:
+    try:
+        return bool(catalogue.locate(name))
+    except HinterError:
+        return False

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDoubleSpinBox, QFormLayout, QLabel
 
 from app.compose.compose import compose
+from app.compose.notices import mostly_hidden_titles
 from app.core.images import size_within
 from app.editing.editor import Editor
 from app.inference import catalogue
@@ -184,6 +185,8 @@ class ExportDialog(QDialog):
         self.summary.setText("{}×{}".format(*size) + ", following the speaker" * bool(follows))
         with self._editor.reporting():
             packet = compose(state, FollowingCrop(size).window(state), size_within(size, PREVIEW))
+            if hidden := mostly_hidden_titles(packet):
+                self.summary.setText(f"{self.summary.text()}. Much of {hidden[0]} is hidden here.")
             self.preview.setPixmap(pixmap_of(self._view.image(packet)))
 
 
