@@ -24,6 +24,7 @@ import psutil
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
 
+from app.compose.state import FrameState
 from app.core import log, process, resources
 from app.core.images import resized
 from app.editing.arrival import Arrival
@@ -128,9 +129,19 @@ class Soak:
         for act in (*takes, *self._acts):
             act()
             wait(0.3)
+        self.window.adding.take([str(self._folder / name) for name in ("farm.csv", "hill.asc")])
+        self.bridge.editor.change(generated_inputs.AT_THE_VIEWPOINT)
+        self._settle(lambda state: state.survey and state.survey.horizon)
         self.bridge.editor.change(walk | {"model.backend": "opencv", "model.slow_s": 0})
-        self.bridge.session.pause(False)
-        wait(3)
+        self._settle(lambda state: state.analysis.travel and state.analysis.travel.travels)
+
+    def _settle(self, is_done: Callable[[FrameState], object]) -> None:
+        end_s = time.monotonic() + 60
+        while not ((state := self.window.view.state) and is_done(state)):
+            if time.monotonic() > end_s:
+                raise TimeoutError("The warm-up did not end")
+            self.bridge.session.pause(False)
+            wait(0.1)
 
     def round(self, acts: int, seed: int) -> dict[str, float]:
         self._rng.seed(seed)

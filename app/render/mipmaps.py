@@ -31,7 +31,7 @@ def _levels(rgba: np.ndarray, is_colour: bool) -> list[np.ndarray]:
     level, levels = cv2.LUT(rgba, to_linear) if is_colour else rgba, []
     while max(size := size_of(level)) > 1:
         level = cv2.resize(level, (max(size[0] // 2, 1), max(size[1] // 2, 1)))
-        levels.append(from_linear[cv2.add(level, ALPHA_TABLE)] if is_colour else level)
+        levels.append(from_linear[np.uint16(cv2.add(level, ALPHA_TABLE))] if is_colour else level)
     return levels
 
 

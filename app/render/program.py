@@ -1,6 +1,7 @@
 """Shader programs from the files in shaders/."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,6 +14,7 @@ from app.core import resources
 
 INCLUDE = re.compile(r'#include "(.+)"')
 UNIFORM = re.compile(r"^uniform \w+ ([\w, ]+);", re.MULTILINE)
+KEPT, IDLE_S = 2, 5.0  # variants that stay however idle; the time after which the others go
 Variant = tuple[tuple[str, int], ...]
 Uniforms = dict[str, Any]  # as `Program.set` takes them, with the variant
 
@@ -49,6 +51,11 @@ class _Compiled:
     values: dict[str, Any] = field(default_factory=dict)
     arrays: dict[object, moderngl.VertexArray] = field(default_factory=dict)
     has_drawn: bool = False
+    used_s: float = 0.0
+
+    def release(self) -> None:
+        for owned in (*self.arrays.values(), self.glsl):
+            owned.release()
 
 
 class Program:
@@ -114,14 +121,21 @@ class Program:
 
     def release(self) -> None:
         for compiled in self._compiled.values():
-            for array in compiled.arrays.values():
-                array.release()
-            compiled.glsl.release()
+            compiled.release()
         self._compiled = {}
 
     def _current(self) -> _Compiled:
         if self._variant not in self._compiled:
+            self._release_idle()
             head = "".join(f"#define {name} {value}\n" for name, value in self._variant)
             vertex, fragment = (f"#version 330 core\n{head}{_source(n)}\n" for n in self._names)
             self._compiled[self._variant] = _Compiled(self._gl.program(vertex, fragment))
-        return self._compiled[self._variant]
+        current = self._compiled[self._variant]
+        current.used_s = time.monotonic()
+        return current
+
+    def _release_idle(self) -> None:
+        """Each variant holds over a megabyte on software GL, and there are hundreds to meet."""
+        for variant in sorted(self._compiled, key=lambda v: self._compiled[v].used_s)[:-KEPT]:
+            if self._compiled[variant].used_s <= time.monotonic() - IDLE_S:
+                self._compiled.pop(variant).release()

@@ -4,6 +4,7 @@ import moderngl
 import pytest
 
 from app.core import resources
+from app.render.program import Program
 from tests.staging import alone, before_us
 
 
@@ -24,3 +25,12 @@ def test_a_mesh_is_drawn_where_there_is_no_multisampling(renderer, monkeypatch):
     monkeypatch.setattr(moderngl.Context, "max_samples", 0)
     monkeypatch.setattr(moderngl.Context, "texture", without_samples)
     assert alone(renderer, before_us("balloon"))[160, 320, 3] == pytest.approx(255)
+
+
+def test_shader_variants_that_are_no_longer_used_are_released(renderer, monkeypatch):
+    monkeypatch.setattr("app.render.program.IDLE_S", 0)
+    program, compiled = Program(renderer.context.gl, "screen.vert", "checker.frag"), []
+    for number in range(9):
+        program.set((("UNUSED", number),))
+        compiled.append(program.array().program)
+    assert [isinstance(one.mglo, moderngl.InvalidObject) for one in compiled] == [1] * 6 + [0] * 3

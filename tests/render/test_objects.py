@@ -1,6 +1,7 @@
 import gc
 import sys
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -131,7 +132,7 @@ def test_a_mesh_goes_up_over_several_frames_and_is_freed_with_its_arrays(rendere
     before = live_objects(renderer)
     packet = compose(staged(BALLOON, BALLOON | {"colours": [(9, 9, 9)]}))
     assert not renderer.draw(packet, upload_s=1e-9)
-    until(lambda: renderer.draw(packet, upload_s=1e-9))
+    until(partial(renderer.draw, packet, upload_s=1e-9))
     assert live_objects(renderer) > before
     del packet
     gc.collect()
