@@ -54,8 +54,9 @@ class _Compiled:
     used_s: float = 0.0
 
     def release(self) -> None:
-        for owned in (*self.arrays.values(), self.glsl):
-            owned.release()
+        for array in self.arrays.values():
+            array.release()
+        self.glsl.release()
 
 
 class Program:

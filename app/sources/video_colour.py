@@ -7,7 +7,7 @@ from av.video.reformatter import Colorspace
 BT709, UNSPECIFIED, LINEAR, SRGB, PQ, HLG = 1, 2, 8, 13, 16, 18
 # BT.601's are so near to BT.709's that players take them for the same.
 OTHER_PRIMARIES = (4, 8, 9, 10, 11, 12)
-HD = (1280, 577)  # from either of which players take an untagged video for BT.709
+HD = (1280, 577)  # long and short sides, from either of which players assume BT.709
 
 
 def needs_mapping(primaries: int, transfer: int) -> bool:
@@ -16,7 +16,8 @@ def needs_mapping(primaries: int, transfer: int) -> bool:
 
 def assumed_matrix(frame: av.VideoFrame) -> Colorspace | None:
     """None where the frame's own tag, or else BT.601, is right."""
-    is_hd = frame.width >= HD[0] or frame.height >= HD[1]
+    sides = frame.width, frame.height
+    is_hd = max(sides) >= HD[0] or min(sides) >= HD[1]
     is_untagged = frame.colorspace == UNSPECIFIED and not frame.format.is_rgb
     return Colorspace.ITU709 if is_hd and is_untagged else None
 

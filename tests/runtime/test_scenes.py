@@ -48,7 +48,7 @@ def test_the_farm_stays_on_its_hill_through_a_pan(keyed, pinned):
     assert (np.degrees(moved) < 0.05) == pinned
 
 
-def test_planets_pass_behind_and_before_the_head(keyed, renderer):
+def test_planets_pass_behind_the_head_and_before_the_chest(keyed, renderer):
     _, (state,) = staged(keyed, [SPEAKER])
     face, covered = np.s_[90:170, 295:345], set()
     for time_s in np.arange(0, 9, 0.25):
@@ -57,5 +57,6 @@ def test_planets_pass_behind_and_before_the_head(keyed, renderer):
         item = compose(now).items[0]
         if abs(item.camera_from_object[0, 3]) < 0.03:
             behind = item.distance_m > state.layer_distance_m("person")
-            covered.add((behind, bool((renderer.image(compose(now))[face] != SPEAKER[face]).any())))
-    assert covered == {(True, False), (False, True)}
+            changed = renderer.image(compose(now)) != SPEAKER
+            covered.add((behind, changed[face].any(), changed[200:, 295:345].any()))
+    assert covered == {(True, False, False), (False, False, True)}

@@ -11,7 +11,7 @@ from app.render.boxes import WHOLE, Boxes
 from app.render.context import Context
 from app.render.gpu_cache import GpuCache
 from app.render.painter import Painter, paints
-from app.render.program import Uniforms
+from app.render.program import Uniforms, with_constants
 from app.render.texture import OWN_UNIT
 from app.scene.objects.card import Card
 
@@ -32,7 +32,7 @@ class Cards(Painter):
         super().release()
 
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
-        self.program.set(**uniforms)
+        self.program.set(**with_constants(uniforms, IN_BOXES=True))
         for item in items:
             face = item.asset.face(*_seen_as(item, packet))
             self.gpu_cache.texture(face, "colour_map").use(OWN_UNIT)
