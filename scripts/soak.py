@@ -39,6 +39,7 @@ from app.ui.start import start_qt
 # How much each may grow from the first half's greatest to the second half's median.
 # Qt and Mesa start and end a few threads of their own.
 ALLOWED = {"memory_mb": 60, "threads": 0, "all_threads": 4, "files": 2, "gl_objects": 12}
+IN_DEGREES = {"farm.terrain_crs": "EPSG:4326"}
 VIEWS = ("composite", "objects", "mask", "ghost", "classes", "depth")
 
 
@@ -83,7 +84,6 @@ class Soak:
                 "output.folder": str(folder / "made"),
                 "output.countdown_s": 0,
                 "output.sound": "source",
-                "farm.terrain_crs": "EPSG:4326",
             }
         )
         self.window, self.bridge = window, bridge = self.launch.window, self.launch.bridge
@@ -113,7 +113,7 @@ class Soak:
             lambda: bridge.editor.step(back=rng.random() < 0.7),
             lambda: bridge.editor.change({"scene.background": rng.choice(fills)}),
             lambda: window.adding.arrive(Arrival(Balloon(id="b", kind="balloon"), (200, 300))),
-            lambda: bridge.editor.change({"farm.terrain": rng.choice(["", terrain])}),
+            lambda: bridge.editor.change({"farm.terrain": rng.choice(["", terrain]), **IN_DEGREES}),
             lambda: bridge.session.press_cue(1),
             window.transport.pause.trigger,
             window.recording.record.trigger,
@@ -125,15 +125,15 @@ class Soak:
         """Whatever loads once, such as a library, does so before anything is measured."""
         self._rng.seed(0)
         takes = [partial(self.window.adding.take, [file]) for file in self._files]
-        walk = {"source.name": "demo-walk", "scene.name": "garden"}
+        walk = {"source.name": str(self._folder / "wide.mp4"), "scene.name": "garden"}
         for act in (*takes, *self._acts):
             act()
             wait(0.3)
         self.window.adding.take([str(self._folder / name) for name in ("farm.csv", "hill.asc")])
-        self.bridge.editor.change(generated_inputs.AT_THE_VIEWPOINT)
+        self.bridge.editor.change(generated_inputs.AT_THE_VIEWPOINT | IN_DEGREES)
         self._settle(lambda state: state.survey and state.survey.horizon)
         self.bridge.editor.change(walk | {"model.backend": "opencv", "model.slow_s": 0})
-        self._settle(lambda state: state.analysis.travel and state.analysis.travel.travels)
+        self._settle(lambda state: state.analysis.travel)
 
     def _settle(self, is_done: Callable[[FrameState], object]) -> None:
         end_s = time.monotonic() + 60

@@ -1,8 +1,18 @@
 """Strategies that damage a good file, for the readers that Hinter wrote."""
 
 import copy
+import os
 
+from hypothesis import settings
 from hypothesis import strategies as st
+
+LONGER = int(os.environ.get("HINTER_FUZZ", "1"))
+
+
+def fuzzed(examples):
+    """With HINTER_FUZZ=N, it takes N times as many, and new ones at each run."""
+    return settings(max_examples=examples * LONGER, derandomize=LONGER == 1)
+
 
 ODD = st.sampled_from(
     [

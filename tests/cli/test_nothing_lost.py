@@ -111,3 +111,15 @@ def test_ctrl_c_ends_a_command_whose_model_hangs(tmp_path, until):
         until((tmp_path / "out/000002.png").exists)
         child.send_signal(signal.SIGINT)
     assert child.returncode == 128 + signal.SIGINT
+
+
+@posix
+def test_loading_colmap_leaves_sigterm_to_hinter():
+    script = """
+import signal, sys
+from app.analysis.travel.solvers import colmap
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))
+colmap()
+signal.raise_signal(signal.SIGTERM)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 7

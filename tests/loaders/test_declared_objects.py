@@ -1,6 +1,7 @@
 """What an object's file declares is honoured, or Hinter says what it left out."""
 
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from PIL import Image, ImageDraw
 from app.core.errors import HinterError
 from app.loaders.file_kinds import is_model, object_for
 from app.loaders.mesh_file import read_mesh
+from tests.fuzzing import damaged, fuzzed
 from tests.gltf import Builder
 from tests.loaders.test_plain_meshes import write_obj
 from tests.media import ffmpeg
@@ -136,3 +138,17 @@ def test_a_moving_sticker_moves_and_stays_clear(renderer, tmp_path, name):
     for time_s, channel in ((0.1, 0), (0.5, 2)):
         pixels = alone(renderer, before_us(object_for(path).kind, file=path), time_s=time_s)
         assert (pixels[180, 320, :3].argmax(), *pixels[180, [320, 240], 3]) == (channel, 255, 0)
+
+
+@fuzzed(150)
+@given(st.sampled_from(["u.obj", "u.ply", "u.zip"]), st.data())
+def test_a_damaged_polygon_or_archive_is_refused_or_has_a_size(scratch, name, data):
+    path = polygon_file(
+        scratch / name.replace("zip", "obj"), [(*p, 1) for p in U], [range(8), (0, 1, 4)]
+    )
+    if name == "u.zip":
+        with zipfile.ZipFile(path := scratch / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(zipfile.ZipInfo("u.obj"), (scratch / "u.obj").read_bytes())
+    path.write_bytes(data.draw(damaged(path.read_bytes())))
+    with suppress(HinterError):
+        assert 0 < np.ptp(read_mesh(path).box(None), axis=0).max() < np.inf

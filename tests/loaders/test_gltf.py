@@ -4,12 +4,12 @@ from contextlib import suppress
 import DracoPy
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from PIL import Image
 
 from app.core.errors import HinterError
 from app.loaders.mesh_file import read_mesh
-from tests.fuzzing import damaged, mutated
+from tests.fuzzing import damaged, fuzzed, mutated
 from tests.gltf import SQUARE, UV, Builder, unlit
 from tests.staging import GREY, alone, before_us
 
@@ -239,14 +239,14 @@ def loads_or_is_refused(path):
                 assert mesh.box(clip).shape == (2, 3)
 
 
-@settings(max_examples=400)
+@fuzzed(400)
 @given(tree=mutated(everything().whole()))
 def test_no_json_crashes_the_reader(scratch, tree):
     (scratch / "a.gltf").write_text(json.dumps(tree))
     loads_or_is_refused(scratch / "a.gltf")
 
 
-@settings(max_examples=150)
+@fuzzed(150)
 @given(data=damaged(everything().data))
 def test_no_buffer_crashes_the_reader(scratch, data):
     builder = everything()

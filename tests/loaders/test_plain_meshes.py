@@ -4,12 +4,12 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import trimesh
-from hypothesis import given, settings
+from hypothesis import given
 from PIL import Image
 
 from app.core.errors import HinterError
 from app.loaders.mesh_file import read_mesh
-from tests.fuzzing import damaged
+from tests.fuzzing import damaged, fuzzed
 from tests.staging import alone, before_us
 
 SQUARE = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
@@ -102,7 +102,7 @@ def test_an_obj_may_count_backward_mix_its_corners_and_have_colours(tmp_path):
     assert part.vertices["paint"].tolist() == [[1, 0, 0, 1]] * 3
 
 
-@settings(max_examples=300)
+@fuzzed(300)
 @given(
     obj=damaged(OBJ.encode()), mtl=damaged(b"newmtl paint\nKd 1 0 0\nd 0.5\nmap_Kd -s 1 1 a.png")
 )

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tomli_w
-from hypothesis import given, settings
+from hypothesis import given
+from hypothesis import strategies as st
 
 from app.core.errors import HinterError
 from app.inference.manifest import read_manifest
@@ -17,7 +18,7 @@ from app.scene.scene import Scene
 from app.scene.scene_file import bundled_scenes, load_scene, opening_changes, save_scene
 from app.scene.settings import Settings
 from app.scene.settings_file import load_settings
-from tests.fuzzing import mutated
+from tests.fuzzing import fuzzed, mutated
 
 FORMATS = Path(__file__).parents[1] / "formats"
 
@@ -106,8 +107,8 @@ def test_a_kill_or_a_full_disk_while_saving_leaves_the_earlier_scene(tmp_path, f
     assert load_scene(tmp_path / "a.toml") == load_scene("orbit")
 
 
-@settings(max_examples=300)
-@given(values=mutated(tree("scene-2.toml")) | mutated(tree("scene-1.toml")))
+@fuzzed(300)
+@given(values=st.sampled_from([tree(f"scene-{n}.toml") for n in (1, 2, 3)]).flatmap(mutated))
 def test_a_damaged_scene_is_refused_or_can_be_placed_and_saved(scratch, values):
     (scratch / "a.toml").write_text(tomli_w.dumps(values), "utf-8")
     with suppress(HinterError):
@@ -118,7 +119,7 @@ def test_a_damaged_scene_is_refused_or_can_be_placed_and_saved(scratch, values):
         assert load_scene(scratch / "b.toml") == scene
 
 
-@settings(max_examples=150)
+@fuzzed(150)
 @given(manifest=mutated(tree("manifest-1.toml")), kept=mutated(tree("settings-1.toml")))
 def test_a_damaged_manifest_or_settings_file_is_refused_or_read(scratch, manifest, kept):
     (scratch / "a.toml").write_text(tomli_w.dumps(manifest), "utf-8")

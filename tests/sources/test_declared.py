@@ -3,18 +3,23 @@
 import itertools
 import logging
 import struct
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageCms, PngImagePlugin
 
 from app.core.colour import linear_from_srgb
 from app.core.errors import HinterError
 from app.loaders.pictures import read_picture
 from app.output.sound import RATE_HZ, FileSound
+from app.scene.settings import SourceSettings
+from app.sources.opening import open_source
 from app.sources.video import Video
 from tests.footage import write_video
+from tests.fuzzing import damaged, fuzzed
 from tests.media import COLOURS, QUARTERS, colours_in, ffmpeg, frames_of, video_of
 from tests.output.test_sound import clapper
 
@@ -193,3 +198,28 @@ def test_what_is_left_out_of_a_photo_is_said(tmp_path, caplog, name, options, re
     Image.fromarray(QUARTERS).save(tmp_path / name, **options)
     assert off_by(frames_of(tmp_path / name)[0].image) == 0
     assert remark in caplog.text
+
+
+@pytest.fixture(scope="module")
+def small_files(tmp_path_factory):
+    folder, tiny = tmp_path_factory.mktemp("small"), ("-s", "16x16", "-r", "3", "-ar", "8000")
+    part = clapper(folder / "a.ts", *tiny, "-c:v", "libx264", "-c:a", "aac", "-b:a", "4k")
+    first, *rest = (Image.new("RGBA", (8, 8), (n,) * 4) for n in (0, 99, 255))
+    for name in ("a.png", "a.webp"):
+        first.save(folder / name, save_all=True, append_images=rest)
+    files = joined(folder / "b.ts", part, part), folder / "a.png", folder / "a.webp"
+    return [(path.name, path.read_bytes()) for path in (*files, clapper(folder / "a.avi", *tiny))]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # Pillow's, of an animation that it passes over
+@fuzzed(100)
+@given(data=st.data())
+def test_a_damaged_video_is_refused_or_has_rising_times(scratch, small_files, data):
+    name, content = data.draw(st.sampled_from(small_files))
+    (path := scratch / name).write_bytes(data.draw(damaged(content)))
+    with suppress(HinterError):
+        assert (np.diff([frame.time_s for frame in frames_of(path)]) > 0).all()
+        with open_source(SourceSettings(name=str(path))) as source:
+            if source.sound:
+                with closing(FileSound(path)) as sound:
+                    assert np.abs(sound.read(0, 5 * RATE_HZ)).max() <= 1

@@ -9,14 +9,14 @@ import numpy as np
 import openpyxl
 import pyproj
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from app.core.errors import HinterError
 from app.scene.objects.farm import Farm
 from app.scene.settings import FarmSettings
 from app.windfarm.turbines import turbines_of
-from tests.fuzzing import damaged, mutated
+from tests.fuzzing import damaged, fuzzed, mutated
 
 ROWS = [("Süd 1", 54.40125, 9.55075, 122.5, 155), ("Ærø", 54.415, 9.565, 100, 140)]
 CLEAN = "name,latitude,longitude,hub_height,rotor_diameter\n" + "".join(
@@ -261,7 +261,7 @@ def test_an_archive_that_swells_is_refused_under_a_memory_cap(tmp_path):
 ORIGINALS = [d.encode() if isinstance(d, str) else d for d in SAVED.values()]
 
 
-@settings(max_examples=500)
+@fuzzed(500)
 @given(data=st.sampled_from(ORIGINALS).flatmap(damaged) | mutated(GEOJSON).map(json.dumps))
 def test_a_damaged_layout_is_refused_or_gives_possible_turbines(scratch, data):
     with suppress(HinterError):

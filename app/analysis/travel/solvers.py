@@ -1,5 +1,7 @@
 """Poses and bundle adjustment, by COLMAP. It is large, so it loads when it is first needed."""
 
+import ctypes
+import signal
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -33,10 +35,20 @@ class Bundle(NamedTuple):
     baseline: float
 
 
+# Unlike the signal module, these work on any thread.
+_get_handler = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int)(("PyOS_getsig", ctypes.pythonapi))
+_set_handler = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)(
+    ("PyOS_setsig", ctypes.pythonapi)
+)
+
+
 @cache
 def colmap() -> Any:
+    """Its logger would take SIGTERM over, and end Hinter with a file half written."""
+    handler = _get_handler(signal.SIGTERM)
     import pycolmap
 
+    _set_handler(signal.SIGTERM, handler)
     pycolmap.logging.minloglevel = pycolmap.logging.FATAL
     return pycolmap
 
