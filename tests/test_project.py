@@ -16,6 +16,7 @@ from app.inference.loading import load_model
 from app.scene.scene_file import load_scene
 from app.sources.demo import Demo
 from tests import conventions
+from tests.footage import write_video
 
 ROOT = Path(__file__).parents[1]
 
@@ -69,7 +70,10 @@ def test_the_manuals_manifest_and_engine_example_work(tmp_path, monkeypatch, cap
         load_model("ddrnet.toml")(Frame(conventions.PICTURE)).layers["sky"].confidence[0, 0] > 0.9
     )
     Image.fromarray(Demo().image(0)).save("view.jpg")
-    exec(blocks("engine.md", "python")[0], {})
+    write_video(tmp_path / "talk.mp4", [conventions.PICTURE] * 3)
+    for example in blocks("engine.md", "python"):
+        exec(example, {})
+    assert Image.open("last.jpg").size == (640, 360)
     assert re.fullmatch(r"frame 0: 5\d% sky\n", capsys.readouterr().out)
 
 
@@ -87,3 +91,12 @@ def test_a_command_leaves_no_thread_spinning_after_a_matrix_product():
         for more in ({}, {"OPENBLAS_NUM_THREADS": "1"})
     )
     assert plain == alone
+
+
+def test_each_link_in_the_manual_leads_somewhere():
+    for page in (ROOT / "README.md", ROOT / "models/README.md", *ROOT.glob("docs/*.md")):
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            assert (target := page.parent / name if name else page).exists(), (page, name)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+                assert anchor in [re.sub(r"[^\w ]", "", t).replace(" ", "-") for t in titles], page

@@ -100,7 +100,8 @@ class FileSound(Track):
             self._container = open_file(f"file:{self._path}")
         elif start_s is not None:
             self._container.seek(int(first_s * av.time_base))
-        packets = self._container.demux(self._container.streams.best("audio"))
+        streams = self._container.streams
+        packets = self._container.demux(streams.best("audio") or streams.audio[0])
         if not self._parts:
             return packets
         return itertools.dropwhile(
