@@ -52,7 +52,7 @@ def standing() -> np.ndarray:
     settings = Settings().changed({"scene.name": "garden", "source.name": "demo-walk"})
     with offline_pipeline(settings) as pipeline, offscreen_renderer() as renderer:
         pipeline.use_track(solved_track(settings, progress))
-        state = next(states(pipeline, DemoWalk().frames(3.2)))
+        state = next(states(pipeline, DemoWalk().frames(3.9)))
         return renderer.image(compose(state))
 
 
@@ -64,7 +64,7 @@ def take_window(folder: Path) -> None:
     given = {"source.name": str(folder / "garden.jpg"), "camera.viewpoint": "54.4000, 9.5000"}
     given |= {"camera.heading_deg": "20", "camera.ground_m": "30", "window.adaptive": "false"}
     changes, scene = Additions(layouts=[folder / "layout.csv"]).staged(given)
-    application, window = start_qt(), Launch(changes, scene=scene).window
+    window = Launch(changes, scene=scene).window
 
     def take() -> None:
         Image.fromarray(window.view.window_pixels()[..., :3]).save(DOCS / "window.jpg", quality=85)
@@ -77,6 +77,7 @@ def take_window(folder: Path) -> None:
 
 
 process.set_up()
+application = start_qt()
 Export(DOCS / "compare.gif").write(compared(), 10)
 Image.fromarray(standing()).save(DOCS / "standing.jpg", quality=85)
 with tempfile.TemporaryDirectory() as os.environ["HINTER_CONFIG_DIR"]:

@@ -17,6 +17,7 @@ from app.scene.scene_file import load_scene
 from app.sources.demo import Demo
 from tests import conventions
 from tests.footage import write_video
+from tests.media import frames_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -73,7 +74,7 @@ def test_the_manuals_manifest_and_engine_example_work(tmp_path, monkeypatch, cap
     write_video(tmp_path / "talk.mp4", [conventions.PICTURE] * 3)
     for example in blocks("engine.md", "python"):
         exec(example, {})
-    assert Image.open("last.jpg").size == (640, 360)
+    assert frames_of("last.jpg")[0].size == (640, 360)
     assert re.fullmatch(r"frame 0: 5\d% sky\n", capsys.readouterr().out)
 
 
@@ -96,7 +97,8 @@ def test_a_command_leaves_no_thread_spinning_after_a_matrix_product():
 def test_each_link_in_the_manual_leads_somewhere():
     for page in (ROOT / "README.md", ROOT / "models/README.md", *ROOT.glob("docs/*.md")):
         for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
-            assert (target := page.parent / name if name else page).exists(), (page, name)
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
                 assert anchor in [re.sub(r"[^\w ]", "", t).replace(" ", "-") for t in titles], page

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.analysis.ridge import highest_edge
 from app.compose.compose import compose
 from app.compose.skyline import skyline_places
 from app.compose.state import FrameState
@@ -27,7 +28,15 @@ def match_of(state: FrameState, horizon: Horizon, file_fov_deg: float | None) ->
     elif file_fov_deg:
         low, high = skyline_match.NEAR_THE_FILES
         fovs_deg = low * file_fov_deg, high * file_fov_deg
-    return skyline_match.matched((places - 0.5) * (2, -2 * height / width), horizon, fovs_deg)
+
+    def matched(skyline: np.ndarray) -> Match:
+        return skyline_match.matched((skyline - 0.5) * (2, -2 * height / width), horizon, fovs_deg)
+
+    if (by_mask := matched(places)).sure or state.alignment.paint is not None:
+        return by_mask
+    # A second try is a second chance to fit by luck, so it is never called sure.
+    by_edge = matched(highest_edge(state.frame.image, places))
+    return by_edge._replace(lead=1.0) if by_edge.lead > by_mask.lead else by_mask
 
 
 def changes_for(match: Match, state: FrameState) -> dict[str, float]:

@@ -1,9 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from app.windfarm import earth
+from tests.networks import SKY
 from tests.terrains import HERE, VIEWPOINT, mountains_m, photo_of, write_terrain
 
 
@@ -36,3 +38,16 @@ def test_a_mirrored_photo_and_a_wrong_viewpoint_are_not_sure(align, mountains):
     assert not align(mountains[1][:, ::-1])["sure"]
     assert not align(mountains[1], "{},{}".format(*earth.reached(HERE, 120, 2800)))["sure"]
     assert "too little skyline" in align(mountains[1][400:])
+
+
+def test_peaks_that_are_taken_for_sky_are_found_by_their_edge(align, mountains):
+    image = mountains[1].copy()
+    is_land = np.abs(image.astype(int) - SKY).max(axis=2) > 40
+    image[is_land & (np.arange(len(image))[:, None] <= is_land.argmax(axis=0).max())] = (
+        140,
+        185,
+        255,
+    )
+    found = align(image)
+    assert [found["heading_deg"], found["pitch_deg"]] == pytest.approx([205, 4], abs=0.5)
+    assert not found["sure"]
