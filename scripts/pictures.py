@@ -52,7 +52,7 @@ def standing() -> np.ndarray:
     settings = Settings().changed({"scene.name": "garden", "source.name": "demo-walk"})
     with offline_pipeline(settings) as pipeline, offscreen_renderer() as renderer:
         pipeline.use_track(solved_track(settings, progress))
-        state = next(states(pipeline, DemoWalk().frames(3.9)))
+        state = next(states(pipeline, DemoWalk().frames(2.4)))
         return renderer.image(compose(state))
 
 
@@ -62,7 +62,12 @@ def take_window(folder: Path) -> None:
     (folder / "layout.csv").write_text(re.findall(r"```csv\n(.*?)```", page, re.S)[0], "utf-8")
     write_image(folder / "garden.jpg", Demo().image(0))
     given = {"source.name": str(folder / "garden.jpg"), "camera.viewpoint": "54.4000, 9.5000"}
-    given |= {"camera.heading_deg": "20", "camera.ground_m": "30", "window.adaptive": "false"}
+    given |= {
+        "camera.heading_deg": "20",
+        "camera.ground_m": "30",
+        "camera.pitch_deg": "5.6",
+        "window.adaptive": "false",
+    }
     changes, scene = Additions(layouts=[folder / "layout.csv"]).staged(given)
     window = Launch(changes, scene=scene).window
 
