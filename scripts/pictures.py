@@ -65,7 +65,7 @@ def take_window(folder: Path) -> None:
     given |= {
         "camera.heading_deg": "20",
         "camera.ground_m": "30",
-        "camera.pitch_deg": "5.6",
+        "camera.pitch_deg": "6.2",
         "window.adaptive": "false",
     }
     changes, scene = Additions(layouts=[folder / "layout.csv"]).staged(given)
