@@ -120,7 +120,8 @@ class LiveRoute:
         footings = {foot: self._footing(foot) for foot in feet}
         scale = self._scales[shot]
         behind = scale.shown / scale.aim if scale.shown else 1.0
-        scale.shown = scale.aim * behind ** math.exp(-self._elapsed_s / SCALE_EASE_S)
+        if not (self._found.lost and scale.shown):  # while it is lost, the pose must hold
+            scale.shown = scale.aim * behind ** math.exp(-self._elapsed_s / SCALE_EASE_S)
         travel = Travel(
             self._pose,
             surveyed.up,

@@ -14,7 +14,7 @@ NEIGHBOURS, NEAR_RAD = 14, 0.14
 ALIKE = 0.4  # of log distance: a point farther off is on something else
 ON_PLANE = 0.015  # of the distance
 MIN_ON_PLANE = 5
-AGREES = 0.02
+AGREES = 0.05  # one step of the dense sweep: within that, the points are the finer measure
 TRIPLES = np.array(list(itertools.combinations(range(NEIGHBOURS), 3)))
 
 
