@@ -11,30 +11,31 @@ from models.training import fast, photos, precise
 from models.training.depth import fast as fast_depth
 from models.training.depth import precise as precise_depth
 from models.training.depth.lessons import Lessons
+from models.training.fit import Length
 from models.training.views import Views
 
 SHIPPED = Path(__file__).parents[1]
 
 
-def build_masks(asked: argparse.Namespace) -> Path:
-    views = Views(photos.listed(asked.photos, asked.more), asked.work / "views")
+def build_masks(asked: argparse.Namespace, length: Length) -> Path:
+    files = photos.listed(asked.photos, asked.more)
     is_warm = asked.fine_tune or asked.warm_start
     start_from = SHIPPED / f"{asked.model}.onnx" if is_warm else None
     if asked.model == "precise":
-        precise.train(views, asked.work, asked.steps, start_from)
+        precise.train(Views(files, asked.work / "views"), asked.work, length, start_from)
     else:
         teacher = asked.work / "precise.onnx"
         teacher = teacher if teacher.exists() else SHIPPED / teacher.name
-        fast.train(views, asked.work, teacher, asked.steps, start_from, asked.fine_tune)
+        fast.train(files, asked.work, teacher, length, start_from, asked.fine_tune)
     return Path(shutil.copy(SHIPPED / f"{asked.model}.toml", asked.work))
 
 
-def build_depth(asked: argparse.Namespace) -> Path:
+def build_depth(asked: argparse.Namespace, length: Length) -> Path:
     lessons = Lessons(asked.photos, asked.work / "depth", masks=SHIPPED / "precise.onnx")
     if asked.model == "depth/precise":
-        precise_depth.train(lessons, asked.steps)
+        precise_depth.train(lessons, length)
     else:
-        fast_depth.train(lessons, asked.steps, masks=SHIPPED / "fast.onnx")
+        fast_depth.train(lessons, length)
     return Path(shutil.copy(SHIPPED / f"{asked.model}.toml", lessons.work))
 
 
@@ -50,7 +51,9 @@ parser.add_argument("--more", type=Path, help="folders of .webp photos, some wit
 start = parser.add_mutually_exclusive_group()
 start.add_argument("--fine-tune", action="store_true", help="adjust the shipped masks briefly")
 start.add_argument("--warm-start", action="store_true", help="train the shipped fast on, in full")
-parser.add_argument("--steps", type=int)
+duration = parser.add_mutually_exclusive_group()
+duration.add_argument("--steps", type=int)
+duration.add_argument("--minutes", type=float, help="of training, after the photos are made ready")
 asked = parser.parse_args()
 is_depth = asked.model.startswith("depth/")
 if is_depth and (asked.fine_tune or asked.more):
@@ -64,5 +67,5 @@ for folder in (asked.photos / "stills", asked.photos / "depth") if is_depth else
 torch.manual_seed(0)
 torch.set_flush_denormal(True)  # the momentum of a dead channel decays into them, and they are slow
 cv2.setNumThreads(1)  # its pool would fight torch's
-manifest = build_depth(asked) if is_depth else build_masks(asked)
+manifest = (build_depth if is_depth else build_masks)(asked, Length(asked.steps, asked.minutes))
 print(f"Use it with: hinter --model {manifest}")

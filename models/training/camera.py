@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+_GRAIN = np.random.default_rng(0).standard_normal(2**22, np.float32)  # drawing it anew is slow
+
 
 def as_a_camera_sees(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Exposure, white balance, backlight, saturation, focus, shake, noise and compression."""
@@ -22,7 +24,8 @@ def as_a_camera_sees(rgb: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     elif rng.random() < 0.08:
         x = cv2.filter2D(x, -1, streak(rng))
     if noise:
-        x = np.clip(x + rng.standard_normal(x.shape, np.float32) * noise, 0, 255).astype(np.uint8)
+        grain = _GRAIN[rng.integers(len(_GRAIN) - x.size) :][: x.size].reshape(x.shape)
+        x = cv2.addWeighted(x, 1, grain, noise, 0, dtype=cv2.CV_8U)
     if rng.random() < 0.1:
         _, packed = cv2.imencode(".jpg", x, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 85))])
         x = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))

@@ -11,7 +11,6 @@ from models.training.camera import as_a_camera_sees
 from models.training.photos import Photo
 
 WATER_TIMES = 2.4  # it is in few photos, and hard to tell from sky and road
-STRIDE = 16  # of a crop's grid of features
 # What is done to a crop with sky, from far to near, and how often.
 SKYLINES = (
     (0.08, drawn.with_other_sky),
@@ -77,7 +76,9 @@ class Crops:
     ) -> Photo:
         """Turned, scaled, perhaps mirrored. `grounded` lines up the lower edges."""
         scale = np.exp(rng.uniform(*np.log(zoom))) * rng.uniform(0.9, 1.1, 2)
-        scaled = np.maximum(np.array(photos.size_of(photo, self._pixels, 1)) * scale, 1).astype(int)
+        scaled = np.maximum(np.array(photos.size_of(photo.rgb, self._pixels, 1)) * scale, 1).astype(
+            int
+        )
         photo = photos.resized(photo, (int(scaled[0]), int(scaled[1])))
         # Reaching past the ends and clipping shows the photo's borders as often as its middle.
         place = np.clip(rng.uniform(-0.2, 1.2, 2), 0, 1)
@@ -92,16 +93,4 @@ class Crops:
             cv2.warpAffine(photo.rgb, warp, size, borderMode=cv2.BORDER_REPLICATE),
             cv2.warpAffine(photo.truth, warp, size),
             cv2.warpAffine(photo.known, warp, size),
-            None if photo.features is None else _features(photo.features, scaled, warp, size),
         )
-
-
-def _features(
-    grid: np.ndarray, scaled: np.ndarray, warp: np.ndarray, size: tuple[int, int]
-) -> np.ndarray:
-    """The teacher's features under each cell of the crop. Outside the photo they are zero."""
-    across, down = scaled / grid.shape[1::-1]
-    photo_from_grid = np.array([[across, 0, across / 2], [0, down, down / 2], [0, 0, 1]])
-    cell_from_grid = warp @ photo_from_grid / STRIDE - [0, 0, 0.5]
-    cells = (size[0] // STRIDE, size[1] // STRIDE)
-    return cv2.warpAffine(grid.astype(np.float32), cell_from_grid, cells)

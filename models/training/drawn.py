@@ -76,5 +76,4 @@ def as_a_wall(photo: Photo, rng: np.random.Generator) -> Photo:
         across = np.indices((height, width)).T @ rng.permutation([1, rng.normal(0, 0.15)])
         shade *= np.where(rng.uniform(0, width) < across.T, rng.uniform(0.75, 1.1), 1)
     rgb = np.clip(shade[..., None] * paint, 0, 255).astype(np.uint8)
-    features = None if photo.features is None else np.zeros_like(photo.features)
-    return Photo(rgb, np.zeros_like(rgb), np.full_like(rgb, 255), features)
+    return Photo(rgb, np.zeros_like(rgb), np.full_like(rgb, 255))

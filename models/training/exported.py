@@ -82,7 +82,7 @@ def _graph(network: nn.Module, gives: str, **inputs: Tensor) -> onnx.ModelProto:
     file = io.BytesIO()
     axes = {name: {2: f"{name} rows", 3: f"{name} columns"} for name in (*inputs, gives)}
     torch.onnx.export(
-        fused(network),
+        fused(network).cpu(),
         tuple(inputs.values()),
         file,  # type: ignore[arg-type]
         input_names=list(inputs),

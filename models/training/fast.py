@@ -1,97 +1,86 @@
-"""Trains `fast` on the labels and on what `precise` teaches."""
+"""Trains `fast` on the labels, on what `precise` teaches, and on DINOv2's features."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from torch import Tensor, nn
-from torch.nn import functional
 
 from models.training import exported, photos
+from models.training.copying import Copier
 from models.training.crops import Crops
-from models.training.fit import features_of, fit, images_of, in_half_precision, mask_loss, scores
+from models.training.fit import Batch, Length, fit, normalised
+from models.training.hardware import GPU_TIMES, in_half_precision
+from models.training.loss import mask_loss, scores, stacked
 from models.training.photos import Photo
-from models.training.prune import pruned_imagenet
-from models.training.student import TAUGHT, Student
+from models.training.store import Arrays
+from models.training.student import Student
 from models.training.teaching import taught
-from models.training.views import Views
 
-PIXELS = 36_864  # as in fast.toml
-BATCH = 20
-CROP_SIZES = ((160, 160), (192, 128), (128, 192))
-# The network is too small for everything at once. So copying features fades out, plain pictures
-# fade in, and the last steps take whole pictures, as they are met in use.
-FINISHING, PLAIN_SHARE = 0.15, 0.45
-FINAL_SIZES = ((192, 192), (224, 160), (160, 224), (256, 144))
+PIXELS = 57_600  # as in fast.toml
+BATCH = 16 * GPU_TIMES
+CROP_SIZES = ((192, 192), (240, 160), (160, 224))
+# Copying features fades out, plain pictures fade in, and the last steps take whole pictures,
+# as they are met in use.
+FINISHING, PLAIN_SHARE = 0.2, 0.3
+FINAL_SIZES = ((240, 240), (272, 208), (208, 272), (320, 176))
 STEPS, FINE_TUNING_STEPS = 30_000, 600
-BACKBONE_RATE, DECODER_RATE, FINE_TUNING_RATE = 8e-4, 2e-3, 2e-5
-KERNEL_RATE, BIAS_RATE = 3e-3, 3e-4  # from a warm start
-COPYING_WEIGHT = 0.3
+BACKBONE_RATE, DECODER_RATE = 4e-4 * GPU_TIMES**0.5, 8e-4 * GPU_TIMES**0.5
+WARM_RATE, FINE_TUNING_RATE = 6e-5, 2e-5  # the shipped network has no normalisation left
+COPYING_WEIGHT = 1.5
 
 
 def train(
-    views: Views,
+    files: Mapping[str, Path],
     work: Path,
     teacher: Path,
-    steps: int | None,
+    length: Length,
     start_from: Path | None,
     fine_tune: bool,
 ) -> None:
     """Fine-tuning is a short and gentle finish. Otherwise `start_from` gets the whole course."""
-    crops = Crops(taught(views, teacher, work / "taught.pt"), PIXELS)
-    last = steps or (FINE_TUNING_STEPS if fine_tune else STEPS)
+    learning, unseen = photos.split(files)
+    crops = Crops(taught({name: files[name] for name in learning}, teacher, work), PIXELS)
+    student = exported.restored(Student(), start_from).train() if start_from else Student()
+    if not start_from:
+        student.body.backbone.load_imagenet()
+    both = nn.ModuleDict({"student": student, "copier": Copier()})
 
-    def left_to_finishing(step: int) -> float:
+    def left_to_finishing(progress: float) -> float:
         """From 1 at the start, to 0 when the finishing begins."""
-        return 0 if fine_tune else max(1 - step / ((1 - FINISHING) * last), 0)
+        return 0 if fine_tune else max(1 - progress / (1 - FINISHING), 0)
 
-    def batch_at(step: int) -> list[Photo]:
-        rng, left = np.random.default_rng(step), left_to_finishing(step)
+    def draw(rng: np.random.Generator, progress: float) -> Arrays:
+        left = left_to_finishing(progress)
         sizes, plain = CROP_SIZES if left else FINAL_SIZES, PLAIN_SHARE * (1 - left)
-        size = sizes[step % len(sizes)]
-        return [crops.draw(rng, size, rng.random() < plain) for _ in range(BATCH)]
+        width, height = size = sizes[rng.integers(len(sizes))]
+        batch = [crops.draw(rng, size, rng.random() < plain) for _ in range(BATCH)]
+        return stacked(batch, (width // 2, height // 2))
 
-    if start_from:
-        student = exported.restored(Student(), start_from).train()
-    else:
-        student = Student()
-        rng = np.random.default_rng(0)
-        seen = images_of([crops.draw(rng, CROP_SIZES[0]) for _ in range(96)])
-        student.backbone.load_state_dict(pruned_imagenet(seen))
-    student.backbone.freeze_stem()
-    both = nn.ModuleDict({"student": student, "copier": nn.Conv2d(128, TAUGHT, 1)})
-
-    # The shipped network has no normalisation left, and without it Muon learns far more quickly.
-    by_muon = bool(start_from) and not fine_tune
-    kernels = {f"student.{name}" for name, p in student.named_parameters() if p.ndim == 4}
-
-    def loss_at(step: int) -> Tensor:
-        batch = batch_at(step)
+    def loss_of(batch: Batch, progress: float) -> Tensor:
+        images = normalised(batch["rgb"])
         with in_half_precision():
-            logits, context = student.with_context(images_of(batch))
-        scaled = functional.interpolate(logits.float(), scale_factor=2, mode="bilinear")
-        loss = mask_loss(scaled, batch)
-        if not (left := left_to_finishing(step)):
-            return loss
-        copied = functional.normalize(both["copier"](context.float()))
-        likeness = (copied * features_of(batch)).sum(1).mean()
-        return loss + COPYING_WEIGHT * left**2 * (1 - likeness)
+            logits, context = student.with_context(images)
+        loss = mask_loss(logits.float(), batch, edge_weight=3.0, edge_cells=3)
+        if left := left_to_finishing(progress):
+            return loss + COPYING_WEIGHT * left * both["copier"](images, context)
+        return loss
 
     def rate_of(name: str) -> float:
-        if fine_tune:
-            return FINE_TUNING_RATE
         if start_from and name.startswith("student."):
-            return KERNEL_RATE if name in kernels else BIAS_RATE
+            return FINE_TUNING_RATE if fine_tune else WARM_RATE
         return BACKBONE_RATE if ".backbone." in name else DECODER_RATE
 
     def held_out(average: nn.ModuleDict) -> str:
-        whole = map(views.photo, views.held_out)
-        return scores((average["student"](_as_fed(photo)), photo) for photo in whole)
+        whole = (photos.read(files[name]) for name in unseen)
+        return scores((average["student"].cpu()(_as_fed(photo)), photo) for photo in whole)
 
-    orthogonal = kernels if by_muon else ()
-    best = fit(both, loss_at, rate_of, last, work / "fast.pt", held_out, orthogonal=orthogonal)
-    examples = (_as_fed(views.photo(name)) for name in views.learning[::40])
+    length = length.or_steps(FINE_TUNING_STEPS if fine_tune else STEPS)
+    best = fit(both, draw, loss_of, rate_of, length, work / "fast.pt", held_out)
+    examples = (_as_fed(photos.read(files[name])) for name in learning[::40])
     exported.write_fast(best["student"], examples, work / "fast.onnx")
 
 
 def _as_fed(photo: Photo) -> Tensor:
-    return images_of([photos.resized(photo, photos.size_of(photo, PIXELS, 16))])
+    fitted = photos.resized(photo, photos.size_of(photo.rgb, PIXELS, 16))
+    return normalised(fitted.rgb[None]).cpu()

@@ -26,15 +26,10 @@ def pasted(figure: Photo, scene: Photo, rng: np.random.Generator) -> Photo:
         rgb = cv2.convertScaleAbs(smeared / np.maximum(alpha, 1e-3)[..., None])
     person = np.zeros_like(scene.truth)
     person[..., PERSON] = 255
-    features = scene.features
-    if features is not None and figure.features is not None:
-        share = cv2.resize(alpha, features.shape[1::-1], interpolation=cv2.INTER_AREA)[..., None]
-        features = features + (figure.features - features) * share
     return Photo(
         cv2.blendLinear(rgb, scene.rgb, alpha, 1 - alpha),
         cv2.blendLinear(person, scene.truth, alpha, 1 - alpha),
         cv2.blendLinear(np.full_like(person, 255), scene.known, alpha, 1 - alpha),
-        features,
     )
 
 
@@ -43,7 +38,7 @@ def leaning(figure: Photo, rng: np.random.Generator) -> Photo:
     size = figure.rgb.shape[1::-1]
     turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 30), 1)
     rgb, truth = (cv2.warpAffine(array, turn, size) for array in (figure.rgb, figure.truth))
-    return replace(figure, rgb=rgb, truth=truth, features=None)
+    return replace(figure, rgb=rgb, truth=truth)
 
 
 def _is_whole(alpha: np.ndarray) -> bool:

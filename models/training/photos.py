@@ -30,7 +30,6 @@ class Photo:
     rgb: np.ndarray
     truth: np.ndarray  # per pixel and layer, from 0 to `known`, so that both can be interpolated
     known: np.ndarray  # how much the truth counts, from 0 to 255
-    features: np.ndarray | None = None  # the teacher's, on a coarse grid over the photo
 
 
 def listed(stills: Path, more: Path | None) -> dict[str, Path]:
@@ -80,12 +79,12 @@ def read(file: Path) -> Photo:
     thrice = cv2.merge([labels] * 3)
     marks = (cv2.LUT(thrice, table[None].astype(np.uint8) * 255) for table in (truth, known))
     photo = Photo(rgb, *marks)
-    return photo if labels.size <= 512**2 else resized(photo, size_of(photo, 512**2, 1))
+    return photo if labels.size <= 512**2 else resized(photo, size_of(rgb, 512**2, 1))
 
 
-def size_of(photo: Photo, pixels: float, multiple: int) -> tuple[int, int]:
+def size_of(rgb: np.ndarray, pixels: float, multiple: int) -> tuple[int, int]:
     """About so many pixels, in the photo's shape."""
-    height, width = photo.rgb.shape[:2]
+    height, width = rgb.shape[:2]
     scale = (pixels / (width * height)) ** 0.5 / multiple
     return max(round(width * scale), 1) * multiple, max(round(height * scale), 1) * multiple
 
@@ -96,7 +95,7 @@ def resized(photo: Photo, size: tuple[int, int]) -> Photo:
     while rgb.shape[1] >= 2 * size[0] and rgb.shape[0] >= 2 * size[1]:
         rgb = cv2.resize(rgb, None, fx=0.5, fy=0.5)
     rgb = cv2.resize(rgb, size)
-    return Photo(rgb, cv2.resize(photo.truth, size), cv2.resize(photo.known, size), photo.features)
+    return Photo(rgb, cv2.resize(photo.truth, size), cv2.resize(photo.known, size))
 
 
 def normalised(rgb: np.ndarray) -> np.ndarray:

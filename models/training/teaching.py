@@ -1,60 +1,94 @@
-"""What `precise` teaches `fast`: model-labelled masks where the labels are open, and features."""
+"""What a head on DINOv2 makes of whole photos. Its answers are model-labelled truth."""
 
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+from torch import Tensor, nn
 
-from models.training import dinov2, exported, photos
-from models.training.fit import features_of, images_of, in_half_precision
+from models.training import dinov2, exported, photos, transformer
+from models.training.fit import normalised
+from models.training.hardware import DEVICE, GPU_TIMES, in_half_precision
 from models.training.head import Head
 from models.training.photos import Photo
-from models.training.student import TAUGHT
-from models.training.views import Views
+from models.training.store import Store
 
 TRUST = 0.3  # the teacher's share where a label speaks too; it evens out rough outlines
+PIXELS = 130_000  # as in precise.toml
+BATCH = 4 * GPU_TIMES
+SIDE_STEP = 3 * dinov2.PATCH  # few shapes make full batches
+
+
+def taught(files: Mapping[str, Path], teacher: Path, work: Path) -> dict[str, Photo]:
+    """The photos, with every pixel known. The answers are kept until the teacher changes."""
+    store = Store(work / "taught" / hashlib.sha256(teacher.read_bytes()).hexdigest()[:16])
+    with ThreadPoolExecutor() as pool:
+        read = dict(zip(files, pool.map(photos.read, files.values()), strict=True))
+        keep_masks(store, list(files), lambda name: read[name].rgb, teacher)
+        joined = pool.map(lambda name: _joined(read.pop(name), store.read(name)["answer"]), files)
+        return dict(zip(files, joined, strict=True))
+
+
+def keep_masks(
+    store: Store, names: Sequence[str], picture: Callable[[str], np.ndarray], teacher: Path
+) -> None:
+    """Confidences as bytes: the mean of the photo's and its mirror image's."""
+    head = exported.restored(Head(), teacher).to(DEVICE)
+
+    def ask(images: Tensor) -> Tensor:
+        both = found_by(head, images) + found_by(head, images.flip(3)).flip(3)
+        return (255 * (both / 2).sigmoid()).round().byte()
+
+    keep_answers(store, names, picture, ask, PIXELS)
+
+
+def found_by(head: nn.Module, images: Tensor) -> Tensor:
+    with in_half_precision():
+        return head(images, transformer.features(images)).float()
 
 
 @torch.no_grad()
-def taught(views: Views, teacher: Path, kept: Path) -> dict[str, Photo]:
-    """The photos to learn from. The teacher's answers are kept, and used again until it changes."""
-    if not (kept.exists() and kept.stat().st_mtime > teacher.stat().st_mtime):
-        views.make(views.learning)
-        head, axes = exported.restored(Head(), teacher), _main_axes(views)
-        answers = {}
-        for name in views.learning:
-            view = views.read(name)
-            features = features_of([view])
-            with in_half_precision():
-                logits = head(images_of([view]), features)
-            confidence = logits[0].float().sigmoid().permute(1, 2, 0)
-            short = (_last_block(features) - axes[0]) @ axes[1]
-            grid = torch.nn.functional.normalize(short).reshape(*features.shape[2:], TAUGHT)
-            answers[name] = (confidence * 255).round().byte().contiguous(), grid.half()
-        torch.save(answers, kept.with_suffix(".part"))
-        kept.with_suffix(".part").replace(kept)
-    return {
-        name: _joined(views.photo(name), confidence.numpy(), grid.numpy())
-        for name, (confidence, grid) in torch.load(kept).items()
-    }
+def keep_answers(
+    store: Store,
+    names: Sequence[str],
+    picture: Callable[[str], np.ndarray],
+    ask: Callable[[Tensor], Tensor],
+    pixels: int,
+) -> None:
+    """Each `answer` is rows × columns × channels, and covers the picture."""
+
+    def fitted(name: str) -> tuple[str, np.ndarray]:
+        rgb = picture(name)
+        return name, cv2.resize(rgb, photos.size_of(rgb, pixels, SIDE_STEP))
+
+    missing = store.missing(names)
+    with ThreadPoolExecutor() as pool:
+        for batch in _alike(pool.map(fitted, missing)):
+            found = ask(normalised(np.stack(list(batch.values()))))
+            found = found.permute(0, 2, 3, 1).contiguous().cpu().numpy()
+            list(pool.map(store.write, batch, ({"answer": each} for each in found)))
+    print(f"model-labelled {len(missing)} photos", flush=True)
 
 
-def _last_block(features: torch.Tensor) -> torch.Tensor:
-    return features[0, -dinov2.WIDTH :].flatten(1).T
+def _alike(pictures: Iterator[tuple[str, np.ndarray]]) -> Iterator[dict[str, np.ndarray]]:
+    """Batches of one shape each."""
+    waiting: dict[tuple[int, ...], dict[str, np.ndarray]] = defaultdict(dict)
+    for name, rgb in pictures:
+        waiting[rgb.shape][name] = rgb
+        if len(waiting[rgb.shape]) == BATCH:
+            yield waiting.pop(rgb.shape)
+    yield from waiting.values()
 
 
-def _main_axes(views: Views) -> tuple[torch.Tensor, torch.Tensor]:
-    """The features' mean, and their principal directions."""
-    drawn = np.random.default_rng(0).choice(views.learning, 400, p=photos.chances(views.learning))
-    samples = torch.cat([_last_block(features_of([views.read(name)]))[::3] for name in drawn])
-    return samples.mean(0), torch.linalg.eigh(samples.T.cov()).eigenvectors[:, -TAUGHT:]
-
-
-def _joined(photo: Photo, confidence: np.ndarray, features: np.ndarray) -> Photo:
+def _joined(photo: Photo, confidence: np.ndarray) -> Photo:
     confidence = cv2.resize(confidence, photo.rgb.shape[1::-1])
     share = cv2.multiply(
         confidence, 255 - cv2.convertScaleAbs(photo.known, alpha=1 - TRUST), scale=1 / 255
     )
     truth = cv2.addWeighted(photo.truth, 1 - TRUST, share, 1, 0)
-    return Photo(photo.rgb, truth, np.full_like(truth, 255), features)
+    return Photo(photo.rgb, truth, np.full_like(truth, 255))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +12,23 @@ from models.training import dinov2, drawn, photos
 from models.training.camera import as_a_camera_sees
 from models.training.crops import Crops
 from models.training.photos import Photo
+from models.training.store import Store
 
 PIXELS = 368 * dinov2.PATCH**2
 ALTERED_SIZES = ((266, 266), (308, 224), (224, 308))
 ALTERED_SHARE, WALL_SHARE = 0.35, 0.03  # of the number of photos
 
 
+@dataclass(frozen=True)
+class View(Photo):
+    features: np.ndarray  # on the grid of patches
+
+
 class Views:
     """Each photo whole, and altered crops of those that are not held out. Making them resumes."""
 
     def __init__(self, files: Mapping[str, Path], folder: Path) -> None:
-        self._files, self._folder = files, folder
+        self._files, self._store = files, Store(folder)
         self.learning, self.held_out = photos.split(files)
         self.altered = [f"altered {i}" for i in range(round(ALTERED_SHARE * len(self.learning)))]
         self.altered += [f"wall {i}" for i in range(round(WALL_SHARE * len(self.learning)))]
@@ -31,12 +37,11 @@ class Views:
         """At its own size, with no features."""
         return photos.read(self._files[name])
 
-    def read(self, name: str) -> Photo:
-        with np.load(self._path(name)) as saved:
-            return Photo(**saved)
+    def read(self, name: str) -> View:
+        return View(**self._store.read(name))
 
     def make(self, names: list[str]) -> None:
-        missing = [name for name in names if not self._path(name).exists()]
+        missing = self._store.missing(names)
         if not missing:
             return
         backbone = dinov2.session(dinov2.backbone())
@@ -54,17 +59,10 @@ class Views:
                     view = replace(view, rgb=as_a_camera_sees(rgb, rng))
             else:
                 view = self.photo(name)
-                view = photos.resized(view, photos.size_of(view, PIXELS, dinov2.PATCH))
-            grid = dinov2.features(backbone, view.rgb)
-            partial = self._path(name).with_suffix(".part.npz")
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(partial, rgb=view.rgb, truth=view.truth, known=view.known, features=grid)
-            partial.replace(self._path(name))
+                view = photos.resized(view, photos.size_of(view.rgb, PIXELS, dinov2.PATCH))
+            self._store.write(name, vars(view) | {"features": dinov2.features(backbone, view.rgb)})
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for done, _ in enumerate(pool.map(make_one, missing), 1):
                 if done % 500 == 0:
                     print(f"features: {done} of {len(missing)}", flush=True)
-
-    def _path(self, name: str) -> Path:
-        return self._folder / f"{name}.npz"

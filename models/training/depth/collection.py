@@ -5,20 +5,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from models.training import dinov2
 from models.training.photos import IGNORE, collection_of
 
 OTHER, SKY, PERSON, BUILDING, VEGETATION, GROUND, WATER, VEHICLE = range(8)
-SHORT_SIDE_PATCHES = 15
+SHORT_SIDE_PX = 240
 NEAREST_M, STEPS_PER_DOUBLING = 0.05, 4096  # of the 16-bit depth files
 
-# Features are the costly part, so only every nth photo is taken where many are alike.
-EVERY = {
-    "stills/siftflow": 3, "stills/stanford": 2, "stills/camvid": 2, "stills/eg1800": 12,
-    "stills/picsart": 10, "more/ccp": 4, "more/coco_groups": 3, "more/coco_single": 2,
-    "more/hagrid_wide": 2, "more/hagrid_tall": 8, "more/hagrid_hands": 8,
-    "more/webcam_linto": 4, "more/webcam_subhi": 8,
-}  # fmt: skip
+# Only every nth photo is taken where many are alike.
+EVERY = {"stills/eg1800": 5, "stills/picsart": 4, "more/webcam_linto": 2, "more/webcam_subhi": 4}
 # Neighbours in the list show the same room, so runs of them are held out.
 HELD_OUT_RUN, HELD_OUT_EVERY = 12, 200
 
@@ -47,10 +41,10 @@ class Collection:
         return rgb
 
     def view(self, name: str) -> np.ndarray:
-        """The photo in whole patches."""
+        """The photo at the size that samples are kept at."""
         rgb = self.rgb(name)
         sides = np.array(rgb.shape[1::-1])
-        size = np.round(sides / sides.min() * SHORT_SIDE_PATCHES).astype(int) * dinov2.PATCH
+        size = np.round(sides / sides.min() * SHORT_SIDE_PX).astype(int)
         return cv2.resize(rgb, size.tolist(), interpolation=cv2.INTER_AREA)
 
     def labels(self, name: str, shape: tuple[int, ...]) -> np.ndarray:

@@ -19,7 +19,7 @@ RELIEF = {ids.PERSON: 0.35, ids.VEHICLE: 0.8, THING: 0.9}
 STANDS_OUT = {ids.PERSON: 0.22, ids.VEHICLE: 0.15, THING: 0.16}
 CLOSE_UP_STANDS_OUT, CLOSE_UP_SHARE = 0.5, 0.08
 BEHIND_ANOTHER = 0.35
-POP_UP_TRUST, MODEL_TRUST, MEASURED_EDGE_TRUST = 110, 170, 110
+POP_UP_TRUST, MODEL_TRUST, MEASURED_EDGE_TRUST = 110, 170, 70
 EDGE_STEP = 0.15
 
 
@@ -57,8 +57,7 @@ def measured(rgb: np.ndarray, log_depth: np.ndarray, regions: np.ndarray) -> Sam
     """A sensor's edges are ragged and out of place, so they count for less."""
     known = np.isfinite(log_depth) & (regions != ids.SKY)
     log_depth = cv2.medianBlur(filled(log_depth, known), 5)
-    edges = cv2.morphologyEx(log_depth, cv2.MORPH_GRADIENT, np.ones((3, 3))) > EDGE_STEP
-    trust = np.where(edges, MEASURED_EDGE_TRUST, 255) * known
+    trust = np.where(_edges(log_depth), MEASURED_EDGE_TRUST, 255) * known
     return Sample(rgb, log_depth, trust.astype(np.uint8), _sky(regions))
 
 
@@ -99,8 +98,13 @@ def popped_up(rgb: np.ndarray, regions: np.ndarray) -> Sample:
     return Sample(rgb, filled(log_depth, known), trust, _sky(regions))
 
 
-def outlined(rgb: np.ndarray, log_depth: np.ndarray, regions: np.ndarray) -> Sample:
-    """A network's depth, with a clean step at each figure's outline and at the sky's."""
+def outlined(
+    rgb: np.ndarray, log_depth: np.ndarray, regions: np.ndarray, edge_trust: int
+) -> Sample:
+    """A network's depth, with a clean step at each figure's outline and at the sky's.
+
+    Its own edges count for `edge_trust`.
+    """
     found = list(figures(regions))
     sky, any_figure = regions == ids.SKY, np.isin(regions, FIGURES)
     clear = ~grown(any_figure, 4) & ~sky
@@ -122,8 +126,13 @@ def outlined(rgb: np.ndarray, log_depth: np.ndarray, regions: np.ndarray) -> Sam
         if rim.any():
             own -= max(least - np.median((behind - own)[rim]), 0)
         result[mask] = own[mask]
-    trust = np.where(grown(any_figure, 6), 255, MODEL_TRUST).astype(np.uint8)
+    trust = np.where(_edges(result), edge_trust, MODEL_TRUST)
+    trust = np.where(grown(any_figure, 6), 255, trust).astype(np.uint8)
     return Sample(rgb, result, trust, _sky(regions))
+
+
+def _edges(log_depth: np.ndarray) -> np.ndarray:
+    return cv2.morphologyEx(log_depth, cv2.MORPH_GRADIENT, np.ones((3, 3))) > EDGE_STEP
 
 
 def _sky(regions: np.ndarray) -> np.ndarray:

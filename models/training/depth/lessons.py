@@ -8,25 +8,30 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
-import torch
-from torch import Tensor, nn
+from torch import nn
 
-from models.training import dinov2, exported, photos
+from models.training import photos, teaching
 from models.training.depth import labelling, scenes
 from models.training.depth.collection import Collection
 from models.training.depth.materials import Materials
 from models.training.depth.sample import Sample
-from models.training.depth.store import Arrays, Store
 from models.training.depth.varied import varied
-from models.training.head import Head
+from models.training.store import Store
 
-SIZE = (280, 210)  # of what is generated
+SIZE = (320, 240)  # of what is generated
+GENERATED, FURNISHED = 6000, 4000  # samples in each such lesson
+LABELLING_PIXELS = 90_000
+CUT_OUT_SHARE = 0.1
 INDOORS = ("depth/nyu", "stills/houses", "more/hagrid_wide")
 FULLY_LABELLED = ("depth/nyu", "stills/houses", "stills/siftflow", "stills/camvid")
 WITH_GROUND = ("siftflow", "stanford", "camvid", "labelmefacade", "coco")
 # How much likelier a photo of these is drawn: true outlines of things are scarce, and so are rooms.
-TIMES = {"stills/voc": 2.5, "stills/houses": 1.5, "stills/coco": 1.5, "depth/kitti": 0.7}
+TIMES = {
+    "stills/voc": 2.5, "stills/houses": 2, "stills/coco": 2, "more/coco_mixed": 2,
+    "depth/kitti": 0.7, "stills/siftflow": 0.35, "stills/stanford": 0.6, "stills/camvid": 0.5,
+    "stills/eg1800": 0.4, "stills/picsart": 0.4, "more/ccp": 0.3, "more/coco_groups": 0.5,
+    "more/hagrid_wide": 0.6, "more/hagrid_tall": 0.25, "more/hagrid_hands": 0.15,
+}  # fmt: skip
 Rng = np.random.Generator
 
 
@@ -50,123 +55,90 @@ class Lesson:
 Course = Sequence[tuple[Lesson, float]]  # with each one's share of the draws
 
 
-def lesson_from(course: Course, rng: Rng) -> Lesson:
+def _lesson_from(course: Course, rng: Rng) -> Lesson:
     shares = np.array([share for _, share in course])
     return course[rng.choice(len(course), p=shares / shares.sum())][0]
-
-
-def inputs_of(rgb: np.ndarray, features: np.ndarray) -> tuple[Tensor, Tensor]:
-    """A batch of pictures and their features, as a head takes them."""
-    grids = torch.from_numpy(features).permute(0, 3, 1, 2).float()
-    return torch.from_numpy(photos.normalised(rgb)), grids
 
 
 class Lessons:
     def __init__(self, data: Path, work: Path, masks: Path) -> None:
         """`masks` is the precise network, which finds sky and people where no label says."""
-        self.work, self._photos, self._masks = work, Collection(data), masks
-        self.features = Store(work / "features")
+        self.work, self._photos, self._masks = work, Collection(data), Store(work / "masks")
+        self._materials = Materials(self._photos)
+        every = self._photos.measured + self._photos.held_out + self._photos.unmeasured
+        open_ones = [name for name in every if photos.collection_of(name) not in FULLY_LABELLED]
+        teaching.keep_masks(self._masks, open_ones, self._photos.rgb, masks)
+        self.measured = self._lesson("measured", self._photos.measured, self._measured)
+        self.held_out = self._lesson("measured", self._photos.held_out, self._measured)
+        self.generated = self._numbered(
+            "generated", GENERATED, lambda rng: scenes.generated(self._materials, rng, SIZE)
+        )
 
-    @cached_property
-    def materials(self) -> Materials:
-        return Materials(self._photos)
-
-    @cached_property
-    def measured(self) -> Lesson:
-        return self._lesson("measured", self._photos.measured, self._measured)
-
-    @cached_property
-    def held_out(self) -> Lesson:
-        return self._lesson("measured", self._photos.held_out, self._measured)
+    def draw(self, course: Course, rng: Rng, size: tuple[int, int]) -> Sample:
+        lesson = _lesson_from(course, rng)
+        sample = lesson.read(lesson.draw(rng))
+        if rng.random() < CUT_OUT_SHARE:
+            sample = scenes.with_cut_out(sample, self._materials, rng)
+        return varied(sample, rng, size)
 
     @cached_property
     def popped_up(self) -> Lesson:
         def make(name: str) -> Sample:
-            return labelling.popped_up(self._photos.view(name), self._regions(name))
+            rgb = self._photos.view(name)
+            return labelling.popped_up(rgb, self._regions(name, rgb))
 
         names = [name for name in self._photos.unmeasured if name.split("/")[1] in WITH_GROUND]
         every = self._lesson("popped up", names, make)
-        return replace(every, names=[name for name in names if every.read(name).trust.any()])
+        return replace(every, names=[n for n in names if every.store.read(n)["trust"].any()])
 
-    def labelled_by(self, title: str, head: nn.Module) -> Lesson:
+    def labelled_by(self, title: str, head: nn.Module, edge_trust: int) -> Lesson:
         """The unmeasured photos."""
-
-        @torch.no_grad()
-        def make(name: str) -> Sample:
-            rgb, regions = self._photos.view(name), self._regions(name)
-            found = head(*inputs_of(rgb[None], self.features.read(name)["features"][None]))
-            log_depth = cv2.resize(found[0, 0].numpy(), rgb.shape[1::-1])
-            return labelling.outlined(rgb, log_depth, regions)
-
-        return self._lesson(title, self._photos.unmeasured, make)
-
-    def generated(self, count: int) -> Lesson:
-        return self._numbered(
-            "generated", count, lambda rng: scenes.generated(self.materials, rng, SIZE)
+        names, answers = self._photos.unmeasured, Store(self.work / f"{title} raw")
+        teaching.keep_answers(
+            answers,
+            names,
+            self._photos.rgb,
+            lambda images: teaching.found_by(head, images)[:, :1].half(),
+            LABELLING_PIXELS,
         )
 
-    def furnished(self, title: str, count: int, backdrops: Course) -> Lesson:
+        def make(name: str) -> Sample:
+            rgb, found = self._photos.view(name), answers.read(name)["answer"].astype(np.float32)
+            log_depth = cv2.resize(found, rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+            return labelling.outlined(rgb, log_depth, self._regions(name, rgb), edge_trust)
+
+        return self._lesson(title, names, make)
+
+    def furnished(self, title: str, backdrops: Course) -> Lesson:
         def make(rng: Rng) -> Sample:
-            lesson = lesson_from(backdrops, rng)
+            lesson = _lesson_from(backdrops, rng)
             while True:
                 name = lesson.draw(rng)
                 indoors = photos.collection_of(name) in INDOORS
                 photo = lesson.read(name)
-                if made := scenes.furnished(photo, indoors, self.materials, rng):
+                if made := scenes.furnished(photo, indoors, self._materials, rng):
                     return made
                 if rng.random() < 0.05:
-                    return scenes.with_cut_out(photo, self.materials, rng)
+                    return scenes.with_cut_out(photo, self._materials, rng)
 
-        return self._numbered(title, count, make)
-
-    def varied(self, title: str, count: int, originals: Course) -> Lesson:
-        def make(rng: Rng) -> Sample:
-            lesson = lesson_from(originals, rng)
-            sample = varied(lesson.read(lesson.draw(rng)), rng, SIZE)
-            return (
-                scenes.with_cut_out(sample, self.materials, rng) if rng.random() < 0.2 else sample
-            )
-
-        return self._numbered(title, count, make)
-
-    def find_features(self, lesson: Lesson) -> None:
-        self.features.fill(lesson.names, lambda name: self._features_of(lesson.read(name).rgb))
-
-    @cached_property
-    def _backbone(self) -> onnxruntime.InferenceSession:
-        return dinov2.session(dinov2.backbone())
-
-    @cached_property
-    def _mask_head(self) -> nn.Module:
-        return exported.restored(Head(), self._masks)
-
-    def _features_of(self, rgb: np.ndarray) -> Arrays:
-        return {"features": dinov2.features(self._backbone, rgb)}
+        return self._numbered(title, FURNISHED, make)
 
     def _measured(self, name: str) -> Sample:
         rgb = self._photos.view(name)
-        return labelling.measured(rgb, self._photos.log_depth(name, rgb.shape), self._regions(name))
+        log_depth = self._photos.log_depth(name, rgb.shape)
+        return labelling.measured(rgb, log_depth, self._regions(name, rgb))
 
-    def _regions(self, name: str) -> np.ndarray:
-        store = Store(self.work / "regions")
-        store.fill([name], self._find_regions)
-        return store.read(name)["regions"]
-
-    @torch.no_grad()
-    def _find_regions(self, name: str) -> Arrays:
-        rgb = self._photos.view(name)
-        self.features.fill([name], lambda _: self._features_of(rgb))
+    def _regions(self, name: str, rgb: np.ndarray) -> np.ndarray:
         regions = labelling.regions_of(name, self._photos.labels(name, rgb.shape))
         if photos.collection_of(name) in FULLY_LABELLED:
-            return {"regions": regions}
-        logits = self._mask_head(*inputs_of(rgb[None], self.features.read(name)["features"][None]))
-        sky, person = (cv2.resize(plane.numpy(), rgb.shape[1::-1]) > 0 for plane in logits[0, :2])
-        return {"regions": labelling.with_masks(regions, sky, person)}
+            return regions
+        found = cv2.resize(self._masks.read(name)["answer"], rgb.shape[1::-1]) > 127
+        return labelling.with_masks(regions, sky=found[..., 0], person=found[..., 1])
 
     def _numbered(self, title: str, count: int, make: Callable[[Rng], Sample]) -> Lesson:
-        names = [f"{title}/{index}" for index in range(count)]
+        names = [str(index) for index in range(count)]
         return self._lesson(
-            "made", names, lambda name: make(np.random.default_rng(zlib.crc32(name.encode())))
+            title, names, lambda n: make(np.random.default_rng(zlib.crc32(f"{title}/{n}".encode())))
         )
 
     def _lesson(self, folder: str, names: Sequence[str], make: Callable[[str], Sample]) -> Lesson:

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from models.training import photos
 from models.training.depth.sample import Sample
+from models.training.fit import Batch
+from models.training.store import Arrays
 
 STEPS_PX = (1, 3, 9)  # over which differences in depth are compared
 SKY_WEIGHT = 0.5
@@ -18,20 +19,21 @@ CENTRING_WEIGHT = 0.01  # nothing else holds the scale still
 CLEARLY_APART, PAIRS = np.log(1.15), 20_000
 
 
-def images_of(batch: Sequence[Sample]) -> Tensor:
-    return torch.from_numpy(photos.normalised(np.stack([sample.rgb for sample in batch])))
+def stacked(batch: Sequence[Sample]) -> Arrays:
+    packed = [sample.packed() for sample in batch]
+    return {name: np.stack([each[name] for each in packed]) for name in packed[0]}
 
 
 def depth_loss(
-    found: Tensor, batch: Sequence[Sample], outline_weight: float, step_weight: float = 0.7
+    found: Tensor, batch: Batch, outline_weight: float, step_weight: float = 0.7
 ) -> Tensor:
     """The error of log depth at the best scale, that of its steps, and the sky's cross-entropy.
 
     Steps across a fully trusted outline count `outline_weight` times more.
     """
-    size = found.shape[3], found.shape[2]
-    marks = [(s.log_depth, s.trust, s.sky) for s in (sample.resized(size) for sample in batch)]
-    truth, trust, sky = torch.from_numpy(np.array(marks, np.float32)).unbind(1)
+    marks = torch.stack([batch[name].float() for name in ("log_depth", "trust", "sky")], 1)
+    marks = functional.interpolate(marks, found.shape[2:], mode="nearest-exact")
+    truth, trust, sky = marks.unbind(1)
     log_depth, sky_logit = found.contiguous().unbind(1)
     sky = sky / 255
     trust = trust / 255 * (sky < 0.5)
@@ -58,7 +60,7 @@ def order_error(results: Iterable[tuple[Tensor, Sample]]) -> str:
     rng, errors = np.random.default_rng(0), []
     for found, sample in results:
         known = sample.trust > 0
-        log_depth = cv2.resize(found[0, 0].numpy(), known.shape[::-1])[known]
+        log_depth = cv2.resize(found[0, 0].cpu().numpy(), known.shape[::-1])[known]
         first, second = rng.integers(len(log_depth), size=(2, PAIRS))
         truth = sample.log_depth[known]
         apart = truth[first] - truth[second]

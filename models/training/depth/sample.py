@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from models.training.depth.store import Arrays
+from models.training.store import Arrays
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,23 @@
 """The network of `fast`'s depth: that of its masks, with another last step."""
 
-from pathlib import Path
-
 from torch import Tensor, nn
 
-from models.training import exported
 from models.training.depth.upsampling import GuidedUpsampling
-from models.training.student import Student
+from models.training.student import DETAIL, Body
 
 COLOUR_GAIN = 1.5
 
 
 class DepthStudent(nn.Module):
-    def __init__(self, masks: Path) -> None:
-        """It starts from the masks' weights, which already know sky, people and poor cameras."""
+    def __init__(self) -> None:
         super().__init__()
-        self.body = exported.restored(Student(), masks)
-        features = self.body.logits.in_channels
-        self.body.logits = nn.Identity()
-        self.body.backbone.freeze_stem()
-        self.upsampling = GuidedUpsampling(features, guides=3, reach=1)
+        self.body = Body()
+        self.upsampling = GuidedUpsampling(DETAIL, guides=3, reach=1)
 
     def forward(self, image: Tensor) -> Tensor:
         """Log depth and the sky's logit, at the input's size."""
-        return self.upsampling(self.body(image), COLOUR_GAIN * image)
+        detail, _ = self.body(image)
+        return self.upsampled(detail, image)
+
+    def upsampled(self, detail: Tensor, image: Tensor) -> Tensor:
+        return self.upsampling(detail, COLOUR_GAIN * image)

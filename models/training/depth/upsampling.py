@@ -29,6 +29,10 @@ class GuidedUpsampling(nn.Module):
             self.prefer.bias.copy_(-(apart[:, None, :, None] + apart[None, :, None, :]).flatten())
 
     def forward(self, features: Tensor, guide: Tensor) -> Tensor:
+        with torch.autocast(guide.device.type, enabled=False):  # half precision makes terraces
+            return self._upsampled(features.float(), guide.float())
+
+    def _upsampled(self, features: Tensor, guide: Tensor) -> Tensor:
         batch, _, rows, columns = features.shape
         values, purity, correction = self.describe(features).split([2, 1, self.guides], 1)
         look = functional.avg_pool2d(guide, FACTOR) + correction

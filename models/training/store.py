@@ -1,11 +1,11 @@
 """Arrays kept on disk, one file a picture, so that the costly steps resume."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import torch
+
+from models.training.hardware import made_ahead
 
 Arrays = dict[str, np.ndarray]
 
@@ -18,19 +18,21 @@ class Store:
         with np.load(self._path(name)) as saved:
             return dict(saved)
 
+    def write(self, name: str, arrays: Arrays) -> None:
+        partial = self._path(name).with_suffix(".part.npz")
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(partial, allow_pickle=False, **arrays)
+        partial.replace(self._path(name))
+
+    def missing(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if not self._path(name).exists()]
+
     def fill(self, names: Sequence[str], make: Callable[[str], Arrays]) -> None:
         """Makes those that are missing."""
-        missing = [name for name in names if not self._path(name).exists()]
-
-        def keep(name: str) -> None:
-            partial = self._path(name).with_suffix(".part.npz")
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(partial, allow_pickle=False, **make(name))
-            partial.replace(self._path(name))
-
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            for done, _ in enumerate(pool.map(keep, missing), 1):
-                if done % 500 == 0:
+        if missing := self.missing(names):
+            kept = made_ahead(lambda name: self.write(name, make(name)), missing)
+            for done, _ in enumerate(kept, 1):
+                if done % 2000 == 0 or done == len(missing):
                     print(f"{self._folder.name}: {done} of {len(missing)}", flush=True)
 
     def _path(self, name: str) -> Path:
