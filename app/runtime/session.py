@@ -30,6 +30,7 @@ SOURCE_KEYS = ("source.name", "source.camera_size", "source.camera_fps")
 MODEL_KEYS = ("model.names", "model.backend", "model.device", "model.mode", "model.on_boxes")
 IDLE_S = 0.1  # with no frame for this long, the last is drawn again when something changes
 TIDY_S = 0.6  # after a switch, by when the old threads have ended
+TIDY_EVERY_S = 20.0  # or the holes between long-lived arrays would stay resident, and add up
 
 
 class Listener(Protocol):
@@ -288,7 +289,7 @@ class Session:
             self._show(pipeline.again())
         self._publish()
         if time.monotonic() > self._tidy_s:
-            self._tidy_s = math.inf
+            self._tidy_s = time.monotonic() + TIDY_EVERY_S
             process.give_back_memory()
 
     def _take_solve(self) -> None:

@@ -26,6 +26,7 @@ from app.core.foot import Foot
 from app.core.frame import Frame
 
 REMEMBERED_FRAMES, REMEMBERED_FEET = 1800, 4000
+FORMER_KEYFRAMES = 50  # of an earlier shot: enough to know it again, in a third of the memory
 SAME_TIME_S = 0.5
 EASE_S = 0.25  # in which the world glides to a track that is found again, or to a better foot
 UP_VIEWS = 12
@@ -38,7 +39,7 @@ class _Station(NamedTuple):
     """Where the camera was, by a keyframe, so that it moves as that is refined."""
 
     time_s: float
-    shot: Mapper
+    shot: int  # its number, so that its map can be freed
     serial: int
     keyframe_from_camera: np.ndarray
 
@@ -77,10 +78,8 @@ class LiveRoute:
     def __init__(
         self, start: np.ndarray, worker: Executor | None, replays: bool, may_travel: bool
     ) -> None:
-        self._tracker, self._replays = (
-            TravelTracker(worker, may_travel, start, CHECK_EVERY_S),
-            replays,
-        )
+        self._tracker = TravelTracker(worker, may_travel, start, CHECK_EVERY_S, FORMER_KEYFRAMES)
+        self._replays = replays
         self._stations: deque[_Station] = deque(maxlen=REMEMBERED_FRAMES)
         self._feet: dict[Foot, _Standing] = {}
         self._surveyed = _Surveyed()
@@ -104,11 +103,8 @@ class LiveRoute:
             self._behind *= math.exp(-self._elapsed_s / EASE_S)
             self._pose = pose @ space.pose(cv2.Rodrigues(self._behind[:3])[0], self._behind[3:])
         if found.shot and found.keyframe:
-            self._stations.append(
-                _Station(
-                    frame.time_s, found.shot, found.keyframe.serial, found.keyframe_from_camera
-                )
-            )
+            place = found.shot.number, found.keyframe.serial, found.keyframe_from_camera
+            self._stations.append(_Station(frame.time_s, *place))
 
     def at(self, feet: Collection[Foot]) -> Travel | None:
         """Of the last frame. None until there has been depth to start a map from."""
@@ -117,7 +113,7 @@ class LiveRoute:
         seen, surveyed = self._found.seen, self._survey(shot)
         places = (seen.pixels + 0.5) / seen.camera.projection.size
         weights = np.where(seen.sure, 1.0, GUESS_WEIGHT)
-        footings = {foot: self._footing(foot) for foot in feet}
+        footings = {foot: self._footing(foot, shot) for foot in feet}
         scale = self._scales[shot]
         behind = scale.shown / scale.aim if scale.shown else 1.0
         if not (self._found.lost and scale.shown):  # while it is lost, the pose must hold
@@ -158,7 +154,7 @@ class LiveRoute:
                 scale.is_settled = len(views) >= SCALE_VIEWS[not scale.by_eye_height]
         return self._surveyed
 
-    def _footing(self, foot: Foot) -> Footing | None:
+    def _footing(self, foot: Foot, shot: Mapper) -> Footing | None:
         if foot not in self._feet:
             if not (station := self._station_at(foot.time_s)):
                 return None
@@ -166,7 +162,7 @@ class LiveRoute:
         standing = self._feet[foot] = self._feet.pop(foot)
         if len(self._feet) > REMEMBERED_FEET:
             del self._feet[next(iter(self._feet))]
-        time_s, shot, serial, keyframe_from_camera = standing.station
+        time_s, own_shot, serial, keyframe_from_camera = standing.station
         views = self._surveyed.views
         if standing.views is not views and serial in views:
             lens, pose = views[serial].camera.projection, views[serial].camera.world_from_camera
@@ -181,7 +177,7 @@ class LiveRoute:
         standing.shown = space.pose(
             space.levelled(eased[:3, :3], _unit(eased[:3, 2])), eased[:3, 3]
         )
-        return Footing(standing.shown, shot.number)
+        return Footing(standing.shown, own_shot)
 
     def _station_at(self, time_s: float) -> _Station | None:
         stations = self._stations

@@ -61,6 +61,12 @@ class Mapper:
     def forget(self) -> None:
         self.map, self.views = PointMap(), {}
 
+    def thin(self, count: int) -> None:
+        """To so many keyframes, while nobody follows its points."""
+        if len(self.map.keyframes) > count:
+            self.map.thin(count, RECENT)
+            self.views = {k.serial: self.views[k.serial] for k in self.map.keyframes}
+
     def add(self, seen: Sightings, look: Look) -> Keyframe:
         known, camera = self.map, Camera(self.lens, seen.camera.world_from_camera)
         ids, pixels, worn = self._matched(seen.grey, camera, seen.ids, seen.pixels)

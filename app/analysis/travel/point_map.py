@@ -71,6 +71,29 @@ class PointMap:
         self.points["sightings"][keyframe.ids[~kept]] -= 1
         keyframe.ids, keyframe.pixels = keyframe.ids[kept], keyframe.pixels[kept]
 
+    def thin(self, count: int, newest: int) -> None:
+        """Keeps so many keyframes: the first, the `newest`, and those that others least replace.
+
+        The points that are left get new ids, so nobody may hold the old ones.
+        """
+        keyframes, points = self.keyframes, self.points
+        sightings = points["sightings"].copy()
+        while len(keyframes) > count:
+            spare = min(keyframes[1:-newest], key=lambda k: (1.0 / sightings[k.ids] ** 2).sum())
+            sightings[spare.ids] -= 1
+            keyframes.remove(spare)
+        points["sightings"], kept = sightings, sightings > 0
+        # A loop moves each point with its finder.
+        is_orphan = ~np.isin(points["finder"], [keyframe.serial for keyframe in keyframes])
+        new_ids = np.cumsum(kept) - 1
+        for keyframe in reversed(keyframes):
+            points["finder"][keyframe.ids[is_orphan[keyframe.ids]]] = keyframe.serial
+            keyframe.ids = new_ids[keyframe.ids]
+            if keyframe.features:
+                codes, ids = keyframe.features
+                keyframe.features = Features(codes[kept[ids]], new_ids[ids[kept[ids]]])
+        self.points = points[kept]
+
     def _free_ids(self, count: int) -> np.ndarray:
         free = np.flatnonzero(self.points["sightings"] == 0)
         if len(free) < count:

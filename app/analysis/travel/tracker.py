@@ -15,7 +15,7 @@ from app.analysis.tracking.motion import Motion
 from app.analysis.travel import corners, parallax, solvers
 from app.analysis.travel.look import Look
 from app.analysis.travel.mapper import Mapper, Sightings, unseen
-from app.analysis.travel.point_map import Keyframe
+from app.analysis.travel.point_map import MAX_KEYFRAMES, Keyframe
 from app.core import space
 from app.core.camera import Camera
 from app.core.frame import Frame
@@ -55,6 +55,7 @@ class TravelTracker:
     """With a `worker`, mapping runs on that, and no frame waits for it.
 
     Until the camera travels, its points are looked at only once in `check_every_s`.
+    An earlier shot keeps `former_keyframes`.
     """
 
     def __init__(
@@ -63,6 +64,7 @@ class TravelTracker:
         may_travel: bool = True,
         start: np.ndarray = IDENTITY,
         check_every_s: float = 0.0,
+        former_keyframes: int = MAX_KEYFRAMES,
     ) -> None:
         self.travelling = self.zoomed = False
         self._worker, self._may_travel = worker, may_travel
@@ -71,7 +73,7 @@ class TravelTracker:
         self._pose, self._step = start, np.eye(4)  # the step led from the frame before
         self._origin: np.ndarray | None = None  # the pose at which the rotation tracker began
         self._pending: tuple[Future[Mapped | None], np.ndarray] | None = None
-        self._check_every_s = check_every_s
+        self._check_every_s, self._former_keyframes = check_every_s, former_keyframes
         self._checked: Sightings | None = None
         self._former: list[Mapper] = []
         self._lost_since_s: float | None = None
@@ -207,6 +209,8 @@ class TravelTracker:
             self._notice_zoom(seen)
 
         def work() -> Mapped | None:
+            for other in former:
+                other.thin(self._former_keyframes)
             known = [*([shot] if shot and not seen else []), *former]
             for other in known:
                 if keyframe := other.recognise(blank.time_s, blank.grey, look):

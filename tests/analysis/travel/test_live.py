@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.analysis.travel import live
+from app.analysis.travel.point_map import PointMap
 from app.compose.anchors import anchors_of
 from app.core.foot import Foot
 from app.measure.paths import path_error
@@ -11,7 +13,7 @@ from app.runtime.paths import live_path
 from app.scene.scene import Scene
 from app.scene.settings import Settings
 from tests import walks
-from tests.footage import as_frames
+from tests.footage import LAND, as_frames, textured
 
 EMPTY = Settings().changed({"scene.name": "empty"})
 
@@ -53,6 +55,27 @@ def test_it_stands_from_the_first_frame_and_returns_after_the_lens_was_covered()
         path_error(positions[[*range(25), 59]], walks.true_poses()[[*range(25), 59], :3, 3]) < 0.04
     )
     assert off_px(seen[59], foot, 59) < 3
+
+
+def test_an_earlier_shot_is_thinned_and_still_known_again(monkeypatch):
+    monkeypatch.setattr(live, "FORMER_KEYFRAMES", 4)
+    sizes, thin = [], PointMap.thin
+
+    def noted(known, *arguments):
+        sizes.append((len(known.keyframes), len(known.points)))
+        thin(known, *arguments)
+        sizes.append((len(known.keyframes), len(known.points)))
+
+    monkeypatch.setattr(PointMap, "thin", noted)
+    foot, images = Foot(place=walks.place_of(walks.SPOT_M, 0)), walks.images()
+    elsewhere = [textured(walks.SIZE, LAND).copy() for _ in range(16)]
+    seen = standing([*images[:36], *elsewhere, *images[30:44]], foot)
+    shots = [state.analysis.travel.shot for state in seen]
+    assert shots[0] == shots[-1] != shots[51]
+    (keyframes, points), thinned = sizes
+    assert thinned[0] == 4 < keyframes
+    assert thinned[1] < points
+    assert off_px(seen[-1], foot, 43) < 3
 
 
 def test_eye_height_and_depth_scale_set_the_metres():
