@@ -8,10 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from rich.cells import cell_len
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
 T = TypeVar("T")
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -24,6 +20,9 @@ class ToStderr(logging.Handler):
 @contextmanager
 def progress(doing: str, total: int | None) -> Iterator[Callable[[], None]]:
     """Yields the function that counts a step."""
+    from rich.console import Console  # which the window starts sooner without
+    from rich.progress import MofNCompleteColumn, Progress
+
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, redirect_stdout=False, disable=total == 1) as bar:
@@ -43,6 +42,8 @@ def print_json(values: Any) -> None:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Plain columns: rich's own table takes a minute over a national list of turbines."""
+    from rich.cells import cell_len
+
     lines = [[_printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     padded = (

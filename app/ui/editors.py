@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
@@ -16,13 +16,15 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QPushButton,
+    QSlider,
+    QStyle,
     QWidget,
 )
-from superqt import QDoubleSlider
 
 from app.scene.settings import DECLARED
 from app.ui import choices
 
+SLIDER_STEPS = 10_000
 OnEdit = Callable[[Any], object]
 
 
@@ -133,17 +135,39 @@ class Text(ValueEditor):
             self.line.setText(value)
 
 
+class _Slider(QSlider):
+    """Its handle jumps to a click, whatever the style."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, SLIDER_STEPS)
+        self.setSingleStep(SLIDER_STEPS // 100)
+        self.setPageStep(SLIDER_STEPS // 10)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            handle_px = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
+            along_px, span_px = (
+                round(event.position().x() - handle_px / 2),
+                self.width() - handle_px,
+            )
+            self.setValue(
+                QStyle.sliderValueFromPosition(
+                    0, SLIDER_STEPS, along_px, span_px, self.isRightToLeft()
+                )
+            )
+        super().mousePressEvent(event)
+
+
 class Number(ValueEditor):
     def __init__(self, edit: OnEdit, declared: FieldInfo) -> None:
         extra = typing.cast(dict[str, Any], declared.json_schema_extra)
         (low, high), unit = extra["limits"], extra["unit"]
-        self.slider, self.spin = QDoubleSlider(Qt.Orientation.Horizontal), QDoubleSpinBox()
+        self.slider, self.spin = _Slider(), QDoubleSpinBox()
         self.auto = QCheckBox("Auto") if declared.default is None else None
         super().__init__(self.slider, *filter(None, [self.auto]), self.spin)
         self._logarithmic = low > 0 and high / low >= 200
-        self.slider.setRange(self._along(low), self._along(high))
-        self.slider.setSingleStep((self._along(high) - self._along(low)) / 100)
-        self.slider.setPageStep((self._along(high) - self._along(low)) / 10)
+        self._first, self._span = self._along(low), self._along(high) - self._along(low)
         decimals = 2 if high <= 100 or low == 0.01 or unit == "°" else 1
         self.spin.setDecimals(0 if declared.annotation is int else decimals)
         self.spin.setRange(low, high)
@@ -151,9 +175,7 @@ class Number(ValueEditor):
         self.spin.setSuffix(unit if unit == "°" else f" {unit}".rstrip())
         self.spin.setKeyboardTracking(False)
         self.spin.setFixedWidth(self.fontMetrics().horizontalAdvance("50000.0 m") + 26)
-        self.slider.valueChanged.connect(
-            lambda along: self.spin.setValue(math.exp(along) if self._logarithmic else along)
-        )
+        self.slider.valueChanged.connect(self._slide)
         self.spin.valueChanged.connect(edit)
         if self.auto:
             self.auto.clicked.connect(lambda auto: edit(None if auto else self.spin.value()))
@@ -168,7 +190,12 @@ class Number(ValueEditor):
                 self.spin.setValue(number)
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
-                self.slider.setValue(self._along(self.spin.value()))
+                share = (self._along(self.spin.value()) - self._first) / self._span
+                self.slider.setValue(round(share * SLIDER_STEPS))
+
+    def _slide(self, steps: int) -> None:
+        along = self._first + self._span * steps / SLIDER_STEPS
+        self.spin.setValue(math.exp(along) if self._logarithmic else along)
 
     def _along(self, value: float) -> float:
         return math.log(value) if self._logarithmic else value

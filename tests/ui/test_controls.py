@@ -247,3 +247,18 @@ def test_a_pause_gives_two_models_no_work_and_they_have_no_threads_to_spin(start
     with app.qtbot.assertNotEmitted(app.bridge.updated, wait=400):
         results = pipeline.results
     assert pipeline.results == results
+
+
+@pytest.mark.parametrize("key", ["occlusion.threshold", "light.visibility_km"])
+def test_a_slider_jumps_to_a_click_and_spans_its_limits(qtbot, key):
+    edits = []
+    qtbot.addWidget(editor := editors.editor_for(key, edits.append))
+    editor.show()
+    low, high = DECLARED[key].json_schema_extra["limits"]
+    editor.show_value(low)
+    assert (edits, editor.slider.value()) == ([], 0)
+    qtbot.mouseClick(editor.slider, LEFT, pos=editor.slider.rect().center())
+    assert editor.slider.value() / editors.SLIDER_STEPS == pytest.approx(0.5, abs=0.03)
+    assert low < edits[-1] < high
+    qtbot.keyClick(editor.slider, Qt.Key.Key_End)
+    assert edits[-1] == high

@@ -30,7 +30,7 @@ FIRST = (
 
 
 class Section(QWidget):
-    """A title that folds its widgets away. superqt's keeps its arrow black in a dark theme."""
+    """A title that folds its widgets away."""
 
     def __init__(self, title: str, *widgets: QWidget) -> None:
         super().__init__()
