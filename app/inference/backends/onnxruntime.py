@@ -1,10 +1,11 @@
 """onnxruntime, on the CPU or on whichever GPU providers are installed."""
 
 import json
+import sys
 import tempfile
 import threading
 from collections import defaultdict
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -81,6 +82,9 @@ def _options(device: str) -> Any:
 
 
 def _session(file: Path, options: Any, device: str) -> Any:
+    if device == "cuda":  # pip puts NVIDIA's libraries where the system does not look
+        with redirect_stdout(sys.stderr):
+            onnxruntime.preload_dlls()
     providers = list(dict.fromkeys([PROVIDERS[device], PROVIDERS["cpu"]]))
     session = onnxruntime.InferenceSession(file, options, providers, enable_fallback=False)
     if PROVIDERS[device] not in session.get_providers():
