@@ -17,6 +17,10 @@ from models.training.views import Views
 SHIPPED = Path(__file__).parents[1]
 
 
+def newest(name: str, work: Path) -> Path:
+    return work / name if (work / name).exists() else SHIPPED / name
+
+
 def build_masks(asked: argparse.Namespace, length: Length) -> Path:
     files = photos.listed(asked.photos, asked.more)
     is_warm = asked.fine_tune or asked.warm_start
@@ -24,18 +28,17 @@ def build_masks(asked: argparse.Namespace, length: Length) -> Path:
     if asked.model == "precise":
         precise.train(Views(files, asked.work / "views"), asked.work, length, start_from)
     else:
-        teacher = asked.work / "precise.onnx"
-        teacher = teacher if teacher.exists() else SHIPPED / teacher.name
+        teacher = newest("precise.onnx", asked.work)
         fast.train(files, asked.work, teacher, length, start_from, asked.fine_tune)
     return Path(shutil.copy(SHIPPED / f"{asked.model}.toml", asked.work))
 
 
 def build_depth(asked: argparse.Namespace, length: Length) -> Path:
-    lessons = Lessons(asked.photos, asked.work / "depth", masks=SHIPPED / "precise.onnx")
+    lessons = Lessons(asked.photos, asked.work, masks=newest("precise.onnx", asked.work))
     if asked.model == "depth/precise":
         precise_depth.train(lessons, length)
     else:
-        fast_depth.train(lessons, length)
+        fast_depth.train(lessons, newest("depth/precise.onnx", asked.work), length)
     return Path(shutil.copy(SHIPPED / f"{asked.model}.toml", lessons.work))
 
 

@@ -9,7 +9,7 @@ from models.training.student import CONTEXT
 
 
 class Copier(nn.Module):
-    """It is used in training alone."""
+    """It is used in training alone, and only on a GPU: the teacher costs four students."""
 
     def __init__(self) -> None:
         super().__init__()

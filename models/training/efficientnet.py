@@ -5,8 +5,8 @@ It has only convolutions and clipped activations, so it loses little in whole nu
 
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from torch import Tensor, nn
-from torch.nn.functional import relu6
+from torch import Tensor, channels_last, nn
+from torch.nn.functional import conv2d, relu6
 
 PUBLISHED = "timm/efficientnet_lite0.ra_in1k"
 STEM, FIRST, EXPANSION = 32, 16, 6
@@ -23,10 +23,21 @@ TAPS = (1, 2, 4, 6)  # the stages that end at 1/4, 1/8, 1/16 and 1/32 of the inp
 WIDTHS = tuple(STAGES[tap - 1][0] for tap in TAPS)
 
 
+class Depthwise(nn.Conv2d):
+    def __init__(self, channels: int, size: int, stride: int) -> None:
+        super().__init__(channels, channels, size, stride, size // 2, groups=channels, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.training and x.is_cpu and self.stride != (1, 1):  # its own gradient is far slower
+            every = conv2d(x, self.weight, self.bias, 1, self.padding, 1, self.groups)
+            return every[..., ::2, ::2].contiguous(memory_format=channels_last)
+        return super().forward(x)
+
+
 class Separable(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.conv_dw = nn.Conv2d(inputs, inputs, 3, 1, 1, groups=inputs, bias=False)
+        self.conv_dw = Depthwise(inputs, 3, 1)
         self.bn1 = nn.BatchNorm2d(inputs)
         self.conv_pw = nn.Conv2d(inputs, outputs, 1, bias=False)
         self.bn2 = nn.BatchNorm2d(outputs)
@@ -41,7 +52,7 @@ class InvertedResidual(nn.Module):
         inner, self.adds = EXPANSION * inputs, inputs == outputs
         self.conv_pw = nn.Conv2d(inputs, inner, 1, bias=False)
         self.bn1 = nn.BatchNorm2d(inner)
-        self.conv_dw = nn.Conv2d(inner, inner, size, stride, size // 2, groups=inner, bias=False)
+        self.conv_dw = Depthwise(inner, size, stride)
         self.bn2 = nn.BatchNorm2d(inner)
         self.conv_pwl = nn.Conv2d(inner, outputs, 1, bias=False)
         self.bn3 = nn.BatchNorm2d(outputs)
@@ -69,6 +80,14 @@ class Backbone(nn.Module):
     def load_imagenet(self) -> None:
         published = load_file(hf_hub_download(PUBLISHED, "model.safetensors"))
         self.load_state_dict({name: published[name] for name in self.state_dict()})
+
+    def freeze_slow_parts(self) -> None:
+        """On a CPU, the first stages and the depthwise kernels would take most of a step."""
+        for part in (self.conv_stem, self.bn1, *self.blocks[:2]):
+            part.eval().requires_grad_(False)
+        for part in self.modules():
+            if isinstance(part, Depthwise):
+                part.requires_grad_(False)
 
     def forward(self, image: Tensor) -> list[Tensor]:
         x, found = relu6(self.bn1(self.conv_stem(image))), []

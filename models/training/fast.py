@@ -10,7 +10,7 @@ from models.training import exported, photos
 from models.training.copying import Copier
 from models.training.crops import Crops
 from models.training.fit import Batch, Length, fit, normalised
-from models.training.hardware import GPU_TIMES, in_half_precision
+from models.training.hardware import GPU_TIMES, HAS_GPU, in_half_precision
 from models.training.loss import mask_loss, scores, stacked
 from models.training.photos import Photo
 from models.training.store import Arrays
@@ -44,6 +44,8 @@ def train(
     student = exported.restored(Student(), start_from).train() if start_from else Student()
     if not start_from:
         student.body.backbone.load_imagenet()
+    if not HAS_GPU:
+        student.body.backbone.freeze_slow_parts()
     both = nn.ModuleDict({"student": student, "copier": Copier()})
 
     def left_to_finishing(progress: float) -> float:
@@ -62,7 +64,7 @@ def train(
         with in_half_precision():
             logits, context = student.with_context(images)
         loss = mask_loss(logits.float(), batch, edge_weight=3.0, edge_cells=3)
-        if left := left_to_finishing(progress):
+        if HAS_GPU and (left := left_to_finishing(progress)):
             return loss + COPYING_WEIGHT * left * both["copier"](images, context)
         return loss
 

@@ -13,38 +13,44 @@ from torch import Tensor, nn
 
 from models.training import dinov2, exported, photos, transformer
 from models.training.fit import normalised
-from models.training.hardware import DEVICE, GPU_TIMES, in_half_precision
+from models.training.hardware import DEVICE, GPU_TIMES, HAS_GPU, in_half_precision
 from models.training.head import Head
 from models.training.photos import Photo
 from models.training.store import Store
 
 TRUST = 0.3  # the teacher's share where a label speaks too; it evens out rough outlines
-PIXELS = 130_000  # as in precise.toml
+PIXELS = 130_000 if HAS_GPU else 72_000
+WELL_LABELLED = 0.9  # of a photo. On a CPU, the teacher is not asked about such a one
 BATCH = 4 * GPU_TIMES
 SIDE_STEP = 3 * dinov2.PATCH  # few shapes make full batches
 
 
 def taught(files: Mapping[str, Path], teacher: Path, work: Path) -> dict[str, Photo]:
-    """The photos, with every pixel known. The answers are kept until the teacher changes."""
-    store = Store(work / "taught" / hashlib.sha256(teacher.read_bytes()).hexdigest()[:16])
+    """The photos, with the teacher's answer where their labels are open."""
     with ThreadPoolExecutor() as pool:
         read = dict(zip(files, pool.map(photos.read, files.values()), strict=True))
-        keep_masks(store, list(files), lambda name: read[name].rgb, teacher)
-        joined = pool.map(lambda name: _joined(read.pop(name), store.read(name)["answer"]), files)
-        return dict(zip(files, joined, strict=True))
+        asked = [n for n in read if HAS_GPU or read[n].known.mean() < 255 * WELL_LABELLED]
+        store = masks_of(asked, lambda name: read[name].rgb, teacher, work)
+        joined = pool.map(lambda name: _joined(read[name], store.read(name)["answer"]), asked)
+        read.update(zip(asked, joined, strict=True))
+    return read
 
 
-def keep_masks(
-    store: Store, names: Sequence[str], picture: Callable[[str], np.ndarray], teacher: Path
-) -> None:
-    """Confidences as bytes: the mean of the photo's and its mirror image's."""
+def masks_of(
+    names: Sequence[str], picture: Callable[[str], np.ndarray], teacher: Path, work: Path
+) -> Store:
+    """Confidences as bytes. They are kept until the teacher changes."""
+    store = Store(work / "taught" / hashlib.sha256(teacher.read_bytes()).hexdigest()[:16])
     head = exported.restored(Head(), teacher).to(DEVICE)
 
     def ask(images: Tensor) -> Tensor:
-        both = found_by(head, images) + found_by(head, images.flip(3)).flip(3)
-        return (255 * (both / 2).sigmoid()).round().byte()
+        logits = found_by(head, images)
+        if HAS_GPU:
+            logits = (logits + found_by(head, images.flip(3)).flip(3)) / 2
+        return (255 * logits.sigmoid()).round().byte()
 
     keep_answers(store, names, picture, ask, PIXELS)
+    return store
 
 
 def found_by(head: nn.Module, images: Tensor) -> Tensor:

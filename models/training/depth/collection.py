@@ -12,7 +12,11 @@ SHORT_SIDE_PX = 240
 NEAREST_M, STEPS_PER_DOUBLING = 0.05, 4096  # of the 16-bit depth files
 
 # Only every nth photo is taken where many are alike.
-EVERY = {"stills/eg1800": 5, "stills/picsart": 4, "more/webcam_linto": 2, "more/webcam_subhi": 4}
+EVERY = {
+    "stills/siftflow": 3, "stills/stanford": 2, "stills/camvid": 2, "stills/eg1800": 12,
+    "stills/picsart": 10, "more/ccp": 4, "more/hagrid_tall": 4, "more/hagrid_hands": 8,
+    "more/webcam_linto": 4, "more/webcam_subhi": 8,
+}  # fmt: skip
 # Neighbours in the list show the same room, so runs of them are held out.
 HELD_OUT_RUN, HELD_OUT_EVERY = 12, 200
 

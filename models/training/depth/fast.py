@@ -1,19 +1,21 @@
 """Trains `fast`'s depth on measured and generated depth, and on what `precise` teaches."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from torch import Tensor, nn
 
 from models.training import exported
 from models.training.copying import Copier
-from models.training.depth import precise
+from models.training.depth.head import DepthHead
+from models.training.depth.labelling import MODEL_TRUST
 from models.training.depth.lessons import Lessons
 from models.training.depth.loss import depth_loss, order_error, stacked
 from models.training.depth.student import DepthStudent
 from models.training.depth.upsampling import InverseDepth
 from models.training.fit import Batch, Length, fit, normalised
-from models.training.hardware import GPU_TIMES, in_half_precision
+from models.training.hardware import DEVICE, GPU_TIMES, HAS_GPU, in_half_precision
 from models.training.store import Arrays
 
 BATCH = 16 * GPU_TIMES
@@ -24,15 +26,19 @@ BACKBONE_RATE, DECODER_RATE = 4e-4 * GPU_TIMES**0.5, 8e-4 * GPU_TIMES**0.5
 COPYING_WEIGHT, COPYING_UNTIL = 0.6, 0.85
 
 
-def train(lessons: Lessons, length: Length) -> None:
+def train(lessons: Lessons, teacher: Path, length: Length) -> None:
     student = DepthStudent()
     student.body.backbone.load_imagenet()
+    if not HAS_GPU:
+        student.body.backbone.freeze_slow_parts()
     both = nn.ModuleDict({"student": student, "copier": Copier()})
+    head = exported.restored(InverseDepth(DepthHead()), teacher).network.to(DEVICE)
+    taught = lessons.labelled_by("taught", head, MODEL_TRUST)
     course = [
         (lessons.measured, 0.25),
-        (precise.taught(lessons), 0.45),
+        (taught, 0.45),
         (lessons.generated, 0.17),
-        (precise.furnished(lessons), 0.13),
+        (lessons.furnished("furnished", [(lessons.measured, 1), (taught, 3)]), 0.13),
     ]
 
     def draw(rng: np.random.Generator, _: float) -> Arrays:
@@ -44,7 +50,7 @@ def train(lessons: Lessons, length: Length) -> None:
         with in_half_precision():
             detail, context = student.body(images)
         loss = depth_loss(student.upsampled(detail, images), batch, OUTLINE_WEIGHT, STEP_WEIGHT)
-        if (left := 1 - progress / COPYING_UNTIL) > 0:
+        if HAS_GPU and (left := 1 - progress / COPYING_UNTIL) > 0:
             return loss + COPYING_WEIGHT * left * both["copier"](images, context)
         return loss
 

@@ -9,7 +9,7 @@ from models.training.depth.upsampling import FACTOR, GuidedUpsampling
 
 SPLIT = 3  # cells along a patch's side
 DETAIL = FACTOR * SPLIT  # and pixels
-PATCH_WIDTH, CELL_WIDTH, FINE_WIDTH, GUIDES = 192, 48, 16, 6
+PATCH_WIDTH, CELL_WIDTH, GUIDES = 128, 32, 6
 COLOUR_GAIN = 1.5
 
 
@@ -23,10 +23,10 @@ class DepthHead(nn.Module):
         self.split = nn.Sequential(
             unit(PATCH_WIDTH, SPLIT**2 * CELL_WIDTH, 1), nn.PixelShuffle(SPLIT)
         )
-        self.fine = nn.Sequential(unit(3, FINE_WIDTH, 4, 2), unit(FINE_WIDTH, FINE_WIDTH, 3))
-        self.coarse = unit(FINE_WIDTH, CELL_WIDTH, 4, 2)
+        self.fine = unit(3, 16, 4, 2)
+        self.coarse = unit(16, CELL_WIDTH, 4, 2)
         self.mix = nn.Sequential(unit(CELL_WIDTH, CELL_WIDTH, 3), unit(CELL_WIDTH, CELL_WIDTH, 3))
-        self.guide = nn.Sequential(nn.Conv2d(FINE_WIDTH, 4 * GUIDES, 1), nn.PixelShuffle(2))
+        self.guide = nn.Sequential(nn.Conv2d(16, 4 * GUIDES, 1), nn.PixelShuffle(2))
         self.upsampling = GuidedUpsampling(CELL_WIDTH, GUIDES, reach=2)
 
     def forward(self, image: Tensor, features: Tensor) -> Tensor:

@@ -16,11 +16,12 @@ from models.training.depth.collection import Collection
 from models.training.depth.materials import Materials
 from models.training.depth.sample import Sample
 from models.training.depth.varied import varied
+from models.training.hardware import HAS_GPU
 from models.training.store import Store
 
 SIZE = (320, 240)  # of what is generated
-GENERATED, FURNISHED = 6000, 4000  # samples in each such lesson
-LABELLING_PIXELS = 90_000
+GENERATED, FURNISHED = (6000, 4000) if HAS_GPU else (2500, 2500)  # samples in each such lesson
+LABELLING_PIXELS = 72_000
 CUT_OUT_SHARE = 0.1
 INDOORS = ("depth/nyu", "stills/houses", "more/hagrid_wide")
 FULLY_LABELLED = ("depth/nyu", "stills/houses", "stills/siftflow", "stills/camvid")
@@ -28,9 +29,7 @@ WITH_GROUND = ("siftflow", "stanford", "camvid", "labelmefacade", "coco")
 # How much likelier a photo of these is drawn: true outlines of things are scarce, and so are rooms.
 TIMES = {
     "stills/voc": 2.5, "stills/houses": 2, "stills/coco": 2, "more/coco_mixed": 2,
-    "depth/kitti": 0.7, "stills/siftflow": 0.35, "stills/stanford": 0.6, "stills/camvid": 0.5,
-    "stills/eg1800": 0.4, "stills/picsart": 0.4, "more/ccp": 0.3, "more/coco_groups": 0.5,
-    "more/hagrid_wide": 0.6, "more/hagrid_tall": 0.25, "more/hagrid_hands": 0.15,
+    "depth/kitti": 0.7, "more/coco_groups": 0.5, "more/hagrid_wide": 0.6,
 }  # fmt: skip
 Rng = np.random.Generator
 
@@ -60,14 +59,21 @@ def _lesson_from(course: Course, rng: Rng) -> Lesson:
     return course[rng.choice(len(course), p=shares / shares.sum())][0]
 
 
+def _short(name: str) -> str:
+    """As the masks' training names a photo, so that both use the same answers."""
+    return name.partition("/")[2]
+
+
 class Lessons:
     def __init__(self, data: Path, work: Path, masks: Path) -> None:
         """`masks` is the precise network, which finds sky and people where no label says."""
-        self.work, self._photos, self._masks = work, Collection(data), Store(work / "masks")
+        self.work, self._photos = work / "depth", Collection(data)
         self._materials = Materials(self._photos)
         every = self._photos.measured + self._photos.held_out + self._photos.unmeasured
-        open_ones = [name for name in every if photos.collection_of(name) not in FULLY_LABELLED]
-        teaching.keep_masks(self._masks, open_ones, self._photos.rgb, masks)
+        asked = {_short(n): n for n in every if photos.collection_of(n) not in FULLY_LABELLED}
+        self._masks = teaching.masks_of(
+            list(asked), lambda n: self._photos.rgb(asked[n]), masks, work
+        )
         self.measured = self._lesson("measured", self._photos.measured, self._measured)
         self.held_out = self._lesson("measured", self._photos.held_out, self._measured)
         self.generated = self._numbered(
@@ -132,7 +138,7 @@ class Lessons:
         regions = labelling.regions_of(name, self._photos.labels(name, rgb.shape))
         if photos.collection_of(name) in FULLY_LABELLED:
             return regions
-        found = cv2.resize(self._masks.read(name)["answer"], rgb.shape[1::-1]) > 127
+        found = cv2.resize(self._masks.read(_short(name))["answer"], rgb.shape[1::-1]) > 127
         return labelling.with_masks(regions, sky=found[..., 0], person=found[..., 1])
 
     def _numbered(self, title: str, count: int, make: Callable[[Rng], Sample]) -> Lesson:

@@ -6,13 +6,12 @@ import numpy as np
 from torch import Tensor, nn
 
 from models.training import exported
-from models.training.depth import labelling
 from models.training.depth.head import DepthHead
-from models.training.depth.lessons import Course, Lesson, Lessons
+from models.training.depth.lessons import Course, Lessons
 from models.training.depth.loss import depth_loss, order_error, stacked
 from models.training.depth.upsampling import InverseDepth
 from models.training.fit import Batch, Length, fit, normalised
-from models.training.hardware import DEVICE, GPU_TIMES
+from models.training.hardware import GPU_TIMES
 from models.training.store import Arrays
 from models.training.teaching import found_by
 
@@ -38,19 +37,6 @@ def train(lessons: Lessons, length: Length) -> None:
     course = [*((lesson, 0.6 * share) for lesson, share in first), (drafted, 0.26), (second, 0.14)]
     head = _fit(lessons, draft, course, length.part(1 - DRAFT_SHARE), "precise.pt")
     exported.write_precise(InverseDepth(head), lessons.work / "precise.onnx", "inverse_depth")
-
-
-def taught(lessons: Lessons) -> Lesson:
-    """The unmeasured photos, as the finished head labels them."""
-    file = lessons.work / "precise.onnx"
-    if not file.is_file():
-        raise SystemExit(f"{file} is missing: build depth/precise, then run this again")
-    head = exported.restored(InverseDepth(DepthHead()), file).network.to(DEVICE)
-    return lessons.labelled_by("taught", head, labelling.MODEL_TRUST)
-
-
-def furnished(lessons: Lessons) -> Lesson:
-    return lessons.furnished("furnished", [(lessons.measured, 1), (taught(lessons), 3)])
 
 
 def _fit(
