@@ -40,6 +40,15 @@ from app.ui.start import start_qt
 # Qt and Mesa start and end a few threads of their own.
 ALLOWED = {"memory_mb": 60, "threads": 0, "all_threads": 4, "files": 2, "gl_objects": 12}
 IN_DEGREES = {"farm.terrain_crs": "EPSG:4326"}
+PLAIN = {
+    "source.name": "demo",
+    "scene.name": "wind-farm",
+    "scene.background": "",
+    "view.mode": "composite",
+    "model.names": "fast",
+    "model.slow_s": 0,
+    "model.backend": "auto",
+}
 VIEWS = ("composite", "objects", "mask", "ghost", "classes", "depth")
 
 
@@ -139,8 +148,14 @@ class Soak:
         end_s = time.monotonic() + 60
         while not ((state := self.window.view.state) and is_done(state)):
             if time.monotonic() > end_s:
-                raise TimeoutError("The warm-up did not end")
+                raise TimeoutError("The window did not settle")
             self.bridge.session.pause(False)
+            wait(0.1)
+
+    def _make_plain(self) -> None:
+        self.bridge.editor.change(PLAIN)
+        wait(0.5)
+        while self.bridge.status.loading or self.bridge.status.opening:
             wait(0.1)
 
     def round(self, acts: int, seed: int) -> dict[str, float]:
@@ -152,19 +167,11 @@ class Soak:
         self.window.saving.close()
         for made in self._folder.glob("made/*"):
             made.unlink()
-        plain = {"source.name": "demo", "scene.name": "wind-farm", "model.names": "fast"}
-        self.bridge.editor.change(
-            plain
-            | {
-                "view.mode": "composite",
-                "model.slow_s": 0,
-                "model.backend": "auto",
-                "scene.background": "",
-            }
-        )
-        wait(0.5)
-        while self.bridge.status.loading or self.bridge.status.opening:
-            wait(0.1)
+        self._make_plain()
+        # An object that still waited for its ground calls up the depth network, and its thread.
+        if (state := self.window.view.state) and "depth" in state.analysis.layers.latest_results:
+            self._make_plain()
+        self._settle(lambda state: self.window.view.is_whole)
         gc.collect()
         wait(0.7)
         own = psutil.Process()

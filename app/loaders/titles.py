@@ -1,6 +1,7 @@
 """A text object's face, which is drawn at the size that it has on the screen."""
 
 import math
+import threading
 from functools import partial
 
 import cv2
@@ -22,7 +23,7 @@ KEPT = 2  # sizes: the window's and a recording's
 
 
 class Title:
-    """One thread at a time draws it."""
+    """Any thread may draw it."""
 
     def __init__(self, text: Text) -> None:
         from app.loaders.text.lettering import Lettering, TextStyle  # which loads Qt
@@ -30,18 +31,20 @@ class Title:
         self._lettering = Lettering(text.text, TextStyle(*text.style))
         self.size, self.ink_width = self._lettering.size, self._lettering.ink_width
         self._textures: dict[tuple[int, bool], Texture] = {}
+        self._lock = threading.Lock()
 
     def face(self, unit_px: float, is_foreshortened: bool) -> Texture:
         """For a font size of so many pixels on the screen."""
         stepped_px = SIZE_STEP ** math.ceil(math.log(max(unit_px, MIN_FONT_PX), SIZE_STEP))
         largest_px = min(MAX_SIDE_PX / max(self.size), math.sqrt(MAX_PIXELS / math.prod(self.size)))
         key = int(min(stepped_px + 0.5, largest_px)), is_foreshortened
-        if not (texture := self._textures.pop(key, None)):
-            pixels = multiplied(np.asarray(self._lettering.drawn(key[0])))
-            texture = Texture(
-                pixels, (CLAMP, CLAMP), mipmaps=is_foreshortened, inked=_inked(pixels)
-            )
-        self._textures = dict([*self._textures.items(), (key, texture)][-KEPT:])
+        with self._lock:
+            if not (texture := self._textures.pop(key, None)):
+                pixels = multiplied(np.asarray(self._lettering.drawn(key[0])))
+                texture = Texture(
+                    pixels, (CLAMP, CLAMP), mipmaps=is_foreshortened, inked=_inked(pixels)
+                )
+            self._textures = dict([*self._textures.items(), (key, texture)][-KEPT:])
         return texture
 
 

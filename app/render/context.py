@@ -19,7 +19,7 @@ NO_OPENGL = (
 )
 READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, SCISSOR_TEST = 0x8CA8, 0x8CA9, 0x4000, 0x0C11
 NEAREST, LINEAR, RGBA, UNSIGNED_BYTE, UNSIGNED_INT = 0x2600, 0x2601, 0x1908, 0x1401, 0x1405
-TEXTURE_2D, WRAP_S, WRAP_T = 0x0DE1, 0x2802, 0x2803
+TEXTURE_2D, WRAP_S, WRAP_T, BGRA = 0x0DE1, 0x2802, 0x2803, 0x80E1
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
@@ -41,11 +41,14 @@ class Context:
         self._clear = _call(None, whole)(find("glClear"))
         self._set_parameter = _call(None, whole, whole, whole)(find("glTexParameteri"))
         self._set_level = _call(None, *[whole] * 8, ctypes.c_void_p)(find("glTexImage2D"))
+        self._set_part = _call(None, *[whole] * 8, ctypes.c_void_p)(find("glTexSubImage2D"))
         self._use, self._bind_array = (
             _call(None, whole)(find(name)) for name in ("glUseProgram", "glBindVertexArray")
         )
-        self._draw_arrays = _call(None, *[whole] * 3)(find("glDrawArrays"))
-        self._draw_elements = _call(None, *[whole] * 3, ctypes.c_void_p)(find("glDrawElements"))
+        self._draw_arrays = _call(None, *[whole] * 4)(find("glDrawArraysInstanced"))
+        self._draw_elements = _call(None, *[whole] * 3, ctypes.c_void_p, whole)(
+            find("glDrawElementsInstanced")
+        )
         gl.extra = self  # for programs, which are given only moderngl's
         self.is_software = any(name in gl.info["GL_RENDERER"].lower() for name in SOFTWARE)
         self.max_texture_px: int = gl.info["GL_MAX_TEXTURE_SIZE"]
@@ -57,20 +60,35 @@ class Context:
         self._set_parameter(TEXTURE_2D, WRAP_S, across)
         self._set_parameter(TEXTURE_2D, WRAP_T, down)
 
-    def set_mipmaps(self, levels: Sequence[np.ndarray], internal_format: int) -> None:
-        """RGBA, from the first below the full size, for the same texture."""
-        for level, pixels in enumerate(levels, 1):
+    def set_levels(self, levels: Sequence[np.ndarray], internal_format: int) -> None:
+        """Contiguous RGBA, from the full size down, for the same texture. Other threads run."""
+        for level, pixels in enumerate(levels):
             shape = internal_format, *size_of(pixels), 0, RGBA, UNSIGNED_BYTE
             self._set_level(TEXTURE_2D, level, *shape, pixels.ctypes.data)
 
-    def draw_unlocked(self, array: moderngl.VertexArray, mode: int, vertices: int) -> None:
+    def bgra_texture(self, size: tuple[int, int]) -> moderngl.Texture:
+        """Stored blue first, as windows are. Mesa does that if no size of channel is named."""
+        texture = self.gl.texture(size, 4)
+        self._set_level(TEXTURE_2D, 0, RGBA, *size, 0, BGRA, UNSIGNED_BYTE, None)
+        return texture
+
+    def write_bgra(self, texture: moderngl.Texture, pixels: np.ndarray) -> None:
+        """All of it, from a contiguous array."""
+        texture.use(SPARE_UNIT)
+        self._set_part(
+            TEXTURE_2D, 0, 0, 0, *size_of(pixels), BGRA, UNSIGNED_BYTE, pixels.ctypes.data
+        )
+
+    def draw_unlocked(
+        self, array: moderngl.VertexArray, mode: int, vertices: int, instances: int
+    ) -> None:
         """Other threads run meanwhile. Software GL compiles at a program's first drawing."""
         self._use(array.program.glo)
         self._bind_array(array.glo)
         if array.index_buffer:
-            self._draw_elements(mode, vertices, UNSIGNED_INT, None)
+            self._draw_elements(mode, vertices, UNSIGNED_INT, None, instances)
         else:
-            self._draw_arrays(mode, 0, vertices)
+            self._draw_arrays(mode, 0, vertices, instances)
 
     def draw_into(self, target: int, size: tuple[int, int]) -> None:
         """Until a moderngl framebuffer is used again."""

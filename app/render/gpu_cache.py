@@ -81,15 +81,20 @@ class GpuCache:
         return self._held[key][1]
 
     def _uploaded(self, given: Texture, is_colour: bool) -> moderngl.Texture:
-        pixels = np.ascontiguousarray(given.pixels)
-        kind = SRGB8_ALPHA8 if is_colour else None
-        texture = self._gl.texture(size_of(pixels), 4, pixels, internal_format=kind)
-        if given.mipmaps and self._context.is_software:  # which would take five times as long
-            self._context.set_mipmaps(mipmaps_of(given, is_colour), kind or RGBA8)
-        elif given.mipmaps:
-            texture.build_mipmaps()
+        levels, kind = [np.ascontiguousarray(given.pixels)], SRGB8_ALPHA8 if is_colour else RGBA8
         smaller = moderngl.LINEAR_MIPMAP_LINEAR if given.mipmaps else moderngl.LINEAR
-        texture.filter = smaller, moderngl.NEAREST if given.nearest else moderngl.LINEAR
+        filters = smaller, moderngl.NEAREST if given.nearest else moderngl.LINEAR
+        if self._context.is_software:
+            if given.mipmaps:  # which it would take five times as long to make
+                levels += mipmaps_of(given, is_colour)
+            texture = self._gl.texture((1, 1), 4)
+            texture.filter = filters  # first, so that Mesa makes room for all levels at once
+            self._context.set_levels(levels, kind)
+        else:
+            texture = self._gl.texture(size_of(levels[0]), 4, levels[0], internal_format=kind)
+            if given.mipmaps:
+                texture.build_mipmaps()
+            texture.filter = filters
         self._context.set_wrap(*given.wrap)
         return texture
 

@@ -20,7 +20,7 @@ class Marks(Program):
         self._rows.write(rows)
         self.set(target_px=size, pixel=1 / scale)
         array = self.array([(self._rows, "4f 1f 3f/i", "ends", "radius", "colour")])
-        array.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(marks))
+        self.render(array, moderngl.TRIANGLE_STRIP, 4, len(marks))
 
     def release(self) -> None:
         self._rows.release()

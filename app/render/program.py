@@ -105,11 +105,13 @@ class Program:
         self.set(**uniforms)
         self.render(self.array(), mode, vertices)
 
-    def render(self, array: moderngl.VertexArray, mode: int, vertices: int) -> None:
+    def render(
+        self, array: moderngl.VertexArray, mode: int, vertices: int, instances: int = 1
+    ) -> None:
         if (current := self._current()).has_drawn:
-            array.render(mode, vertices=vertices)
+            array.render(mode, vertices=vertices, instances=instances)
         else:
-            self._gl.extra.draw_unlocked(array, mode, vertices)
+            self._gl.extra.draw_unlocked(array, mode, vertices, instances)
             current.has_drawn = True
 
     def draw_quad(self, **uniforms: Any) -> None:

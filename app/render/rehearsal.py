@@ -1,6 +1,6 @@
-"""Keeps a live picture running while software GL compiles a new model's shaders.
+"""Keeps a live picture running while software GL compiles the shaders of a new kind of object.
 
-That takes up to a second. So the model is first drawn on another thread, in a context of its own,
+That takes up to a second. So the object is first drawn on another thread, in a context of its own,
 which leaves the machine code in Mesa's cache on disk.
 """
 
@@ -25,26 +25,35 @@ class Rehearsals:
         self._thread: threading.Thread | None = None
 
     def ready_part(self, packet: RenderPacket) -> RenderPacket:
-        """Without the models whose turn has not come."""
-        new = {*map(_model_of, packet.items)} - self._done - {None} if self._helps else None
+        """Without the objects whose turn has not come."""
+        done = self._done
+        new = {*map(_role_of, packet.items)} - done if self._helps else None
         if not new:
             return packet
         if not (self._thread and self._thread.is_alive()):
-            self._thread = threading.Thread(target=self._work, args=(packet, new), name="rehearsal")
+            alone = replace(_with_roles(packet, new), background=None)
+            self._thread = threading.Thread(target=self._work, args=(alone, new), name="rehearsal")
             self._thread.start()
-        return replace(packet, items=tuple(i for i in packet.items if _model_of(i) not in new))
+        return _with_roles(packet, done)
 
     def release(self) -> None:
         if self._thread:
             self._thread.join()
 
-    def _work(self, packet: RenderPacket, models: set[object]) -> None:
+    def _work(self, packet: RenderPacket, roles: set[object]) -> None:
         try:
             with suppress(HinterError):  # then the live context compiles them after all
                 self._draw_apart(packet)
         finally:
-            self._done = self._done | models
+            self._done = self._done | roles
 
 
-def _model_of(item: DrawItem) -> object:
-    return getattr(item.obj, "file", item.obj.kind) if isinstance(item.obj, MeshObject) else None
+def _role_of(item: DrawItem) -> object:
+    """What chooses its shaders: its kind, a model's own materials, and whether it stands."""
+    obj = item.obj
+    file = getattr(obj, "file", None) if isinstance(obj, MeshObject) else None
+    return obj.kind, file, obj.anchor == "ground"
+
+
+def _with_roles(packet: RenderPacket, roles: set[object]) -> RenderPacket:
+    return replace(packet, items=tuple(item for item in packet.items if _role_of(item) in roles))

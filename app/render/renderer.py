@@ -53,7 +53,7 @@ class Renderer:
     def draw(self, packet: RenderPacket, clear: bool = False, upload_s: float = math.inf) -> bool:
         """With `clear`, the objects view has no backdrop.
 
-        False if a mesh was left out, because making it ready takes more than `upload_s`.
+        False if an object was left out, because making it ready takes more than `upload_s`.
         """
         whole, packet = (
             packet,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import moderngl
 import numpy as np
 
@@ -11,7 +12,7 @@ from app.core.marks import Mark
 from app.render.context import Context, release_all
 from app.render.marks import Marks
 from app.render.program import Program
-from app.render.texture import OWN_UNIT, Canvas, Slot
+from app.render.texture import OWN_UNIT, Slot
 
 SURROUND = (0.07, 0.07, 0.08, 1.0)
 
@@ -34,17 +35,26 @@ class Layout(NamedTuple):
     scale: float = 1.0
 
 
+# Drawn with the first layout, so that their shaders are not compiled while the picture runs.
+UNSEEN_MARK = Mark((-99, -99), (-99, -99), 1.0, (0, 0, 0))
+UNSEEN_SPRITE = Sprite(np.zeros((3, 3, 4), np.uint8), 0, 0)
+
+
 class Screen:
     def __init__(self, context: Context) -> None:
         self._context, self._gl = context, context.gl
         self._marks, self._sprite = Marks(self._gl), Program(self._gl, "screen.vert", "sprite.frag")
         self._slots: list[Slot] = []
-        self._canvas: Canvas | None = None
+        self._copy: tuple[moderngl.Framebuffer, moderngl.Texture] | None = None
 
     def show(self, drawing: moderngl.Framebuffer, target: int, layout: Layout) -> None:
         """`target` is the name of a toolkit's framebuffer."""
-        if layout.picture and self._context.is_software and drawing.size != layout.picture[2:]:
-            drawing = self._scaled(drawing, layout.picture[2:])
+        if not self._slots:
+            layout = layout._replace(
+                marks=(*layout.marks, UNSEEN_MARK), sprites=(*layout.sprites, UNSEEN_SPRITE)
+            )
+        if layout.picture and self._context.is_software:
+            drawing = self._as_the_window(drawing, layout.picture[2:])
         self._context.draw_into(target, layout.size)
         for box in _borders(layout):
             self._context.fill(box, SURROUND)
@@ -74,17 +84,23 @@ class Screen:
         colour.release()
         return np.ascontiguousarray(pixels[::-1])
 
-    def _scaled(self, drawing: moderngl.Framebuffer, size: tuple[int, int]) -> moderngl.Framebuffer:
-        """OpenCV does it in a fraction of the time that software GL takes."""
-        if not self._canvas or self._canvas.framebuffer.size != size:
-            old, self._canvas = self._canvas, Canvas(self._gl, size)
-            release_all(old)
+    def _as_the_window(
+        self, drawing: moderngl.Framebuffer, size: tuple[int, int]
+    ) -> moderngl.Framebuffer:
+        """With its size and order of channels. Software GL copies that, and shades any other."""
+        if not self._copy or self._copy[0].size != size:
+            old, texture = self._copy, self._context.bgra_texture(size)
+            self._copy = self._gl.framebuffer(texture), texture
+            release_all(*old or ())
+        framebuffer, texture = self._copy
         pixels = self._context.read(drawing, (0, 0, *drawing.size))
-        self._canvas.write(stretched(pixels, (0, 0, 1, 1), size))
-        return self._canvas.framebuffer
+        if drawing.size != size:
+            pixels = stretched(pixels, (0, 0, 1, 1), size)
+        self._context.write_bgra(texture, cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA))
+        return framebuffer
 
     def release(self) -> None:
-        release_all(self._marks, self._sprite, self._canvas, *self._slots)
+        release_all(self._marks, self._sprite, *self._copy or (), *self._slots)
 
 
 def _borders(layout: Layout) -> list[tuple[int, int, int, int]]:

@@ -1,5 +1,6 @@
 """Starts Qt as every entry point with a window needs it."""
 
+import gc
 import os
 import sys
 
@@ -23,4 +24,5 @@ def start_qt() -> QApplication:
     application.setDesktopFileName("hinter")
     application.setWindowIcon(QIcon(str(resources.ICON)))
     check_opengl()
+    gc.freeze()  # or each full collection would walk all that is imported, and pause the picture
     return application

@@ -153,7 +153,14 @@ def test_the_ring_of_buffers_gives_each_frame_in_order(renderer):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there has software GL a cache")
-def test_a_new_models_shaders_are_compiled_beside_the_live_picture(renderer, until, monkeypatch):
+@pytest.mark.parametrize(
+    ("obj", "programs"),
+    [(BALLOON, 2), (before_us("text", text="Hi"), 1), (before_us("planet"), 1)],
+    ids=["model", "title", "planet"],
+)
+def test_a_new_kinds_shaders_are_compiled_beside_the_live_picture(
+    renderer, until, monkeypatch, obj, programs
+):
     if not renderer.context.is_software:
         pytest.skip("a GPU compiles quickly")
     threads, draw = [], Context.draw_unlocked
@@ -163,11 +170,11 @@ def test_a_new_models_shaders_are_compiled_beside_the_live_picture(renderer, unt
         draw(context, *arguments)
 
     monkeypatch.setattr(Context, "draw_unlocked", noted)
-    packet = compose(staged(BALLOON))
+    packet = compose(staged(obj))
     renderer.draw(packet, upload_s=1)
     assert np.array_equal(renderer.read()[..., :3], packet.image)
     until(lambda: renderer.draw(packet, upload_s=1))
-    assert threads == ["rehearsal"] * 2 + ["MainThread"] * 2
+    assert threads == ["rehearsal"] * programs + ["MainThread"] * programs
     assert np.array_equal(renderer.read()[..., :3], renderer.image(packet))
 
 

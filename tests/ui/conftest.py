@@ -67,8 +67,12 @@ class Driver:
         self.settled()
 
     def screen(self):
-        """The whole view's pixels."""
-        return self.view.pixels()[..., :3]
+        """The whole view's pixels, once every object is drawn."""
+        while True:
+            pixels = self.view.pixels()[..., :3]
+            if self.view.is_whole:
+                return pixels
+            self.until(lambda: self.view.is_whole)
 
     def picture(self):
         """The picture in the view, at the source's size."""

@@ -29,6 +29,7 @@ NEAR_BLUR, FAR_BLUR, CONTACT_BLUR = 0.025, 0.09, 0.13  # of the object's radius
 LOWEST_SUN = 0.17  # the sine of its height: lower, a shadow would run out of any view
 SAME_SUN_RAD = 0.02
 MAX_KEPT = 64
+FAINTEST = 0.004  # as in cast_shadow.frag, which discards what is fainter
 Silhouette = Callable[[DrawItem, Projection], np.ndarray | None]
 
 
@@ -141,7 +142,19 @@ def _shadow_of(
     near, far = blurred(from_sun, NEAR_BLUR), blurred(from_sun, FAR_BLUR)
     light = 1 - SUN_DARKNESS * sunlit * (near + (far - near) * softness)
     light *= 1 - CONTACT_DARKNESS / (1 + 4 * gap) * blurred(from_below, CONTACT_BLUR)
-    return _Shadow(made_for, (1 - light).astype(np.float32), low_m, high_m)
+    return _trimmed(_Shadow(made_for, (1 - light).astype(np.float32), low_m, high_m))
+
+
+def _trimmed(shadow: _Shadow) -> _Shadow:
+    """To where it shows, since software GL pays for every fragment."""
+    shows = cv2.dilate((shadow.darkness >= FAINTEST).view(np.uint8), np.ones((3, 3), np.uint8))
+    left, top, width, height = cv2.boundingRect(shows)
+    if not width:
+        return shadow
+    step_m = (shadow.high_m - shadow.low_m) / SIDE_PX
+    low_m = shadow.low_m + step_m * (left, SIDE_PX - top - height)
+    darkness = shadow.darkness[top : top + height, left : left + width]
+    return _Shadow(shadow.made_for, darkness, low_m, low_m + step_m * (width, height))
 
 
 def _looking_back(toward: np.ndarray, middle_m: np.ndarray, radius_m: float) -> Camera:

@@ -1,6 +1,7 @@
 """Draws meshes. Each is lit in a multisampled patch with a depth range of its own, just large
 enough for it, and the patch is then put into the picture through the occlusion shader."""
 
+import math
 from collections.abc import Sequence
 from typing import cast
 
@@ -19,6 +20,7 @@ from app.render.texture import OWN_UNIT, Patch, Slot
 from app.scene.objects.model import MeshObject
 
 ROOM = 1.08  # for what moves between the poses that the box was found from
+LEAST_CLEARED_WHOLE = 0.1  # of the patch's area
 UNITS = {name: unit for unit, name in enumerate(MAPS, OWN_UNIT + 2)}
 SURROUNDINGS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
 NEUTRAL = np.ones((2, 2, 4), np.float32)
@@ -84,7 +86,9 @@ class Meshes(Painter):
         target = self._patch.framebuffer
         target.viewport = area = (0, 0, int(size[0]), int(size[1]))
         target.use()
-        target.clear(viewport=area)
+        # Software GL clears a part by shading it, which is far slower for each pixel.
+        is_small_part = size.prod() < LEAST_CLEARED_WHOLE * math.prod(target.size)
+        target.clear(viewport=area if is_small_part else (0, 0, *target.size))
         return self._patch
 
     def _light(

@@ -58,14 +58,15 @@ class Turbines(Painter):
         vertices, triangles = self._meshes[detailed]
         self.program.set(**with_constants(uniforms, IS_SMALL=not detailed))
         layout = [(vertices, *VERTEX), self._written(rows)]
-        self.program.array(layout, triangles).render(instances=len(rows))
+        array = self.program.array(layout, triangles)
+        self.program.render(array, moderngl.TRIANGLES, array.vertices, len(rows))
 
     def _draw_beacons(self, rows: np.ndarray, uniforms: Uniforms) -> None:
         """The red light on each nacelle."""
         if len(rows):
             self._beacons.set(**uniforms)
             array = self._beacons.array([self._written(rows)])
-            array.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
+            self._beacons.render(array, moderngl.TRIANGLE_STRIP, 4, len(rows))
 
     def _written(self, rows: np.ndarray) -> tuple[object, ...]:
         self._instances.orphan(rows.nbytes)

@@ -37,7 +37,7 @@ from app.scene.settings import Framing
 from app.ui.view.covered import CoveredWidgets, pixels_of
 from app.ui.view.surface import Surface
 
-RETRY_MS = 40  # for a model that was not yet ready to draw
+RETRY_MS = 40  # for an object that was not yet ready to draw
 
 
 class View(QWidget):
@@ -50,6 +50,7 @@ class View(QWidget):
         self.setMinimumSize(240, 160)
         self.newest: Update | None = None
         self._outdated = True
+        self.is_whole = True  # the last drawing left out no object that was not yet ready
         self.tints_masks = False  # while they are being corrected
         self.shows_terrain = False
         self.quality = LEVELS[0]
@@ -188,7 +189,8 @@ class View(QWidget):
 
     def _draw(self, renderer: Renderer, packet: RenderPacket) -> None:
         started_s = time.perf_counter()
-        if not renderer.draw(packet.styled(samples=self.quality.samples), upload_s=UPLOAD_S):
+        self.is_whole = renderer.draw(packet.styled(samples=self.quality.samples), False, UPLOAD_S)
+        if not self.is_whole:
             QTimer.singleShot(RETRY_MS, self, self.redraw)
         if renderer.context.is_software:  # which draws on other threads while this one waits
             renderer.context.finish()
