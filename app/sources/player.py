@@ -120,12 +120,12 @@ class Player:
 
     def _relay(self, source: Source) -> None:
         """A pause ends the reading, so that it costs nothing and no old pictures pile up."""
-        sample = None
+        before = None
         for frame in self._timed(source.frames(self.frame.time_s if self.frame else 0.0)):
             if self._closed:
                 return
-            if sample is None or not np.array_equal(sample, frame.image[::7, ::7]):
-                sample, self._changed_s = frame.image[::7, ::7], time.monotonic()
+            if before is None or not _looks_the_same(before, frame.image):
+                before, self._changed_s = frame.image, time.monotonic()
             if self.paused and self.frame:
                 break
             self._deliver(frame)
@@ -171,3 +171,8 @@ class Player:
         self._given += 1
         self.frame, self.error = frame, None
         self._on_change()
+
+
+def _looks_the_same(first: np.ndarray, second: np.ndarray) -> bool:
+    """By a few pixels, which mostly settle it, and then by many."""
+    return all(np.array_equal(first[::step, ::step], second[::step, ::step]) for step in (63, 7))

@@ -201,6 +201,14 @@ def test_the_quick_ways_of_software_gl_change_no_pixel(
     assert np.abs(quick - plain.astype(int)).max() <= 3
 
 
+@pytest.mark.parametrize("samples", [SAMPLES, 0])
+def test_a_patch_that_fits_the_vertices_changes_no_pixel(renderer, monkeypatch, samples):
+    packet = compose(staged(BALLOON, source_mirror=True)).styled(samples=samples)
+    fitted = renderer.image(packet)
+    monkeypatch.setattr("app.render.painters.mesh.MAX_OUTLINED_VERTICES", 0)
+    assert np.abs(fitted - renderer.image(packet).astype(int)).max() <= 3
+
+
 @given(arrays(bool, (5, 7)))
 def test_boxes_cover_each_true_cell_once_and_no_other(cells):
     covered = np.zeros(cells.shape, int)

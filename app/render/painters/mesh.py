@@ -21,6 +21,7 @@ from app.scene.objects.model import MeshObject
 
 ROOM = 1.08  # for what moves between the poses that the box was found from
 LEAST_CLEARED_WHOLE = 0.1  # of the patch's area
+MAX_OUTLINED_PARTS, MAX_OUTLINED_VERTICES = 16, 30_000
 UNITS = {name: unit for unit, name in enumerate(MAPS, OWN_UNIT + 2)}
 SURROUNDINGS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
 NEUTRAL = np.ones((2, 2, 4), np.float32)
@@ -53,11 +54,12 @@ class Meshes(Painter):
             near_m, far_m = max(depths_m.min() * 0.99 - slack_m, NEAR_M), depths_m.max() * 1.01
             pixels = np.array([(0, 0), lens.size])
             if near_m > NEAR_M:
-                pixels = lens.places(corners_m) * lens.size
+                pixels = lens.places(_outline_m(item, corners_m, lens)) * lens.size
             reach = [pixels.min(axis=0) - 1, pixels.max(axis=0) + 2]
             low, high = np.clip(reach, 0, lens.size).astype(int)
             if far_m <= near_m or (high <= low).any():
                 continue
+            low -= low % 2  # derivatives come from 2 × 2 pixels, which must not move with the patch
             if not self.gpu_cache.holds(cast(Posed, item.asset).placements):
                 continue
             canvas = self._gl.fbo
@@ -171,6 +173,31 @@ class Meshes(Painter):
     def release(self) -> None:
         release_all(self._patch, self._surface, self._surroundings, self._joints)
         super().release()
+
+
+def _outline_m(item: DrawItem, corners_m: np.ndarray, lens: Projection) -> np.ndarray:
+    """Points that span it in the picture: a small, rigid mesh's outermost vertices, or its box.
+
+    The box covers two or three times the pixels, and software GL pays for each.
+    """
+    posed = cast(Posed, item.asset)
+    placements = posed.placements
+    if (
+        lens.spherical
+        or len(placements) > MAX_OUTLINED_PARTS
+        or any(one.joints is not None or one.part.morphs for one in placements)
+        or sum(len(one.part.vertices["position"]) for one in placements) > MAX_OUTLINED_VERTICES
+    ):
+        return corners_m
+    camera_from_mesh, outermost = item.camera_from_object @ posed.object_from_mesh, []
+    for placement in placements:
+        pose = camera_from_mesh @ placement.mesh_from_part
+        points_m = pose[:3, :3] @ placement.part.vertices["position"].T + pose[:3, 3:]
+        if not points_m[1].min() > NEAR_M:  # an animation may carry it out of its box
+            return corners_m
+        slopes = points_m[::2] / points_m[1]
+        outermost.append(points_m.T[[*slopes.argmin(axis=1), *slopes.argmax(axis=1)]])
+    return np.concatenate(outermost)
 
 
 def _cropped(
