@@ -1,5 +1,6 @@
 """Where training runs: on a CUDA device that other processes keep fed, or all in this process."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -36,6 +37,7 @@ def made_ahead(
     make: Callable[[Key], Made], keys: Iterable[Key], for_device: bool = False
 ) -> Iterator[Made]:
     """Like `map`, but in the workers. So `make` must not use the GPU."""
+    gc.collect()  # or a worker might free what is on the GPU
     return iter(
         DataLoader(
             _Maker(make),
