@@ -20,7 +20,7 @@ from models.training.store import Store
 
 TRUST = 0.3  # the teacher's share where a label speaks too; it evens out rough outlines
 PIXELS = 130_000 if HAS_GPU else 72_000
-WELL_LABELLED = 0.9  # of a photo. On a CPU, the teacher is not asked about such a one
+WELL_LABELLED = 0.6  # of a photo. On a CPU, the teacher is not asked about such a one
 BATCH = 4 * GPU_TIMES
 SIDE_STEP = 3 * dinov2.PATCH  # few shapes make full batches
 
