@@ -8,8 +8,9 @@ from app.analysis.tracking.timeline import TrackedFrame
 
 MAX_QUEUE_BYTES = 400_000_000
 MAX_DELAY_S = 15.0
-# In frames. The gap between the two, and the dwell, keep auto from hunting.
-AUTO_SYNCS_BELOW, AUTO_GOES_LIVE_ABOVE = 1.7, 2.3
+# Frames of waiting, so that with the work after it the picture is about two frames late at most.
+# The gap between the two, and the dwell, keep auto from hunting.
+AUTO_SYNCS_BELOW, AUTO_GOES_LIVE_ABOVE = 1.3, 1.7
 DWELL_S = 2.0
 EARLY_S = 0.001  # not worth sleeping for
 REMEMBERED_S = 2.0
@@ -28,6 +29,7 @@ class Timing:
         self._unanswered: deque[tuple[int, float]] = deque()  # serial, and when it was captured
         self._switched_s = -DWELL_S
         self._last: TrackedFrame | None = None
+        self._keeps_up = True  # else there is no time to play a backlog out, and it would stay
 
     def restart(self) -> None:
         self._queue.clear()
@@ -35,8 +37,11 @@ class Timing:
         self._last, self._given_s = None, float("-inf")
 
     def add(self, tracked: TrackedFrame) -> None:
-        if self._last and (interval_s := tracked.frame.time_s - self._last.frame.time_s) > 0:
-            self._intervals_s.append(interval_s)
+        if self._last and (apart_s := tracked.frame.time_s - self._last.frame.time_s) > 0:
+            # The source's own, or a machine that drops frames would allow itself longer waits.
+            frames = max(tracked.frame.index - self._last.frame.index, 1)
+            self._intervals_s.append(apart_s / frames)
+            self._keeps_up = frames == 1
         self._last = tracked
         self._queue.append(tracked)
         if len(self._unanswered) < 10_000:
@@ -57,7 +62,7 @@ class Timing:
         if (len(self._queue) + 1) * head.frame.image.nbytes > MAX_QUEUE_BYTES:
             return float("-inf")
         ready_s = self._ready_s(head, mode, reached, interval_s)
-        if self._spaced and len(self._queue) <= MAX_BUNCH:
+        if self._spaced and self._keeps_up and len(self._queue) <= MAX_BUNCH:
             return max(ready_s, self._given_s + SPACING * min(interval_s, MAX_SPACED_S))
         return ready_s
 

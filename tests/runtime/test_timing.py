@@ -68,7 +68,8 @@ def test_auto_syncs_only_with_a_quick_model(keyed, lag, synced):
 def test_auto_does_not_hunt_when_the_model_is_on_the_edge():
     rng, clock, modes = np.random.default_rng(0), timing.Timing(), []
     image = np.zeros((2, 2, 3), np.uint8)
-    done_s = np.arange(900) / 30 + rng.uniform(1.5, 2.5, 900) / 30
+    edge = (timing.AUTO_SYNCS_BELOW + timing.AUTO_GOES_LIVE_ABOVE) / 2
+    done_s = np.arange(900) / 30 + (edge + rng.uniform(-0.5, 0.5, 900)) / 30
     for tick in range(9000):
         if tick % 10 == 0:
             frame = Frame(image, time_s=tick / 300, captured_s=tick / 300)
@@ -111,3 +112,15 @@ def test_a_bunch_of_frames_is_spread_out_so_that_each_is_seen():
 def test_a_long_backlog_is_not_played_out_late():
     times_ms = shown_at_ms(timing.Timing(), 12)
     assert times_ms == pytest.approx([0] * 8 + [20, 40, 60, 80], abs=4)
+
+
+def test_a_machine_that_drops_frames_shows_each_as_it_comes():
+    """It looks at every third frame, and only then. Each mask is there by the next look."""
+    clock, late_s = timing.Timing(), []
+    for serial in range(60):
+        now_s = serial / 10
+        frame = Frame(GROUND, index=3 * serial, time_s=now_s, captured_s=now_s)
+        clock.add(TrackedFrame(serial, frame, None, None))
+        late_s += [now_s - one.frame.captured_s for one in clock.due("auto", serial - 1, now_s)]
+    assert not clock.synced
+    assert late_s[-30:] == [0] * 30
