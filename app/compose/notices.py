@@ -100,16 +100,16 @@ def _of_anchors(state: FrameState) -> Notice | None:
 
 
 def _of_items(state: FrameState, packet: RenderPacket) -> Notice | None:
-    showing = np.concatenate([_probe(packet, item) for item in packet.items[-PROBED_ITEMS:]])
-    if len(showing):
+    is_any_in_view = False
+    for item in packet.items[: -PROBED_ITEMS - 1 : -1]:
+        if (showing := _probe(packet, item)).any():
+            return None
+        is_any_in_view |= len(showing) > 0
+    if is_any_in_view:
         is_coming = any(
             item.obj.presence(packet.time_s, state.cues).share < 1 for item in packet.items
         )
-        return (
-            None
-            if showing.any() or is_coming
-            else Notice("Every object is hidden", ghost_helps=True)
-        )
+        return None if is_coming else Notice("Every object is hidden", ghost_helps=True)
     if state.survey and len(state.survey.drawn):
         return Notice(f"The farm is out of view, at a bearing of {state.survey.middle_deg:.0f}°")
     placed = [item.obj for item in packet.items if isinstance(item.obj, Placed)]

@@ -164,6 +164,6 @@ def confidence_at(packet: RenderPacket, layer: str, places: np.ndarray) -> np.nd
 
 def _sampled(array: np.ndarray, places: np.ndarray) -> np.ndarray:
     pixels = (places.clip(0, 1) * size_of(array) - 0.5).astype(np.float32)
-    grid = np.resize(pixels, (len(pixels) // ROW + 1, ROW, 2))
+    grid = np.resize(pixels, (len(pixels) // ROW + 1, min(len(pixels) or 1, ROW), 2))
     values = cv2.remap(array, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
     return values.reshape(-1, *array.shape[2:])[: len(pixels)]

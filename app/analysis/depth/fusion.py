@@ -17,6 +17,7 @@ LEAST_INVERSE = 1e-4
 COLUMNS, ROWS, LEVELS = 24, 14, 10
 LEVEL_STEP = 0.3  # of log distance
 REACH = 0.75  # of a point's say, in cells
+FARTHEST = 5  # reaches. Products of fainter weights are denormal, which Intel's cores are slow at
 SLOPE_PULL, SLOPES = 1.0, (0.5, 2.0)  # toward a power of 1; its limits
 FIELD_PULL = 0.08  # toward no local correction, in points
 OUTLIER = 0.45  # of log distance: a point so far off the power law counts half
@@ -87,7 +88,8 @@ def _spread(
     """The grid, as its levels one below the other."""
 
     def near(cells: np.ndarray, count: int) -> np.ndarray:
-        return np.exp(-0.5 * ((cells[:, None] - np.arange(count)) / REACH) ** 2).astype(np.float32)
+        apart = np.abs(cells[:, None] - np.arange(count)) / REACH
+        return (np.exp(-0.5 * apart**2) * (apart < FARTHEST)).astype(np.float32)
 
     across = near(places[:, 0] * (COLUMNS - 1), COLUMNS) * trust[:, None].astype(np.float32)
     down, deep = near(places[:, 1] * (ROWS - 1), ROWS), near(_level(guessed), LEVELS)
