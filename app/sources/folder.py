@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 
 class Folder(Numbered):
-    def __init__(self, path: Path) -> None:
-        self.files = frame_files(path)
+    def __init__(self, path: Path, labels_expected: bool = False) -> None:
+        self.files = frame_files(path, tells_of_labels=not labels_expected)
         super().__init__(str(path), len(self.files))
         self._first, self.tags = photo.read_photo(self.files[0])
 
@@ -24,7 +24,7 @@ class Folder(Numbered):
         return photo.read_photo(self.files[index])[0] if index else self._first
 
 
-def frame_files(folder: Path) -> list[Path]:
+def frame_files(folder: Path, tells_of_labels: bool = False) -> list[Path]:
     """A grey or palette PNG beside another image of its name is a label, not a frame."""
     with blaming(f"Cannot read the folder {folder}"):
         files = [
@@ -39,7 +39,7 @@ def frame_files(folder: Path) -> list[Path]:
     stems = {path.stem for path in files if path.suffix.lower() != ".png"}
     shared = (path for path in files if path.suffix.lower() == ".png" and path.stem in stems)
     frames = {*files} - {*filter(is_label, shared)}
-    if left_out := len(files) - len(frames):
+    if tells_of_labels and (left_out := len(files) - len(frames)):
         log.info(
             "%s: left out %d grey or palette PNGs, as the labels of other images", folder, left_out
         )

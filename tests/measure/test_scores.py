@@ -43,6 +43,7 @@ def test_evaluate_scores_stills_and_sequences(hinter, key_model, tmp_path):
         image = with_person(textured((320, 180), LAND), person, (5 * index, 0))
         save(tmp_path / f"sequences/walk/{index}", image, np.where(person, 2, 254))
     run = hinter("evaluate", tmp_path, "--model", key_model, "--lag", 0, "--lag", 3, "--json")
+    assert "left out" not in run.err
     scores = json.loads(run.out)[key_model]
     assert list(scores["stills"]) == ["sky"]
     assert scores["stills"]["sky"]["refined"]["iou"] > 98
