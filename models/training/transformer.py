@@ -32,11 +32,18 @@ def _block(x: Tensor, name: str) -> Tensor:
         _linear(normal, f"{name}.attention.attention.{part}").unflatten(2, (HEADS, -1))
         for part in ("query", "key", "value")
     )
-    mixed = functional.scaled_dot_product_attention(*(each.transpose(1, 2) for each in asked))
+    mixed = _attention(*(each.transpose(1, 2) for each in asked))
     change = _linear(mixed.transpose(1, 2).flatten(2), f"{name}.attention.output.dense")
     x = x.addcmul(change, _published()[f"{name}.layer_scale1.lambda1"])
     wide = functional.gelu(_linear(_norm(x, f"{name}.norm2"), f"{name}.mlp.fc1"))
     return x.addcmul(_linear(wide, f"{name}.mlp.fc2"), _published()[f"{name}.layer_scale2.lambda1"])
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.is_cuda:
+        return functional.scaled_dot_product_attention(query, key, value)
+    # On a CPU, that takes half as long again.
+    return (query * query.shape[-1] ** -0.5 @ key.mT).softmax(-1) @ value
 
 
 def _linear(x: Tensor, name: str) -> Tensor:
