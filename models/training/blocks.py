@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+WEIGHT_STEPS = 64  # on each side of zero, in seven bits
+
 
 def unit(inputs: int, outputs: int, size: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
     padding = dilation * ((size - 1) // 2)
@@ -29,6 +31,14 @@ class Merge(nn.Module):
     def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
         raised = functional.interpolate(self.from_coarse(coarse), fine.shape[2:], mode="bilinear")
         return self.mix(raised + self.from_fine(fine))
+
+
+def round_frozen(network: nn.Module) -> None:
+    """Rounds the kernels that do not learn as exporting will, so the rest learn to allow for it."""
+    for part in network.modules():
+        if isinstance(part, nn.Conv2d) and not part.weight.requires_grad:
+            step = part.weight.abs().amax((1, 2, 3), keepdim=True).clamp(min=1e-20) / WEIGHT_STEPS
+            part.weight.copy_((part.weight / step).round() * step)
 
 
 def fused(network: nn.Module) -> nn.Module:

@@ -81,8 +81,8 @@ class Backbone(nn.Module):
         published = load_file(hf_hub_download(PUBLISHED, "model.safetensors"))
         self.load_state_dict({name: published[name] for name in self.state_dict()})
 
-    def freeze_slow_parts(self) -> None:
-        """On a CPU, the first stages and the depthwise kernels would take most of a step."""
+    def freeze_generic_parts(self) -> None:
+        """The first stages and the depthwise kernels: slow to learn, and most hurt by rounding."""
         for part in (self.conv_stem, self.bn1, *self.blocks[:2]):
             part.eval().requires_grad_(False)
         for part in self.modules():

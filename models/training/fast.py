@@ -44,8 +44,7 @@ def train(
     student = exported.restored(Student(), start_from).train() if start_from else Student()
     if not start_from:
         student.body.backbone.load_imagenet()
-    if not HAS_GPU:
-        student.body.backbone.freeze_slow_parts()
+    student.body.backbone.freeze_generic_parts()
     both = nn.ModuleDict({"student": student, "copier": Copier()})
 
     def left_to_finishing(progress: float) -> float:

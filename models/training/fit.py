@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.training import photos
+from models.training.blocks import round_frozen
 from models.training.hardware import DEVICE, made_ahead
 from models.training.store import Arrays
 
@@ -82,6 +83,7 @@ def fit(
         step, spent_s = saved["step"], saved["spent_s"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
+    round_frozen(network)
     started_s = time.monotonic() - spent_s
     losses: list[Tensor] = []
 

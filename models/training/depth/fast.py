@@ -29,8 +29,7 @@ COPYING_WEIGHT, COPYING_UNTIL = 0.6, 0.85
 def train(lessons: Lessons, teacher: Path, length: Length) -> None:
     student = DepthStudent()
     student.body.backbone.load_imagenet()
-    if not HAS_GPU:
-        student.body.backbone.freeze_slow_parts()
+    student.body.backbone.freeze_generic_parts()
     both = nn.ModuleDict({"student": student, "copier": Copier()})
     head = exported.restored(InverseDepth(DepthHead()), teacher).network.to(DEVICE)
     taught = lessons.labelled_by("taught", head, MODEL_TRUST)
