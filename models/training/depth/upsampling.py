@@ -39,14 +39,17 @@ class GuidedUpsampling(nn.Module):
         # Less the squared distance between the looks, but for a term that softmax ignores.
         offset = purity - (look * look).sum(1, keepdim=True)
         around = self._around(torch.cat([2 * look, offset, values], 1))
-        looks, candidates = around.split([self.guides + 1, 2], 1)
+        # Torch multiplies strided matrices one at a time.
+        looks, candidates = (part.contiguous() for part in around.split([self.guides + 1, 2], 1))
         pixels = functional.pixel_unshuffle(guide, FACTOR).permute(0, 2, 3, 1).flatten(0, 2)
         # Ones bring in the offset, far quicker than a sum that broadcasts.
         pixels = functional.pad(pixels, [0, FACTOR**2], value=1)
         pixels = pixels.reshape(-1, self.guides + 1, FACTOR**2).transpose(1, 2)
         preferred = self.prefer(features.permute(0, 2, 3, 1).flatten(0, 2))
         likeness = pixels @ looks + preferred.reshape(-1, FACTOR**2, looks.shape[2])
-        chosen = candidates @ likeness.softmax(2).transpose(1, 2)
+        # Torch is slow along a short last axis, and onnxruntime along any other.
+        shares = likeness.mT.softmax(1) if self.training else likeness.softmax(2).transpose(1, 2)
+        chosen = candidates @ shares
         cells = chosen.reshape(batch, rows, columns, -1).permute(0, 3, 1, 2)
         return functional.pixel_shuffle(cells, FACTOR)
 
