@@ -72,11 +72,12 @@ class Context:
         self._set_level(TEXTURE_2D, 0, RGBA, *size, 0, BGRA, UNSIGNED_BYTE, None)
         return texture
 
-    def write_bgra(self, texture: moderngl.Texture, pixels: np.ndarray) -> None:
-        """All of it, from a contiguous array."""
+    def write(self, texture: moderngl.Texture, pixels: np.ndarray, order: int = RGBA) -> None:
+        """All of it, from four bytes a pixel. Other threads run meanwhile."""
         texture.use(SPARE_UNIT)
+        pixels = np.ascontiguousarray(pixels)
         self._set_part(
-            TEXTURE_2D, 0, 0, 0, *size_of(pixels), BGRA, UNSIGNED_BYTE, pixels.ctypes.data
+            TEXTURE_2D, 0, 0, 0, *size_of(pixels), order, UNSIGNED_BYTE, pixels.ctypes.data
         )
 
     def draw_unlocked(

@@ -9,7 +9,7 @@ import numpy as np
 
 from app.core.images import size_of, stretched
 from app.core.marks import Mark
-from app.render.context import Context, release_all
+from app.render.context import BGRA, Context, release_all
 from app.render.marks import Marks
 from app.render.program import Program
 from app.render.texture import OWN_UNIT, Slot
@@ -96,7 +96,7 @@ class Screen:
         pixels = self._context.read(drawing, (0, 0, *drawing.size))
         if drawing.size != size:
             pixels = stretched(pixels, (0, 0, 1, 1), size)
-        self._context.write_bgra(texture, cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA))
+        self._context.write(texture, cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA), BGRA)
         return framebuffer
 
     def release(self) -> None:

@@ -58,7 +58,10 @@ class Slot:
             texture.repeat_x = texture.repeat_y = False
             if not self._filters:
                 texture.filter = moderngl.NEAREST, moderngl.NEAREST
-        texture.write(pixels)
+        if (channels, dtype) == (4, "f1"):  # pictures, which are large
+            self._gl.extra.write(texture, pixels)
+        else:
+            texture.write(pixels)
         return texture
 
     def release(self) -> None:
@@ -81,7 +84,7 @@ class Canvas:
         self._depth_alone.clear()
 
     def write(self, rgba: np.ndarray) -> None:
-        self._colour.write(rgba)
+        self._colour.ctx.extra.write(self._colour, rgba)
 
     def release(self) -> None:
         for owned in (self.framebuffer, self._depth_alone, self._colour, self._depth):
