@@ -55,12 +55,22 @@ def test_evaluate_scores_stills_and_sequences(hinter, key_model, tmp_path):
 
 def test_the_bundled_network_meets_its_floors_on_real_photos(hinter, shared):
     scores = json.loads(hinter("evaluate", shared / "data/stills/val.txt", "--json").out)
-    for group, floor in {"sky": 90.5, "portraits": 94, "people": 74.5, "water": 79}.items():
+    for group, floor in {"sky": 91, "portraits": 94.8, "people": 80, "water": 81.5}.items():
         raw, refined = (scores["fast"]["stills"][group][kind] for kind in ("raw", "refined"))
         assert raw["iou"] >= floor
         assert refined["iou"] >= raw["iou"]
         assert refined["edge_error"] < raw["edge_error"]
     assert max(scores["fast"]["empty_rooms"].values()) < 0.5
+
+
+def test_the_bundled_network_finds_sky_between_real_leaves(hinter, shared, tmp_path):
+    trees = shared / "data/mattes/sky_foliage"
+    hinter("mask", trees, "--stills", "--layer", "sky", "-o", tmp_path / "masks")
+    tally = Tally()
+    for labels in sorted(trees.glob("*.png")):
+        found = np.asarray(Image.open(tmp_path / "masks" / labels.name)) > 127
+        tally.add(found, *truth_of(np.asarray(Image.open(labels)), "sky"))
+    assert tally.percentages()["iou"] >= 85
 
 
 def test_carrying_never_harms_a_real_persons_mask(hinter, shared):

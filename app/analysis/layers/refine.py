@@ -15,7 +15,7 @@ EPSILON = 3e-4
 MIN_WEIGHT = 0.02
 DARK = 0.3  # of the local colour
 # Colour counts for less as more of the mask's variance around a cell is left unexplained by it.
-UNEXPLAINED, MOST_TRUST, LEAST_VARIANCE = (0.3, 0.9), 0.9, 0.01
+UNEXPLAINED, MOST_TRUST, LEAST_VARIANCE = (0.15, 0.6), 0.9, 0.01
 FIRST, SECOND = np.triu_indices(3)  # the six distinct products of colour channels
 
 
