@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from app import Engine, Frame, HinterError
+from app.core.images import resized, size_of
 from app.inference.loading import load_model
 from app.sources.demo import Demo
 from tests.networks import write_model
@@ -69,7 +70,7 @@ def test_a_letterboxed_mask_lines_up_with_the_frame(tmp_path):
 def test_the_bundled_network_finds_the_demos_sky(backend):
     demo = Demo()
     found = load_model("fast", backend)(next(demo.frames())).layers
-    truth = demo.true_sky(0)[2::5, 2::5] > 127
+    truth = resized(demo.true_sky(0), size_of(found["sky"].confidence)) > 127
     assert ((found["sky"].confidence > 0.5) == truth).mean() > 0.96
     assert (found["person"].confidence > 0.5).mean() < 0.002
 

@@ -34,7 +34,9 @@ def test_each_real_clip_gets_its_scene_and_something_shows(shared):
         with Video(path) as video, offline_pipeline(Settings()) as pipeline:
             state = next(states(pipeline, video.frames()))
         assert pipeline.scene_name == ("wind-farm" if "outdoor_" in path.name else "orbit"), path
-        assert scene_notice(state, compose(state), pipeline.models.layers) is None, path
+        notice = scene_notice(state, compose(state), pipeline.models.layers)
+        is_deserted = path.stem in ("walk_garden_bench", "walk_office")
+        assert (notice and notice.text) == ("Nobody in view" if is_deserted else None), path
 
 
 @pytest.mark.parametrize("pinned", [True, False])

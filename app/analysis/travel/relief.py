@@ -56,8 +56,9 @@ def _projected(relief: Relief, camera: Camera) -> np.ndarray:
     cells = y[seen].astype(np.intp) * width + x[seen].astype(np.intp)
     np.maximum.at(inverse, cells, 1 / np.sqrt(np.einsum("ij,ij->j", own, own)[seen]))
     inverse = inverse.reshape(height, width)
-    # Points spread apart as the camera nears them.
-    return np.where(inverse > 0, inverse, cv2.morphologyEx(inverse, cv2.MORPH_CLOSE, GAP))
+    # Points spread apart as the camera nears them, and what lies behind shows between them.
+    inverse = np.where(inverse > 0, inverse, cv2.morphologyEx(inverse, cv2.MORPH_CLOSE, GAP))
+    return np.maximum(inverse, cv2.medianBlur(inverse, 3))
 
 
 @lru_cache(maxsize=4)
