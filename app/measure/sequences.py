@@ -50,7 +50,7 @@ def _play(
     before: dict[tuple[str, str], tuple[np.ndarray, np.ndarray]] = {}
     with offline_pipeline(settings, lag, CLASS_IDS) as pipeline:
         named = pipeline.models.named_layers
-        played = states(pipeline, Folder(folder, labels_expected=True).frames())
+        played = states(pipeline, Folder(folder, tells_of_labels=False).frames())
         for state, path in zip(played, sequence_labels(folder), strict=True):
             labels = read_labels(path, state.frame.size)
             for layer in (name for name in state.analysis.layers.masks if name in named):

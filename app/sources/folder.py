@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 
 class Folder(Numbered):
-    def __init__(self, path: Path, labels_expected: bool = False) -> None:
-        self.files = frame_files(path, tells_of_labels=not labels_expected)
+    def __init__(self, path: Path, tells_of_labels: bool = True) -> None:
+        self.files = frame_files(path, tells_of_labels)
         super().__init__(str(path), len(self.files))
         self._first, self.tags = photo.read_photo(self.files[0])
 
