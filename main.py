@@ -1,6 +1,6 @@
 """Starts Hinter: `python main.py ARGS` is `hinter ARGS`."""
 
-from app.cli.main import main
+from hinter.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -11,22 +11,22 @@ import numpy as np
 from PIL import Image
 from PySide6.QtCore import QTimer
 
-from app.cli.additions import Additions
-from app.cli.console import progress
-from app.compose.compose import compose
-from app.core import process
-from app.core.images import resized
-from app.loaders.titles import lettered
-from app.output.export import Export
-from app.output.image import write_image
-from app.render.renderer import offscreen_renderer
-from app.runtime.offline import offline_pipeline, states
-from app.runtime.solving import solved_track
-from app.scene.settings import Settings
-from app.sources.demo import Demo
-from app.sources.demo_walk import DemoWalk
-from app.ui.application import Launch
-from app.ui.start import start_qt
+from hinter.cli.additions import Additions
+from hinter.cli.console import progress
+from hinter.compose.compose import compose
+from hinter.core import process
+from hinter.core.images import resized
+from hinter.loaders.titles import lettered
+from hinter.output.export import Export
+from hinter.output.stills.image import write_image
+from hinter.render.renderer import offscreen_renderer
+from hinter.runtime.offline.frames import offline_pipeline, states
+from hinter.runtime.offline.solving import solved_track
+from hinter.scene.settings import Settings
+from hinter.sources.demo import Demo
+from hinter.sources.demo_walk import DemoWalk
+from hinter.ui.application import Launch
+from hinter.ui.start import start_qt
 
 DOCS = Path(__file__).parents[1] / "docs"
 LAG, SIZE = 20, (640, 270)

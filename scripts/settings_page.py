@@ -4,7 +4,7 @@ import itertools
 import typing
 from typing import Any, Literal
 
-from app.scene.settings import AUTO, DECLARED
+from hinter.scene.settings import AUTO, DECLARED
 
 HEAD = """# Settings
 

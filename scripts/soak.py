@@ -24,17 +24,17 @@ import psutil
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
 
-from app.compose.state import FrameState
-from app.core import log, process, resources
-from app.core.images import resized
-from app.editing.arrival import Arrival
-from app.measure import generated_inputs
-from app.output.export import Export
-from app.scene.objects.model import Balloon
-from app.scene.scene_file import bundled_scenes
-from app.sources.demo import Demo
-from app.ui.application import Launch
-from app.ui.start import start_qt
+from hinter.compose.state import FrameState
+from hinter.core import log, process, resources
+from hinter.core.images import resized
+from hinter.editing.arrival import Arrival
+from hinter.measure import generated_inputs
+from hinter.output.export import Export
+from hinter.scene.objects.model import Balloon
+from hinter.scene.scene_file import bundled_scenes
+from hinter.sources.demo import Demo
+from hinter.ui.application import Launch
+from hinter.ui.start import start_qt
 
 # How much each may grow from the first half's greatest to the second half's median.
 # Qt and Mesa start and end a few threads of their own.

@@ -7,9 +7,9 @@ import cv2
 import hypothesis
 import pytest
 
-from app.cli.main import main
-from app.render.renderer import offscreen_renderer
-from app.scene.settings import Settings
+from hinter.cli.main import main
+from hinter.render.renderer import offscreen_renderer
+from hinter.scene.settings import Settings
 from tests import walks
 from tests.footage import write_video
 from tests.networks import write_model

@@ -5,7 +5,7 @@ Each looks at `PICTURE`, or gives fixed detections, so that the right answer is 
 
 import numpy as np
 
-from app.inference.sketch import SCALINGS
+from hinter.inference.sketch import SCALINGS
 from tests.networks import KEY_BIAS, KEY_WEIGHTS, LAND, PERSON, SKY, write_graph
 
 PICTURE = np.full((360, 640, 3), LAND, np.uint8)

@@ -7,10 +7,10 @@ import av
 import cv2
 import numpy as np
 
-from app.core import space
-from app.core.frame import Frame, Intrinsics
-from app.core.images import size_of
-from app.core.noise import fractal
+from hinter.core import space
+from hinter.core.frame import Frame, Intrinsics
+from hinter.core.images import size_of
+from hinter.core.noise import fractal
 from tests.networks import LAND, PERSON, SKY
 
 

@@ -5,8 +5,8 @@ import subprocess
 import numpy as np
 from PIL import Image
 
-from app.scene.settings import SourceSettings
-from app.sources.opening import open_source
+from hinter.scene.settings import SourceSettings
+from hinter.sources.opening import open_source
 
 COLOURS = np.uint8([[(200, 60, 50), (60, 170, 80)], [(50, 80, 200), (30, 30, 30)]])
 QUARTERS = np.kron(COLOURS, np.ones((36, 64, 1), np.uint8))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.core import space
-from app.core.images import size_of
+from hinter.core import space
+from hinter.core.images import size_of
 
 WALL_M, TABLE_HEIGHT_M = 9.0, 0.5
 

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.analysis.frame_analysis import FrameAnalysis
-from app.analysis.layers.mask import Mask
-from app.analysis.layers.stack import LayerSet
-from app.analysis.people.people import BodyPart, People
-from app.compose.compose import compose
-from app.compose.state import FrameState
-from app.core import space
-from app.core.camera import Anchor, Camera
-from app.core.frame import Frame, Intrinsics
-from app.runtime.assets import AssetCache
-from app.runtime.offline import offline_pipeline
-from app.scene.scene import Scene
-from app.scene.settings import Settings
-from app.sources.tags import Tags
+from hinter.analysis.frame_analysis import FrameAnalysis
+from hinter.analysis.layers.mask import Mask
+from hinter.analysis.layers.stack import LayerSet
+from hinter.analysis.people.people import BodyPart, People
+from hinter.compose.compose import compose
+from hinter.compose.state import FrameState
+from hinter.core import space
+from hinter.core.camera import Anchor, Camera
+from hinter.core.frame import Frame, Intrinsics
+from hinter.pipeline.assets import AssetCache
+from hinter.runtime.offline.frames import offline_pipeline
+from hinter.scene.scene import Scene
+from hinter.scene.settings import Settings
+from hinter.sources.tags import Tags
 
 BLUE = (110, 160, 230)
 GREY = np.full((360, 640, 3), 124, np.uint8)

@@ -4,9 +4,9 @@ import numpy as np
 import pyproj
 import rasterio
 
-from app.core import space
-from app.core.frame import Frame, Intrinsics
-from app.windfarm import earth
+from hinter.core import space
+from hinter.core.frame import Frame, Intrinsics
+from hinter.windfarm import earth
 from tests.footage import textured
 from tests.networks import LAND
 from tests.staging import BLUE

@@ -13,12 +13,12 @@ import pytest
 import tomli_w
 from PIL import Image
 
-from app.core.errors import HinterError
-from app.loaders.mesh_file import read_mesh
-from app.scene.scene_file import load_scene
-from app.sources.photo import read_photo
-from app.windfarm.layout_file import read_table
-from app.windfarm.terrain_tiles import files_of
+from hinter.core.errors import HinterError
+from hinter.loaders.mesh_file import read_mesh
+from hinter.scene.scene_file import load_scene
+from hinter.sources.photo import read_photo
+from hinter.windfarm.layout_file import read_table
+from hinter.windfarm.terrain_tiles import files_of
 from tests.gltf import Builder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it caps memory as Linux does")

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from app import Frame
-from app.inference.loading import load_model
-from app.scene.scene_file import load_scene
-from app.sources.demo import Demo
+from hinter import Frame, __version__
+from hinter.inference.loading import load_model
+from hinter.scene.scene_file import load_scene
+from hinter.sources.demo import Demo
 from tests import conventions
 from tests.footage import write_video
 from tests.media import frames_of
@@ -34,17 +34,22 @@ def test_the_wheel_renders_away_from_the_checkout(tmp_path):
     )
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert not [name for name in wheel.namelist() if "training" in name]
+        assert "hinter/py.typed" in wheel.namelist()
         wheel.extractall(tmp_path / "site")
     script = (
-        "import app.core.resources as r, app.cli.main as m; print(r.SHADERS, flush=True);"
+        "import hinter.core.resources as r, hinter.cli.main as m; print(r.SHADERS, flush=True);"
         "m.main(['render', 'demo', '-o', 'out.png'])"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     printed = subprocess.check_output(
         [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
     )
-    assert Path(printed.strip()) == tmp_path / "site/app/shaders"
+    assert Path(printed.strip()) == tmp_path / "site/hinter/shaders"
     assert (tmp_path / "out.png").stat().st_size > 100_000
+
+
+def test_the_version_is_printed(hinter):
+    assert hinter("--version")[:2] == (0, f"hinter {__version__}\n")
 
 
 def test_the_settings_page_is_current():
@@ -84,7 +89,7 @@ def test_the_manuals_scene_opens(tmp_path):
 
 
 def test_a_command_leaves_no_thread_spinning_after_a_matrix_product():
-    script = "import app.cli.main, numpy as n, psutil; a = n.ones((500, 500)); a @ a;"
+    script = "import hinter.cli.main, numpy as n, psutil; a = n.ones((500, 500)); a @ a;"
     script += "print(psutil.Process().num_threads())"
     environment = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key}
     plain, alone = (

@@ -1,5 +1,6 @@
 """A copy of Hinter gains a layer and an object kind, through the files that the manual names."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -15,12 +16,12 @@ ROOT = Path(__file__).parents[1]
 TABLE = "LAYERS: dict[str, LayerSpec] = {\n"
 ROW = '    "curtain": LayerSpec("Curtain", Hides.INSIDE, CarriedBy.EVERYTHING, distance_m=2.0),\n'
 NEW_FILES = {
-    "app/scene/objects/tile.py": """
+    "app/hinter/scene/objects/tile.py": """
 from typing import Any, Literal
 
 import numpy as np
 
-from app.scene.scene_object import Placed
+from hinter.scene.scene_object import Placed
 
 
 class Tile(Placed):
@@ -30,9 +31,9 @@ class Tile(Placed):
     def box_m(self, asset: Any) -> np.ndarray:
         return np.outer((-0.5, 0.5), (self.side_m, 0, self.side_m))
 """,
-    "app/render/painters/tile.py": """
-from app.render.painter import Painter, paints
-from app.scene.objects.tile import Tile
+    "app/hinter/render/painters/tile.py": """
+from hinter.render.painter import Painter, paints
+from hinter.scene.objects.tile import Tile
 
 
 @paints(Tile)
@@ -77,7 +78,7 @@ def copy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("copy")
     for name in ("app", "shaders", "models", "assets"):
         shutil.copytree(ROOT / name, folder / name)
-    table = folder / "app/core/layers.py"
+    table = folder / "app/hinter/core/layers.py"
     table.write_text(table.read_text("utf-8").replace(TABLE, TABLE + ROW), "utf-8")
     for name, text in NEW_FILES.items():
         (folder / name).write_text(text, "utf-8")
@@ -89,8 +90,9 @@ def copy(tmp_path_factory):
 
 
 def written(copy, arguments, name):
-    command = [sys.executable, "-m", "app", *arguments.split(), "--model", "curtain.toml"]
-    run = subprocess.run(command, cwd=copy, capture_output=True, text=True)
+    command = [sys.executable, "-m", "hinter", *arguments.split(), "--model", "curtain.toml"]
+    environment = os.environ | {"PYTHONPATH": str(copy / "app")}
+    run = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     with Image.open(copy / name) as image:
         return np.asarray(image)

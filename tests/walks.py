@@ -6,9 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from app.core.camera import Camera
-from app.sources import garden
-from app.sources.demo_walk import DemoWalk
+from hinter.core.camera import Camera
+from hinter.sources import garden
+from hinter.sources.demo_walk import DemoWalk
 
 SIZE = (480, 270)
 INDICES = range(30, 150, 2)

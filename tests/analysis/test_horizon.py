@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.analysis.horizon import pitch_from_skyline
-from app.core import space
-from app.core.camera import Projection
-from app.core.frame import Intrinsics
+from hinter.analysis.horizon import pitch_from_skyline
+from hinter.core import space
+from hinter.core.camera import Projection
+from hinter.core.frame import Intrinsics
 
 SIZE = (320, 180)
 LENS = Projection(Intrinsics().pixel_from_ray(SIZE), SIZE)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from app.analysis.sea import up_by_sea
-from app.core import space
-from app.core.frame import Frame
-from app.core.images import resized
+from hinter.analysis.sea import up_by_sea
+from hinter.core import space
+from hinter.core.frame import Frame
+from hinter.core.images import resized
 
 
 def seen(pitch_deg, roll_deg, land_to=0.0):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.windfarm import earth
+from hinter.windfarm import earth
 from tests.networks import SKY
 from tests.terrains import HERE, VIEWPOINT, mountains_m, photo_of, write_terrain
 

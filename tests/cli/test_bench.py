@@ -1,8 +1,8 @@
 import re
 from pathlib import Path
 
-from app import measure
-from app.cli import bench
+from hinter import measure
+from hinter.cli import bench
 
 RELEASED = """
     display_ratio_plain_video display_ratio_slow_model display_ratio_busy_model

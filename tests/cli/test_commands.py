@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app import Engine, Frame
-from app.core import space
-from app.sources.video import Video
+from hinter import Engine, Frame
+from hinter.core import space
+from hinter.sources.video import Video
 from tests.footage import town, view, write_video
 from tests.standins import mjpeg_stream
 

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.core import process
-from app.inference import deadline
-from app.scene.scene import Scene
-from app.scene.scene_file import save_scene
-from app.sources.stream import Stream
+from hinter.core import process
+from hinter.inference import deadline
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import save_scene
+from hinter.sources.stream import Stream
 from tests.footage import town
 from tests.loaders.test_plain_meshes import write_obj
 from tests.media import frames_of
@@ -89,7 +89,9 @@ def test_a_link_stays_a_link_and_a_file_keeps_its_permissions(run):
 @pytest.mark.parametrize("out", ["a.mp4", "a.gif"])
 def test_sigterm_leaves_no_temporary_file(key_model, tmp_path, until, out):
     arguments = "render", "demo", "--model", key_model, "-o", str(tmp_path / "made" / out)
-    with subprocess.Popen(process.command("app", *arguments), env=process.environment()) as child:
+    with subprocess.Popen(
+        process.command("hinter", *arguments), env=process.environment()
+    ) as child:
         until(lambda: list(tmp_path.glob("made/.*")))
         child.terminate()
     assert (child.returncode, list(tmp_path.glob("made/*"))) == (128 + signal.SIGTERM, [])
@@ -107,7 +109,9 @@ def test_a_model_that_hangs_is_an_error_that_names_the_frame(hinter, tmp_path, m
 def test_ctrl_c_ends_a_command_whose_model_hangs(tmp_path, until):
     model = write_hanging_model(tmp_path / "hang.onnx")
     arguments = "render", "demo", "--scene=wind-farm", "--model", model, "-o", str(tmp_path / "out")
-    with subprocess.Popen(process.command("app", *arguments), env=process.environment()) as child:
+    with subprocess.Popen(
+        process.command("hinter", *arguments), env=process.environment()
+    ) as child:
         until((tmp_path / "out/000002.png").exists)
         child.send_signal(signal.SIGINT)
     assert child.returncode == 128 + signal.SIGINT
@@ -117,7 +121,7 @@ def test_ctrl_c_ends_a_command_whose_model_hangs(tmp_path, until):
 def test_loading_colmap_leaves_sigterm_to_hinter():
     script = """
 import signal, sys
-from app.analysis.travel.solvers import colmap
+from hinter.analysis.travel.solvers import colmap
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))
 colmap()
 signal.raise_signal(signal.SIGTERM)

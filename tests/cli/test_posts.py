@@ -6,12 +6,12 @@ import psutil
 import pytest
 from PIL import Image
 
-from app.scene.scene import Scene
-from app.scene.scene_file import save_scene
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import save_scene
 from tests.footage import figure, noisy, textured, with_person, write_video
 from tests.media import frames_of, video_of
 from tests.networks import LAND
-from tests.output.test_sound import clapper, flash_and_beep_s
+from tests.output.audio.test_sound import clapper, flash_and_beep_s
 from tests.staging import alone, before_us
 
 SIZE = (320, 180)

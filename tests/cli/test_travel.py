@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.core import space
-from app.measure.paths import path_error
-from app.runtime import solving, track_cache
-from app.scene.settings import Settings
+from hinter.core import space
+from hinter.measure.paths import path_error
+from hinter.runtime.offline import solving, track_cache
+from hinter.scene.settings import Settings
 from tests import walks
 from tests.footage import write_video
 

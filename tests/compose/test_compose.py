@@ -3,9 +3,9 @@ import pickle
 import numpy as np
 import pytest
 
-from app.compose.compose import compose
-from app.core import space
-from app.core.camera import Camera
+from hinter.compose.compose import compose
+from hinter.core import space
+from hinter.core.camera import Camera
 from tests.footage import town
 from tests.render.test_renderer import TURBINE, alpha, planet
 from tests.staging import at_time, staged, state_of, with_analysis

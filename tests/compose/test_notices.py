@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.compose.compose import compose
-from app.compose.notices import scene_notice
-from app.core import space
+from hinter.compose.compose import compose
+from hinter.compose.notices import scene_notice
+from hinter.core import space
 from tests.footage import view
 from tests.runtime.test_scenes import ROOM, TOWN, staged
 

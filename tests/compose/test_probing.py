@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.analysis.layers.mask import Mask
-from app.compose.compose import compose
-from app.compose.packet import OccludingLayer, Occlusion
-from app.compose.probing import visible_share
-from app.core.layers import HIDERS, LAYERS
+from hinter.analysis.layers.mask import Mask
+from hinter.compose.compose import compose
+from hinter.compose.packet import OccludingLayer, Occlusion
+from hinter.compose.probing import visible_share
+from hinter.core.layers import HIDERS, LAYERS
 from tests.staging import state_of
 
 SIZE = (96, 64)

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core import space
-from app.core.camera import OUTSIDE_PX, Camera, Projection
-from app.core.frame import Intrinsics
+from hinter.core import space
+from hinter.core.camera import OUTSIDE_PX, Camera, Projection
+from hinter.core.frame import Intrinsics
 
 SIZE = (640, 480)
 LENS = Projection(Intrinsics(70, centre=(0.4, 0.55)).pixel_from_ray(SIZE), SIZE)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core import space
+from hinter.core import space
 
 
 @given(st.floats(-179, 179), st.floats(-85, 85), st.floats(-179, 179))

@@ -1,11 +1,11 @@
 import pytest
 
-from app.core.frame import Frame
-from app.editing.editor import Editor
-from app.runtime.offline import offline_pipeline
-from app.scene.scene import Scene
-from app.scene.scene_file import load_scene
-from app.scene.settings import Settings
+from hinter.core.frame import Frame
+from hinter.editing.editor import Editor
+from hinter.runtime.offline.frames import offline_pipeline
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import load_scene
+from hinter.scene.settings import Settings
 
 
 class Holder:

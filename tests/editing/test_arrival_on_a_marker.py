@@ -1,7 +1,7 @@
 import numpy as np
 
-from app.analysis.tracking.marker import marker_picture
-from app.editing.placement import placed_in_view
+from hinter.analysis.tracking.marker import marker_picture
+from hinter.editing.placement import placed_in_view
 from tests.staging import GREY, before_us, staged
 
 BALLOON = before_us("balloon")

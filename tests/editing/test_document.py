@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from app.core import resources
-from app.editing.document import MAX_RECENT, Document, orphans
-from app.scene.objects.planet import Planet
-from app.scene.scene_file import load_scene
+from hinter.core import resources
+from hinter.editing.document import MAX_RECENT, Document, orphans
+from hinter.scene.objects.planet import Planet
+from hinter.scene.scene_file import load_scene
 
 MOON = Planet(id="moon", kind="planet")
 

@@ -1,16 +1,16 @@
 import subprocess
 import sys
 
-from app.editing import history
-from app.editing.editor import Edit, Selection
-from app.scene.objects.planet import Planet
+from hinter.editing import history
+from hinter.editing.editor import Edit, Selection
+from hinter.scene.objects.planet import Planet
 
 MOON = Planet(id="moon", kind="planet")
 
 
 def test_editing_needs_no_qt():
     code = (
-        "import sys; from app.core.discovery import import_all; import_all('app.editing'); "
+        "import sys; from hinter.core.discovery import import_all; import_all('hinter.editing'); "
         "sys.exit('PySide6' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

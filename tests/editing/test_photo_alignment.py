@@ -2,16 +2,16 @@ import math
 
 import pytest
 
-from app.core.errors import HinterError
-from app.editing.photo_alignment import (
+from hinter.core.errors import HinterError
+from hinter.editing.photo_alignment import (
     aligned_by,
     own_alignment,
     remaining_error,
     typed_landmark,
     without,
 )
-from app.scene.objects.farm import Farm, Site
-from app.windfarm import earth
+from hinter.scene.objects.farm import Farm, Site
+from hinter.windfarm import earth
 from tests.footage import town
 
 HERE, TOWN = (54.4, 9.5), town((640, 360))[0]

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.analysis.people.people import BodyPart
-from app.analysis.tracking.marker import marker_picture
-from app.compose.compose import compose
-from app.compose.notices import scene_notice
-from app.core.images import resized, size_of
-from app.editing.gizmo import outline
-from app.editing.placement import SPOTS, placed_in_view, suited_anchor
-from app.scene.scene import Scene
-from app.scene.scene_file import load_scene
+from hinter.analysis.people.people import BodyPart
+from hinter.analysis.tracking.marker import marker_picture
+from hinter.compose.compose import compose
+from hinter.compose.notices import scene_notice
+from hinter.core.images import resized, size_of
+from hinter.editing.gizmo import outline
+from hinter.editing.placement import SPOTS, placed_in_view, suited_anchor
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import load_scene
 from tests import walks
 from tests.footage import figure, textured, town, with_person, write_video
 from tests.gltf import Builder, unlit

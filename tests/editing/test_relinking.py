@@ -1,5 +1,5 @@
-from app.editing.relinking import relinked
-from app.scene.scene import Scene
+from hinter.editing.relinking import relinked
+from hinter.scene.scene import Scene
 
 
 def test_other_missing_files_are_found_beside_the_chosen_one(tmp_path):

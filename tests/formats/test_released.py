@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from app.inference.manifest import read_manifest
-from app.scene.scene_file import load_scene
-from app.scene.settings_file import load_settings
+from hinter.inference.manifest import read_manifest
+from hinter.scene.scene_file import load_scene
+from hinter.scene.settings_file import load_settings
 
 READERS = {
     "settings": lambda p: load_settings(p)[0],

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from app import Engine, Frame, HinterError, Layer
-from app.core.instance import WHOLE
-from app.inference.continuity import Continuity
-from app.inference.decoders import DECODERS
-from app.inference.decoders.raw import Raw
-from app.inference.loading import load_model
-from app.inference.manifest import Output
-from app.sources.video import Video
+from hinter import Engine, Frame, HinterError, Layer
+from hinter.core.instance import WHOLE
+from hinter.inference.continuity import Continuity
+from hinter.inference.decoders import DECODERS
+from hinter.inference.decoders.raw import Raw
+from hinter.inference.loading import load_model
+from hinter.inference.manifest import Output
+from hinter.sources.video import Video
 from tests import conventions
 from tests.conventions import BUILDERS, FAR, NEAR, PICTURE
 from tests.networks import PERSON, SKY, write_model

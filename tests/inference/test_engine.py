@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app import Engine, Frame, HinterError
-from app.core.images import resized, size_of
-from app.inference.loading import load_model
-from app.sources.demo import Demo
+from hinter import Engine, Frame, HinterError
+from hinter.core.images import resized, size_of
+from hinter.inference.loading import load_model
+from hinter.sources.demo import Demo
 from tests.networks import write_model
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from app import Engine, Frame, HinterError
-from app.core import process, resources
-from app.inference import backends, catalogue, trial
-from app.inference.backends import onnxruntime
-from app.inference.loading import load_model
+from hinter import Engine, Frame, HinterError
+from hinter.core import process, resources
+from hinter.inference import backends, catalogue, trial
+from hinter.inference.backends import onnxruntime
+from hinter.inference.loading import load_model
 from tests import conventions
 from tests.conventions import PICTURE
 from tests.networks import write_model
@@ -141,7 +141,7 @@ def test_a_backend_that_cannot_run_async_runs_sync(key_model, monkeypatch):
 
 def test_a_missing_extra_is_named(key_model, monkeypatch):
     monkeypatch.setitem(sys.modules, "openvino", None)
-    monkeypatch.delitem(sys.modules, "app.inference.backends.openvino", raising=False)
+    monkeypatch.delitem(sys.modules, "hinter.inference.backends.openvino", raising=False)
     with pytest.raises(
         HinterError, match=r"openvino backend is not installed.*\[openvino\].*--extra openvino"
     ):
@@ -238,7 +238,7 @@ def test_get_shows_the_licence_downloads_and_checks_the_hash(tmp_path, served, o
 
     listing = {"sha256": hashlib.sha256(right).hexdigest()}
     script = (
-        "from app.inference.catalogue import listed; from app.cli.main import main;"
+        "from hinter.inference.catalogue import listed; from hinter.cli.main import main;"
         f"listed()['selfie'] = listed()['selfie'].model_copy(update={listing});"
         "main(['models', 'get', 'selfie'])"
     )

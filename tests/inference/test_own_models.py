@@ -4,13 +4,13 @@ import numpy as np
 import onnx
 import pytest
 
-from app import Engine, Frame
-from app.core import resources
-from app.core.errors import HinterError
-from app.inference import catalogue
-from app.inference.loading import load_model
-from app.measure.ddrnet import write_ddrnet
-from app.sources.demo import Demo
+from hinter import Engine, Frame
+from hinter.core import resources
+from hinter.core.errors import HinterError
+from hinter.inference import catalogue
+from hinter.inference.loading import load_model
+from hinter.measure.ddrnet import write_ddrnet
+from hinter.sources.demo import Demo
 from tests.footage import noisy
 
 WALLS = [(0, 0, 0), (128, 128, 128), (235, 235, 235), (226, 214, 190)]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.loaders.cards import LoopingVideo
-from app.loaders.titles import lettered
+from hinter.loaders.cards import LoopingVideo
+from hinter.loaders.titles import lettered
 from tests.footage import write_video
 from tests.staging import alone, before_us
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from app.core.errors import HinterError
-from app.loaders.file_kinds import is_model, object_for
-from app.loaders.mesh_file import read_mesh
+from hinter.core.errors import HinterError
+from hinter.loaders.file_kinds import is_model, object_for
+from hinter.loaders.mesh_file import read_mesh
 from tests.fuzzing import damaged, fuzzed
 from tests.gltf import Builder
 from tests.loaders.test_plain_meshes import write_obj

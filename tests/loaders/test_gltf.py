@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from PIL import Image
 
-from app.core.errors import HinterError
-from app.loaders.mesh_file import read_mesh
+from hinter.core.errors import HinterError
+from hinter.loaders.mesh_file import read_mesh
 from tests.fuzzing import damaged, fuzzed, mutated
 from tests.gltf import SQUARE, UV, Builder, unlit
 from tests.staging import GREY, alone, before_us

@@ -7,8 +7,8 @@ import trimesh
 from hypothesis import given
 from PIL import Image
 
-from app.core.errors import HinterError
-from app.loaders.mesh_file import read_mesh
+from hinter.core.errors import HinterError
+from hinter.loaders.mesh_file import read_mesh
 from tests.fuzzing import damaged, fuzzed
 from tests.staging import alone, before_us
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.compose.compose import compose
-from app.core.frame import Frame
-from app.measure import engine
+from hinter.compose.compose import compose
+from hinter.core.frame import Frame
+from hinter.measure import engine
 from tests.conventions import PICTURE
 from tests.staging import state_of
 

@@ -1,6 +1,6 @@
-from app.measure.footage import footage, forth_and_back
-from app.runtime.offline import offline_pipeline, states
-from app.scene.settings import Settings
+from hinter.measure.footage import footage, forth_and_back
+from hinter.runtime.offline.frames import offline_pipeline, states
+from hinter.scene.settings import Settings
 
 
 def test_generated_footage_lets_no_stage_be_skipped():

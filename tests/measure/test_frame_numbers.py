@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from app.measure.frame_numbers import BITS, find_strip, number_in, numbered
+from hinter.measure.frame_numbers import BITS, find_strip, number_in, numbered
 from tests.footage import town
 
 IMAGE = town((640, 360))[0]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from app.measure.live import Reel, run_live
+from hinter.measure.live import Reel, run_live
 from tests.footage import town
 
 

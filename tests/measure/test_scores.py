@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.analysis.scores import Tally, truth_of
-from app.measure.perturbations import PERTURBATIONS
+from hinter.analysis.scores import Tally, truth_of
+from hinter.measure.perturbations import PERTURBATIONS
 from tests.footage import figure, textured, town, with_person
 from tests.networks import LAND
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.windfarm import earth
+from hinter.windfarm import earth
 from tests.footage import textured
 from tests.networks import LAND
 from tests.render.painters.test_turbine import HERE, OPEN_SKY

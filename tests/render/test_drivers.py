@@ -3,8 +3,8 @@
 import moderngl
 import pytest
 
-from app.core import resources
-from app.render.program import Program
+from hinter.core import resources
+from hinter.render.program import Program
 from tests.staging import alone, before_us
 
 
@@ -28,7 +28,7 @@ def test_a_mesh_is_drawn_where_there_is_no_multisampling(renderer, monkeypatch):
 
 
 def test_shader_variants_that_are_no_longer_used_are_released(renderer, monkeypatch):
-    monkeypatch.setattr("app.render.program.IDLE_S", 0)
+    monkeypatch.setattr("hinter.render.program.IDLE_S", 0)
     program, compiled = Program(renderer.context.gl, "screen.vert", "checker.frag"), []
     for number in range(9):
         program.set((("UNUSED", number),))

@@ -1,7 +1,7 @@
 import numpy as np
 
-from app.analysis.layers.mask import Mask
-from app.compose.compose import compose
+from hinter.analysis.layers.mask import Mask
+from hinter.compose.compose import compose
 from tests.staging import state_of, with_masks
 
 

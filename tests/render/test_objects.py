@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from PIL import Image
 
-from app.analysis.layers.mask import Mask
-from app.compose.compose import compose
-from app.compose.packet import SAMPLES
-from app.core import space
-from app.core.camera import Anchor
-from app.core.images import boxes_of
-from app.render.context import Context
-from app.render.readback import RING
+from hinter.analysis.layers.mask import Mask
+from hinter.compose.compose import compose
+from hinter.compose.packet import SAMPLES
+from hinter.core import space
+from hinter.core.camera import Anchor
+from hinter.core.images import boxes_of
+from hinter.render.context import Context
+from hinter.render.readback import RING
 from tests.footage import figure, noisy, textured, town, with_person
 from tests.gltf import Builder, unlit
 from tests.networks import LAND
@@ -195,8 +195,8 @@ def test_the_quick_ways_of_software_gl_change_no_pixel(
     title = before_us("text", text="Åg\njé!", size_m=0.5, shadow=0.5)
     more = {"scene_background": fill, "source_mirror": mirrored}
     quick = renderer.image(compose(staged(title, image=image, model=key_model, **more)))
-    monkeypatch.setattr("app.loaders.titles._inked", lambda pixels: None)
-    monkeypatch.setattr("app.render.background.MAX_BOXES", 0)
+    monkeypatch.setattr("hinter.loaders.titles._inked", lambda pixels: None)
+    monkeypatch.setattr("hinter.render.background.MAX_BOXES", 0)
     plain = renderer.image(compose(staged(title, image=image, model=key_model, **more)))
     assert np.abs(quick - plain.astype(int)).max() <= 3
 
@@ -205,7 +205,7 @@ def test_the_quick_ways_of_software_gl_change_no_pixel(
 def test_a_patch_that_fits_the_vertices_changes_no_pixel(renderer, monkeypatch, samples):
     packet = compose(staged(BALLOON, source_mirror=True)).styled(samples=samples)
     fitted = renderer.image(packet)
-    monkeypatch.setattr("app.render.painters.mesh.MAX_OUTLINED_VERTICES", 0)
+    monkeypatch.setattr("hinter.render.painters.mesh.MAX_OUTLINED_VERTICES", 0)
     assert np.abs(fitted - renderer.image(packet).astype(int)).max() <= 3
 
 

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from app.compose.compose import compose
-from app.compose.packet import OutputView
-from app.render.renderer import Renderer
+from hinter.compose.compose import compose
+from hinter.compose.packet import OutputView
+from hinter.render.renderer import Renderer
 from tests.footage import town
 from tests.render.test_renderer import TURBINE, planet
 from tests.staging import staged

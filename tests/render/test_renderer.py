@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.analysis.layers.mask import Mask
-from app.compose.compose import compose
-from app.render.program import Program
-from app.scene.scene_file import load_scene
+from hinter.analysis.layers.mask import Mask
+from hinter.compose.compose import compose
+from hinter.render.program import Program
+from hinter.scene.scene_file import load_scene
 from tests.staging import BLUE, at_time, state_of, with_scene
 
 LEFT_HALF = np.float32([[1] * 32 + [0] * 32])

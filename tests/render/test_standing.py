@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from app.analysis.depth.depth import Depth
-from app.analysis.depth.fusion import Sparse
-from app.analysis.layers.mask import Mask
-from app.analysis.travel.route import Footing, Travel
-from app.compose.compose import compose
-from app.compose.probing import visible_share
-from app.core import space
-from app.core.foot import Foot
+from hinter.analysis.depth.depth import Depth
+from hinter.analysis.depth.fusion import Sparse
+from hinter.analysis.layers.mask import Mask
+from hinter.analysis.travel.route import Footing, Travel
+from hinter.compose.compose import compose
+from hinter.compose.probing import visible_share
+from hinter.core import space
+from hinter.core.foot import Foot
 from tests.staging import GREY, before_us, state_of, with_analysis, with_masks
 
 LEVEL = space.rotation(0, -30).T  # camera-from-ground

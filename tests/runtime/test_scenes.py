@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.compose.compose import compose
-from app.compose.notices import scene_notice
-from app.core import space
-from app.runtime.offline import offline_pipeline, states
-from app.scene.settings import Settings
-from app.sources.video import Video
+from hinter.compose.compose import compose
+from hinter.compose.notices import scene_notice
+from hinter.core import space
+from hinter.runtime.offline.frames import offline_pipeline, states
+from hinter.scene.settings import Settings
+from hinter.sources.video import Video
 from tests.footage import as_frames, figure, textured, town, view, with_person
 from tests.networks import LAND
 from tests.staging import at_time

@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from app.scene.objects.farm import Farm
-from app.scene.photo_alignment import Correction, PhotoAlignment
-from app.scene.scene import Scene
-from app.scene.scene_file import save_scene
+from hinter.scene.objects.farm import Farm
+from hinter.scene.photo_alignment import Correction, PhotoAlignment
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import save_scene
 from tests.staging import BLUE
 from tests.terrains import VIEWPOINT, photo_of, ridges_m, write_layout, write_terrain
 

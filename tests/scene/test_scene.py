@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.core.errors import HinterError
-from app.scene.objects.turbine import Turbine
-from app.scene.scene_file import load_scene
+from hinter.core.errors import HinterError
+from hinter.scene.objects.turbine import Turbine
+from hinter.scene.scene_file import load_scene
 
 
 def test_the_wind_farm_spans_600_m_to_5_km():

@@ -11,13 +11,13 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core.errors import HinterError
-from app.inference.manifest import read_manifest
-from app.scene import typed
-from app.scene.scene import Scene
-from app.scene.scene_file import bundled_scenes, load_scene, opening_changes, save_scene
-from app.scene.settings import Settings
-from app.scene.settings_file import load_settings
+from hinter.core.errors import HinterError
+from hinter.inference.manifest import read_manifest
+from hinter.scene import typed
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import bundled_scenes, load_scene, opening_changes, save_scene
+from hinter.scene.settings import Settings
+from hinter.scene.settings_file import load_settings
 from tests.fuzzing import fuzzed, mutated
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -96,7 +96,7 @@ def test_a_kill_or_a_full_disk_while_saving_leaves_the_earlier_scene(tmp_path, f
     pytest.importorskip("resource")  # Windows has no such limits, nor signals
     save_scene(load_scene("orbit"), tmp_path / "a.toml")
     script = (
-        "import os, pathlib, resource; from app.scene.scene_file import *;"
+        "import os, pathlib, resource; from hinter.scene.scene_file import *;"
         f"{fault}\nsave_scene(load_scene('wind-farm'), pathlib.Path('a.toml'))"
     )
     run = subprocess.run(

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core.errors import HinterError
-from app.scene.settings import DECLARED, Settings
-from app.scene.settings_file import load_settings, save_settings
+from hinter.core.errors import HinterError
+from hinter.scene.settings import DECLARED, Settings
+from hinter.scene.settings_file import load_settings, save_settings
 
 NUMBERS = {key: d.json_schema_extra["limits"] for key, d in DECLARED.items()}
 CHANGES = st.fixed_dictionaries(

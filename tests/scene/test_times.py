@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core.frame import Frame
-from app.editing import retiming
-from app.runtime.cues import Cues
-from app.scene.objects.planet import Planet
-from app.scene.scene import Scene
+from hinter.core.frame import Frame
+from hinter.editing import retiming
+from hinter.pipeline.cues import Cues
+from hinter.scene.objects.planet import Planet
+from hinter.scene.scene import Scene
 from tests.staging import GREY, alone, before_us
 
 TIMED = Planet(id="a", kind="planet", start_s=1, end_s=3, keys=[{"time_s": 2}], cue=4)

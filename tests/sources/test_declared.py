@@ -11,17 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, PngImagePlugin
 
-from app.core.colour import linear_from_srgb
-from app.core.errors import HinterError
-from app.loaders.pictures import read_picture
-from app.output.sound import RATE_HZ, FileSound
-from app.scene.settings import SourceSettings
-from app.sources.opening import open_source
-from app.sources.video import Video
+from hinter.core.colour import linear_from_srgb
+from hinter.core.errors import HinterError
+from hinter.loaders.pictures import read_picture
+from hinter.output.audio.sound import RATE_HZ, FileSound
+from hinter.scene.settings import SourceSettings
+from hinter.sources.opening import open_source
+from hinter.sources.video import Video
 from tests.footage import write_video
 from tests.fuzzing import damaged, fuzzed
 from tests.media import COLOURS, QUARTERS, colours_in, ffmpeg, frames_of, video_of
-from tests.output.test_sound import clapper
+from tests.output.audio.test_sound import clapper
 
 
 def off_by(image, wanted=COLOURS):

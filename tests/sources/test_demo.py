@@ -1,6 +1,6 @@
 import numpy as np
 
-from app.sources import demo
+from hinter.sources import demo
 
 
 def test_the_demo_is_300_frames_of_720p_and_the_same_on_every_run():

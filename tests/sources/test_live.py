@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 import pytest
 
-from app.core.errors import HinterError
-from app.runtime.meter import DropCounter
-from app.scene.settings import SourceSettings
-from app.sources import camera
-from app.sources.opening import open_source
-from app.sources.player import Player
-from app.sources.stream import without_password
+from hinter.core.errors import HinterError
+from hinter.runtime.live.meter import DropCounter
+from hinter.scene.settings import SourceSettings
+from hinter.sources import camera
+from hinter.sources.opening import open_source
+from hinter.sources.player import Player
+from hinter.sources.stream import without_password
 from tests.footage import write_video
 from tests.standins import FakeCapture, mjpeg_stream
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from app.core.errors import HinterError
-from app.scene.settings import SourceSettings
-from app.sources.folder import Folder
-from app.sources.opening import open_source
+from hinter.core.errors import HinterError
+from hinter.scene.settings import SourceSettings
+from hinter.sources.folder import Folder
+from hinter.sources.opening import open_source
 
 GREYS = np.kron(np.uint8([[20, 90, 160], [230, 60, 128]]), np.ones((32, 32), np.uint8))
 PLAIN = np.dstack([GREYS] * 3)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.core.errors import HinterError
-from app.scene.settings import SourceSettings
-from app.sources.opening import open_source
+from hinter.core.errors import HinterError
+from hinter.scene.settings import SourceSettings
+from hinter.sources.opening import open_source
 from tests.footage import textured, write_video
 
 BARS = np.kron(

@@ -4,8 +4,8 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QSurfaceFormat
 
-from app.ui.application import Launch
-from app.ui.view.surface import surface_format
+from hinter.ui.application import Launch
+from hinter.ui.view.surface import surface_format
 from tests.footage import town
 
 QSurfaceFormat.setDefaultFormat(surface_format())

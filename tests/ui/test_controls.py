@@ -11,11 +11,11 @@ import psutil
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from app import Engine
-from app.core import log, resources
-from app.inference.model import Model
-from app.scene.settings import DECLARED
-from app.ui import choices, editors
+from hinter import Engine
+from hinter.core import log, resources
+from hinter.inference.model import Model
+from hinter.scene.settings import DECLARED
+from hinter.ui import choices, editors
 from tests.footage import town, write_video
 from tests.standins import FakeCapture, mjpeg_stream
 

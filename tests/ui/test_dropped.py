@@ -3,7 +3,7 @@ import time
 
 import numpy as np
 
-from app.sources.video import Video
+from hinter.sources.video import Video
 from tests.footage import write_video
 
 FRAMES = 45

@@ -5,11 +5,11 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
 
-from app.output import montage
-from app.ui.tools.brush import ClickToFix, PaintSky
-from app.ui.tools.landmark import LandmarkTool
-from app.ui.view.guides import arrow
-from app.windfarm import earth
+from hinter.output import montage
+from hinter.ui.tools.brush import ClickToFix, PaintSky
+from hinter.ui.tools.landmark import LandmarkTool
+from hinter.ui.view.guides import arrow
+from hinter.windfarm import earth
 from tests.ui.test_outputs import exported
 
 HERE, LEFT = (54.4, 9.5), Qt.MouseButton.LeftButton

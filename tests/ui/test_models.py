@@ -6,12 +6,12 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialogButtonBox
 
-from app.analysis.scores import CLASS_IDS
-from app.core.trace import STAGES
-from app.inference import catalogue, deadline
-from app.inference.pointing import Answers
-from app.scene.scene_file import load_scene
-from app.sources.demo import Demo
+from hinter.analysis.scores import CLASS_IDS
+from hinter.core.trace import STAGES
+from hinter.inference import catalogue, deadline
+from hinter.inference.pointing import Answers
+from hinter.scene.scene_file import load_scene
+from hinter.sources.demo import Demo
 from tests import conventions
 from tests.footage import write_video
 from tests.networks import SKY, write_hanging_model, write_model

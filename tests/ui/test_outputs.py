@@ -6,8 +6,8 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog
 
-from app.sources.video import Video
-from tests.output.test_sound import clapper, flash_and_beep_s, probed
+from hinter.sources.video import Video
+from tests.output.audio.test_sound import clapper, flash_and_beep_s, probed
 from tests.ui.test_picture import IMAGE
 
 

@@ -5,7 +5,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from app.sources.video import Video
+from hinter.sources.video import Video
 from tests.footage import textured, town, write_video
 from tests.networks import LAND
 

@@ -9,14 +9,14 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from app.editing.gizmo import outline
-from app.output.sound import RATE_HZ
-from app.scene.scene import Scene
-from app.scene.scene_file import save_scene
+from hinter.editing.gizmo import outline
+from hinter.output.audio.sound import RATE_HZ
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import save_scene
 from tests.footage import figure, textured, with_person, write_video
 from tests.media import frames_of
 from tests.networks import LAND
-from tests.output.test_sound import clapper
+from tests.output.audio.test_sound import clapper
 from tests.staging import before_us
 
 LEFT = Qt.MouseButton.LeftButton

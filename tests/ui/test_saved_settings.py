@@ -1,10 +1,10 @@
 import cv2
 import pytest
 
-from app.core import resources
-from app.scene.settings import Settings
-from app.scene.settings_file import load_settings, save_settings
-from app.ui import choices
+from hinter.core import resources
+from hinter.scene.settings import Settings
+from hinter.scene.settings_file import load_settings, save_settings
+from hinter.ui import choices
 from tests.standins import FakeCapture
 
 

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.measure.footage import SIZE
-from app.measure.numbered_stream import NumberedStream
-from app.measure.window_rate import watch_window
+from hinter.measure.footage import SIZE
+from hinter.measure.numbered_stream import NumberedStream
+from hinter.measure.window_rate import watch_window
 from tests.footage import textured
 from tests.networks import LAND
 

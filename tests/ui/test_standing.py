@@ -3,13 +3,13 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint
 
-from app.compose.compose import compose
-from app.runtime.offline import offline_pipeline, states
-from app.runtime.solving import solved_track
-from app.scene.objects.model import Balloon
-from app.sources.opening import open_source
-from app.ui.tools.length import LengthTool
-from app.ui.tools.stand import StandTool
+from hinter.compose.compose import compose
+from hinter.runtime.offline.frames import offline_pipeline, states
+from hinter.runtime.offline.solving import solved_track
+from hinter.scene.objects.model import Balloon
+from hinter.sources.opening import open_source
+from hinter.ui.tools.length import LengthTool
+from hinter.ui.tools.stand import StandTool
 from tests import walks
 from tests.footage import write_video
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from app.core import resources
-from app.editing.gizmo import handles_of
-from app.scene.scene_file import bundled_scenes, load_scene
-from app.ui.dialogs.gallery import ORDER
+from hinter.core import resources
+from hinter.editing.gizmo import handles_of
+from hinter.scene.scene_file import bundled_scenes, load_scene
+from hinter.ui.dialogs.gallery import ORDER
 from tests.footage import figure, textured, with_person
 from tests.gltf import Builder, unlit
 from tests.networks import LAND

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from app.core.marks import line
-from app.editing.editor import Edit
-from app.ui.tools.tool import TOOLS, Tool
+from hinter.core.marks import line
+from hinter.editing.editor import Edit
+from hinter.ui.tools.tool import TOOLS, Tool
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import numpy as np
 import pyogrio
 import pytest
 
-from app.scene.typed import place_deg
+from hinter.scene.typed import place_deg
 
 T1 = 53.78588, -1.94507
 GPX = '<?xml version="1.0"?><gpx version="1.1"><wpt lat="{}" lon="{}"><name>T1</name></wpt></gpx>'

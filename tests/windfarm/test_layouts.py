@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core.errors import HinterError
-from app.scene.objects.farm import Farm
-from app.scene.settings import FarmSettings
-from app.windfarm.turbines import turbines_of
+from hinter.core.errors import HinterError
+from hinter.scene.objects.farm import Farm
+from hinter.scene.settings import FarmSettings
+from hinter.windfarm.turbines import turbines_of
 from tests.fuzzing import damaged, fuzzed, mutated
 
 ROWS = [("Süd 1", 54.40125, 9.55075, 122.5, 155), ("Ærø", 54.415, 9.565, 100, 140)]
@@ -250,7 +250,7 @@ def test_an_archive_that_swells_is_refused_under_a_memory_cap(tmp_path):
         for _ in range(300):
             member.write(b" " * 10**6)
     run = subprocess.run(
-        [sys.executable, "-m", "app", "farm", tmp_path / "a.kmz", "--viewpoint", "54,9"],
+        [sys.executable, "-m", "hinter", "farm", tmp_path / "a.kmz", "--viewpoint", "54,9"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9,) * 2),
         capture_output=True,
         text=True,

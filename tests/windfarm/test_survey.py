@@ -9,20 +9,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from app.core import space
-from app.core.camera import Projection
-from app.core.errors import HinterError
-from app.core.frame import Intrinsics
-from app.scene import typed
-from app.scene.objects.farm import Farm
-from app.scene.photo_alignment import Landmark
-from app.scene.settings import Settings
-from app.sources.photo import read_photo
-from app.sources.tags import Tags, video_tags
-from app.windfarm import earth
-from app.windfarm.landmarks import Aim, aligned, misses_deg
-from app.windfarm.survey import survey_of
-from app.windfarm.viewpoint import sun_deg, viewpoint_of
+from hinter.core import space
+from hinter.core.camera import Projection
+from hinter.core.errors import HinterError
+from hinter.core.frame import Intrinsics
+from hinter.scene import typed
+from hinter.scene.objects.farm import Farm
+from hinter.scene.photo_alignment import Landmark
+from hinter.scene.settings import Settings
+from hinter.sources.photo import read_photo
+from hinter.sources.tags import Tags, video_tags
+from hinter.windfarm import earth
+from hinter.windfarm.landmarks import Aim, aligned, misses_deg
+from hinter.windfarm.survey import survey_of
+from hinter.windfarm.viewpoint import sun_deg, viewpoint_of
 
 GEOD = pyproj.Geod(ellps="WGS84")
 HERE = (57.5, -3.5)

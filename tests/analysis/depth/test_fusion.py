@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.analysis.depth.fusion import Sparse, fused
-from app.core.images import values_at
+from hinter.analysis.depth.fusion import Sparse, fused
+from hinter.core.images import values_at
 
 SLOPE = np.tile(np.linspace(0.1, 0.5, 90, dtype=np.float32)[:, None], (1, 160))
 PLACES = np.random.default_rng(0).random((300, 2))

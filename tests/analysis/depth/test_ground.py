@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.analysis.depth.depth import DepthTracker
-from app.analysis.depth.ground import fit_ground
-from app.analysis.layers.mask import Mask
-from app.analysis.layers.stack import LayerSet
-from app.core import space
-from app.core.camera import Camera
-from app.core.frame import Frame
+from hinter.analysis.depth.depth import DepthTracker
+from hinter.analysis.depth.ground import fit_ground
+from hinter.analysis.layers.mask import Mask
+from hinter.analysis.layers.stack import LayerSet
+from hinter.core import space
+from hinter.core.camera import Camera
+from hinter.core.frame import Frame
 from tests.rooms import TABLE_HEIGHT_M, WALL_M, room
 
 LENS = Frame(np.zeros((180, 320, 3), np.uint8)).projection

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from app.analysis.depth.depth import DepthTracker
-from app.analysis.layers.mask import Mask
-from app.compose.compose import compose
-from app.compose.probing import distance_map_m
+from hinter.analysis.depth.depth import DepthTracker
+from hinter.analysis.layers.mask import Mask
+from hinter.compose.compose import compose
+from hinter.compose.probing import distance_map_m
 from tests.staging import state_of, with_analysis
 
 IS_SKY, IS_PERSON = np.zeros((2, 180, 320), bool)

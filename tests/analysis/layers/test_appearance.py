@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.analysis.layers.appearance import Appearance
+from hinter.analysis.layers.appearance import Appearance
 from tests.footage import figure, textured, with_person
 from tests.networks import LAND
 

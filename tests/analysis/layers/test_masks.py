@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from app.analysis.layers.steady import steadied
-from app.compose.compose import compose, with_raw_masks
-from app.core import space
-from app.runtime.offline import offline_pipeline, states
-from app.scene.settings import Settings
-from app.sources.demo import Demo
+from hinter.analysis.layers.steady import steadied
+from hinter.compose.compose import compose, with_raw_masks
+from hinter.core import space
+from hinter.runtime.offline.frames import offline_pipeline, states
+from hinter.scene.settings import Settings
+from hinter.sources.demo import Demo
 from tests.footage import as_frames, figure, noisy, shaky_pan, textured, town, view, with_person
 from tests.networks import LAND, PERSON, SKY
 

@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 
-from app.analysis.layers.refine import coefficients
-from app.core.layers import LAYERS
+from hinter.analysis.layers.refine import coefficients
+from hinter.core.layers import LAYERS
 from tests.footage import figure, textured
 
 SIZE = (320, 180)

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from app.analysis.layers.sharpen import sharpened
+from hinter.analysis.layers.sharpen import sharpened
 from tests.footage import noisy
 
 ROWS, COLUMNS = np.indices((180, 320))

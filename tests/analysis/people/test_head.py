@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.analysis.people.head import HEAD_RADIUS_M, HeadTracker, find_head
-from app.core.camera import Projection
-from app.core.frame import Intrinsics
+from hinter.analysis.people.head import HEAD_RADIUS_M, HeadTracker, find_head
+from hinter.core.camera import Projection
+from hinter.core.frame import Intrinsics
 from tests.footage import figure
 
 SIZE = (320, 180)

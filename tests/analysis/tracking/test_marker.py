@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from app.analysis.tracking.marker import CORNERS, MarkerTracker, marker_picture
-from app.core import space
-from app.core.camera import Projection
-from app.core.frame import Frame, Intrinsics
+from hinter.analysis.tracking.marker import CORNERS, MarkerTracker, marker_picture
+from hinter.core import space
+from hinter.core.camera import Projection
+from hinter.core.frame import Frame, Intrinsics
 
 
 @pytest.mark.parametrize("angles", [(20, 50, 0), (-70, 35, 10), (0, 110, -20)])

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from app.compose.anchors import anchors_of
-from app.core import space
-from app.runtime.offline import offline_pipeline, states
-from app.scene.settings import Settings
-from app.sources.demo import Demo
-from app.sources.photo import read_photo
+from hinter.compose.anchors import anchors_of
+from hinter.core import space
+from hinter.runtime.offline.frames import offline_pipeline, states
+from hinter.scene.settings import Settings
+from hinter.sources.demo import Demo
+from hinter.sources.photo import read_photo
 from tests.footage import as_frames, figure, noisy, shaky_pan, textured, town, view, with_person
 from tests.networks import SKY
 

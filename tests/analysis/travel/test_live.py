@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.analysis.travel import live
-from app.analysis.travel.point_map import PointMap
-from app.compose.anchors import anchors_of
-from app.core.foot import Foot
-from app.measure.paths import path_error
-from app.runtime.offline import offline_pipeline, states
-from app.runtime.paths import live_path
-from app.scene.scene import Scene
-from app.scene.settings import Settings
+from hinter.analysis.travel import live
+from hinter.analysis.travel.point_map import PointMap
+from hinter.compose.anchors import anchors_of
+from hinter.core.foot import Foot
+from hinter.measure.paths import path_error
+from hinter.runtime.offline.frames import offline_pipeline, states
+from hinter.runtime.offline.paths import live_path
+from hinter.scene.scene import Scene
+from hinter.scene.settings import Settings
 from tests import walks
 from tests.footage import LAND, as_frames, textured
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from app.analysis.travel import point_map, solve
-from app.analysis.travel.densify import densified
-from app.analysis.travel.relief import seen_from
-from app.core import space
-from app.core.camera import Camera
-from app.core.foot import Foot
-from app.measure.paths import path_error, rotation_error_deg
-from app.runtime.solving import looking, remarks_on
-from app.scene.settings import Settings
-from app.sources.demo import Demo
+from hinter.analysis.travel import point_map, solve
+from hinter.analysis.travel.densify import densified
+from hinter.analysis.travel.relief import seen_from
+from hinter.core import space
+from hinter.core.camera import Camera
+from hinter.core.foot import Foot
+from hinter.measure.paths import path_error, rotation_error_deg
+from hinter.runtime.offline.solving import looking, remarks_on
+from hinter.scene.settings import Settings
+from hinter.sources.demo import Demo
 from tests import walks
 from tests.footage import as_frames, noisy, textured
 

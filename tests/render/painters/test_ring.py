@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.compose.compose import compose
+from hinter.compose.compose import compose
 from tests.staging import state_of
 
 INNER_M, OUTER_M = 0.15, 0.2

@@ -5,10 +5,10 @@ import numpy as np
 import pyproj
 import pytest
 
-from app.analysis.layers.mask import Mask
-from app.compose.compose import compose
-from app.output import montage
-from app.windfarm import earth
+from hinter.analysis.layers.mask import Mask
+from hinter.compose.compose import compose
+from hinter.output import montage
+from hinter.windfarm import earth
 from tests.footage import textured
 from tests.networks import LAND, SKY
 from tests.staging import alone, at_time, staged, with_masks

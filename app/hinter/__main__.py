@@ -1,0 +1,5 @@
+"""`python -m hinter`, which is how Hinter starts a copy of itself."""
+
+from hinter.cli.main import main
+
+main()

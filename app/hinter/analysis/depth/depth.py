@@ -1,0 +1,127 @@
+"""Each frame's depth as the shader takes it, with its unit in metres, and the ground."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from hinter.analysis.depth import outlines
+from hinter.analysis.depth.ground import Ground, Plane, fit_ground
+from hinter.analysis.layers.mask import Mask
+from hinter.analysis.layers.stack import LayerSet
+from hinter.core.camera import Camera, Projection
+from hinter.core.images import size_of
+from hinter.core.layers import LAYERS, Hides
+
+SETTLE_S = 1.0  # in which the unit and the ground follow a new estimate
+MAX_HEAD_M = 5.0  # farther away, a head is too few pixels to measure
+SPEAKER_SHARE = 0.06  # of the frame. Before a person so large, the level plane may be a desk
+ScaledBy = Literal["model", "nothing", "head", "eye height"]  # "model": its unit is to be kept
+
+
+@dataclass(frozen=True, eq=False)
+class Depth:
+    background: Mask  # the nearness of all but sky and people, continued behind those
+    body_distances: np.ndarray | None = None  # small, and in the same unit
+    unit_m: float = 1.0
+    ground: Ground | None = None
+    scaled_by: ScaledBy = "model"
+    uncertainty: np.ndarray | None = None  # small: of each distance, as a share of it
+
+
+class DepthTracker:
+    """Follows one model's depth through one epoch."""
+
+    def __init__(self) -> None:
+        self._fitted_to: Mask | None = None
+        self._level: Plane | None = None  # its normal is in the track's axes
+        self._log_unit: float | None = None
+        self._scaled_by: ScaledBy = "nothing"
+        self._since_fit_s = 0.0
+        self._parted: tuple[list[Mask], Mask, np.ndarray | None] | None = None
+
+    def at(
+        self,
+        layers: LayerSet,
+        camera: Camera,
+        head_m: np.ndarray | None,
+        eye_height_m: float | None,
+        elapsed_s: float,
+    ) -> Depth | None:
+        """With no `eye_height_m`, the model's own unit is taken for a metre."""
+        if "depth" not in layers.masks:
+            return None
+        nearness = layers.masks["depth"].confidence
+        lens = camera.projection.resized(size_of(nearness))
+        sky, bodies = (covered(layers.masks, rule) for rule in (Hides.OUTSIDE, Hides.INSIDE))
+        background, distances = self._parts(layers.masks, sky, bodies)
+        self._since_fit_s += max(elapsed_s, 0.0)
+        result = layers.raw.get("depth")
+        if result is not self._fitted_to and nearness.min() < 1:  # all is 1 while it is unknown
+            gain = 1 - math.exp(-self._since_fit_s / SETTLE_S)
+            self._fitted_to, self._since_fit_s = result, 0.0
+            plane = fit_ground(nearness, 1 - (sky | bodies), lens)
+            self._follow_ground(plane, camera, gain)
+            by_head = _unit_by_head_m(head_m, distances, lens)
+            if eye_height_m and by_head and (not plane or bodies.mean() > SPEAKER_SHARE):
+                self._follow_unit(by_head, "head", gain)
+            elif eye_height_m and plane:
+                self._follow_unit(eye_height_m / plane.distance, "eye height", gain)
+        unit_m = math.exp(self._log_unit or 0.0)
+        ground = None
+        if self._level:
+            up, height_m = self._level.normal @ camera.rotation, self._level.distance * unit_m
+            ground = Ground(up, height_m, background.confidence, unit_m, lens)
+        return Depth(
+            background, distances, unit_m, ground, self._scaled_by if eye_height_m else "model"
+        )
+
+    def _parts(
+        self, masks: Mapping[str, Mask], sky: np.ndarray, bodies: np.ndarray
+    ) -> tuple[Mask, np.ndarray | None]:
+        given = list(masks.values())
+        if not self._parted or self._parted[0] != given:  # which a photo's never are
+            nearness, distances = masks["depth"].confidence, None
+            if bodies.any():
+                distances = outlines.body_distances(nearness, bodies)
+                nearness = outlines.behind_bodies(nearness, bodies, sky)
+            if sky.any():
+                nearness = outlines.up_to_the_sky(nearness, sky)
+            self._parted = given, Mask(nearness), distances
+        return self._parted[1:]
+
+    def _follow_ground(self, plane: Plane | None, camera: Camera, gain: float) -> None:
+        if not plane:
+            return
+        found, last = plane._replace(normal=camera.rotation @ plane.normal), self._level
+        if last:
+            normal = last.normal + gain * (found.normal - last.normal)
+            distance = last.distance * (found.distance / last.distance) ** gain
+            found = Plane(normal / np.linalg.norm(normal), distance)
+        self._level = found
+
+    def _follow_unit(self, unit_m: float, scaled_by: ScaledBy, gain: float) -> None:
+        self._scaled_by = scaled_by
+        last = math.log(unit_m) if self._log_unit is None else self._log_unit
+        self._log_unit = last + gain * (math.log(unit_m) - last)
+
+
+def covered(masks: Mapping[str, Mask], rule: Hides) -> np.ndarray:
+    """1 where a layer of that rule has its class."""
+    found = [mask.confidence for name, mask in masks.items() if LAYERS[name].hides is rule]
+    level = reduce(cv2.max, found, np.zeros_like(masks["depth"].confidence))
+    return (level > 0.5).view(np.uint8)
+
+
+def _unit_by_head_m(
+    head_m: np.ndarray | None, body_distances: np.ndarray | None, lens: Projection
+) -> float | None:
+    if head_m is None or body_distances is None or np.linalg.norm(head_m) > MAX_HEAD_M:
+        return None
+    place = np.clip(lens.places(head_m[None])[0], 0, 0.999)
+    x, y = (place * size_of(body_distances)).astype(int)
+    return float(np.linalg.norm(head_m) / body_distances[y, x])

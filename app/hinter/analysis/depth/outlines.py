@@ -1,0 +1,42 @@
+"""Parts depth at the masks' outlines, so that the shader can join it again at full size.
+
+A network's depth runs smoothly from a person to the wall behind, and from a roof to the sky. So
+each side is continued across that slope from where it is sure.
+"""
+
+import cv2
+import numpy as np
+
+from hinter.analysis.nearness import distance_of
+from hinter.analysis.tracking.flow import spread
+from hinter.core.images import halved, size_of, spread_to_nearest
+
+SLOPE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))  # in pixels of the working image
+MAX_BODIES = 12
+
+
+def behind_bodies(nearness: np.ndarray, bodies: np.ndarray, sky: np.ndarray) -> np.ndarray:
+    """`bodies` and `sky` are 1 inside, and 0 outside."""
+    unsure = cv2.dilate(bodies, SLOPE)
+    sure = halved(1 - cv2.dilate(bodies | sky, SLOPE).astype(np.float32))
+    if not sure.any():
+        return nearness
+    around = cv2.resize(spread(halved(nearness), sure, 0), size_of(nearness))
+    # Only the slope goes: a table before the person is nearer than anything around it.
+    return cv2.copyTo(cv2.min(around, nearness), unsure, nearness.copy())
+
+
+def up_to_the_sky(nearness: np.ndarray, sky: np.ndarray) -> np.ndarray:
+    """Along the skyline the nearest wins, which keeps a mast's own distance."""
+    return cv2.copyTo(cv2.dilate(nearness, SLOPE), cv2.dilate(sky, SLOPE), nearness.copy())
+
+
+def body_distances(nearness: np.ndarray, bodies: np.ndarray) -> np.ndarray | None:
+    """One distance for each body, spread to all pixels that are closer to it than to another."""
+    bodies = cv2.resize(bodies, size_of(small := halved(nearness)), interpolation=cv2.INTER_NEAREST)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(bodies)
+    distances = np.zeros_like(small)
+    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MAX_BODIES]:
+        own = labels == label
+        distances[own] = max(distance_of(np.median(small[own])), 1e-3)
+    return spread_to_nearest(distances)

@@ -1,0 +1,30 @@
+"""What one picture shows. Nobody changes it, so any thread may hold it."""
+
+from dataclasses import dataclass, field
+
+from hinter.analysis.depth.depth import Depth
+from hinter.analysis.depth.ground import Ground
+from hinter.analysis.layers.stack import LayerSet
+from hinter.analysis.light import Light
+from hinter.analysis.people.people import People
+from hinter.analysis.tracking.track import TrackState
+from hinter.analysis.travel.route import Travel
+from hinter.core.camera import Anchor, Camera
+from hinter.core.frame import Frame
+
+
+@dataclass(frozen=True, eq=False)
+class FrameAnalysis:
+    frame: Frame
+    camera: Camera  # its world is the track's own: the first camera's axes
+    track: TrackState = field(default_factory=TrackState)
+    layers: LayerSet = field(default_factory=LayerSet)
+    people: People = field(default_factory=People)
+    marker: Anchor | None = None
+    light: Light = field(default_factory=Light)
+    depth: Depth | None = None
+    travel: Travel | None = None
+
+    @property
+    def ground(self) -> Ground | None:
+        return self.depth.ground if self.depth else None

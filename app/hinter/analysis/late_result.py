@@ -1,0 +1,18 @@
+"""A model's findings, as the analyzer takes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hinter.core.instance import Instance, Layer
+
+
+class LateResult(NamedTuple):
+    """They are for the frame of that serial, which may be long past."""
+
+    serial: int
+    captured_s: float
+    layers: dict[str, Layer]
+    finder: int | None = None  # the model's place in the list, if it looks for instances
+    instances: tuple[Instance, ...] = ()
+    image: np.ndarray | None = None  # that frame's

@@ -1,0 +1,34 @@
+"""All that the analyzer is told of what its results are for."""
+
+from dataclasses import dataclass, field, replace
+
+from hinter.analysis.layers.steps import MaskSteps
+from hinter.analysis.travel.camera_track import CameraTrack
+from hinter.core.foot import Foot
+from hinter.core.frame import Frame
+
+
+@dataclass(frozen=True)
+class TravelRequest:
+    feet: frozenset[Foot] = frozenset()
+    solved: CameraTrack | None = None  # without one, the camera is followed live
+    replays: bool = False  # the source is a file, so a foot's time is that of one of its frames
+
+
+@dataclass(frozen=True)
+class AnalysisRequest:
+    layers: frozenset[str] = frozenset()
+    steps: MaskSteps = field(default_factory=MaskSteps)
+    fov_deg: float | None = None  # in place of the frame's own
+    follows_camera: bool = True  # else it stays at the track's origin
+    keeps_origin: bool = False  # a seek goes on from the pose that was tracked at that time
+    marker_size_m: float | None = None  # with None, no marker is looked for
+    eye_height_m: float | None = None  # to scale depth by; with None, the model's unit is kept
+    light: bool = False
+    grain: bool = False
+    travel: TravelRequest | None = None  # with None, the camera only turns
+
+    def with_lens(self, frame: Frame) -> Frame:
+        if self.fov_deg in (None, frame.intrinsics.fov_deg):
+            return frame
+        return replace(frame, intrinsics=replace(frame.intrinsics, fov_deg=self.fov_deg))

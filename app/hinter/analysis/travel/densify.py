@@ -1,0 +1,82 @@
+"""A second pass through a solved file, which gives its keyframes dense depth from parallax."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hinter.analysis.travel.camera_track import CameraTrack, Shot
+from hinter.analysis.travel.corners import grey_of
+from hinter.analysis.travel.relief import Relief
+from hinter.analysis.travel.stereo import Sight, swept
+from hinter.analysis.travel.views import KeyView
+from hinter.core import space
+from hinter.core.frame import Frame
+from hinter.core.images import resized
+
+EVERY_S = 0.5  # at most
+OTHERS, WITHIN = 4, 6  # keyframes to compare with; how many to each side are considered
+MIN_PARALLAX_PX, MAX_TURN_DEG = 8.0, 30.0
+MIN_KNOWN = 0.02  # of the picture
+
+
+class _Sweep(NamedTuple):
+    shot: int
+    view: KeyView
+    others: list[KeyView]
+
+    @property
+    def views(self) -> list[KeyView]:
+        return [self.view, *self.others]
+
+
+def densified(
+    track: CameraTrack, frames_at: Callable[[Collection[float]], Iterable[Frame]]
+) -> CameraTrack:
+    """A picture is held only until the last sweep that needs it."""
+    sweeps = [sweep for number, shot in enumerate(track.shots) for sweep in _planned(number, shot)]
+    sweeps.sort(key=lambda sweep: -max(view.time_s for view in sweep.views))
+    uses = Counter(view for sweep in sweeps for view in sweep.views)
+    wanted = {view.time_s: view for view in uses}
+    sights: dict[KeyView, Sight] = {}
+    reliefs: list[list[Relief]] = [[] for _ in track.shots]
+    for frame in frames_at(wanted.keys()) if sweeps else ():
+        view = wanted[frame.time_s]
+        sights[view] = Sight(resized(grey_of(frame), view.camera.projection.size), view.camera)
+        while sweeps and all(view in sights for view in sweeps[-1].views):
+            sweep = sweeps.pop()
+            own, *others = (sights[view] for view in sweep.views)
+            inverse = swept(own, others, sweep.view.depth.inverse)
+            if np.mean(inverse > 0) > MIN_KNOWN:
+                reliefs[sweep.shot].append(Relief.of(sweep.view.time_s, own.camera, inverse))
+            uses.subtract(sweep.views)
+            sights = {view: sight for view, sight in sights.items() if uses[view]}
+    shots = [
+        shot._replace(reliefs=sorted(own, key=lambda relief: relief.time_s))
+        for shot, own in zip(track.shots, reliefs, strict=True)
+    ]
+    return replace(track, shots=shots, is_dense=True)
+
+
+def _planned(number: int, shot: Shot) -> list[_Sweep]:
+    sweeps: list[_Sweep] = []
+    for index, view in enumerate(shot.views if shot.travels else ()):
+        too_soon = sweeps and view.time_s < sweeps[-1].view.time_s + EVERY_S
+        if too_soon or not (len(view.points) and view.depth.inverse.any()):
+            continue
+        around = range(max(index - WITHIN, 0), min(index + WITHIN + 1, len(shot.views)))
+        nearest = (shot.views[i] for i in sorted(around, key=lambda i: abs(i - index)))
+        others = [other for other in nearest if _adds_parallax(view, other)][:OTHERS]
+        if others:
+            sweeps.append(_Sweep(number, view, others))
+    return sweeps
+
+
+def _adds_parallax(view: KeyView, other: KeyView) -> bool:
+    camera = view.camera
+    apart = np.linalg.norm(other.camera.position - camera.position)
+    parallax_px = camera.projection.focal_px * apart / np.median(camera.distances(view.points))
+    turn_deg = space.angle_between_deg(camera.rotation, other.camera.rotation)
+    return bool(parallax_px > MIN_PARALLAX_PX and turn_deg < MAX_TURN_DEG)

@@ -1,0 +1,169 @@
+"""`hinter evaluate`."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from hinter.cli.console import print_json, print_table, progress
+from hinter.cli.options import AsJson, Changes
+from hinter.measure import paths
+from hinter.measure.depths import count_depths, score_depths
+from hinter.measure.labelled import find_labelled, sequence_labels
+from hinter.measure.scores import KINDS
+from hinter.measure.sequences import score_sequence
+from hinter.measure.stills import score_stills
+from hinter.render.renderer import offscreen_renderer
+from hinter.scene.settings import RAW, Settings
+
+LAGS = [0, 1, 3, 10, 20]
+
+
+def evaluate(
+    changes: Changes,
+    data: Annotated[Path, Argument(help="A list of stills, a sequence, or a folder of those.")],
+    lag: Annotated[
+        list[int] | None, Option(min=0, metavar="N", help="May repeat. Default: 0, 1, 3, 10, 20.")
+    ] = None,
+    raw: Annotated[bool, Option("--raw", help="Score the model's output alone.")] = False,
+    robustness: Annotated[
+        bool, Option("--robustness", help="Also darkened, zoomed, rolled and cropped stills.")
+    ] = False,
+    colmap: Annotated[
+        bool, Option(help="Score COLMAP too on clips with poses. It takes a minute a clip.")
+    ] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Score each model's masks, depth and camera paths against the truth."""
+    settings = Settings().changed(changes | {"scene.name": "empty"})
+    if raw:
+        settings = settings.changed(RAW)
+    labelled, lags = find_labelled(data), lag or LAGS
+    frames = sum(len(sequence_labels(folder)) for folder in labelled.sequences)
+    pictures = len(labelled.stills) + count_depths(labelled) + frames * len({0, *lags})
+    steps = (pictures + paths.STEPS * len(labelled.moves)) * len(settings.model.names)
+    score_colmap = cache(paths.score_colmap)
+    scores: dict[str, Any] = {}
+    with offscreen_renderer() as renderer, progress("Scoring", steps) as advance:
+        for name in settings.model.names:
+            alone = settings.changed({"model.names": [name]})
+            scores[name] = {
+                **score_stills(labelled.stills, alone, renderer, advance, robustness),
+                "sequences": {
+                    folder.resolve().name: score_sequence(folder, lags, alone, renderer, advance)
+                    for folder in labelled.sequences
+                },
+                "depth": score_depths(labelled, alone, advance) if count_depths(labelled) else {},
+            }
+            clips = {}
+            for clip in labelled.moves:
+                if own := paths.score_path(clip, alone, advance):
+                    rival = {
+                        "colmap": score_colmap(clip) if colmap else {},
+                        "travels": paths.travels(clip),
+                    }
+                    clips[clip.resolve().name] = own | rival
+                advance()
+            scores[name] |= {"paths": clips, "paths_against_colmap": paths.against_colmap(clips)}
+    if as_json:
+        print_json(scores)
+    else:
+        _print_tables(scores)
+        _print_paths(scores)
+
+
+def _print_tables(scores: dict[str, Any]) -> None:
+    stills = [
+        [
+            group,
+            Path(name).name,
+            *(row[k][s] for s in ("iou", "edge_error") for k in KINDS),
+            row["ms"],
+        ]
+        for name, scored in scores.items()
+        for group, row in scored["stills"].items()
+    ]
+    if stills:
+        header = ("Group", "Model", "Raw IoU", "IoU", "Raw edge error", "Edge error", "ms")
+        print_table("Stills, in %", header, sorted(stills, key=lambda row: row[0]))
+    rooms = [
+        [Path(name).name, layer, share]
+        for name, scored in scores.items()
+        for layer, share in scored["empty_rooms"].items()
+    ]
+    if rooms:
+        print_table("Empty rooms: pixels wrongly found, in %", ("Model", "Layer", "Share"), rooms)
+    hard = [
+        [Path(name).name, group, perturbation, *row.values()]
+        for name, scored in scores.items()
+        for group, rows in scored["robustness"].items()
+        for perturbation, row in rows.items()
+    ]
+    if hard:
+        titles = ("IoU", "Edge error", "IoU's drop", "Drop on the same pixels")
+        print_table("Robustness, in %", ("Model", "Group", "Photos", *titles), hard)
+    depths = [
+        [group, Path(name).name, row["pictures"], *(row[kind]["order_error"] for kind in KINDS)]
+        for name, scored in scores.items()
+        for group, row in scored["depth"].items()
+    ]
+    if depths:
+        columns = ("Set", "Model", "Pictures", "Raw order error", "Order error")
+        print_table("Depth, in %", columns, sorted(depths, key=lambda row: row[0]))
+    counts = ("wrong", "lag_damage", "flicker")
+    sequences = [
+        [Path(name).name, sequence, layer, lag, *(row[k][c] for c in counts for k in KINDS)]
+        for name, scored in scores.items()
+        for sequence, layers in scored["sequences"].items()
+        for layer, lags in layers.items()
+        for lag, row in lags.items()
+    ]
+    if sequences:
+        kinds = ("Raw wrong", "Wrong", "Raw damage", "Damage", "Raw flicker", "Flicker")
+        print_table(
+            "Sequences, in pixels", ("Model", "Sequence", "Layer", "Lag", *kinds), sequences
+        )
+
+
+def _print_paths(scores: dict[str, Any]) -> None:
+    keys = ("path_error", "rotation_error_deg", "lost", "slide_px", "cpu_s", "dense_cpu_s")
+    trackers = {
+        "solved": "Solved",
+        "live": "Live",
+        "turning_only": "Turning only",
+        "colmap": "COLMAP",
+    }
+    rows = [
+        [
+            Path(name).name,
+            clip,
+            title,
+            *(f"{row[kind][k]:.3g}" if k in row[kind] else "" for k in keys),
+        ]
+        for name, scored in scores.items()
+        for clip, row in scored["paths"].items()
+        for kind, title in trackers.items()
+        if row[kind]
+    ]
+    if rows:
+        titles = (
+            "Path error",
+            "Rotation error, °",
+            "Frames lost",
+            "Slide, px",
+            "CPU, s",
+            "Dense depth, s",
+        )
+        print_table("Camera paths", ("Model", "Clip", "Tracker", *titles), rows)
+    ratios = [
+        [
+            Path(name).name,
+            *(f"{row[k]:.2f}" for k in ("solved_path_error", "live_path_error", "cpu_time")),
+        ]
+        for name, scored in scores.items()
+        if (row := scored["paths_against_colmap"])
+    ]
+    if ratios:
+        header = ("Model", "Path error, solved", "Path error, live", "CPU time")
+        print_table("Hinter ÷ COLMAP, on the clips that travel", header, ratios)

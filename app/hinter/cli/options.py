@@ -1,0 +1,128 @@
+"""Options that several commands share. Each is a short way to change a setting."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from hinter.cli.additions import Additions
+from hinter.core.errors import HinterError
+from hinter.scene.settings import Settings
+
+SOURCE_HELP = "A camera number, stream URL, video, photo, folder of frames, demo or demo-walk."
+SourceName = Annotated[str, Argument(metavar="SOURCE", help=SOURCE_HELP)]
+Frames = Annotated[
+    int | None, Option(min=1, metavar="N", help="Stop after N frames, or make N from a photo.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Changes = dict[str, Any]
+
+
+def output(help_text: str) -> Any:
+    return Option("--output", "-o", help=help_text)
+
+
+def _changes(
+    scene: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="wind-farm, orbit, empty, another, or a file.")
+    ] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="NAME|FILE", help="Replaces the default. May repeat.")
+    ] = None,
+    backend: Annotated[
+        str | None, Option(metavar="NAME", help="auto, onnxruntime, opencv, litert or openvino.")
+    ] = None,
+    fov: Annotated[float | None, Option(metavar="DEG", help="Horizontal field of view.")] = None,
+    heading: Annotated[float | None, Option(metavar="DEG", help="Of the first frame.")] = None,
+    pitch: Annotated[float | None, Option(metavar="DEG", help="Of the first frame.")] = None,
+    viewpoint: Annotated[str | None, Option(metavar="LAT,LON", help="For a real farm.")] = None,
+    terrain: Annotated[
+        str | None, Option(metavar="FILE", help="Bare-earth heights, or a folder of tiles.")
+    ] = None,
+    terrain_crs: Annotated[
+        str | None, Option(metavar="EPSG:N", help="The system of terrain that declares none.")
+    ] = None,
+    background: Annotated[
+        str | None, Option(metavar="blur|#RRGGBB|FILE", help="For all that is not a person.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting. May repeat.")
+    ] = None,
+) -> Changes:
+    changes: Changes = {}
+    for assignment in assignments or ():
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise HinterError(f"Bad --set {assignment}: it must be KEY=VALUE")
+        changes[key.strip().lower()] = value.strip()
+    flags = {
+        "scene.name": scene,
+        "model.names": model or None,
+        "model.backend": backend,
+        "camera.fov_deg": fov,
+        "camera.heading_deg": heading,
+        "camera.pitch_deg": pitch,
+        "camera.viewpoint": viewpoint,
+        "scene.background": background,
+        "farm.terrain": terrain,
+        "farm.terrain_crs": terrain_crs,
+    }
+    changes |= {key: value for key, value in flags.items() if value is not None}
+    Settings().changed(changes)
+    return changes
+
+
+def _additions(
+    objects: Annotated[
+        list[Path] | None,
+        Option("--object", metavar="FILE", help="Add a model, picture or video. May repeat."),
+    ] = None,
+    places: Annotated[
+        list[str] | None,
+        Option("--at", metavar="X,Y[,FRAME]", help="Stand the nth object at that pixel."),
+    ] = None,
+    sizes_m: Annotated[
+        list[float] | None,
+        Option("--object-size", metavar="M", help="The nth object's longest side, in metres."),
+    ] = None,
+    layouts: Annotated[
+        list[Path] | None,
+        Option("--layout", metavar="FILE", help="A real wind farm's turbines. May repeat."),
+    ] = None,
+    crs: Annotated[
+        list[str] | None, Option(metavar="EPSG:N", help="The layout's coordinate system.")
+    ] = None,
+    statuses: Annotated[
+        list[str] | None,
+        Option("--status", metavar="WORD", help="The farm's: built, consented or proposed."),
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option("--column", metavar="ROLE=NAME", help="Which column holds what. May repeat."),
+    ] = None,
+) -> Additions:
+    given = objects, layouts, crs, columns, places, sizes_m, statuses
+    return Additions(*(values or () for values in given))  # type: ignore[arg-type]
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the shared options, as `changes`, and as `additions` if it takes those."""
+    makers: dict[str, Callable[..., Any]] = {"changes": _changes, "additions": _additions}
+    asked = inspect.signature(command).parameters
+    own = [parameter for name, parameter in asked.items() if name not in makers]
+    groups = {name: inspect.signature(make).parameters for name, make in makers.items()}
+    shared = [parameter for group in groups.values() for parameter in group.values()]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        for name, make in makers.items():
+            made = make(**{option: arguments.pop(option) for option in groups[name]})
+            arguments |= {name: made} if name in asked else {}
+        command(**arguments)
+
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in (*own, *shared)}
+    return run

@@ -1,0 +1,33 @@
+"""`hinter [SOURCE]`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from hinter.cli.additions import Additions
+from hinter.cli.options import SOURCE_HELP, Changes, Frames
+from hinter.core.errors import HinterError
+from hinter.runtime.offline.arrivals import looked_up
+from hinter.scene.settings import Settings
+
+
+def window(
+    changes: Changes,
+    additions: Additions,
+    source: Annotated[str | None, Argument(metavar="[SOURCE]", help=SOURCE_HELP)] = None,
+    frames: Frames = None,
+) -> None:
+    """Open the window. This is what plain `hinter [SOURCE]` does."""
+    from hinter.ui.application import run_window  # the other commands never load Qt
+
+    changes, scene = additions.staged(
+        changes if source is None else changes | {"source.name": source}
+    )
+    arrivals = list(additions.new_objects())
+    if any(arrival.pixel for arrival in arrivals):
+        if "source.name" not in changes:
+            raise HinterError(
+                "--at needs a source, as in: hinter garden.mp4 --object duck.glb --at …"
+            )
+        arrivals = looked_up(arrivals, Settings().changed(changes))
+    run_window(changes, frames, scene, arrivals)

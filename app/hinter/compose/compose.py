@@ -1,0 +1,126 @@
+"""The second stage: a pure function from a frame's state to what the renderer reads."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from hinter.analysis.layers.mask import Mask
+from hinter.compose.draw_items import draw_items
+from hinter.compose.land import land_factors
+from hinter.compose.lighting import lighting_of
+from hinter.compose.packet import (
+    UNSURE,
+    Background,
+    Comparison,
+    OccludingLayer,
+    Occlusion,
+    OutputView,
+    RenderPacket,
+    Style,
+)
+from hinter.compose.state import FrameState
+from hinter.core.camera import Window
+from hinter.loaders.background import BACKGROUND
+from hinter.scene.background import BLUR, fill_of
+
+NEARBY = 0.012  # of the frame: how far around a person's edge the real background is read
+
+
+def compose(
+    state: FrameState, crop: Window | None = None, size: tuple[int, int] | None = None
+) -> RenderPacket:
+    """By default the whole frame, at its own size."""
+    frame, occlusion = state.frame, _occlusion(state)
+    window = crop or (0, 0, *frame.size)
+    return RenderPacket(
+        frame.image,
+        frame.time_s,
+        state.camera,
+        OutputView(window, size or frame.size, state.mirrored),
+        draw_items(state, window),
+        occlusion,
+        lighting_of(state),
+        _style(state, occlusion),
+        _background(state),
+        crop,
+    )
+
+
+def with_raw_masks(state: FrameState) -> FrameState:
+    """As the model gave them. Depth is then in the model's own unit."""
+    layers = replace(state.analysis.layers, masks=state.analysis.layers.raw)
+    return replace(state, analysis=replace(state.analysis, layers=layers, depth=None))
+
+
+def raw_layer(state: FrameState, layer: str) -> RenderPacket:
+    """One layer as the model gave it, with no other to shape it."""
+    packet = compose(with_raw_masks(state))
+    layers = {name: one for name, one in packet.occlusion.layers.items() if name == layer}
+    return replace(packet, occlusion=replace(packet.occlusion, layers=layers))
+
+
+def _occlusion(state: FrameState) -> Occlusion:
+    found, wanted = state.analysis.layers, state.settings.occlusion
+    factors = {"sky": land_factors(state), "person": state.analysis.people.distance_factors}
+    layers = {
+        name: OccludingLayer(mask, state.layer_distance_m(name), factors.get(name))
+        for name, mask in found.masks.items()
+    }
+    if depth := state.analysis.depth:
+        unit_m = depth.unit_m * state.layer_distance_m("depth")
+        layers["depth"] = OccludingLayer(depth.background, unit_m, depth.body_distances)
+    if fill_of(state.settings.scene.background) not in (None, BLUR):  # the rest is gone
+        layers = {name: one for name, one in layers.items() if name == "person"}
+    return Occlusion(
+        layers,
+        found.guide,
+        state.alignment.paint,
+        wanted.enabled,
+        wanted.threshold,
+        wanted.softness,
+        wanted.unmix,
+        UNSURE if not depth or depth.uncertainty is None else depth.uncertainty,
+        survey.horizon if (survey := state.survey) else None,
+    )
+
+
+def _background(state: FrameState) -> Background | None:
+    """A file that is not loaded yet leaves it blurred, so the room never shows by accident."""
+    fill, blur = fill_of(state.settings.scene.background), state.settings.scene.blur / 100
+    if isinstance(fill, tuple):
+        return Background(_swatch(fill), NEARBY)
+    if fill and (loaded := state.assets.ready.get(BACKGROUND)):
+        return Background(loaded.texture.pixels, NEARBY)
+    return Background(None, blur) if fill else None
+
+
+@lru_cache(maxsize=1)
+def _swatch(colour: tuple[int, ...]) -> np.ndarray:
+    return np.array([[(*colour, 255)]], np.uint8)
+
+
+def _unaided(occlusion: Occlusion, raw: Mapping[str, Mask]) -> Occlusion:
+    layers = {
+        name: layer._replace(mask=raw[name])
+        for name, layer in occlusion.layers.items()
+        if name in raw
+    }
+    if "depth" in layers:  # its bodies are Hinter's work too
+        layers["depth"] = layers["depth"]._replace(distance_factors=None)
+    return replace(occlusion, layers=layers, guide=None, paint=None, unmix=False)
+
+
+def _style(state: FrameState, occlusion: Occlusion) -> Style:
+    view, layers = state.settings.view, state.analysis.layers
+    return Style(
+        view.mode,
+        frozenset(state.scene.layers),
+        tinted=view.compare and view.tint,
+        comparison=(
+            Comparison(_unaided(occlusion, layers.raw), view.divider) if view.compare else None
+        ),
+        labels=layers.labels,
+        instances=state.analysis.people.instances if view.overlay else (),
+    )

@@ -1,0 +1,69 @@
+"""Puts a scene's objects in front of the camera, in the order in which they are painted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hinter.compose.anchors import anchors_of
+from hinter.compose.layout import laid_out
+from hinter.compose.lighting import sun_deg
+from hinter.compose.packet import DrawItem
+from hinter.compose.state import FrameState
+from hinter.compose.transitions import in_transition
+from hinter.core import space
+from hinter.core.camera import Anchor, Projection, Window
+from hinter.scene.scene_object import SceneObject
+
+APART = 1e-6  # of its distance: between an object's halves and what lies at their middle
+
+
+def draw_items(state: FrameState, window: Window) -> tuple[DrawItem, ...]:
+    """From far to near. That order alone serves what is clear or thin."""
+    anchors, sun = anchors_of(state), space.rotation(*sun_deg(state))[:, 1]
+    suns = {"world": sun @ state.camera.rotation, "ground": _over_the_ground(state, sun)}
+    whole, time_s = state.frame.projection, state.frame.time_s
+    lenses = whole, whole.cropped(window)
+    source, shown = (lens.mirrored() if state.mirrored else lens for lens in lenses)
+    items = []
+    for obj in state.scene.objects:
+        anchor, asset = anchors.get(obj.anchor_key), state.assets.ready.get(obj.id)
+        presence = obj.presence(time_s, state.cues)
+        if not (
+            obj.visible and presence.share and anchor and anchor.opacity > 0 and obj.can_draw(asset)
+        ):
+            continue
+        item = _item(obj.at(time_s), anchor, suns.get(obj.anchor, sun), state, source)
+        if obj.anchor == "screen" and shown.size != source.size:
+            item = laid_out(item, source, shown)
+        if presence.share < 1:
+            item = in_transition(item, presence, np.divide(shown.size, shown.focal_px))
+        items += [replace(item, half=half) if half else item for half in obj.halves]
+    items.sort(key=lambda item: -item.distance_m * (1 + APART * item.half))
+    solid = [item for item in items if item.obj.is_solid]
+    ranks = {item: rank for rank, item in enumerate(solid)} if len(solid) > 1 else {}
+    return tuple(replace(item, solid_rank=ranks.get(item)) if ranks else item for item in items)
+
+
+def _item(
+    obj: SceneObject, anchor: Anchor, to_sun: np.ndarray, state: FrameState, lens: Projection
+) -> DrawItem:
+    asset, anchor_pose = state.assets.ready.get(obj.id), anchor.camera_from_anchor
+    on_anchor = obj.anchor_from_object(state.frame.time_s)
+    on_anchor[2, 3] += obj.lift_m(asset)
+    pose = anchor_pose @ on_anchor
+    if state.mirrored:
+        pose, anchor_pose = space.mirrored(pose), space.mirrored(anchor_pose)
+        to_sun = space.MIRROR[:3, :3] @ to_sun
+    distance_m = obj.distance_m(pose, asset)
+    item = DrawItem(obj, asset, pose, anchor_pose, to_sun, anchor.opacity, distance_m)
+    scale = obj.fitting_scale(asset, abs(pose[1, 3]) * lens.size[0] / lens.focal_px)
+    return item if scale == 1 else item.adjusted(scale)
+
+
+def _over_the_ground(state: FrameState, sun: np.ndarray) -> np.ndarray:
+    """In the camera's axes, with the up that the ground gives."""
+    if not (travel := state.analysis.travel):
+        return sun
+    level_from_world = space.rotation(-state.alignment.heading_deg)
+    in_track = space.levelled(np.eye(3), travel.up) @ level_from_world @ sun
+    return in_track @ state.analysis.camera.rotation

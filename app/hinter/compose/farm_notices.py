@@ -1,0 +1,46 @@
+"""Says when a real farm's picture should not be trusted."""
+
+import numpy as np
+
+from hinter.compose.packet import RenderPacket
+from hinter.compose.probing import confidence_at
+from hinter.compose.skyline import above_terrain_deg, skyline_places
+from hinter.core import space
+from hinter.windfarm.survey import Survey
+
+SKYLINE_PIXELS = 160 * 90
+DISAGREE_DEG = 1.0
+FLOATS_DEG = 0.5  # of sky under a turbine's lowest visible part
+
+
+def farm_doubts(survey: Survey, packet: RenderPacket) -> list[str]:
+    doubts, drawn = [], survey.drawn
+    if survey.horizon:
+        places = skyline_places(packet, SKYLINE_PIXELS)
+        above_deg = np.abs(above_terrain_deg(places, packet.camera, survey.horizon))
+        if len(above_deg) and (apart_deg := np.median(above_deg)) > DISAGREE_DEG:
+            doubts.append(
+                f"The photo's skyline and the terrain's differ by {apart_deg:.1f}°. "
+                "Check the viewpoint and the alignment"
+            )
+    if survey.has_terrain and (beyond := np.count_nonzero(~survey.reached[drawn])):
+        doubts.append(f"The terrain does not reach {beyond} of {len(drawn)} turbines")
+    if floating := _floating(survey, packet):
+        doubts.append(
+            f"{floating} of {len(drawn)} turbines float above the land. "
+            "Check the pitch and the heights"
+        )
+    return doubts
+
+
+def _floating(survey: Survey, packet: RenderPacket) -> int:
+    drawn, turbines = survey.drawn, survey.turbines
+    if "sky" not in packet.occlusion.layers:
+        return 0
+    hidden_m = np.maximum(survey.hidden_m, survey.cut_m)[drawn]
+    shows = hidden_m < (turbines.hub_height_m + turbines.rotor_diameter_m / 2)[drawn]
+    under_m = hidden_m - np.radians(FLOATS_DEG) * survey.distance_m[drawn]
+    points_m = survey.bases_m[drawn] + np.outer(under_m, (0, 0, 1))
+    places = packet.camera.projection.places(space.moved(points_m, packet.camera.camera_from_world))
+    in_view = ((places > 0) & (places < 1)).all(axis=1)
+    return int(np.count_nonzero(shows & in_view & (confidence_at(packet, "sky", places) > 0.5)))

@@ -1,0 +1,161 @@
+"""All that the renderer reads. Nobody changes it, so any thread may hold it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hinter.analysis.depth.fusion import UNCERTAINTIES
+from hinter.analysis.layers.mask import Mask
+from hinter.analysis.light import Light
+from hinter.core import space
+from hinter.core.camera import Camera, Projection, Window
+from hinter.core.instance import Box, Instance
+from hinter.scene.scene_object import SceneObject
+from hinter.windfarm.horizon import Horizon
+
+SAMPLES = 4
+UNSURE = np.full((1, 1), UNCERTAINTIES[1], np.float32)
+
+
+class OutputView(NamedTuple):
+    """Which part of the source is drawn, and how."""
+
+    window: Window  # in the unmirrored source
+    size: tuple[int, int]
+    mirrored: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class DrawItem:
+    """An object, or one half of it, in metres from the camera, as the output shows it."""
+
+    obj: SceneObject
+    asset: Any
+    camera_from_object: np.ndarray
+    camera_from_anchor: np.ndarray
+    to_sun: np.ndarray
+    opacity: float
+    distance_m: float
+    half: int = 0  # +1 for the far half, -1 for the near one
+    solid_rank: int | None = None  # among several solid items, whose pixels' distances are compared
+
+    @property
+    def support(self) -> np.ndarray | None:
+        """The plane that it stands on, whose points have a dot product of 1 with this."""
+        up, foot_m = self.camera_from_anchor[:3, 2], self.camera_from_anchor[:3, 3]
+        return up / (up @ foot_m) if self.obj.anchor == "ground" and up @ foot_m else None
+
+    @property
+    def box_m(self) -> np.ndarray:
+        return self.obj.box_m(self.asset)
+
+    def corners_m(self, grown: float = 1.0) -> np.ndarray:
+        return space.moved(self.obj.corners_m(self.asset, grown), self.camera_from_object)
+
+    def adjusted(self, scale: float = 1.0, offset_m: ArrayLike = (0, 0, 0)) -> "DrawItem":
+        """Scaled about its origin, and moved along the camera's axes."""
+        pose = self.camera_from_object
+        pose = space.pose(pose[:3, :3] * scale, pose[:3, 3] + offset_m)
+        return replace(
+            self, camera_from_object=pose, distance_m=self.obj.distance_m(pose, self.asset)
+        )
+
+
+class OccludingLayer(NamedTuple):
+    """For depth, the distance is that of its unit, and the factors are for bodies alone."""
+
+    mask: Mask
+    distance_m: float = 1.0
+    distance_factors: np.ndarray | None = None  # small: each place's distance over that one
+
+
+@dataclass(frozen=True, eq=False)
+class Occlusion:
+    layers: Mapping[str, OccludingLayer] = field(default_factory=dict)
+    guide: np.ndarray | None = None  # the picture that refining read, if not the frame's own
+    paint: np.ndarray | None = None  # 255 where the user says sky, 0 where not, else 128
+    enabled: bool = True
+    threshold: float = 0.5
+    softness: float = 0.5
+    unmix: bool = True
+    depth_uncertainty: np.ndarray = field(
+        default_factory=lambda: UNSURE
+    )  # small: a share of distance
+    horizon: Horizon | None = None  # the bare earth, which hides along with the land
+
+
+@dataclass(frozen=True, eq=False)
+class Lighting:
+    from_picture: Light = field(default_factory=Light)
+    sky_colour: np.ndarray | None = None  # small RGBA: the sky, continued behind the land
+    sunlight: tuple[float, ...] = (1.0, 1.0, 1.0)
+    brightness: float = 1.0
+    visibility_m: float = 40_000.0
+    shadows: bool = True
+    aviation_lights: bool = False
+
+
+class Background(NamedTuple):
+    fill: np.ndarray | None  # RGBA that covers the output. With None, the real one is blurred
+    blur: float  # its deviation, as a share of the frame's mean side
+
+
+class Comparison(NamedTuple):
+    """Left of the divider, the masks are the model's own, as they came."""
+
+    raw: Occlusion
+    divider: float
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    mode: str = "composite"  # as the setting `view.mode`
+    shown_layers: frozenset[str] = frozenset()  # in the mask view, and by a tint
+    tinted: bool = False
+    comparison: Comparison | None = None
+    labels: np.ndarray | None = None  # for the classes view
+    instances: tuple[Instance, ...] = ()  # whose boxes are drawn
+    samples: int = SAMPLES  # of meshes. On software GL, they more than double the cost
+
+
+@dataclass(frozen=True, eq=False)
+class RenderPacket:
+    image: np.ndarray
+    time_s: float
+    camera: Camera  # of the whole, unmirrored source
+    view: OutputView
+    items: tuple[DrawItem, ...] = ()  # from far to near
+    occlusion: Occlusion = field(default_factory=Occlusion)
+    lighting: Lighting = field(default_factory=Lighting)
+    style: Style = field(default_factory=Style)
+    background: Background | None = None
+    crop: Window | None = None  # of the output, of which the view may be only a tile
+
+    @property
+    def output_window(self) -> Window:
+        return self.crop or (0, 0, *self.camera.projection.size)
+
+    @cached_property
+    def projection(self) -> Projection:
+        """From the items' space to the output's pixels."""
+        shown = self.camera.projection.cropped(self.view.window).resized(self.view.size)
+        return shown.mirrored() if self.view.mirrored else shown
+
+    @property
+    def part(self) -> Box:
+        """The view's window, in fractions of the source."""
+        (left, top, across, down), (width, height) = self.view.window, self.camera.projection.size
+        return left / width, top / height, (left + across) / width, (top + down) / height
+
+    def item_of(self, name: str | None) -> DrawItem | None:
+        return next((item for item in self.items if item.obj.id == name), None)
+
+    def at_size(self, size: tuple[int, int]) -> "RenderPacket":
+        return replace(self, view=self.view._replace(size=size))
+
+    def styled(self, **changes: Any) -> "RenderPacket":
+        return replace(self, style=replace(self.style, **changes))

@@ -1,0 +1,88 @@
+"""What one frame is composed from. Nobody changes it, so any thread may hold it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hinter.analysis.frame_analysis import FrameAnalysis
+from hinter.core import space
+from hinter.core.camera import Camera
+from hinter.core.errors import HinterError
+from hinter.core.frame import Frame
+from hinter.core.layers import LAYERS
+from hinter.scene.scene import Scene
+from hinter.scene.settings import Settings
+from hinter.scene.timing import Span
+from hinter.windfarm.survey import Survey, joined
+from hinter.windfarm.viewpoint import Viewpoint
+
+AT_THE_SKYLINE = -1.0  # a painted distance that follows the setting
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Ties a picture to the world. The angles are those of the track's origin."""
+
+    heading_deg: float = 0.0
+    pitch_deg: float = 0.0
+    roll_deg: float = 0.0
+    viewpoint: Viewpoint | None = None  # with a real farm
+    paint: np.ndarray | None = None  # 255 where the user says sky, 0 where not, else 128
+    painted_m: np.ndarray | None = None  # the distance of painted land: 0 where none is painted
+    pitch_origin: str = "given"
+
+    @property
+    def world_from_track(self) -> np.ndarray:
+        return space.pose(space.rotation(self.heading_deg, self.pitch_deg, self.roll_deg))
+
+
+@dataclass(frozen=True, eq=False)
+class Assets:
+    """What the scene's objects are drawn from at one time, by their ids."""
+
+    ready: Mapping[str, Any] = field(default_factory=dict)
+    pending: frozenset[str] = frozenset()  # with nothing to show yet
+    failures: Mapping[str, HinterError] = field(default_factory=dict)
+    loading: bool = False
+
+    def survey(self, scene: Scene) -> Survey | None:
+        """Of all its farms that show, or of the first if none does."""
+        farms = [farm for farm in scene.farms if farm.visible] or scene.farms[:1]
+        ready = [self.ready[farm.id] for farm in farms if farm.id in self.ready]
+        return joined(*ready) if ready else None
+
+
+@dataclass(frozen=True, eq=False)
+class FrameState:
+    analysis: FrameAnalysis
+    scene: Scene = field(default_factory=Scene)
+    settings: Settings = field(default_factory=Settings)
+    alignment: Alignment = field(default_factory=Alignment)
+    assets: Assets = field(default_factory=Assets)
+    mirrored: bool = False
+    awaits_masks: bool = False  # so nothing is drawn: where nothing is known, all is hidden
+    cues: Mapping[str, Span] = field(default_factory=dict)  # what the presenter's keys have set
+
+    @property
+    def frame(self) -> Frame:
+        return self.analysis.frame
+
+    @property
+    def camera(self) -> Camera:
+        """In the world: x east, y north and z up, from the viewpoint."""
+        tracked = self.analysis.camera
+        pose = self.alignment.world_from_track @ tracked.world_from_camera
+        pose[:3, 3] *= self.layer_distance_m("depth")
+        return Camera(tracked.projection, pose)
+
+    @property
+    def survey(self) -> Survey | None:
+        return self.assets.survey(self.scene)
+
+    def layer_distance_m(self, layer: str) -> float:
+        spec = LAYERS[layer]
+        given_m = self.settings.get(spec.distance_setting) if spec.distance_setting else None
+        measured_m = self.analysis.people.distance_m if layer == "person" else None
+        return given_m or measured_m or spec.distance_m

@@ -1,0 +1,101 @@
+"""The scene as a document on disk: saving it, recent files, and recovery after a crash."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from hinter.core import resources
+from hinter.core.errors import HinterError, blaming
+from hinter.core.files import Record, make_folder, read_toml, unused, write_toml
+from hinter.editing.editor import Editor
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import load_scene, opening_changes, save_scene, with_settings
+from hinter.scene.settings import AUTO
+
+RECENT_FORMAT, MAX_RECENT = 1, 10
+
+
+class _Recent(Record):
+    files: tuple[str, ...] = ()
+
+
+class Document:
+    """`source` is always the file that is playing, if one is."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self.recent: list[str] = []
+        self._open: set[str] = set()
+        with suppress(HinterError):  # a list of shortcuts is not worth an alarm
+            listed = read_toml(resources.recent_file(), _Recent, RECENT_FORMAT, "list")
+            self.recent = list(listed.files)
+        self._kept = unused(resources.recovery_folder() / f"{os.getpid()}.toml")
+        self._lock = _lock_of(self._kept)
+
+    def save(self, path: Path, source: Path | None) -> bool:
+        save_scene(scene := self._whole(source), path)
+        self._editor.history.note_save(self._editor.settings.scene.name, str(path.absolute()))
+        self._editor.seen_on_disk.note(path)
+        return self._editor.put({"scene.name": str(path.absolute())}, scene, unsaved=False)
+
+    def note_open_files(self, source: Path | None) -> None:
+        now = {str(path.absolute()) for path in (source, self._editor.scene_file) if path}
+        opened, self._open = now - self._open, now
+        if opened:
+            self.recent = list(dict.fromkeys([*sorted(opened), *self.recent]))[:MAX_RECENT]
+            with suppress(HinterError):
+                write_toml(resources.recent_file(), {"files": self.recent}, RECENT_FORMAT)
+
+    def keep_a_copy(self, source: Path | None) -> None:
+        """Of unsaved work, for `recover` to find if this process ends."""
+        if self._editor.unsaved:
+            self._claim()
+            save_scene(self._whole(source), self._kept)
+        elif self._lock.is_locked:
+            self._kept.unlink(missing_ok=True)
+
+    def recover(self, orphan: Path) -> None:
+        scene = load_scene(orphan)
+        changes = opening_changes(scene, self._editor.settings, keep_source=False)
+        self._editor.edit(scene, changes=changes | {"scene.name": AUTO})
+        self._claim()
+        orphan.replace(self._kept)
+
+    def close(self) -> None:
+        _free(self._lock)
+
+    def _claim(self) -> None:
+        make_folder(self._kept.parent)
+        with blaming(f"Cannot keep a copy of the scene in {self._kept.parent}"):
+            if not self._lock.is_locked:
+                self._lock.acquire()
+
+    def _whole(self, source: Path | None) -> Scene:
+        return with_settings(
+            self._editor.scene, self._editor.settings, source and source.absolute()
+        )
+
+
+def orphans() -> list[Path]:
+    """Kept scenes that no running Hinter owns, the newest last."""
+    found = []
+    for path in resources.recovery_folder().glob("[0-9]*.toml"):
+        with suppress(Timeout, OSError):
+            lock = _lock_of(path)
+            lock.acquire()
+            _free(lock)
+            found.append(path)
+    return sorted(found, key=lambda path: path.stat().st_mtime)
+
+
+def _lock_of(kept: Path) -> FileLock:
+    """The system frees it when its process ends."""
+    return FileLock(kept.with_suffix(".lock"), timeout=0)
+
+
+def _free(lock: FileLock) -> None:
+    if lock.is_locked:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)

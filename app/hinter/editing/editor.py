@@ -1,0 +1,167 @@
+"""The user's changes to the settings and the scene, with undo and the selection. One thread."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from hinter.core.errors import HinterError
+from hinter.editing.history import History, State
+from hinter.editing.on_disk import SeenOnDisk
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import bundled_scenes, with_aim
+from hinter.scene.scene_object import SceneObject
+from hinter.scene.settings import AUTO, DECLARED, IN_A_SCENE, UNAIMED, Settings
+from hinter.sources.opening import path_of
+
+
+class Edited(Protocol):
+    """What holds the settings and the scene: the live session."""
+
+    settings: Settings
+    scene: Scene | None  # None while the masks choose
+
+    @property
+    def shown_scene(self) -> Scene: ...
+    def change(self, changes: Mapping[str, Any], scene: Scene | None = None) -> None: ...
+
+
+class EditorListener(Protocol):
+    def on_settings(self) -> None: ...
+    def on_refused(self) -> None: ...
+    def on_failure(self, part: str, error: HinterError) -> None: ...
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What a tool gives. One step of undo takes back all the edits of one `gesture`."""
+
+    scene: Scene | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    gesture: object = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    name: str | None
+
+
+class Editor:
+    def __init__(self, edited: Edited, listener: EditorListener) -> None:
+        self._edited, self._listener = edited, listener
+        self.history = History()
+        self.selected: str | None = None
+        self.unsaved = False
+        self.may_leave: Callable[[], bool] = lambda: True  # the scene, with its unsaved work
+        self.seen_on_disk = SeenOnDisk()
+        self.seen_on_disk.note(self.scene_file)
+        self.steps = 0  # how many the user has made, undone or redone
+
+    @property
+    def settings(self) -> Settings:
+        return self._edited.settings
+
+    @property
+    def scene(self) -> Scene:
+        return self._edited.shown_scene
+
+    @property
+    def state(self) -> State:
+        return State(self.settings, self._edited.scene, self.unsaved)
+
+    @property
+    def scene_file(self) -> Path | None:
+        name = self.settings.scene.name
+        return None if name == AUTO or name in bundled_scenes() else Path(name)
+
+    def apply(self, edit: Edit | Selection | None) -> None:
+        if isinstance(edit, Selection):
+            self.select(edit.name)
+        elif edit and edit.scene:
+            self.edit(edit.scene, edit.gesture, edit.changes)
+        elif edit:
+            self.change(edit.changes, edit.gesture)
+
+    def change(self, changes: Mapping[str, Any], gesture: object = None) -> None:
+        """Changes settings, as the user. One step of undo takes back a whole `gesture`."""
+        leaves = "scene.name" in changes
+        if leaves and not self.may_leave():
+            self._listener.on_refused()
+            return
+        kept_in_file = self.scene_file and changes.keys() & {*IN_A_SCENE, *UNAIMED}
+        unsaved = not leaves and (self.unsaved or bool(kept_in_file))
+        scene = None
+        if "source.name" in changes and self.scene.farm and not leaves:
+            scene, unsaved = self._keeping_viewpoint(unsaved)
+        self._record(changes, scene, unsaved, gesture or " ".join(changes))
+
+    def _keeping_viewpoint(self, unsaved: bool) -> tuple[Scene | None, bool]:
+        """A picture that the user has aimed stays in the project when another is opened."""
+        source = path_of(self.settings.source.name)
+        if not (source and any(self.settings.get(key) != usual for key, usual in UNAIMED.items())):
+            return None, unsaved
+        kept = with_aim(self.scene, self.settings, source.absolute())
+        return (None, unsaved) if kept == self.scene else (kept, True)
+
+    def edit(
+        self, scene: Scene, gesture: object = None, changes: Mapping[str, Any] | None = None
+    ) -> None:
+        self._record(changes or {}, scene, True, gesture)
+
+    def edit_object(self, name: str, obj: SceneObject | None, gesture: object = None) -> None:
+        """With None, the object is taken out."""
+        with self.reporting():
+            self.edit(self.scene.replaced(name, obj), gesture)
+
+    def select(self, name: str | None) -> None:
+        if name != self.selected:
+            self.selected = name
+            self._listener.on_settings()
+
+    def step(self, back: bool) -> None:
+        """Undoes, or redoes."""
+        now = self.state
+        if not (state := self.history.step(now, back)):
+            return
+        self.steps += 1
+        keys = [key for key in DECLARED if state.settings.get(key) != now.settings.get(key)]
+        if "source.name" in keys:  # or the other source would start with the default aim
+            keys += UNAIMED
+        if now.scene and not state.scene:
+            keys.append("scene.name")
+        self.put({key: state.settings.get(key) for key in keys}, state.scene, state.unsaved)
+
+    def put(
+        self, changes: Mapping[str, Any], scene: Scene | None = None, unsaved: bool | None = None
+    ) -> bool:
+        """The one way to the session. By itself it is no step of undo."""
+        before = self.unsaved
+        self.unsaved = before if unsaved is None else unsaved
+        try:
+            self._edited.change(changes, scene)
+        except HinterError as error:
+            self.unsaved = before
+            self.report(error)
+            return False
+        if "scene.name" in changes and not scene:
+            self.seen_on_disk.note(self.scene_file)
+        return True
+
+    def report(self, error: HinterError) -> None:
+        """Any thread may."""
+        self._listener.on_failure("running", error)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except HinterError as error:
+            self.report(error)
+
+    def _record(
+        self, changes: Mapping[str, Any], scene: Scene | None, unsaved: bool, gesture: object
+    ) -> None:
+        before = self.state
+        if self.put(changes, scene, unsaved):
+            self.steps += self.history.note(before, gesture)

@@ -1,0 +1,82 @@
+"""Edits to what a scene keeps about its picture: landmarks, and the camera that they give."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hinter.compose.state import FrameState
+from hinter.core import space
+from hinter.core.errors import HinterError, blaming
+from hinter.core.files import validated
+from hinter.editing.editor import Edit, Editor
+from hinter.scene import typed
+from hinter.scene.photo_alignment import Landmark, PhotoAlignment
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import turned_to
+from hinter.sources.opening import path_of
+from hinter.windfarm import cells
+from hinter.windfarm.landmarks import Aim, aligned, misses_deg, spare_checks
+
+UNCHANGED_DEG, UNMOVED_DEG = 1e-3, 0.01
+
+
+def own_alignment(editor: Editor) -> PhotoAlignment:
+    """The scene's, for the source that is open."""
+    name = editor.settings.source.name
+    return turned_to(editor.scene, name).outlook.edited(source=path_of(name) and Path(name))
+
+
+def with_alignment(editor: Editor, alignment: PhotoAlignment) -> Scene:
+    """Those of other sources are kept."""
+    return turned_to(editor.scene, editor.settings.source.name).edited(outlook=alignment)
+
+
+def without(editor: Editor, part: str) -> Edit:
+    """Takes away every one of the "landmarks", or of the "corrections"."""
+    return Edit(with_alignment(editor, own_alignment(editor).edited(**{part: ()})))
+
+
+def typed_landmark(point: tuple[float, float], place: str, height: str) -> Landmark:
+    with blaming("Bad landmark", ValueError):
+        height_m = None if cells.is_missing(height) else cells.metres(height)
+        values = {"point": point, "place": typed.place_deg(place), "height_m": height_m}
+    return validated(Landmark, values, "Bad landmark")
+
+
+def aligned_by(editor: Editor, state: FrameState, landmarks: Sequence[Landmark]) -> Edit:
+    """Keeps the landmarks, and turns the camera to them."""
+    if not state.survey:
+        raise HinterError("Landmarks need a farm and a viewpoint")
+    before = _aim(state)
+    aim = aligned(before, landmarks, state.survey, state.frame.size)
+    # The settings are those of the first frame.
+    first = space.rotation(*aim[:3]) @ state.analysis.camera.rotation.T
+    found = [*space.angles_deg(first).round(3).tolist(), aim.fov_deg]
+    changes = {
+        f"camera.{name}": value
+        for name, value, old, new in zip(Aim._fields, found, before, aim, strict=True)
+        if abs(old - new) > UNCHANGED_DEG or name == "heading_deg"
+    }
+    editor.settings.changed(changes)  # so that a bad value is refused before anything changes
+    kept = own_alignment(editor).edited(landmarks=tuple(landmarks))
+    return Edit(with_alignment(editor, kept), changes)
+
+
+def remaining_error(state: FrameState, landmarks: Sequence[Landmark]) -> str:
+    if not (state.survey and landmarks):
+        return ""
+    misses = misses_deg(_aim(state), landmarks, state.survey, state.frame.size)
+    worst_deg = np.linalg.norm(misses, axis=1).max()
+    error = (
+        f"{worst_deg:.2f}°, or {np.radians(worst_deg) * state.camera.projection.focal_px:.0f} px"
+    )
+    if spare_checks(landmarks, state.survey) < 1 and worst_deg < UNMOVED_DEG:
+        count = "One landmark always fits" if len(landmarks) == 1 else "These landmarks always fit"
+        return f"Nothing is checked yet. {count}, so add another"
+    return f"Remaining error, at the worst of {len(landmarks)} landmarks: {error}"
+
+
+def _aim(state: FrameState) -> Aim:
+    heading_deg, pitch_deg, roll_deg = space.angles_deg(state.camera.rotation).tolist()
+    return Aim(heading_deg, pitch_deg, roll_deg, state.frame.intrinsics.fov_deg)

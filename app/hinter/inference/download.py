@@ -1,0 +1,75 @@
+"""Fetches a listed model from huggingface.co. Nothing else in Hinter contacts a host unasked."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from hinter.core import resources
+from hinter.core.errors import HinterError
+from hinter.core.files import make_folder, replacing
+from hinter.inference import catalogue
+from hinter.inference.manifest import read_manifest
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the hub's client is imported
+
+
+class Wanted(NamedTuple):
+    repo: str
+    revision: str
+    file: str
+    sha256: str
+    megabytes: float
+    licence: str
+    kept: Path
+
+
+def downloadable(name: str) -> Wanted:
+    offered = {}
+    for known in catalogue.listed().values():
+        if known.download:
+            offered[known.name] = Wanted(
+                **dict(known.download),
+                file=known.file.as_posix(),
+                sha256=known.sha256,
+                licence=known.licence,
+                kept=resources.added_models() / f"{known.name}{known.file.suffix}",
+            )
+    for path in resources.MODELS.glob("*.toml"):
+        if weights := read_manifest(path).weights:
+            offered[path.stem] = Wanted(**dict(weights), kept=catalogue.place_of(weights))
+    if name not in offered:
+        raise HinterError(f"Cannot get {name}: the listed models are {', '.join(offered)}")
+    return offered[name]
+
+
+def download(name: str) -> Path:
+    """Shows progress on stderr. Only a file with the listed hash is kept."""
+    wanted = downloadable(name)
+    kept = wanted.kept
+    if not (kept.is_file() and catalogue.digest(kept) == wanted.sha256):
+        make_folder(kept.parent)
+        with (
+            replacing(kept, rescue=False) as partial,
+            tempfile.TemporaryDirectory(dir=kept.parent) as folder,
+        ):
+            _fetched(name, wanted, folder).replace(partial)
+    if known := catalogue.listed().get(name):
+        catalogue.add(known.at(kept), replace=True)
+    return kept
+
+
+def _fetched(name: str, wanted: Wanted, folder: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    what = f"Cannot download {name} from {wanted.repo}"
+    try:
+        path = hf_hub_download(
+            wanted.repo, wanted.file, revision=wanted.revision, local_dir=folder, token=False
+        )
+    except Exception as error:  # the client's own words speak of its cache, not of the cause
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise HinterError(f"{what}: {cause or type(error).__name__}") from error
+    if catalogue.digest(Path(path)) != wanted.sha256:
+        raise HinterError(f"{what}: its SHA-256 is not the listed one, so it was deleted")
+    return Path(path)

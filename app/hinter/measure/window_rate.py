@@ -1,0 +1,149 @@
+"""Window rate and delay: the real window beside `ffplay`, on the same stream, turn about."""
+
+import json
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hinter.core import process
+from hinter.measure.frame_numbers import BLUR_PROOF_PX
+from hinter.measure.numbered_stream import NumberedStream
+from hinter.measure.screen import Watched, held_screen, watch
+from hinter.measure.speed import SLOW_MODEL_S, summarised
+
+PICTURE = (1152, 648)
+SCREEN_NEEDED = (1700, 820)  # for the picture and the panel
+WARM_UP_S, SECONDS = 2.5, 4.0
+# As little delay as it can have: no probing, no buffer, and each frame shown as it comes.
+FFPLAY = (
+    "ffplay", "-loglevel", "error", "-probesize", "32", "-analyzeduration", "0",
+    "-fflags", "nobuffer", "-flags", "low_delay", "-vf", "setpts=0",
+    "-x", str(PICTURE[0]), "-y", str(PICTURE[1]),
+)  # fmt: skip
+log = logging.getLogger(__name__)
+
+
+class Run(NamedTuple):
+    footage: str
+    changes: Mapping[str, Any] | None  # None for ffplay
+    stands_a_model: bool = False
+    records: bool = False
+
+
+RUNS = {
+    "ffplay_landscape": Run("landscape", None),
+    "wind_farm": Run("landscape", {"scene.name": "wind-farm"}),
+    "no_model": Run("landscape", {"scene.name": "wind-farm", "model.names": []}),
+    "slow_model": Run("landscape", {"scene.name": "wind-farm", "model.slow_s": SLOW_MODEL_S}),
+    "ffplay_speaker": Run("speaker", None),
+    "orbit": Run("speaker", {"scene.name": "orbit"}),
+    "recording": Run("speaker", {"scene.name": "orbit"}, records=True),
+    "room": Run("speaker", {"scene.name": "room"}),
+    "ffplay_large_number": Run("large_number", None),
+    "blur": Run("large_number", {"scene.name": "title", "scene.background": "blur"}),
+    "ffplay_walk": Run("walk", None),
+    "standing": Run("walk", {"scene.name": "empty"}, stands_a_model=True),
+}
+AGAINST_FFPLAY = {
+    name: f"ffplay_{RUNS[name].footage}"
+    for name in ("wind_farm", "orbit", "recording", "blur", "room", "standing")
+}
+
+
+def window_rates(
+    footage: Mapping[str, Sequence[np.ndarray]],
+    changes: Mapping[str, Any],
+    rounds: int,
+    advance: Callable[[], None],
+    model: Path | None = None,
+) -> dict[str, Any]:
+    """`footage` holds the pictures of a landscape, of a speaker, and of a walk."""
+    watched: dict[str, list[Watched]] = {name: [] for name in RUNS}
+    with held_screen() as size, ExitStack() as stack:
+        if not (size and np.greater_equal(size, SCREEN_NEEDED).all() and shutil.which("ffplay")):
+            log.warning(
+                "The window is not timed: that needs ffplay, and a screen of %d×%d or more, such "
+                'as xvfb-run -s "-screen 0 1920x1080x24" gives',
+                *SCREEN_NEEDED,
+            )
+            return {}
+        streams = {
+            name: stack.enter_context(closing(NumberedStream(images)))
+            for name, images in footage.items()
+        }
+        large = NumberedStream(footage["speaker"], BLUR_PROOF_PX)
+        streams["large_number"] = stack.enter_context(closing(large))
+        for turn in range(rounds):
+            for name in list(RUNS)[:: -1 if turn % 2 else 1]:  # so that a machine's drift cancels
+                run = RUNS[name]
+                if run.changes is None:
+                    watched[name].append(watch_ffplay(streams[run.footage]))
+                else:
+                    stood = str(model or "") if run.stands_a_model else None
+                    both = {**changes, **run.changes}
+                    stream = streams[run.footage]
+                    watched[name].append(watch_window(stream, both, SECONDS, stood, run.records))
+                advance()
+    return summarised(_compared(watched)) | {
+        "window_runs": {name: _medians(rows) for name, rows in watched.items()}
+    }
+
+
+def watch_ffplay(stream: NumberedStream, seconds: float = SECONDS) -> Watched:
+    return watch([*FFPLAY, stream.url], os.environ, stream, 1.0, seconds)
+
+
+def watch_window(
+    stream: NumberedStream,
+    changes: Mapping[str, Any],
+    seconds: float = SECONDS,
+    model: str | None = None,
+    records: bool = False,
+) -> Watched:
+    """With the default settings but for `changes`, and with adaptive quality off."""
+    changes = {**changes, "source.name": stream.url, "window.adaptive": False}
+    with tempfile.TemporaryDirectory() as folder:
+        changes |= {"output.folder": folder, "output.countdown_s": 0, "output.sound": "none"}
+        asked = json.dumps([changes, PICTURE, model, records])
+        command = process.command("hinter.cli.timed_window", asked)
+        environment = process.environment() | {"HINTER_CONFIG_DIR": folder}
+        return watch(command, environment, stream, WARM_UP_S, seconds)
+
+
+def mask_hz(watched: Watched) -> float:
+    """From the counts that the timed window prints."""
+    rows = [line.split()[1:] for line in watched.printed.splitlines() if line.startswith("masks ")]
+    if not rows:
+        return 0.0
+    first, last = np.interp(watched.span_s, *np.array(rows, float).T)
+    return float((last - first) / np.ptp(watched.span_s))
+
+
+def _compared(watched: Mapping[str, Sequence[Watched]]) -> dict[str, list[float]]:
+    def pairs(first: str, second: str) -> list[tuple[Watched, Watched]]:
+        return list(zip(watched[first], watched[second], strict=True))
+
+    samples = {}
+    for name, limit in AGAINST_FFPLAY.items():
+        samples[f"window_ratio_{name}"] = [a.rate_hz / b.rate_hz for a, b in pairs(name, limit)]
+        samples[f"window_delay_{name}_ms"] = [
+            a.delay_ms - b.delay_ms for a, b in pairs(name, limit)
+        ]
+    samples["window_ratio_slow_model"] = [
+        slow.rate_hz / none.rate_hz for slow, none in pairs("slow_model", "no_model")
+    ]
+    return samples
+
+
+def _medians(rows: Sequence[Watched]) -> dict[str, float]:
+    keys = ("rate_hz", "delay_ms", "longest_gap_ms", "cpu_cores")
+    medians = {key: median(getattr(row, key) for row in rows) for key in keys}
+    return medians | {"mask_hz": median(map(mask_hz, rows))}

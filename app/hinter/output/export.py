@@ -1,0 +1,72 @@
+"""Writes rendered frames as the output's name asks: a video, an image, or a folder of PNGs."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import numpy as np
+
+from hinter.core.errors import HinterError, blaming
+from hinter.core.files import make_folder, replacing
+from hinter.output.audio.sound import Track
+from hinter.output.stills import image
+from hinter.output.video import encoder as video
+from hinter.output.video.gif import write_gif
+from hinter.scene.settings import Quality
+
+GIF = ".gif"
+
+
+class Export:
+    def __init__(self, path: Path, quality: Quality = "high") -> None:
+        self._path, self._quality = path, quality
+        suffix = path.suffix.lower()
+        self.is_image, self.holds_sound = suffix in image.SUFFIXES, suffix in video.CONTAINERS
+        self.is_video = self.holds_sound or suffix == GIF
+        self.is_folder = not suffix or (path.is_dir() and not (self.is_image or self.is_video))
+        self.holds_alpha = self.is_folder or suffix in (*image.WITH_ALPHA, *video.WITH_ALPHA)
+        if not (self.is_image or self.is_video or self.is_folder):
+            known = ", ".join([*video.CONTAINERS, GIF, *image.SUFFIXES])
+            raise HinterError(
+                f"Cannot write {path}: {suffix} is not a format that Hinter writes. "
+                f"Use {known}, or no suffix for a folder"
+            )
+
+    def write(
+        self,
+        pictures: Iterable[tuple[np.ndarray, float]],
+        rate_hz: float,
+        sound: Track | None = None,
+        end_s: Callable[[], float | None] = lambda: None,
+    ) -> None:
+        """Once the pictures have run out, `end_s` may tell until when the last one shows."""
+        if self.holds_sound:
+            with replacing(self._path) as partial:
+                writer = video.VideoWriter(
+                    self._path, rate_hz, sound, by_way_of=partial, quality=self._quality
+                )
+                try:
+                    for pixels, time_s in pictures:
+                        writer.write(pixels, time_s, time_s)
+                except BaseException:
+                    with suppress(HinterError):  # which would hide the first cause
+                        writer.close()
+                    raise
+                writer.end_s = end_s()
+                writer.close()
+        elif self.is_video:
+            with (
+                replacing(self._path) as partial,
+                blaming(f"Cannot write {self._path}", av.FFmpegError),
+            ):
+                write_gif(partial, pictures, rate_hz, end_s)
+        elif self.is_image:
+            image.write_image(self._path, next(iter(pictures))[0])
+        else:
+            make_folder(self._path)
+            stems = []
+            for index, (pixels, _) in enumerate(pictures):
+                stems.append(f"{index:06d}")
+                image.write_image(self._path / f"{stems[-1]}.png", pixels)
+            image.name_leftovers(self._path, ".png", stems)

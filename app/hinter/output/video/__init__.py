@@ -1,0 +1,1 @@
+"""Writes and records moving pictures."""

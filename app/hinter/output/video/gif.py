@@ -1,0 +1,95 @@
+"""Writes a GIF in two passes, so that one palette suits every frame and nothing flickers."""
+
+import itertools
+import tempfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import av.filter
+import numpy as np
+from av.filter.context import FilterContext
+
+from hinter.core.images import letterboxed, size_of
+
+TICK = Fraction(1, 100)
+SHORTEST = 2  # ticks: browsers show anything shorter for ten
+LONGEST = 65_535
+
+
+def write_gif(
+    path: Path,
+    pictures: Iterable[tuple[np.ndarray, float]],
+    rate_hz: float,
+    end_s: Callable[[], float | None],
+) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        kept = f"file:{Path(folder, 'frames.nut')}"
+        palette, size, last_s = _keep(kept, pictures)
+        graph = av.filter.Graph()
+        frames, colours = _input(graph, size, "bgr0"), _input(graph, (16, 16), palette.format.name)
+        mapping = graph.add("paletteuse", "dither=bayer:bayer_scale=4:diff_mode=rectangle")
+        frames.link_to(mapping)
+        colours.link_to(mapping, 0, 1)
+        mapping.link_to(graph.add("buffersink"))
+        graph.configure()
+        palette.pts = 0
+        colours.push(palette)
+        colours.push(None)
+        held_s = (end_s() or last_s + 1 / rate_hz) - last_s
+        options = {"final_delay": str(min(max(round(held_s / TICK), SHORTEST), LONGEST))}
+        with av.open(kept) as source, av.open(f"file:{path}", "w", "gif", options=options) as gif:
+            stream = _stream(gif, "gif", size, "pal8")
+            for frame in itertools.chain(source.decode(video=0), [None]):
+                if frame:
+                    frame.pts, frame.time_base = round(frame.time / TICK), TICK
+                frames.push(frame)
+                with suppress(av.BlockingIOError, av.EOFError):
+                    while True:
+                        gif.mux(stream.encode(graph.vpull()))
+            gif.mux(stream.encode(None))
+
+
+def _keep(
+    address: str, pictures: Iterable[tuple[np.ndarray, float]]
+) -> tuple[av.VideoFrame, tuple[int, int], float]:
+    """Saves the frames without loss, and gives their palette, their size and the last's time."""
+    graph, size, first_s, last = av.filter.Graph(), (0, 0), 0.0, -SHORTEST
+    with av.open(address, "w") as container:
+        for pixels, time_s in pictures:
+            if not size[0]:
+                size, first_s = size_of(pixels), time_s
+                stream = _stream(container, "ffv1", size, "bgr0")
+                graph.link_nodes(
+                    _input(graph, size, "rgb24"), graph.add("palettegen"), graph.add("buffersink")
+                ).configure()
+            if (tick := round((time_s - first_s) / TICK)) >= last + SHORTEST:
+                fitted = pixels if size_of(pixels) == size else letterboxed(pixels, size)[0]
+                frame = av.VideoFrame.from_ndarray(fitted, "rgb24")
+                frame.pts, frame.time_base, last = tick, TICK, tick
+                graph.vpush(frame)
+                with suppress(av.BlockingIOError):  # it counts a frame's colours only when asked
+                    graph.vpull()
+                container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    graph.vpush(None)
+    return graph.vpull(), size, first_s + float(last * TICK)
+
+
+def _input(graph: av.filter.Graph, size: tuple[int, int], layout: str) -> FilterContext:
+    return graph.add(
+        "buffer", video_size="{}x{}".format(*size), pix_fmt=layout, time_base=str(TICK)
+    )
+
+
+def _stream(
+    container: av.container.OutputContainer, codec: str, size: tuple[int, int], layout: str
+) -> av.VideoStream:
+    stream = container.add_stream(codec, 100)
+    assert isinstance(stream, av.VideoStream)
+    context = stream.codec_context
+    context.width, context.height, context.pix_fmt = *size, layout
+    stream.time_base = context.time_base = TICK
+    return stream

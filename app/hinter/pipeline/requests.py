@@ -1,0 +1,67 @@
+"""What a scene needs of the analysis, and which scene suits a picture."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from hinter.analysis.layers.steps import MaskSteps
+from hinter.analysis.people.people import PARTS
+from hinter.analysis.request import AnalysisRequest, TravelRequest
+from hinter.core.layers import HIDERS
+from hinter.editing.placement import is_of_a_person, share_of
+from hinter.scene.background import fill_of
+from hinter.scene.scene import Scene
+from hinter.scene.settings import Settings
+
+INDOOR_SKY = 0.005  # of the frame
+FOR_TRAVEL = ("depth", "sky", "person")  # first distances, and what may move by itself
+
+
+def layers_for(
+    scene: Scene, settings: Settings, more: Collection[str], named: Collection[str]
+) -> set[str]:
+    """`named` are the layers that the named models make anyway."""
+    layers = {*scene.layers, *more}
+    if settings.view.mode == "depth":
+        layers.add("depth")
+    if "depth" in layers:  # which takes its outlines from the masks
+        layers.update(name for name in HIDERS if name in named)
+    if scene.farm:  # the sea hides nothing before its horizon
+        layers.add("water")
+    if scene.farm and settings.farm.foreground_m:
+        layers.add("depth")
+    if scene.anchors.intersection(PARTS) or fill_of(settings.scene.background):
+        layers.add("person")
+    return layers
+
+
+def request_for(
+    scene: Scene,
+    settings: Settings,
+    layers: Collection[str],
+    scales_depth: bool,
+    travel: TravelRequest | None,
+) -> AnalysisRequest:
+    wanted = settings.occlusion
+    found_fov_deg = travel.solved.found_fov_deg if travel and travel.solved else None
+    return AnalysisRequest(
+        frozenset(layers),
+        MaskSteps(wanted.carry, wanted.panorama, wanted.extend, wanted.steady, wanted.refine),
+        settings.camera.fov_deg or found_fov_deg,
+        follows_camera=settings.tracking.enabled,
+        keeps_origin=bool(scene.farm),  # its alignment is the user's work
+        marker_size_m=settings.scene.marker_size_m if "marker" in scene.anchors else None,
+        eye_height_m=settings.camera.eye_height_m if scales_depth else None,
+        light=settings.light.match and any(obj.lit_by_picture for obj in scene.objects),
+        grain=settings.light.grain,
+        travel=travel,
+    )
+
+
+def suited_scene(found: Mapping[str, np.ndarray]) -> str:
+    if "depth" in found:
+        return "room"
+    if "sky" not in found or is_of_a_person(found):
+        return "orbit"
+    # Indoors with nobody there yet, a person is likelier to come than the sky.
+    return "orbit" if "person" in found and share_of(found, "sky") < INDOOR_SKY else "wind-farm"

@@ -1,0 +1,135 @@
+"""Blurs or replaces all that is not a person, before any object is drawn."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from hinter.compose.packet import Background, RenderPacket
+from hinter.core.images import boxes_of, resized, size_of, size_with_area, stretched
+from hinter.render.boxes import MAX_BOXES, WHOLE, Boxes
+from hinter.render.context import Context, release_all
+from hinter.render.program import Program, Uniforms, with_constants
+from hinter.render.texture import OWN_UNIT, Slot
+
+CELLS_PER_BLUR = 2.2  # the small picture has so many across the blur's deviation
+MAX_CELLS, FALLBACK = 320 * 180, 1e-3
+CELL_PX, REFINED_REACH_PX = 8, 1  # of the canvas; of the mask
+SURE = 0.2  # of the way from a sure confidence to the threshold
+AROUND = np.ones((3, 3), np.uint8)
+
+
+class Backgrounds:
+    """On software GL, OpenCV fills in what is far from any person, and the shader the rest."""
+
+    def __init__(self, context: Context) -> None:
+        gl = context.gl
+        self._program, self._boxes = Program(gl, "background.vert", "background.frag"), Boxes(gl)
+        self._fill, self._surroundings = Slot(gl, OWN_UNIT), Slot(gl, OWN_UNIT + 1)
+        self._fill_size = (0, 0)
+        self._laid: tuple[np.ndarray, object, np.ndarray] | None = None
+        self._fill_part: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)
+        self._left_to_shade = WHOLE
+
+    def prepare(
+        self, packet: RenderPacket, background: Background
+    ) -> Callable[[np.ndarray], np.ndarray]:
+        """Gives what fills in the canvas's pixels on software GL. Then `draw` must follow."""
+        person = packet.occlusion.layers.get("person")
+        confidence = person.mask.confidence if person else np.zeros((1, 1), np.float32)
+        self._surroundings.hold(_surroundings(packet.image, confidence, background.blur))
+        if background.fill is not None:
+            self._fill_part, size = _covering(packet, size_of(background.fill))
+            if size != self._fill_size:
+                self._fill_size = size
+                self._fill.forget()
+            self._fill.hold(background.fill, lambda pixels: _opaque(resized(pixels, size)))
+        self._left_to_shade = WHOLE
+
+        def filled(pixels: np.ndarray) -> np.ndarray:
+            is_clear, is_person = _sure_cells(packet, confidence)
+            edges_px = boxes_of(~(is_clear | is_person)) * CELL_PX
+            if len(edges_px) > MAX_BOXES:
+                return pixels
+            self._left_to_shade = edges_px / np.tile(packet.view.size, 2)
+            if background.fill is None:
+                result = stretched(self._surroundings.pixels, _frame_part(packet), size_of(pixels))
+            else:
+                result = self._fill_over(size_of(pixels)).copy()
+            for left, top, right, bottom in (boxes_of(~is_clear) * CELL_PX).tolist():
+                result[top:bottom, left:right] = pixels[top:bottom, left:right]
+            return result
+
+        return filled
+
+    def _fill_over(self, size: tuple[int, int]) -> np.ndarray:
+        fill, placing = self._fill.pixels, (self._fill_part, size)
+        if not self._laid or self._laid[0] is not fill or self._laid[1] != placing:
+            self._laid = fill, placing, stretched(fill, *placing)
+        return self._laid[2]
+
+    def draw(self, background: Background, uniforms: Uniforms) -> None:
+        """`uniforms` have the person's layer in the first slot."""
+        self._boxes.draw(
+            self._program,
+            self._left_to_shade,
+            **with_constants(uniforms, REPLACES=background.fill is not None),
+            fill=self._fill.unit,
+            surroundings=self._surroundings.unit,
+            fill_part=self._fill_part,
+        )
+
+    def release(self) -> None:
+        release_all(self._program, self._boxes, self._fill, self._surroundings)
+
+
+def _opaque(rgba: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), cv2.COLOR_RGB2RGBA)
+
+
+def _frame_part(packet: RenderPacket) -> tuple[float, ...]:
+    """The canvas's corners in the frame."""
+    left, top, right, bottom = packet.part
+    return (right, top, left, bottom) if packet.view.mirrored else packet.part
+
+
+def _sure_cells(packet: RenderPacket, person: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The canvas's cells that surely hold no person, and those that hold nothing else."""
+    size, threshold = np.array(packet.view.size), packet.occlusion.threshold
+    columns, rows = (-(-size // CELL_PX)).tolist()
+    first, last = np.reshape(_frame_part(packet), (2, 2))
+    cell = (last - first) / size * CELL_PX
+    part = *first, *(first + cell * (columns, rows))
+    across, down = (
+        2 * np.ceil(np.abs(cell) * size_of(person) / 2 + REFINED_REACH_PX).astype(int) + 1
+    )
+    around = np.ones((down, across), np.uint8)
+    most, least = (
+        stretched(f(person, around), part, (columns, rows)) for f in (cv2.dilate, cv2.erode)
+    )
+    return most < SURE * threshold, 1 - least < SURE * (1 - threshold)
+
+
+def _surroundings(image: np.ndarray, person: np.ndarray, blur: float) -> np.ndarray:
+    """People have no weight in it, or their colours would glow around them."""
+    size = size_with_area(size_of(image), min((CELLS_PER_BLUR / blur) ** 2, MAX_CELLS))
+    weights = 1 + FALLBACK - cv2.dilate(resized(person, size), AROUND)
+    colours = cv2.cvtColor(resized(image, size), cv2.COLOR_RGB2RGBA).astype(np.float32)
+    sigma = blur * np.sqrt(size[0] * size[1])
+    sums = cv2.GaussianBlur(colours * weights[..., None], (0, 0), sigma)
+    return cv2.convertScaleAbs(sums * (255 / sums[..., 3:]))
+
+
+def _covering(
+    packet: RenderPacket, fill_size: tuple[int, int]
+) -> tuple[tuple[float, ...], tuple[int, int]]:
+    """The canvas's corners in a fill that covers the output, and the most pixels that it needs."""
+    window, whole = np.reshape(packet.view.window, (2, 2)), np.reshape(packet.output_window, (2, 2))
+    corners = (np.array([window[0], window.sum(axis=0)]) - whole[0]) / whole[1] - 0.5
+    if packet.view.mirrored:
+        corners[:, 0] = -corners[::-1, 0]
+    covering = np.multiply(fill_size, (whole[1] / fill_size).max())
+    width, height = (
+        np.minimum(np.ceil(covering * packet.view.size / window[1]), fill_size).astype(int).tolist()
+    )
+    return tuple((0.5 + corners * whole[1] / covering).ravel().tolist()), (width, height)

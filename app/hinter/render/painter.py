@@ -1,0 +1,44 @@
+"""What a painter is, and which one paints which kind of object."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from hinter.compose.packet import DrawItem, RenderPacket
+from hinter.render.context import Context
+from hinter.render.gpu_cache import GpuCache
+from hinter.render.program import Program, Uniforms
+from hinter.scene.scene_object import SceneObject
+
+_PAINTERS: dict[type, type["Painter"]] = {}
+P = TypeVar("P", bound=type["Painter"])
+
+
+class Painter:
+    """Its fragment shader includes occlusion.glsl, and gives its result through `occluded`."""
+
+    shaders: tuple[str, str]  # vertex and fragment
+
+    def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
+        self.context, self.gpu_cache = context, gpu_cache
+        self.program = Program(context.gl, *self.shaders)
+
+    def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
+        """From far to near. `uniforms` hold the lens, the light and the layers that hide them."""
+        raise NotImplementedError
+
+    def release(self) -> None:
+        self.program.release()
+
+
+def paints(*kinds: type[SceneObject]) -> Callable[[P], P]:
+    """Registers a painter for these kinds, and for their subclasses."""
+
+    def register(painter: P) -> P:
+        _PAINTERS.update(dict.fromkeys(kinds, painter))
+        return painter
+
+    return register
+
+
+def painter_for(obj: SceneObject) -> type[Painter]:
+    return next(_PAINTERS[kind] for kind in type(obj).__mro__ if kind in _PAINTERS)

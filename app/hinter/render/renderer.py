@@ -1,0 +1,261 @@
+"""The third stage: draws packets into its own framebuffer, on its context's thread."""
+
+import math
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import cv2
+import moderngl
+import numpy as np
+
+from hinter.compose.packet import Occlusion, RenderPacket
+from hinter.core.colour import linear_from_srgb, srgb_from_linear
+from hinter.core.errors import HinterError
+from hinter.render.background import Backgrounds
+from hinter.render.context import Context, release_all, standalone_context
+from hinter.render.layers import Layers
+from hinter.render.overlay import Overlay
+from hinter.render.painting import Painters
+from hinter.render.picture import Picture
+from hinter.render.program import Program, Uniforms
+from hinter.render.readback import Readback, Receiver
+from hinter.render.rehearsal import Rehearsals
+from hinter.render.screen import Layout, Screen
+from hinter.render.texture import OWN_UNIT, PICTURE_UNIT, SKY_COLOUR_UNIT, Canvas, Slot
+from hinter.render.tiles import in_tiles
+
+FRAMEBUFFER_SRGB = 0x8DB9
+PASSES = ("checker", "mask", "depth", "classes", "tint")
+GHOST_OPACITY = 0.3
+RAW_TINT, OWN_TINT = (1.0, 0.15, 0.55), (0.1, 0.95, 0.55)
+TILE_PX = 4096
+UPLOAD_S = 0.008  # what a live frame can spare for a mesh that has just loaded
+
+
+class Renderer:
+    """Holds nothing that it cannot rebuild from a packet."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._gl = gl = context.gl
+        self.upload_s = 0.0  # of the last drawing's picture
+        self.tile_px = min(TILE_PX, context.max_texture_px)
+        self.readback, self._painters = Readback(context), Painters(context)
+        self._picture, self._layers, self._overlay = Picture(context), Layers(gl), Overlay(gl)
+        self._sky_colour, self._classes = Slot(gl, SKY_COLOUR_UNIT), Slot(gl, OWN_UNIT)
+        self._backgrounds = Backgrounds(context)
+        self._passes = {name: Program(gl, "screen.vert", f"{name}.frag") for name in PASSES}
+        self._rehearsals = Rehearsals(context, _draw_apart)
+        self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
+
+    def draw(self, packet: RenderPacket, clear: bool = False, upload_s: float = math.inf) -> bool:
+        """With `clear`, the objects view has no backdrop.
+
+        False if an object was left out, because making it ready takes more than `upload_s`.
+        """
+        whole, packet = (
+            packet,
+            self._rehearsals.ready_part(packet) if upload_s < math.inf else packet,
+        )
+        self._begin(packet)
+        self._painters.gpu_cache.begin(upload_s)
+        self._draw_backdrop(packet, clear)
+        canvas, (width, height) = self._canvas.framebuffer, packet.view.size
+        divider = _divider_px(packet)
+        split = min(max(divider, 0), width)
+        if split and packet.style.comparison:
+            canvas.scissor = (0, 0, split, height)
+            self._draw_occluded(packet, packet.style.comparison.raw, RAW_TINT)
+        if split < width:
+            canvas.scissor = (split, 0, width - split, height)
+            self._draw_occluded(packet, packet.occlusion, OWN_TINT)
+        canvas.scissor = None  # type: ignore[assignment]
+        if packet.style.instances:
+            with self._blending():
+                self._overlay.paint(packet)
+        if divider == split:
+            canvas.clear(1, 1, 1, 1, viewport=(max(split - 1, 0), 0, 1 + bool(split), height))
+        return packet is whole and not self._painters.gpu_cache.unfinished
+
+    def confidence(self, packet: RenderPacket, layer: str) -> np.ndarray:
+        """A layer as the occlusion shader sees it before threshold and softness, in 8-bit grey."""
+
+        def of_tile(tile: RenderPacket) -> np.ndarray:
+            self._begin(tile)
+            bound = self._layers.bind_alone(tile.occlusion, layer)
+            self._passes["mask"].draw_quad(
+                **self._placing(tile, tile.occlusion), **bound, bare=True
+            )
+            return cv2.extractChannel(self.read(), 0)
+
+        unmirrored = replace(packet, view=packet.view._replace(mirrored=False))
+        return in_tiles(unmirrored, self.tile_px, of_tile)
+
+    def image(self, packet: RenderPacket, with_alpha: bool = False) -> np.ndarray:
+        """RGB, however large, or RGBA with straight alpha."""
+
+        def of_tile(tile: RenderPacket) -> np.ndarray:
+            self.draw(tile, clear=with_alpha)
+            pixels = self.read()
+            return _straightened(pixels) if with_alpha else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+
+        return in_tiles(packet, self.tile_px, of_tile)
+
+    def upload(self, occlusion: Occlusion) -> None:
+        """Only puts the masks on the GPU, as drawing would."""
+        self._layers.bind(occlusion, occlusion.layers)
+
+    def read(self) -> np.ndarray:
+        """The last drawing as sRGB, with alpha that is multiplied in, in linear light."""
+        return self.context.read(self._canvas.framebuffer, (0, 0, *self._canvas.framebuffer.size))
+
+    def read_later(self, box: tuple[int, int, int, int], receiver: Receiver) -> None:
+        """The last drawing's left, top, width and height, without waiting for a GPU."""
+        self.readback.start(self._canvas.framebuffer, box, receiver)
+
+    def show(self, target: int, layout: Layout) -> None:
+        """Copies the last drawing into a toolkit's framebuffer."""
+        self._screen.show(self._canvas.framebuffer, target, layout)
+
+    def shown(self, layout: Layout) -> np.ndarray:
+        """What `show` puts on the screen, as RGBA."""
+        return self._screen.pixels(self._canvas.framebuffer, layout)
+
+    def release(self) -> None:
+        parts = (self.readback, self._painters, self._picture, self._layers, self._overlay)
+        slots = (self._sky_colour, self._classes, self._backgrounds)
+        release_all(
+            self._rehearsals, *parts, *slots, *self._passes.values(), self._screen, self._canvas
+        )
+
+    def _begin(self, packet: RenderPacket) -> None:
+        size, limit = packet.view.size, self.context.max_texture_px
+        if max(size) > limit:
+            raise HinterError(f"Cannot draw {size[0]}×{size[1]}: OpenGL's limit here is {limit}")
+        if size != self._canvas.framebuffer.size:
+            # In this order, because making a framebuffer binds the one that was in use again.
+            old, self._canvas = self._canvas, Canvas(self._gl, size)
+            old.release()
+        self._canvas.framebuffer.use()
+        self._gl.enable_only(moderngl.NOTHING)
+        started_s = time.perf_counter()
+        self._picture.hold(packet.image, packet.view)
+        self.upload_s = time.perf_counter() - started_s
+
+    def _draw_backdrop(self, packet: RenderPacket, clear: bool) -> None:
+        style = packet.style
+        if style.mode == "objects" and clear:
+            self._canvas.framebuffer.clear()
+        elif style.mode == "objects":
+            self._passes["checker"].draw_quad()
+        elif packet.background and style.mode in ("composite", "ghost"):
+            self._picture.draw(self._canvas, self._backgrounds.prepare(packet, packet.background))
+            people = self._layers.bind_alone(packet.occlusion, "person")
+            with self._blending():
+                self._backgrounds.draw(
+                    packet.background, people | self._placing(packet, packet.occlusion)
+                )
+        elif style.mode not in ("mask", "depth"):
+            self._picture.draw(self._canvas)
+        if style.mode == "classes" and style.labels is not None:
+            self._classes.hold(style.labels)
+            with self._blending():
+                self._passes["classes"].draw_quad(
+                    labels=OWN_UNIT, mirrored=packet.view.mirrored, part=packet.part
+                )
+
+    def _draw_occluded(
+        self, packet: RenderPacket, occlusion: Occlusion, tint: tuple[float, ...]
+    ) -> None:
+        style = packet.style
+
+        def hidden_by(names: Collection[str]) -> Uniforms:
+            bound = self._layers.bind(occlusion, names if occlusion.enabled else ())
+            return bound | self._placing(packet, occlusion)
+
+        if style.mode == "mask":
+            self._passes["mask"].draw_quad(**hidden_by(style.shown_layers), bare=False)
+            return
+        if style.mode == "depth":
+            bound = self._layers.bind(occlusion, ["depth"])
+            self._passes["depth"].draw_quad(**bound, **self._placing(packet, occlusion))
+            return
+        if style.tinted:
+            with self._blending():
+                self._passes["tint"].draw_quad(**hidden_by(style.shown_layers), tint=tint)
+        if not packet.items or style.mode == "classes":
+            return
+        self._sky_colour.hold(packet.lighting.sky_colour)
+        shared = {
+            "picture": PICTURE_UNIT,
+            "sky_colour": SKY_COLOUR_UNIT,
+            "unmix": occlusion.unmix,
+            "alone": style.mode == "objects",
+            "least_visible": GHOST_OPACITY if style.mode == "ghost" else 0.0,
+        }
+        with self._blending(in_linear_light=True):
+            self._painters.paint(packet, self._canvas, lambda names: shared | hidden_by(names))
+
+    def _placing(self, packet: RenderPacket, occlusion: Occlusion) -> Uniforms:
+        """The uniforms that tie the canvas to the masks."""
+        refined = any(one.mask.coefficients is not None for one in occlusion.layers.values())
+        return {
+            "guide": self._picture.guide_unit(occlusion.guide if refined else None),
+            "canvas_px": packet.view.size,
+            "mirrored": packet.view.mirrored,
+            "part": packet.part,
+            "clip_from_camera": packet.projection.clip_from_camera,
+            "focal_px": packet.projection.focal_px,
+            "spherical": packet.projection.spherical,
+            "world_from_camera": packet.camera.rotation * (-1 if packet.view.mirrored else 1, 1, 1),
+        }
+
+    @contextmanager
+    def _blending(self, in_linear_light: bool = False) -> Iterator[None]:
+        self._gl.enable(moderngl.BLEND)
+        self._gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        if in_linear_light:
+            self._gl.enable_direct(FRAMEBUFFER_SRGB)
+        try:
+            yield
+        finally:
+            self._gl.disable_direct(FRAMEBUFFER_SRGB)
+            self._gl.disable(moderngl.BLEND)
+
+
+def _divider_px(packet: RenderPacket) -> int:
+    """From the canvas's left edge, which may be only a tile's. -1 if nothing is compared."""
+    if not packet.style.comparison:
+        return -1
+    left, _, right, _ = packet.part
+    start = 1 - right if packet.view.mirrored else left
+    whole_px = round(packet.view.size[0] / (right - left))
+    return round(packet.style.comparison.divider * whole_px) - round(start * whole_px)
+
+
+def _straightened(pixels: np.ndarray) -> np.ndarray:
+    partial = (pixels[..., 3] > 0) & (pixels[..., 3] < 255)
+    colour, alpha = np.hsplit(pixels[partial] / 255, [3])
+    pixels[partial, :3] = np.round(
+        srgb_from_linear(linear_from_srgb(colour) / alpha).clip(0, 1) * 255
+    )
+    return pixels
+
+
+def _draw_apart(packet: RenderPacket) -> None:
+    with offscreen_renderer() as renderer:
+        renderer.draw(packet)
+        renderer.context.finish()
+        renderer.release()
+
+
+@contextmanager
+def offscreen_renderer() -> Iterator[Renderer]:
+    context = standalone_context()
+    try:
+        with context.gl:  # leaving makes it not current, which releasing alone does not
+            yield Renderer(context)
+    finally:
+        context.gl.release()

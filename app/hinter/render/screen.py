@@ -1,0 +1,117 @@
+"""Puts a drawing on a window, with the marks and notices that are no part of the picture."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import moderngl
+import numpy as np
+
+from hinter.core.images import size_of, stretched
+from hinter.core.marks import Mark
+from hinter.render.context import BGRA, Context, release_all
+from hinter.render.marks import Marks
+from hinter.render.program import Program
+from hinter.render.texture import OWN_UNIT, Slot
+
+SURROUND = (0.07, 0.07, 0.08, 1.0)
+
+
+class Sprite(NamedTuple):
+    """RGBA with alpha multiplied in, placed from the window's top left corner."""
+
+    pixels: np.ndarray
+    left: int
+    top: int
+
+
+class Layout(NamedTuple):
+    """Where things go, in the screen's own pixels. Marks are in those over `scale`."""
+
+    size: tuple[int, int]
+    picture: tuple[int, int, int, int] | None  # left, bottom, width and height
+    marks: Sequence[Mark] = ()
+    sprites: Sequence[Sprite] = ()
+    scale: float = 1.0
+
+
+# Drawn with the first layout, so that their shaders are not compiled while the picture runs.
+UNSEEN_MARK = Mark((-99, -99), (-99, -99), 1.0, (0, 0, 0))
+UNSEEN_SPRITE = Sprite(np.zeros((3, 3, 4), np.uint8), 0, 0)
+
+
+class Screen:
+    def __init__(self, context: Context) -> None:
+        self._context, self._gl = context, context.gl
+        self._marks, self._sprite = Marks(self._gl), Program(self._gl, "screen.vert", "sprite.frag")
+        self._slots: list[Slot] = []
+        self._copy: tuple[moderngl.Framebuffer, moderngl.Texture] | None = None
+
+    def show(self, drawing: moderngl.Framebuffer, target: int, layout: Layout) -> None:
+        """`target` is the name of a toolkit's framebuffer."""
+        if not self._slots:
+            layout = layout._replace(
+                marks=(*layout.marks, UNSEEN_MARK), sprites=(*layout.sprites, UNSEEN_SPRITE)
+            )
+        if layout.picture and self._context.is_software:
+            drawing = self._as_the_window(drawing, layout.picture[2:])
+        self._context.draw_into(target, layout.size)
+        for box in _borders(layout):
+            self._context.fill(box, SURROUND)
+        if layout.picture:
+            self._context.copy_flipped(drawing, layout.picture)
+        self._gl.enable_only(moderngl.BLEND)
+        self._gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        width, height = layout.size
+        if layout.marks:
+            size = width / layout.scale, height / layout.scale
+            self._marks.paint(layout.marks, size, layout.scale)
+        while len(self._slots) < len(layout.sprites):
+            self._slots.append(Slot(self._gl, OWN_UNIT))
+        for slot, (pixels, left, top) in zip(self._slots, layout.sprites, strict=False):
+            slot.hold(pixels)
+            self._context.set_viewport(left, height - top - len(pixels), *size_of(pixels))
+            self._sprite.draw_quad(sprite=OWN_UNIT)
+        self._gl.disable(moderngl.BLEND)
+
+    def pixels(self, drawing: moderngl.Framebuffer, layout: Layout) -> np.ndarray:
+        """What `show` would put on a window, as RGBA."""
+        colour = self._gl.renderbuffer(layout.size)
+        target = self._gl.framebuffer(colour)
+        self.show(drawing, target.glo, layout)
+        pixels = self._context.read(target, (0, 0, *layout.size))
+        target.release()
+        colour.release()
+        return np.ascontiguousarray(pixels[::-1])
+
+    def _as_the_window(
+        self, drawing: moderngl.Framebuffer, size: tuple[int, int]
+    ) -> moderngl.Framebuffer:
+        """With its size and order of channels. Software GL copies that, and shades any other."""
+        if not self._copy or self._copy[0].size != size:
+            old, texture = self._copy, self._context.bgra_texture(size)
+            self._copy = self._gl.framebuffer(texture), texture
+            release_all(*old or ())
+        framebuffer, texture = self._copy
+        pixels = self._context.read(drawing, (0, 0, *drawing.size))
+        if drawing.size != size:
+            pixels = stretched(pixels, (0, 0, 1, 1), size)
+        self._context.write(texture, cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA), BGRA)
+        return framebuffer
+
+    def release(self) -> None:
+        release_all(self._marks, self._sprite, *self._copy or (), *self._slots)
+
+
+def _borders(layout: Layout) -> list[tuple[int, int, int, int]]:
+    """Around the picture. Clearing what it covers anyway would cost as much as a small object."""
+    width, height = layout.size
+    left, bottom, across, up = layout.picture or (0, 0, 0, 0)
+    right, top = left + across, bottom + up
+    boxes = (
+        (0, 0, width, bottom),
+        (0, top, width, height - top),
+        (0, bottom, left, up),
+        (right, bottom, width - right, up),
+    )
+    return [box for box in boxes if min(box[2:]) > 0]

@@ -1,0 +1,77 @@
+"""All that the window is told of the live session. Nobody changes these."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from hinter.compose.packet import RenderPacket
+from hinter.compose.state import FrameState
+from hinter.sources.player import FrameNumber, Player
+
+
+@dataclass(frozen=True)
+class SourceStatus:
+    serial: int  # another source has another
+    name: str
+    detail: str
+    rate_hz: float
+    duration_s: float | None
+    sound: Path | None
+    live: bool
+    still: bool
+    paused: bool
+    stalled: bool
+    failed: bool
+
+
+@dataclass(frozen=True)
+class PipelineStatus:
+    layers: frozenset[str] = frozenset()  # that the models give
+    finds_instances: bool = False
+    models_loaded: int = 0  # it rises with each change of model
+    results: int = 0  # so far
+    tracked: int = 0
+    synced: bool = True
+
+
+@dataclass(frozen=True)
+class SolveStatus:
+    doing: str = "Solving the camera's path"
+    done: int = 0
+    total: int = 0  # 0 while it is not known
+    stopped: bool = False  # it was cancelled, or failed
+
+
+@dataclass(frozen=True)
+class Status:
+    source: SourceStatus | None
+    pipeline: PipelineStatus
+    opening: bool  # a source
+    loading: bool  # a model
+    solve: SolveStatus | None = None  # None if none is needed, or it is done
+
+
+class Update(NamedTuple):
+    """A packet to draw, and the state that it was composed from, which tools and panels read."""
+
+    packet: RenderPacket
+    state: FrameState
+    number: FrameNumber | None
+
+
+def source_status(player: Player | None) -> SourceStatus | None:
+    if not (player and (source := player.source)):
+        return None
+    return SourceStatus(
+        player.serial,
+        source.name,
+        source.detail,
+        source.rate_hz,
+        source.duration_s,
+        source.sound,
+        source.live,
+        source.still,
+        player.paused,
+        player.stalled,
+        failed=bool(player.error),
+    )

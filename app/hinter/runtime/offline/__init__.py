@@ -1,0 +1,1 @@
+"""Jobs that go through a file frame by frame, and drop nothing."""

@@ -1,0 +1,264 @@
+"""Draws a source frame by frame and writes it: `hinter render`, and the window's export.
+
+Decoding, inference, analysis, drawing and encoding each have a thread, and overlap.
+"""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from hinter.compose.compose import compose
+from hinter.compose.notices import scene_notice
+from hinter.compose.packet import RenderPacket
+from hinter.compose.state import FrameState
+from hinter.core import inputs, space
+from hinter.core.errors import HinterError
+from hinter.core.frame import Frame
+from hinter.editing.arrival import Arrival
+from hinter.loaders.titles import lettered
+from hinter.output import framing, montage
+from hinter.output.audio.sound import FileSound
+from hinter.output.export import Export
+from hinter.output.following import FollowingCrop
+from hinter.output.spreadsheet import write_csv
+from hinter.output.stills import sheet
+from hinter.pipeline.pipeline import Pipeline
+from hinter.render.renderer import Renderer, offscreen_renderer
+from hinter.runtime.offline.ahead import ahead
+from hinter.runtime.offline.arrivals import looked_up
+from hinter.runtime.offline.excerpt import Excerpt
+from hinter.runtime.offline.frames import (
+    Progress,
+    kept_if_cut,
+    limited,
+    offline_pipeline,
+    overlapped_states,
+    states,
+)
+from hinter.runtime.offline.inputs import protect_inputs
+from hinter.runtime.offline.solving import follow_travel
+from hinter.scene.background import fill_of
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import outlook_for
+from hinter.scene.settings import AUTO, UNAIMED, Settings
+from hinter.sources.opening import open_source
+from hinter.sources.source import Source
+from hinter.windfarm.survey import report_problems
+
+Sheet = Literal["pair", "wireline"]
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    out: Path
+    scene: Scene | None = None  # else frame 0 chooses one
+    new_objects: tuple[Arrival, ...] = ()
+    frames: int | None = None
+    sheet: Sheet | None = None
+    caption: bool = False
+    table: Path | None = None
+    from_s: float = 0.0
+    to_s: float | None = None
+    size: tuple[int, int] | None = None
+
+
+@inputs.guarded()
+def run(job: Job, progress: Progress) -> None:
+    if job.out.suffix.lower() == ".pdf":
+        _write_sheets(job, progress)
+        return
+    settings, export = job.settings, Export(job.out, job.settings.output.quality)
+    if job.caption or job.sheet == "wireline":
+        lettered("", 1, (0, 0, 0))  # which starts Qt's fonts, as only this thread may
+    with_alpha = (
+        settings.view.mode == "objects" and export.holds_alpha and not (job.sheet or job.caption)
+    )
+    with ExitStack() as stack:
+        source = stack.enter_context(open_source(settings.source))
+        _protect(job, source, export.is_folder)
+        if settings.view.mode == "objects" and not export.holds_alpha:
+            log.warning("%s has no alpha, so the objects are on a chequerboard", job.out.suffix)
+        pipeline = stack.enter_context(_staged(job, source))
+        wanted = Excerpt(source, job.from_s, job.to_s, 1 if export.is_image else job.frames)
+        # The first frame settles the scene, and so which models run on the others.
+        frames = source.frames()
+        first = _furnished(job, pipeline, source, frames, progress)
+        _protect(job, source, export.is_folder)  # now that the objects' own files are read
+        _report(job, pipeline, first)
+        played = stack.enter_context(overlapped_states(pipeline, wanted.needed(first, frames)))
+        rows = montage.visibility(first) if job.table else []
+        sound = None
+        if export.holds_sound and source.sound and settings.output.sound in ("auto", "source"):
+            sound = stack.enter_context(closing(FileSound(source.sound)))
+        advance = stack.enter_context(progress("Rendering", wanted.count))
+        packets = _packets(job, itertools.chain([first], played), wanted)
+        analysed = stack.enter_context(ahead(packets, "analysis"))
+        drawn = stack.enter_context(ahead(_pictures(job, analysed, with_alpha), "drawing"))
+        drawn = stack.enter_context(kept_if_cut(source, drawn))
+
+        def counted() -> Iterator[tuple[np.ndarray, float]]:
+            for picture in drawn:
+                yield picture
+                advance()
+
+        export.write(counted(), source.rate_hz, sound, lambda: source.end_s)
+        if job.table:
+            write_csv(job.table, rows)
+
+
+@contextmanager
+def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
+    """The job's scene is the one that counts, and its file may be gone."""
+    followed = ["person"] if job.size else []
+    with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=followed) as pipeline:
+        if fill_of(job.settings.scene.background) and "person" not in pipeline.models.layers:
+            raise HinterError("The background needs a person layer, which the model does not give")
+        pipeline.new_source(source)
+        pipeline.stage(job.settings.scene.name, job.scene)
+        yield pipeline
+
+
+def _write_sheets(job: Job, progress: Progress) -> None:
+    """Of the job's own picture, and then of the scene's other viewpoints."""
+    from hinter.output import planner_sheet  # which loads Qt
+
+    if not (job.scene and job.scene.farm):
+        raise HinterError("A PDF sheet needs a farm: give --layout FILE")
+    jobs, own = [job], outlook_for(job.scene, job.settings.source.name)
+    for other in (job.scene.outlook, *job.scene.viewpoints):
+        if other.source and other is not own:
+            aim = UNAIMED | other.settings | {"source.name": str(other.source)}
+            jobs.append(
+                replace(job, settings=job.settings.changed(aim), new_objects=(), table=None)
+            )
+
+    def viewpoint_of(one: Job, renderer: Renderer) -> planner_sheet.Viewpoint:
+        with open_source(one.settings.source) as source, _staged(one, source) as pipeline:
+            _protect(one, source, is_folder=False)
+            state = _furnished(one, pipeline, source, limited(source, 1)[0], progress)
+            _report(one, pipeline, state)
+        if one.table:
+            write_csv(one.table, montage.visibility(state))
+        assert state.survey
+        advance()
+        return planner_sheet.Viewpoint(
+            Path(source.name).name,
+            state.frame.image[:, :: -1 if state.mirrored else 1],
+            renderer.image(compose(state).styled(mode="composite", comparison=None, tinted=False)),
+            montage.wireline_parts(state),
+            state.frame.projection,
+            state.survey,
+            space.angles_deg(state.camera.rotation)[0],
+            montage.facts(state),
+            montage.remarks(state),
+        )
+
+    with offscreen_renderer() as renderer, progress("Drawing viewpoints", len(jobs)) as advance:
+        planner_sheet.write_sheets(job.out, (viewpoint_of(one, renderer) for one in jobs))
+
+
+def _protect(job: Job, source: Source, is_folder: bool) -> None:
+    new = Scene(objects=tuple(arrival.obj for arrival in job.new_objects))
+    files = [*(job.scene.files if job.scene else ()), *new.files]
+    for output in filter(None, (job.out, job.table)):
+        protect_inputs(source, job.settings, output, files)
+    for frame in job.out.glob("[0-9]*.png") if is_folder else ():
+        inputs.refuse_to_replace(frame)
+    if job.table and job.table.resolve() == job.out.resolve():
+        raise HinterError(f"Cannot write both the picture and the table to {job.out}")
+
+
+def _furnished(
+    job: Job, pipeline: Pipeline, source: Source, frames: Iterator[Frame], progress: Progress
+) -> FrameState:
+    """The first frame, with the new objects in it. A file is solved if anything stands in it."""
+    arrivals = looked_up(job.new_objects, job.settings)  # a bad place fails before a long solve
+    has_depth = "depth" in pipeline.models.layers
+    stands = bool(job.scene and job.scene.standing) or any(one.pixel for one in arrivals)
+    if stands and has_depth and (track := follow_travel(pipeline, source, progress)):
+        arrivals = looked_up(job.new_objects, job.settings, track)
+    state = next(states(pipeline, frames))
+
+    def renewed() -> FrameState:
+        pipeline.step(None, state.frame.captured_s)
+        return pipeline.again() or state
+
+    for arrival in arrivals:
+        if arrival.needs_ground(state):
+            pipeline.want_ground(True)
+            state = renewed()
+        if not stands and arrival.placed(state, state.scene).anchor == "ground":
+            stands = True
+            follow_travel(pipeline, source, progress)
+            state = renewed()
+        pipeline.stage(pipeline.scene_name, state.scene.added(arrival.placed(state, state.scene)))
+        pipeline.want_ground(False)
+        state = renewed()
+    return state
+
+
+def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:
+    """Says what a user should know of the first frame, or raises."""
+    if not job.scene:
+        log.info("no scene was chosen, and %s suits frame 0", pipeline.scene_name)
+    new = state.scene.objects[len(state.scene.objects) - len(job.new_objects) :]
+    known = {obj.id for obj in state.scene.objects if obj.kind != "farm" and obj not in new}
+    for name, error in state.assets.failures.items():
+        if name not in known:
+            raise error
+        log.warning("%s. The scene is drawn without %s.", error, name)
+    if survey := state.survey:
+        report_problems(survey)
+        if survey.out_of_range:
+            raise HinterError(survey.out_of_range)
+        log.info("%s", survey.count)
+        for name, value in montage.facts(state).items():
+            log.info("%s: %s", name, value)
+        log.info("%s", montage.assumed(state))
+    elif job.sheet == "wireline" or job.caption or job.table:
+        raise HinterError("A wireline, a caption and a table each need a farm: give --layout FILE")
+    if notice := scene_notice(state, compose(state), pipeline.models.layers):
+        log.warning("frame 0: %s", notice.text)
+
+
+def _packets(
+    job: Job, states: Iterable[FrameState], wanted: Excerpt
+) -> Iterator[tuple[FrameState, RenderPacket]]:
+    crop = FollowingCrop(job.size) if job.size else None
+    windows = ((state, crop.window(state) if crop else None) for state in states)
+    for state, window in wanted.among(windows, lambda pair: pair[0].frame):
+        yield state, compose(state, window, job.size)
+
+
+def _pictures(
+    job: Job, composed: Iterable[tuple[FrameState, RenderPacket]], with_alpha: bool
+) -> Iterator[tuple[np.ndarray, float]]:
+    with offscreen_renderer() as renderer:
+        for state, packet in composed:
+            yield _picture(job, renderer, state, packet, with_alpha), state.frame.time_s
+
+
+def _picture(
+    job: Job, renderer: Renderer, state: FrameState, packet: RenderPacket, with_alpha: bool
+) -> np.ndarray:
+    def framed(pixels: np.ndarray) -> np.ndarray:
+        return pixels if job.size else framing.cropped(pixels, job.settings.output.framing)
+
+    def as_in_the_view(unmirrored: np.ndarray) -> np.ndarray:
+        return framed(renderer.image(RenderPacket(unmirrored, 0.0, packet.camera, packet.view)))
+
+    if job.sheet == "wireline":
+        picture = as_in_the_view(montage.wireline_of(state)[:, :: -1 if state.mirrored else 1])
+    else:
+        picture = framed(renderer.image(packet, with_alpha))
+    if job.sheet == "pair":
+        picture = sheet.pair(as_in_the_view(state.frame.image), picture)
+    return montage.captioned(picture, state) if job.caption else picture

@@ -1,0 +1,80 @@
+"""Drives the pipeline frame by frame, with nothing dropped."""
+
+import itertools
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TypeVar
+
+from hinter.compose.state import FrameState
+from hinter.core.errors import HinterError
+from hinter.core.frame import Frame
+from hinter.pipeline.models import Models
+from hinter.pipeline.pipeline import Pipeline
+from hinter.runtime.offline.ahead import ahead
+from hinter.scene.settings import Settings
+from hinter.sources.source import Source
+from hinter.sources.stream import Stream
+
+T = TypeVar("T")
+# Given what is being done and its number of steps, it gives the call for each step.
+Progress = Callable[[str, int | None], AbstractContextManager[Callable[[], None]]]
+
+
+@contextmanager
+def offline_pipeline(
+    settings: Settings, lag: int = 0, layers: Collection[str] = ()
+) -> Iterator[Pipeline]:
+    """Live timing on models that take exactly `lag` frames: at 0, each frame has its own mask."""
+    with closing(Models(settings.model, lag=lag)) as models:
+        exact = settings.changed({"occlusion.timing": "live", "model.slow_s": 0})
+        with closing(Pipeline(models, exact, layers, real_time=False)) as pipeline:
+            yield pipeline
+
+
+def limited(source: Source, limit: int | None) -> tuple[Iterator[Frame], int | None]:
+    """The frames to take, and how many they are if that is known."""
+    if source.live and not limit:
+        raise HinterError(f"{source.name} never ends: say how much to take with --frames N")
+    limit = limit or (1 if source.still else None)
+    count = source.count or (source.duration_s and round(source.duration_s * source.rate_hz))
+    return itertools.islice(source.frames(), limit), min(
+        filter(None, (limit, int(count or 0))), default=None
+    )
+
+
+def states(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[FrameState]:
+    for frame in frames:
+        yield from pipeline.step(frame, frame.captured_s)
+
+
+@contextmanager
+def overlapped_states(
+    pipeline: Pipeline, frames: Iterable[Frame]
+) -> Iterator[Iterator[FrameState]]:
+    """The same states, with decoding and inference each running ahead on a thread."""
+    with (
+        ahead(frames, "decoder") as decoded,
+        ahead(map(pipeline.infer, decoded), "inference") as inferred,
+    ):
+        yield (state for one in inferred for state in pipeline.advance(one, time.monotonic()))
+
+
+@contextmanager
+def kept_if_cut(source: Source, items: Iterable[T]) -> Iterator[Iterator[T]]:
+    """What a camera or a stream gave cannot be had again. So an error waits until it is written."""
+    errors: list[HinterError] = []
+
+    def until_cut() -> Iterator[T]:
+        count = 0
+        try:
+            for count, item in enumerate(items, 1):  # noqa: B007 (the error tells the count)
+                yield item
+        except HinterError as error:
+            if not (count and (source.live or isinstance(source, Stream))):
+                raise
+            errors.append(HinterError(f"{error}. The {count} frames up to then are written"))
+
+    yield until_cut()
+    if errors:
+        raise errors[0]

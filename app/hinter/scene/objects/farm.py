@@ -1,0 +1,78 @@
+"""A real wind farm: a layout file, how to read it, and what the user changed on the plan."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from hinter.core.files import LocalPath, Record
+from hinter.scene.scene_object import SceneObject
+
+Role = Literal[
+    "name", "latitude", "longitude", "easting", "northing", "position",
+    "hub_height", "rotor_diameter", "tip_height", "ground",
+]  # fmt: skip
+Status = Literal["built", "consented", "proposed"]
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+MAX_SIZE_M = 500.0
+GROUND_LIMITS_M = (-450.0, 9000.0)
+Size = Annotated[float, Field(gt=0, le=MAX_SIZE_M)]
+Ground = Annotated[float, Field(ge=GROUND_LIMITS_M[0], le=GROUND_LIMITS_M[1])]
+
+
+class Site(Record):
+    """A turbine that the user placed. With `row`, what is given replaces that row's values."""
+
+    row: int | None = Field(None, ge=1)
+    name: str | None = None
+    place: tuple[Latitude, Longitude] | None = None
+    hub_height_m: Size | None = None
+    rotor_diameter_m: Size | None = None
+    ground_m: Ground | None = None
+    removed: bool = False
+
+
+class Farm(SceneObject):
+    kind: Literal["farm"]
+    anchor: ClassVar[Literal["world"]] = "world"
+    file: LocalPath | None = None
+    status: Status = "proposed"
+    hub_height_m: Size | None = None  # for rows that lack it, in place of the settings'
+    rotor_diameter_m: Size | None = None
+    crs: str = ""
+    columns: dict[Role, str] = Field(default_factory=dict)  # by heading or number; "" for none
+    sites: tuple[Site, ...] = Field((), max_length=5000)
+
+    needs_asset: ClassVar[bool] = True  # its survey
+    lit_by_picture: ClassVar[bool] = False  # the sky behind it lights it
+    is_solid: ClassVar[bool] = False
+
+    def can_draw(self, asset: Any) -> bool:
+        return asset is not None and len(asset.drawn) > 0
+
+    def distance_m(self, camera_from_object: np.ndarray, asset: Any) -> float:
+        """Of the nearest turbine."""
+        return float(asset.distance_m[asset.drawn[-1]])
+
+    def outline_m(self, camera_from_object: np.ndarray, asset: Any) -> None:
+        """It is edited on its plan."""
+
+    def probes_m(self, asset: Any) -> np.ndarray:
+        """Low on each tower, and at each tip."""
+        turbines, drawn = asset.turbines, asset.drawn
+        tips_m = turbines.hub_height_m[drawn] + turbines.rotor_diameter_m[drawn] / 2
+        up_m = np.outer(tips_m, (0, 0, 1))
+        return np.vstack([asset.bases_m[drawn] + up_m * share for share in (0.3, 1)])
+
+    def site(self, row: int | None) -> Site:
+        """Turbines that the user placed count as rows -1, -2 and so on."""
+        return self.numbered_sites().get(row or 0) or Site(row=row)
+
+    def numbered_sites(self) -> dict[int, Site]:
+        placed = (site for site in self.sites if not site.row and site.place)
+        return {s.row: s for s in self.sites if s.row} | {-n: s for n, s in enumerate(placed, 1)}
+
+    def with_site(self, row: int | None, site: Site) -> "Farm":
+        """With no row, it is a new turbine."""
+        return self.edited(sites=tuple((self.numbered_sites() | {row or 0: site}).values()))

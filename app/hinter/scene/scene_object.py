@@ -1,0 +1,212 @@
+"""What every object has, and what each kind must say of itself for the rest of Hinter.
+
+An object's `asset` is what its loader gave for the present time, or None.
+"""
+
+import itertools
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from hinter.core import space
+from hinter.core.files import Record
+from hinter.core.foot import Foot
+from hinter.core.layers import HiderName
+from hinter.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
+from hinter.scene.timing import (
+    MAX_KEYS,
+    SAME_TIME_S,
+    Key,
+    Presence,
+    Span,
+    Time,
+    Transition,
+    between,
+    presence,
+)
+
+AnchorName = Literal["screen", "world", "head", "left_hand", "right_hand", "marker", "ground"]
+Level = Annotated[int, Field(ge=0, le=255)]
+Colour = tuple[Level, Level, Level]
+CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+WITHIN = np.array(list(itertools.product((0.1, 0.5, 0.9), repeat=3)))  # shares of a box
+CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.radians(range(0, 360, 15))])
+UPRIGHT_CIRCLE = CIRCLE[:, [0, 2, 1]]
+KEYED = ("position_m", "rotation_deg", "scale")
+KINDS: list[type["SceneObject"]] = []
+
+
+class SceneObject(Record):
+    """A subclass that declares `kind` as a Literal is a kind that scene files may name."""
+
+    id: str
+    visible: bool = True
+    hidden_by: tuple[HiderName, ...] = ("sky", "person")
+
+    if TYPE_CHECKING:
+
+        @property
+        def kind(self) -> str: ...
+        @property
+        def anchor(self) -> AnchorName: ...
+
+    needs_asset: ClassVar[bool] = False
+    lit_by_picture: ClassVar[bool] = True
+    casts_shadow: ClassVar[bool] = True
+    is_solid: ClassVar[bool] = True  # so that where it meets another, the nearer surface shows
+    # With (1, -1) a far half and a near half are drawn apart, so that others can come between.
+    halves: ClassVar[tuple[int, ...]] = (0,)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "kind" in cls.model_fields:
+            KINDS.append(cls)
+
+    @property
+    def anchor_key(self) -> str | Foot:
+        """Objects with the same move as one."""
+        return self.anchor
+
+    def presence(self, time_s: float, cues: Mapping[str, Span]) -> Presence:
+        """`cues` take the place of the objects' own starts and ends, by id."""
+        return Presence()
+
+    def at(self, time_s: float) -> Self:
+        """With the pose that its keys give it then."""
+        return self
+
+    def anchor_from_object(self, time_s: float) -> np.ndarray:
+        return np.eye(4)
+
+    def fitting_scale(self, asset: Any, view_width_m: float) -> float:
+        """For one whose size follows the picture's width at its distance."""
+        return 1.0
+
+    def lift_m(self, asset: Any) -> float:
+        """How far it is raised, to rest on its anchor."""
+        return 0.0
+
+    def box_m(self, asset: Any) -> np.ndarray:
+        """The lowest and the highest corner, in its own axes."""
+        raise NotImplementedError
+
+    def can_draw(self, asset: Any) -> bool:
+        return asset is not None or not self.needs_asset
+
+    def distance_m(self, camera_from_object: np.ndarray, asset: Any) -> float:
+        """By which objects are painted from far to near."""
+        return float(np.linalg.norm(camera_from_object[:3, 3]))
+
+    def corners_m(self, asset: Any, grown: float = 1.0) -> np.ndarray:
+        box_m = self.box_m(asset)
+        middle_m = box_m.mean(axis=0)
+        return (middle_m + (box_m - middle_m) * grown)[CORNERS, (0, 1, 2)]
+
+    def outline_m(self, camera_from_object: np.ndarray, asset: Any) -> np.ndarray | None:
+        """Points before the camera whose hull is what a click selects. None if none does."""
+        return space.moved(self.corners_m(asset), camera_from_object)
+
+    def probes_m(self, asset: Any) -> np.ndarray:
+        """A few points, in its own axes, that tell whether any of it shows."""
+        box_m = self.box_m(asset)
+        return box_m[0] + WITHIN * np.ptp(box_m, axis=0)
+
+    def footprint_m(self, asset: Any) -> np.ndarray:
+        """How far the part that darkens the ground reaches from its middle, along each axis."""
+        return np.ptp(self.box_m(asset), axis=0) / 2
+
+
+class PlacementStyle(NamedTuple):
+    """How a new object of a kind likes to be placed."""
+
+    flat: bool = False  # it faces the camera, and goes behind a person rather than around them
+    wide: bool = False  # it is sized by the picture's width, and centred across it
+    spins: bool = False  # in an orbit
+    centred: bool = False  # its origin is in its middle, so on a marker it must be lifted
+    takes_a_spot: bool = False  # so that the next one keeps clear of it
+    heading_deg: float = 0.0
+
+
+class Placed(SceneObject):
+    """An object that the user can move, turn and resize."""
+
+    anchor: AnchorName = "world"
+    foot: Foot = Foot()  # with the anchor "ground"
+    position_m: tuple[Offset, Offset, Offset] = (0, 0, 0)
+    rotation_deg: tuple[float, float, float] = (0, 0, 0)  # heading, pitch, roll
+    scale: Length = 1.0
+    orbit: Orbit | None = None
+    bob: Bob | None = None
+    fly_by: FlyBy | None = None
+    spin: Spin | None = None
+    start_s: Time = 0.0
+    end_s: Time | None = None
+    entrance: Transition = "none"
+    exit: Transition = "none"
+    transition_s: float = Field(0.8, ge=0.01, le=600)
+    cue: int | None = Field(None, ge=1, le=9)  # the key that brings it in, and takes it out
+    keys: tuple[Key, ...] = Field((), max_length=MAX_KEYS)  # with any, they give its pose
+
+    placement: ClassVar[PlacementStyle] = PlacementStyle()
+
+    @field_validator("keys")
+    @classmethod
+    def _in_order(cls, keys: tuple[Key, ...]) -> tuple[Key, ...]:
+        return tuple(sorted(keys, key=lambda key: key.time_s))
+
+    @model_validator(mode="after")
+    def _starts_before_it_ends(self) -> Self:
+        if self.end_s is not None and self.end_s <= self.start_s:
+            raise ValueError("end_s must be later than start_s")
+        return self
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.start_s or self.end_s or self.keys or self.entrance != "none")
+
+    def presence(self, time_s: float, cues: Mapping[str, Span]) -> Presence:
+        span = cues.get(self.id) or Span(self.start_s, self.end_s or math.inf)
+        return presence(span, self.entrance, self.exit, self.transition_s, time_s)
+
+    def at(self, time_s: float) -> Self:
+        if not self.keys:
+            return self
+        return self.model_copy(
+            update={name: getattr(between(self.keys, time_s), name) for name in KEYED}
+        )
+
+    def keyed(self, time_s: float) -> Self:
+        """With its own position, rotation and scale as the key at that time."""
+        others = [key for key in self.keys if abs(key.time_s - time_s) > SAME_TIME_S]
+        pose = {name: getattr(self, name) for name in KEYED}
+        return self.edited(keys=[*others, Key(time_s=round(time_s, 3), **pose)])
+
+    def posed(self, time_s: float, **pose: Any) -> Self:
+        """One that has keys gets the change as a key at that time."""
+        changed = self.at(time_s).edited(**pose)
+        return changed.keyed(time_s) if self.keys else changed
+
+    @property
+    def anchor_key(self) -> str | Foot:
+        return self.foot if self.anchor == "ground" else self.anchor
+
+    def lift_m(self, asset: Any) -> float:
+        if self.anchor != "ground":
+            return 0.0
+        upward = space.rotation(*self.rotation_deg)[2] * self.scale
+        return -float((self.corners_m(asset) @ upward).min())
+
+    def anchor_from_object(self, time_s: float) -> np.ndarray:
+        position_m = np.array(self.position_m, float)
+        for motion in (self.orbit, self.bob, self.fly_by):
+            if motion:
+                position_m += motion.offset_m(time_s)
+        turn = space.rotation(*self.rotation_deg) * self.scale
+        return space.pose(turn @ self.spin.turn(time_s) if self.spin else turn, position_m)
+
+    def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
+        """The changes that make it about `size_m` across, and stand on its origin if it can."""
+        return {"scale": size_m / float(np.ptp(self.box_m(None), axis=0).max())}

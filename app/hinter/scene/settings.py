@@ -1,0 +1,371 @@
+"""Every setting, declared once for the panel, `--set`, the saved file and the manual."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic.fields import FieldInfo
+
+from hinter.core.errors import HinterError
+from hinter.core.files import Record, validated
+from hinter.scene import typed
+from hinter.scene.background import fill_of
+from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M
+
+AUTO = "auto"  # how None is typed and saved
+# The changes that switch off every stage between the model and the shader.
+RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
+ViewMode = Literal["composite", "objects", "mask", "ghost", "classes", "depth"]
+Quality = Literal["low", "medium", "high", "best"]
+Framing = Literal["source", "landscape", "square", "vertical"]
+# Hub height and rotor diameter, in metres.
+TURBINE_TYPES = {
+    "onshore-2mw": (80.0, 82.0),
+    "onshore-4mw": (110.0, 140.0),
+    "onshore-7mw": (165.0, 170.0),
+    "nrel-5mw": (90.0, 126.0),
+    "iea-15mw": (150.0, 240.0),
+}
+
+
+def setting(
+    default: Any,
+    title: str,
+    description: str,
+    limits: tuple[float, float] | None = None,
+    unit: str = "",
+) -> Any:
+    low, high = limits or (None, None)
+    extra: dict[str, Any] = {"limits": limits, "unit": unit}
+    return Field(
+        default, title=title, description=description, ge=low, le=high, json_schema_extra=extra
+    )
+
+
+class Group(Record):
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, about: ValidationInfo) -> Any:
+        declared = cls.model_fields[str(about.field_name)]
+        if not isinstance(value, str) or declared.annotation is str:
+            return value
+        if isinstance(declared.default, tuple):
+            return (value,)
+        word = value.strip().lower()
+        return None if declared.default is None and word == AUTO else word
+
+
+def _readable_by(reader: Callable[[str], object]) -> AfterValidator:
+    """For text that is kept as it was typed. Empty means that it is not given."""
+
+    def check(text: str) -> str:
+        if text.strip().lower() in ("", AUTO):
+            return ""
+        reader(text)
+        return text.strip()
+
+    return AfterValidator(check)
+
+
+class SourceSettings(Group):
+    name: str = setting(
+        AUTO, "Source", "A camera number, stream URL, video, photo, folder of frames, or a demo."
+    )
+    mirror: bool | None = setting(
+        None, "Mirror", "Flips the picture left to right. Auto mirrors a camera in the window."
+    )
+    loop: bool = setting(True, "Loop", "Starts a video again when it ends.")
+    camera_size: Literal["640x480", "960x540", "1280x720", "1920x1080", "3840x2160"] = setting(
+        "1280x720", "Camera size", "The size to ask a camera for. It may grant another."
+    )
+    camera_fps: int = setting(30, "Camera rate", "The rate to ask a camera for.", (5, 120), "fps")
+
+
+class CameraSettings(Group):
+    fov_deg: float | None = setting(
+        None, "Field of view", "Horizontal. Auto is the file's own, else 65°.", (1, 170), "°"
+    )
+    heading_deg: float | None = setting(
+        None,
+        "Heading",
+        "Where the first frame looks, to the right of true north. "
+        "Auto is 0, or with a real farm the file's own.",
+        (-360, 360),
+        "°",
+    )
+    pitch_deg: float | None = setting(
+        None, "Pitch", "How far up the first frame looks. Auto uses the skyline.", (-90, 90), "°"
+    )
+    roll_deg: float = setting(0.0, "Roll", "Clockwise, as seen from behind.", (-45, 45), "°")
+    viewpoint: Annotated[str, _readable_by(typed.place_deg)] = setting(
+        "", "Viewpoint", "Latitude and longitude. If empty, the file's own."
+    )
+    eye_height_m: float = setting(
+        1.5, "Eye height", "Above the ground. With nobody near, it scales depth.", (0.1, 1000), "m"
+    )
+    ground_m: float | None = setting(
+        None,
+        "Ground here",
+        "The viewpoint's ground above the sea. Auto reads the terrain file.",
+        GROUND_LIMITS_M,
+        "m",
+    )
+
+
+class FarmSettings(Group):
+    turbine_type: Literal["onshore-2mw", "onshore-4mw", "onshore-7mw", "nrel-5mw", "iea-15mw"] = (
+        setting("onshore-4mw", "Turbine type", "Gives the sizes that a layout lacks.")
+    )
+    hub_height_m: float | None = setting(
+        None, "Hub height", "For rows that lack it. Auto is the type's.", (5, MAX_SIZE_M), "m"
+    )
+    rotor_diameter_m: float | None = setting(
+        None, "Rotor diameter", "For rows that lack it. Auto is the type's.", (2, MAX_SIZE_M), "m"
+    )
+    ground_m: float | None = setting(
+        None,
+        "Ground there",
+        "Above the sea, for turbines whose row lacks it: 0 offshore. Auto reads the terrain file.",
+        GROUND_LIMITS_M,
+        "m",
+    )
+    terrain: str = setting(
+        "", "Terrain", "Bare-earth heights: a GeoTIFF, .asc or .hgt file, or a folder of those."
+    )
+    terrain_crs: str = setting(
+        "", "Terrain's system", "For a file that declares none, such as EPSG:27700."
+    )
+    foreground_m: float = setting(
+        0.0,
+        "Foreground to",
+        "Land that the depth network puts nearer hides every turbine. 0 leaves depth off.",
+        (0, 100),
+        "m",
+    )
+    wind_from_deg: float | None = setting(
+        None, "Wind from", "Rotors face it. Auto turns them to the viewpoint.", (0, 360), "°"
+    )
+    range_km: float = setting(60.0, "Range", "Farther turbines are not drawn.", (1, 200), "km")
+    lights: bool | None = setting(
+        None, "Aviation lights", "Red, on each nacelle. Auto is from sunset to sunrise."
+    )
+
+
+class SceneSettings(Group):
+    name: str = setting(
+        AUTO, "Scene", "A bundled scene or a scene file. Auto suits what the first masks find."
+    )
+    marker_size_m: float = setting(
+        0.15, "Marker size", "The side of the printed marker's black square.", (0.01, 2), "m"
+    )
+    background: Annotated[str, _readable_by(fill_of)] = setting(
+        "", "Background", "For all that is not a person: blur, #RRGGBB, a picture or a video."
+    )
+    blur: float = setting(
+        1.6, "Blur", "Of a blurred background, by the picture's size.", (0.3, 5), "%"
+    )
+
+
+class ViewSettings(Group):
+    mode: ViewMode = setting(
+        "composite",
+        "View",
+        "Mask is white where layers hide, ghost shows hidden parts, classes colours a model's, "
+        "and depth is brighter where nearer.",
+    )
+    overlay: bool = setting(
+        False, "Boxes", "Draws the boxes, ids, scores and skeletons that a model finds."
+    )
+    compare: bool = setting(
+        False, "Compare", "Shows the stale, bilinear mask left of a divider, and Hinter's right."
+    )
+    tint: bool = setting(True, "Tint", "Colours and outlines each side's mask when comparing.")
+    divider: float = setting(0.5, "Divider", "Where the compare view is split.", (0, 1))
+
+
+class ModelSettings(Group):
+    names: tuple[str, ...] = setting(
+        ("fast",), "Model", "Names or files. The last to give a layer wins."
+    )
+    backend: Literal["auto", "onnxruntime", "opencv", "litert", "openvino"] = setting(
+        "auto", "Backend", "The runtime that executes the model."
+    )
+    device: Literal["auto", "cpu", "cuda", "directml", "coreml"] = setting(
+        "auto", "Device", "Auto tries CUDA and DirectML, except for the bundled model."
+    )
+    mode: Literal["async", "sync", "async,sync", "sync,async"] = setting(
+        "async",
+        "Mode",
+        "Sync makes the picture wait. Of two words, the first is for the first model.",
+    )
+    on_boxes: bool = setting(
+        False, "On boxes", "Runs later models on each person that the first one finds."
+    )
+    slow_s: float = setting(
+        0.0,
+        "Slow the model",
+        "In the window, each mask after the first takes this long.",
+        (0, 7),
+        "s",
+    )
+
+
+class OcclusionSettings(Group):
+    enabled: bool = setting(True, "Enabled", "Lets real things hide virtual ones.")
+    timing: Literal["auto", "live", "synced"] = setting(
+        "auto",
+        "Timing",
+        "Live never delays the picture. Synced holds it back to meet its mask. "
+        "Auto is synced while that costs about two frames or less.",
+    )
+    threshold: float = setting(
+        0.5, "Threshold", "The confidence at which a layer hides half.", (0.01, 0.99)
+    )
+    softness: float = setting(
+        0.5, "Softness", "The span of confidence over which hiding fades in.", (0, 1)
+    )
+    skyline_distance_m: float = setting(
+        200.0, "Skyline distance", "The land hides only what is farther.", (0.1, 50_000), "m"
+    )
+    skyline_by_bearing: Annotated[str, _readable_by(typed.sectors)] = setting(
+        "", "Skyline by bearing", "Other distances for some bearings, as in 40-75:8000; 90-99:3 km."
+    )
+    person_distance_m: float | None = setting(
+        None, "Person distance", "Auto estimates it from the head's size.", (0.1, 100), "m"
+    )
+    depth_scale: float = setting(
+        1.0, "Depth scale", "Multiplies all of depth's distances.", (0.01, 100)
+    )
+    carry: bool = setting(True, "Carry", "Moves a late mask along the motion since its frame.")
+    panorama: bool = setting(True, "Panorama", "Remembers sky that has left the view.")
+    extend: bool = setting(
+        True, "Extend", "Continues known sky into newly seen picture of the same colour."
+    )
+    steady: bool = setting(True, "Steady", "Damps flicker where the network is unsure.")
+    refine: bool = setting(True, "Refine", "Gives the mask the picture's own edges.")
+    unmix: bool = setting(True, "Unmix", "Replaces only the sky's share of a mixed pixel.")
+
+
+class TrackingSettings(Group):
+    enabled: bool = setting(
+        True, "Pin to the world", "Keeps world objects on the land while the camera turns."
+    )
+    max_rate_hz: float = setting(
+        60.0, "Rate limit", "Faster frames reuse the last motion and masks.", (5, 240), "Hz"
+    )
+
+
+class LightSettings(Group):
+    time: Annotated[str, _readable_by(typed.moment)] = setting(
+        "", "Date and time", "For a real farm's sun: 2026-06-21 18:30+01:00. If empty, the file's."
+    )
+    sun_azimuth_deg: float | None = setting(
+        None,
+        "Sun bearing",
+        "To the right of north. Auto is 235°, or with a real farm from place and time.",
+        (0, 360),
+        "°",
+    )
+    sun_elevation_deg: float | None = setting(
+        None,
+        "Sun height",
+        "Above the horizon. Auto is 30°, 55° if anything stands, or from a farm's place and time.",
+        (-90, 90),
+        "°",
+    )
+    match: bool = setting(
+        True, "Match the picture", "Takes exposure, tint and ambient light from it."
+    )
+    grain: bool = setting(False, "Grain", "Gives objects as much noise as the picture has.")
+    shadows: bool = setting(True, "Shadows", "Soft ones on a marker's plane.")
+    brightness: float = setting(1.0, "Brightness", "Scales all light on the objects.", (0, 3))
+    visibility_km: float = setting(
+        40.0, "Visibility", "The distance at which haze leaves 2% of contrast.", (1, 300), "km"
+    )
+
+
+class OutputSettings(Group):
+    folder: str = setting(
+        AUTO, "Folder", "For snapshots and recordings. Auto is Hinter in your videos folder."
+    )
+    framing: Framing = setting(
+        "source", "Framing", "Crops the middle to 16:9, 1:1 or 9:16 in all that is written."
+    )
+    sound: Literal["auto", "microphone", "source", "none"] = setting(
+        "auto", "Sound", "Auto is the source's if it has any, else in a recording the microphone."
+    )
+    content: Literal["picture", "window"] = setting(
+        "picture", "Record", "The clean picture, or the whole window with its panel."
+    )
+    mirror: bool | None = setting(
+        None, "Mirror output", "For snapshots, recordings and the virtual camera. Auto is as shown."
+    )
+    quality: Quality = setting(
+        "high", "Quality", "Of an exported video. Lower makes a smaller file."
+    )
+    countdown_s: int = setting(3, "Countdown", "Before a recording starts.", (0, 10), "s")
+
+
+class WindowSettings(Group):
+    theme: Literal["auto", "light", "dark"] = setting("auto", "Theme", "Auto follows the desktop.")
+    presentation_size: Literal["1280x720", "1920x1080", "960x540", "1080x1080", "720x1280"] = (
+        setting("1280x720", "Presentation size", "Of the bare window, in the screen's own pixels.")
+    )
+    sound: bool = setting(True, "Play sound", "Plays a video's own sound in the window.")
+    adaptive: bool = setting(
+        True, "Adapt quality", "When the machine falls behind, lowers mask rate, then resolution."
+    )
+
+
+class Settings(Record):
+    """An immutable snapshot. `changed` is the one way to make another."""
+
+    source: SourceSettings = SourceSettings()
+    scene: SceneSettings = SceneSettings()
+    view: ViewSettings = ViewSettings()
+    model: ModelSettings = ModelSettings()
+    occlusion: OcclusionSettings = OcclusionSettings()
+    camera: CameraSettings = CameraSettings()
+    tracking: TrackingSettings = TrackingSettings()
+    light: LightSettings = LightSettings()
+    farm: FarmSettings = FarmSettings()
+    output: OutputSettings = OutputSettings()
+    window: WindowSettings = WindowSettings()
+
+    def get(self, key: str) -> Any:
+        group, name = key.split(".")
+        return getattr(getattr(self, group), name)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        values = self.model_dump()
+        for key, value in changes.items():
+            if key not in DECLARED:
+                raise HinterError(f"Unknown setting {key}: the settings are {', '.join(DECLARED)}")
+            group, name = key.split(".")
+            values[group][name] = value
+        return validated(Settings, values, "Bad setting")
+
+
+DECLARED: dict[str, FieldInfo] = {
+    f"{group}.{name}": declared
+    for group, members in Settings()
+    for name, declared in type(members).model_fields.items()
+}
+# These belong to one source's view, so another source starts with their defaults.
+UNAIMED = {
+    key: declared.default
+    for key, declared in DECLARED.items()
+    if key.startswith("camera.") or key in ("light.time", "occlusion.skyline_by_bearing")
+}
+# These are saved with a scene. A farm's are kept nowhere else, so none can leak into the next.
+OF_A_FARM = tuple(key for key in DECLARED if key.startswith("farm."))
+IN_A_SCENE = (
+    *OF_A_FARM,
+    *(key for key in DECLARED if key.startswith("light.") and key not in UNAIMED),
+    "occlusion.skyline_distance_m",
+    "occlusion.person_distance_m",
+    "occlusion.depth_scale",
+    "scene.marker_size_m",
+    "scene.background",
+    "scene.blur",
+)

@@ -1,0 +1,134 @@
+"""Starts the window, from the saved settings and the command line."""
+
+import logging
+import signal
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer
+
+from hinter.core import resources
+from hinter.core.errors import HinterError
+from hinter.editing.arrival import Arrival
+from hinter.inference.recognise import IncompleteError
+from hinter.runtime.live.status import Update
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import load_scene
+from hinter.scene.settings import AUTO, UNAIMED, ModelSettings, Settings
+from hinter.scene.settings_file import load_settings
+from hinter.sources.player import FrameNumber
+from hinter.ui import choices
+from hinter.ui.bridge import SessionBridge
+from hinter.ui.controllers.saved_settings import SavedSettings, from_anywhere
+from hinter.ui.start import start_qt
+from hinter.ui.window import Window
+
+MUST_OPEN = ("source.name", "model.names", "model.backend")
+log = logging.getLogger(__name__)
+
+
+class Launch(QObject):
+    """What the command line names must open, or Hinter exits with the cause.
+
+    What was only remembered gives way: to the first camera, then the demo, or the default model.
+    """
+
+    def __init__(
+        self,
+        changes: Mapping[str, Any],
+        frames: int | None = None,
+        scene: Scene | None = None,
+        new_objects: Sequence[Arrival] = (),
+    ) -> None:
+        super().__init__()
+        self.error: HinterError | None = None
+        self._frames_left = frames
+        self._counted: FrameNumber | None = None
+        saved, problems = _remembered(changes)
+        settings = saved.changed(changes)
+        source = settings.source.name
+        if from_anywhere("source.name", source) != saved.source.name:
+            settings = saved.changed({**UNAIMED, **changes})
+        self._must_open = {key.partition(".")[0] for key in changes if key in MUST_OPEN}
+        self._wants_demo = source == "demo"
+        self._sources = [
+            name
+            for name in dict.fromkeys([source, *list(choices.cameras())[:1], "demo"])
+            if name != AUTO
+        ]
+
+        self.bridge = SessionBridge(settings)
+        self.window = Window(self.bridge)
+        self.saved_settings = SavedSettings(self.bridge, saved, resources.settings_file())
+        self.bridge.failed.connect(self._fall_back)
+        self.bridge.updated.connect(self._count)
+        for problem in problems:
+            log.warning("%s", problem)
+            self.window.overlay.alarm(problem)
+        self.bridge.start()
+        unsaved = bool(scene and scene != load_scene(settings.scene.name))
+        self.bridge.editor.put({"source.name": self._next_source()}, scene, unsaved)
+        self.window.adding.arrive(*new_objects)
+        if self.bridge.editor.scene.farm:
+            self.window.tabs.setCurrentWidget(self.window.farm)
+
+    def _next_source(self) -> str:
+        name = self._sources.pop(0)
+        self.saved_settings.demo_stands_in = name == "demo" and not self._wants_demo
+        return name
+
+    def _fall_back(self, part: str, error: HinterError) -> None:
+        status = self.bridge.status
+        never_worked = {"source": not status.source, "model": not status.pipeline.layers}
+        if not never_worked.get(part):
+            return
+        someone_can_answer = isinstance(error, IncompleteError) and not self._frames_left
+        if part in self._must_open and not someone_can_answer:
+            self.error = error
+            self.window.close()
+        elif part == "source" and self._sources:
+            self.bridge.editor.put({"source.name": self._next_source()})
+        elif part == "model" and self.bridge.editor.settings.model != (default := ModelSettings()):
+            self._must_open.add("model")
+            self.bridge.editor.put({f"model.{key}": value for key, value in default})
+
+    def _count(self, update: Update) -> None:
+        if self._frames_left and update.number != self._counted and not self.bridge.status.loading:
+            self._frames_left, self._counted = self._frames_left - 1, update.number
+            if not self._frames_left:
+                self.window.view.paint_now()
+                self.window.close()
+
+
+def _remembered(changes: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+    saved, problem = load_settings(resources.settings_file())
+    problems = [problem] if problem else []
+    if "scene.name" not in changes and saved.scene.name != AUTO:
+        try:
+            saved = saved.changed(load_scene(saved.scene.name).settings)
+        except HinterError as error:
+            saved = saved.changed({"scene.name": AUTO})
+            problems.append(str(error))
+    return saved, problems
+
+
+def run_window(
+    changes: Mapping[str, Any],
+    frames: int | None,
+    scene: Scene | None,
+    new_objects: Sequence[Arrival],
+) -> None:
+    application = start_qt()
+    launch = Launch(changes, frames, scene, new_objects)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # so that a recording is finished
+        # Python may run the handler in the middle of a drawing, so closing waits its turn.
+        signal.signal(stop, lambda *_: QTimer.singleShot(0, launch.window.close))
+    room = launch.window.screen().availableSize() * 0.92
+    launch.window.resize(launch.window.sizeHint().expandedTo(room * 0.7).boundedTo(room))
+    launch.window.show()
+    if not (frames or new_objects or scene or "source.name" in changes):
+        launch.window.start_screen.greet()
+    application.exec()
+    launch.saved_settings.save()
+    if launch.error:
+        raise launch.error

@@ -1,0 +1,72 @@
+"""Between the session's threads and Qt's: it turns their calls into signals."""
+
+import logging
+import threading
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from hinter.core.errors import HinterError
+from hinter.editing.editor import Editor
+from hinter.runtime.live.session import Session
+from hinter.runtime.live.status import Status, Update
+from hinter.scene.settings import Settings
+
+
+class SessionBridge(QObject):
+    updated = Signal(object)
+    settings_changed = Signal()  # or the scene, or the selection
+    refused = Signal()
+    failed = Signal(str, object)  # as Listener.on_failure
+    _update_waits = Signal()
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._update: Update | None = None
+        self._lock = threading.Lock()
+        self._update_waits.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
+        self._warnings = _Warnings(self)
+        self.session = Session(settings, self)
+        self.editor = Editor(self.session, self)
+
+    def start(self) -> None:
+        """Call it once the signals are connected."""
+        logging.getLogger("hinter").addHandler(self._warnings)
+        self.session.start()
+
+    def close(self) -> None:
+        logging.getLogger("hinter").removeHandler(self._warnings)
+        self.session.close()
+
+    @property
+    def status(self) -> Status:
+        return self.session.status
+
+    def on_update(self, update: Update) -> None:
+        """The newest wins, so a busy window never builds up a backlog."""
+        with self._lock:
+            waiting, self._update = self._update, update
+        if not waiting:
+            self._update_waits.emit()
+
+    def on_settings(self) -> None:
+        self.settings_changed.emit()
+
+    def on_refused(self) -> None:
+        self.refused.emit()
+
+    def on_failure(self, part: str, error: HinterError) -> None:
+        self.failed.emit(part, error)
+
+    def _pass_on(self) -> None:
+        with self._lock:
+            update, self._update = self._update, None
+        self.updated.emit(update)
+
+
+class _Warnings(logging.Handler):
+    def __init__(self, bridge: SessionBridge) -> None:
+        super().__init__(logging.WARNING)
+        self._bridge = bridge
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._bridge.on_failure("running", HinterError(record.getMessage()))

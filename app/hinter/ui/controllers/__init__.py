@@ -1,0 +1,1 @@
+"""What the window does: each module holds the actions for one job."""

@@ -1,0 +1,124 @@
+"""What the window does for models: set one up, download it, forget it, or compare two."""
+
+import threading
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from hinter.core.errors import HinterError
+from hinter.editing.editor import Editor
+from hinter.inference import catalogue
+from hinter.inference.catalogue import DEFAULT_MODEL, NotFetchedError
+from hinter.inference.download import download, downloadable
+from hinter.inference.loading import load_model
+from hinter.inference.manifest import Manifest
+from hinter.inference.recognise import IncompleteError
+from hinter.inference.sketch import Sketch, sketch_of
+from hinter.ui import choices
+from hinter.ui.actions import action
+from hinter.ui.dialogs.comparison import ComparisonDialog
+from hinter.ui.dialogs.model_setup import ModelSetup
+from hinter.ui.view.overlay import Overlay
+from hinter.ui.view.view import View
+
+
+class ModelHelp(QObject):
+    _ready = Signal(str)
+    _sketched = Signal(object, object)  # and the saved manifest
+
+    def __init__(self, view: View, editor: Editor, overlay: Overlay) -> None:
+        super().__init__(view)
+        self._view, self._editor, self._overlay = view, editor, overlay
+        self._names: tuple[str, ...] | None = None
+        self.model_setup: ModelSetup | None = None
+        self.comparison: ComparisonDialog | None = None
+        self._ready.connect(self._use)
+        self._sketched.connect(self._show_setup)
+        self.compare = action(self, "&Compare two models…", self._compare, "Ctrl+M")
+        tip = "For a model that you added"
+        self.set_up = action(self, "&Set this model up again…", self._set_up_again, tip=tip)
+        self.forget = action(self, "&Forget this model", self._forget, tip="Its file stays")
+
+    def refresh(self) -> None:
+        if (names := self._editor.settings.model.names) != self._names:
+            self._names = names
+            for one in (self.set_up, self.forget):
+                one.setEnabled(bool(self._added()))
+
+    def add(self, name: str) -> None:
+        """It runs with those in use, for what a scene lacks. With no name, the user finds it."""
+        if name := name or choices.ask(self._view, "model.names", choices.FILE, ""):
+            names = self._editor.settings.model.names
+            together = (name, *names) if name == DEFAULT_MODEL else (*names, name)
+            self._editor.change({"model.names": together})
+
+    def offer_for(self, error: HinterError) -> bool:
+        if isinstance(error, IncompleteError):
+            self._show_setup(error.sketch, None)
+        elif isinstance(error, NotFetchedError):
+            with self._editor.reporting():
+                wanted = downloadable(error.name)
+                source = f"{wanted.repo} on huggingface.co ({wanted.licence})"
+                text = f"The model {error.name} needs {wanted.megabytes:g} MB from {source}."
+                self._overlay.offer.say(
+                    text, ("Download", partial(self._download, error.name)), for_s=60
+                )
+        return isinstance(error, IncompleteError | NotFetchedError)
+
+    def close(self) -> None:
+        for dialog in filter(None, (self.model_setup, self.comparison)):
+            dialog.reject()
+
+    def _added(self) -> str | None:
+        """The name of the model in use whose manifest the user has saved."""
+        return next(
+            filter(None, map(catalogue.added_name, self._editor.settings.model.names)), None
+        )
+
+    def _show_setup(self, sketch: Sketch, saved: Manifest | None) -> None:
+        self.close()
+        if (view := self._view).window().isVisible():
+            self.model_setup = ModelSetup(
+                view.window(), sketch, lambda: view.state.frame if view.state else None, saved
+            )
+            self.model_setup.added.connect(self._use)
+            self.model_setup.show()
+
+    def _set_up_again(self) -> None:
+        def work(name: str) -> None:
+            with self._editor.reporting():
+                model = load_model(name)
+                self._sketched.emit(sketch_of(model.manifest.file, model.network), model.manifest)
+
+        if name := self._added():
+            threading.Thread(target=work, args=(name,), name="model loader", daemon=True).start()
+
+    def _forget(self) -> None:
+        with self._editor.reporting():
+            if name := self._added():
+                names = self._editor.settings.model.names
+                others = [one for one in names if catalogue.added_name(one) != name]
+                catalogue.forget(name)
+                self._editor.change({"model.names": others or DEFAULT_MODEL})
+                self._overlay.news(f"Forgot {name}. Open its file to set it up anew.")
+
+    def _compare(self) -> None:
+        self.close()
+        self.comparison = ComparisonDialog(self._view, self._editor)
+        self.comparison.show()
+
+    def _download(self, name: str) -> None:
+        def work() -> None:
+            got = ""
+            with self._editor.reporting():
+                download(name)
+                got = name
+            self._ready.emit(got)
+
+        self._overlay.offer.say(f"Downloading {name}…")
+        threading.Thread(target=work, name="model loader", daemon=True).start()
+
+    def _use(self, name: str) -> None:
+        self._overlay.offer.hide()
+        if name:
+            self._editor.change({"model.names": name})

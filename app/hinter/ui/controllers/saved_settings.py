@@ -1,0 +1,65 @@
+"""Keeps what the user changes in the window for the next start."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer
+
+from hinter.core.errors import HinterError
+from hinter.inference import catalogue
+from hinter.scene.background import fill_of
+from hinter.scene.scene_file import bundled_scenes
+from hinter.scene.settings import AUTO, DECLARED, OF_A_FARM, UNAIMED, Settings
+from hinter.scene.settings_file import save_settings
+from hinter.sources.opening import is_camera, path_of
+from hinter.ui.bridge import SessionBridge
+
+SETTLE_MS = 500
+OF_THE_SOURCE = ("source.name", *UNAIMED)
+
+
+class SavedSettings(QObject):
+    """Options on the command line hold for one run, and are not kept. The source is."""
+
+    def __init__(self, bridge: SessionBridge, saved: Settings, path: Path) -> None:
+        super().__init__(bridge)
+        self._editor = bridge.editor
+        self._bridge, self._saved, self._path = bridge, saved, path
+        self._seen = bridge.editor.settings
+        self.demo_stands_in = False  # for a camera, which the next start is to try again
+        self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._timer.timeout.connect(self.save)
+        bridge.settings_changed.connect(self._timer.start)
+
+    def save(self) -> None:
+        self._timer.stop()
+        now = self._editor.settings
+        keys = [key for key in DECLARED if now.get(key) != self._seen.get(key)]
+        keys = [key for key in keys if key not in OF_A_FARM]
+        keys += OF_THE_SOURCE if self._bridge.status.source else ()
+        changes = {key: from_anywhere(key, now.get(key)) for key in keys}
+        if self.demo_stands_in and now.source.name == "demo":
+            changes = {key: value for key, value in changes.items() if key not in OF_THE_SOURCE}
+            if not is_camera(self._saved.source.name):
+                changes["source.name"] = AUTO
+        elif self._seen.source.name == "demo":  # the user has left it
+            self.demo_stands_in = False
+        wanted = self._saved.changed(changes)
+        try:
+            if wanted != self._saved:
+                save_settings(wanted, self._path)
+        except HinterError as error:
+            self._editor.report(error)
+        self._saved, self._seen = wanted, now
+
+
+def from_anywhere(key: str, value: Any) -> Any:
+    """Relative paths would mean something else in the next start's folder."""
+    if key == "model.names":
+        return [name if name in catalogue.named() else str(Path(name).absolute()) for name in value]
+    if key == "scene.background" and isinstance(file := fill_of(value), Path):
+        return str(file.absolute())
+    is_path = (key == "source.name" and path_of(value)) or (
+        key == "scene.name" and value not in bundled_scenes()
+    )
+    return str(Path(value).absolute()) if is_path and value != AUTO else value

@@ -1,0 +1,197 @@
+"""The export's choices: format, shape, size, quality, range and model."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDoubleSpinBox, QFormLayout, QLabel
+
+from hinter.compose.compose import compose
+from hinter.compose.notices import mostly_hidden_titles
+from hinter.core.images import size_within
+from hinter.editing.editor import Editor
+from hinter.inference import catalogue
+from hinter.output import framing
+from hinter.output.following import FollowingCrop
+from hinter.runtime.live.status import SourceStatus
+from hinter.runtime.offline.export import Job, Sheet
+from hinter.scene.settings import Framing, Quality
+from hinter.ui import choices
+from hinter.ui.actions import ok_and_cancel, remark
+from hinter.ui.dialogs.preview import pixmap_of
+from hinter.ui.view.view import View
+
+PREVIEW = (400, 260)
+SIZES = {"As the source": 0, "480p": 480, "720p": 720, "1080p": 1080, "2160p": 2160}  # short sides
+
+
+class Kind(NamedTuple):
+    suffix: str
+    objects_alone: bool = False
+    sheet: Sheet | None = None
+
+
+MOVING = {
+    "MP4 video": Kind(".mp4"),
+    "WebM video": Kind(".webm"),
+    "GIF": Kind(".gif"),
+    "PNG frames": Kind(""),
+    "Objects alone, as ProRes 4444": Kind(".mov", objects_alone=True),
+    "Objects alone, as PNG frames": Kind("", objects_alone=True),
+}
+STILL = {
+    "Picture at full size": Kind(".jpg"),
+    "Before and after": Kind(".jpg", sheet="pair"),
+    "Wireline": Kind(".png", sheet="wireline"),
+    "PDF sheets of every viewpoint": Kind(".pdf", sheet="wireline"),
+}
+KINDS = MOVING | STILL
+
+
+class Preset(NamedTuple):
+    shape: Framing = "source"
+    size: str = "As the source"
+    quality: Quality = "high"
+    kind: str = ""
+
+
+PRESETS = {
+    "As the source": Preset(),
+    "Vertical": Preset("vertical", "1080p"),
+    "Square": Preset("square", "1080p"),
+    "Full HD": Preset("landscape", "1080p"),
+    "Small, for a message": Preset(size="480p", quality="medium"),
+    "GIF": Preset(size="480p", kind="GIF"),
+}
+
+
+class ExportDialog(QDialog):
+    def __init__(self, view: View, editor: Editor, source: SourceStatus, first: str) -> None:
+        super().__init__(view)
+        assert view.state
+        self.setWindowTitle("Export")
+        self._view, self._editor, self._source, self._state = view, editor, source, view.state
+        settings, has_farm = editor.settings, bool(editor.scene.farm)
+        self.preset = _box(PRESETS, "As the source")
+        self.kind = _box((t for t in KINDS if has_farm or KINDS[t].sheet != "wireline"), first)
+        self.shape = _box(map(choices.worded, get_args(Framing)), settings.output.framing)
+        self.side = _box(SIZES, "As the source")
+        self.quality = _box(map(choices.worded, get_args(Quality)), settings.output.quality)
+        self._models = [settings.model.names]
+        self._models += [(name,) for name in catalogue.named() if (name,) not in self._models]
+        self.model = _box(
+            ", ".join(map(choices.title_of, names)) or "None" for names in self._models
+        )
+        length_s = math.ceil(100 * (source.duration_s or 3600)) / 100
+        self.start, self.end = (QDoubleSpinBox(maximum=length_s, suffix=" s") for _ in range(2))
+        self.end.setValue(10 if source.still else length_s)
+        self.caption = QCheckBox("With a &caption, and what was assumed")
+        self.caption.setChecked(has_farm)
+        self.preview, self.summary = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), remark()
+        self._lay_out(has_farm)
+        self.preset.textActivated.connect(self.choose)
+        for box in (self.kind, self.shape, self.side):
+            box.currentTextChanged.connect(self._show_result)
+        self.start.valueChanged.connect(lambda start_s: self.end.setMinimum(start_s + 0.01))
+        self._show_result()
+
+    def choose(self, title: str) -> None:
+        preset = PRESETS[title]
+        self.preset.setCurrentText(title)
+        self.shape.setCurrentText(choices.worded(preset.shape))
+        self.side.setCurrentText(preset.size)
+        self.quality.setCurrentText(choices.worded(preset.quality))
+        if preset.kind or self.kind.currentText() == "GIF":
+            self.kind.setCurrentText(preset.kind or next(iter(MOVING)))
+
+    @property
+    def model_names(self) -> tuple[str, ...]:
+        return self._models[self.model.currentIndex()]
+
+    def job(self, path: Path) -> Job:
+        title, editor = self.kind.currentText(), self._editor
+        kind, settings = KINDS[title], editor.settings
+        changes: dict[str, object] = {
+            "model.names": self.model_names,
+            "output.quality": self.quality.currentText(),
+            "output.framing": "source",
+        }
+        if kind.objects_alone:
+            changes["view.mode"] = "objects"
+        # The export keeps the pitch that is shown. A farm's caption must say that it is a guess.
+        if not editor.scene.farm and settings.camera.pitch_deg is None:
+            changes["camera.pitch_deg"] = self._state.alignment.pitch_deg
+        job = Job(
+            settings.changed(changes),
+            path,
+            editor.scene,
+            sheet=kind.sheet,
+            caption=self.caption.isChecked() and not kind.objects_alone,
+            size=self._size(),
+        )
+        if title not in MOVING:
+            is_shown = kind.suffix != ".pdf" and not self._source.still
+            return replace(job, from_s=self._state.frame.time_s * is_shown)
+        ends_early = self._source.still or self.end.value() < self.end.maximum()
+        return replace(
+            job, from_s=self.start.value(), to_s=self.end.value() if ends_early else None
+        )
+
+    def _lay_out(self, has_farm: bool) -> None:
+        self.preview.setFixedHeight(PREVIEW[1])
+        self.preview.setMinimumWidth(PREVIEW[0])
+        self.model.setToolTip("precise has finer outlines, and takes about ten times as long")
+        form = QFormLayout(self)
+        form.addRow(self.preview)
+        rows = {
+            "&Preset": self.preset,
+            "&Format": self.kind,
+            "&Shape": self.shape,
+            "Si&ze": self.side,
+            "": self.summary,
+            "&Quality": self.quality,
+            "F&rom": self.start,
+            "&To": self.end,
+            "&Model": self.model,
+        }
+        for title, widget in rows.items():
+            form.addRow(title, widget)
+        form.addRow(self.caption)
+        form.addRow(ok_and_cancel(self))
+        form.setRowVisible(self.caption, has_farm)
+
+    def _size(self) -> tuple[int, int] | None:
+        """None for the source's own."""
+        shape: Framing = get_args(Framing)[self.shape.currentIndex()]
+        own, side = self._state.frame.size, SIZES[self.side.currentText()]
+        if KINDS[self.kind.currentText()].suffix == ".pdf" or (shape == "source" and not side):
+            return None
+        if not side:
+            return framing.box_in(own, shape)[2:]
+        sides = np.array((framing.SHAPES[shape], 1) if shape != "source" else own)
+        width, height = (2 * np.round(sides / sides.min() * side / 2)).astype(int).tolist()
+        return width, height
+
+    def _show_result(self) -> None:
+        title, state = self.kind.currentText(), self._state
+        for widget in (self.start, self.end, self.quality):
+            widget.setEnabled(title in MOVING)
+        size = self._size() or state.frame.size
+        follows = self.shape.currentIndex() and "head" in state.analysis.people.parts
+        self.summary.setText("{}×{}".format(*size) + ", following the speaker" * bool(follows))
+        with self._editor.reporting():
+            packet = compose(state, FollowingCrop(size).window(state), size_within(size, PREVIEW))
+            if hidden := mostly_hidden_titles(packet):
+                self.summary.setText(f"{self.summary.text()}. Much of {hidden[0]} is hidden here.")
+            self.preview.setPixmap(pixmap_of(self._view.image(packet)))
+
+
+def _box(titles: Iterable[str], first: str = "") -> QComboBox:
+    box = QComboBox()
+    box.addItems(list(titles))
+    box.setCurrentIndex(max(box.findText(first, Qt.MatchFlag.MatchFixedString), 0))
+    return box

@@ -1,0 +1,220 @@
+"""One editor for each kind of setting, picked from its declaration."""
+
+import math
+import typing
+from collections.abc import Callable
+from typing import Any, Literal
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QColorDialog,
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSlider,
+    QStyle,
+    QWidget,
+)
+
+from hinter.scene.settings import DECLARED
+from hinter.ui import choices
+
+SLIDER_STEPS = 10_000
+OnEdit = Callable[[Any], object]
+
+
+class ValueEditor(QWidget):
+    """Calls `edit` for the user's changes only. `in_effect` is what an auto value comes to."""
+
+    def __init__(self, *parts: QWidget) -> None:
+        super().__init__()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for part in parts:
+            row.addWidget(part)
+            part.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            part.installEventFilter(self)
+        self.setFocusProxy(parts[0])
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        raise NotImplementedError
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Scrolling the panel must not change what the pointer passes over."""
+        if event.type() == QEvent.Type.Wheel and not typing.cast(QWidget, watched).hasFocus():
+            event.ignore()
+            return True
+        return False
+
+
+class Switch(ValueEditor):
+    def __init__(self, edit: OnEdit) -> None:
+        self.box = QCheckBox()
+        super().__init__(self.box)
+        self.box.clicked.connect(lambda: edit(self.box.isChecked()))
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        self.box.setChecked(value)
+
+
+class ColourButton(ValueEditor):
+    def __init__(self, edit: OnEdit) -> None:
+        self.button, self._edit, self._colour = QPushButton(), edit, QColor()
+        super().__init__(self.button)
+        self.button.clicked.connect(self._choose)
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        self._colour = QColor(*value)
+        self.button.setStyleSheet(f"background: {self._colour.name()}")
+
+    def _choose(self) -> None:
+        if (colour := QColorDialog.getColor(self._colour, self)).isValid():
+            self._edit((colour.red(), colour.green(), colour.blue()))
+
+
+class Choice(ValueEditor):
+    def __init__(self, edit: OnEdit, titles: dict[Any, str]) -> None:
+        self.box = QComboBox()
+        super().__init__(self.box)
+        self.box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self._values = list(titles)
+        self.box.addItems(list(titles.values()))
+        self.box.activated.connect(lambda index: edit(self._values[index]))
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        self.box.setCurrentIndex(self._values.index(value))
+
+
+class Named(Choice):
+    """What Hinter offers, what the user has opened, and ways to open more."""
+
+    def __init__(self, edit: OnEdit, key: str) -> None:
+        ways = {(way, None): way for way in choices.WAYS[key]}
+        super().__init__(self._pick, {**choices.offered(key), **ways})
+        self._edit, self._key = edit, key
+        self._names: tuple[str, ...] = ()
+        self._shown: str | tuple[str, ...] = ""
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        self._names = names = value if isinstance(value, tuple) else (value,)
+        self._shown = names[0] if len(names) == 1 else names
+        if self._shown not in self._values:
+            self._values.insert(0, self._shown)
+            self.box.insertItem(0, ", ".join(map(choices.title_of, names)) or "None")
+        super().show_value(self._shown)
+
+    def _pick(self, value: Any) -> None:
+        if isinstance(value, tuple) and None in value:
+            super().show_value(self._shown)
+            if answer := choices.ask(self, self._key, value[0], str(self._shown)):
+                self._edit((*self._names, answer) if value[0] == choices.ANOTHER else answer)
+        else:
+            self._edit(value)
+
+
+class Text(ValueEditor):
+    def __init__(self, edit: OnEdit) -> None:
+        self.line = QLineEdit(clearButtonEnabled=True)
+        super().__init__(self.line)
+        self._shown = ""
+        self.line.editingFinished.connect(
+            lambda: self.line.text() != self._shown and edit(self.line.text())
+        )
+
+    def show_value(self, value: Any, in_effect: Any = None) -> None:
+        self.line.setPlaceholderText(in_effect or "")
+        if value != self._shown or not self.line.hasFocus():
+            self._shown = value
+            self.line.setText(value)
+
+
+class _Slider(QSlider):
+    """Its handle jumps to a click, whatever the style."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setRange(0, SLIDER_STEPS)
+        self.setSingleStep(SLIDER_STEPS // 100)
+        self.setPageStep(SLIDER_STEPS // 10)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            handle_px = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
+            along_px, span_px = (
+                round(event.position().x() - handle_px / 2),
+                self.width() - handle_px,
+            )
+            self.setValue(
+                QStyle.sliderValueFromPosition(
+                    0, SLIDER_STEPS, along_px, span_px, self.isRightToLeft()
+                )
+            )
+        super().mousePressEvent(event)
+
+
+class Number(ValueEditor):
+    def __init__(self, edit: OnEdit, declared: FieldInfo) -> None:
+        extra = typing.cast(dict[str, Any], declared.json_schema_extra)
+        (low, high), unit = extra["limits"], extra["unit"]
+        self.slider, self.spin = _Slider(), QDoubleSpinBox()
+        self.auto = QCheckBox("Auto") if declared.default is None else None
+        super().__init__(self.slider, *filter(None, [self.auto]), self.spin)
+        self._logarithmic = low > 0 and high / low >= 200
+        self._first, self._span = self._along(low), self._along(high) - self._along(low)
+        decimals = 2 if high <= 100 or low == 0.01 or unit == "°" else 1
+        self.spin.setDecimals(0 if declared.annotation is int else decimals)
+        self.spin.setRange(low, high)
+        self.spin.setSingleStep(0.05 if high <= 10 and declared.annotation is not int else 1)
+        self.spin.setSuffix(unit if unit == "°" else f" {unit}".rstrip())
+        self.spin.setKeyboardTracking(False)
+        self.spin.setFixedWidth(self.fontMetrics().horizontalAdvance("50000.0 m") + 26)
+        self.slider.valueChanged.connect(self._slide)
+        self.spin.valueChanged.connect(edit)
+        if self.auto:
+            self.auto.clicked.connect(lambda auto: edit(None if auto else self.spin.value()))
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        if self.auto:
+            self.auto.setChecked(value is None)
+        number = in_effect if value is None else value
+        typing_over_auto = value is None and self.spin.hasFocus()
+        if number is not None and number != self.spin.value() and not typing_over_auto:
+            with QSignalBlocker(self.spin):
+                self.spin.setValue(number)
+        if not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                share = (self._along(self.spin.value()) - self._first) / self._span
+                self.slider.setValue(round(share * SLIDER_STEPS))
+
+    def _slide(self, steps: int) -> None:
+        along = self._first + self._span * steps / SLIDER_STEPS
+        self.spin.setValue(math.exp(along) if self._logarithmic else along)
+
+    def _along(self, value: float) -> float:
+        return math.log(value) if self._logarithmic else value
+
+
+def editor_for(key: str, edit: OnEdit) -> ValueEditor:
+    if key in choices.WAYS:
+        return Named(edit, key)
+    return plain_editor(DECLARED[key], edit)
+
+
+def plain_editor(declared: FieldInfo, edit: OnEdit) -> ValueEditor:
+    kind = declared.annotation
+    if kind is str:
+        return Text(edit)
+    if kind is bool:
+        return Switch(edit)
+    if kind == bool | None:
+        return Choice(edit, {None: "Auto", True: "On", False: "Off"})
+    if typing.get_origin(kind) is Literal:
+        return Choice(edit, {value: choices.worded(value) for value in typing.get_args(kind)})
+    return Number(edit, declared)

@@ -1,0 +1,144 @@
+"""How high the bare earth rises, by bearing and distance, from one viewpoint.
+
+It is cast once, and the picture, the wireline, the table and alignment all read it. A *slope* is
+the tangent of an angle above the level, with the earth's curve and refraction in it.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from hinter.windfarm import earth
+from hinter.windfarm.terrain import Terrain
+
+BEARINGS, STEPS = 7200, 768  # a twentieth of a degree; distances, which grow by one factor
+LOWEST = -1e3  # the slope where nothing is known
+RING = 4  # each is read at the resolution that its distance needs, and is so many times the last
+FINEST = 0.001  # of its distance: the least spacing of the samples along a ray
+FAR_FROM_M = 250.0  # nearer ground is too coarse in any terrain file to match a photo by
+RIDGE_GAP, RIDGE_SLOPE = (
+    1.25,
+    0.002,
+)  # a ridge hides so much ground, and stands so high over the last
+
+
+@dataclass(frozen=True, eq=False)
+class Horizon:
+    slopes: np.ndarray  # STEPS × BEARINGS: the highest of all ground up to each distance
+    far_skyline: np.ndarray  # for each bearing, without the near ground
+    known_to_m: np.ndarray  # for each bearing: how far the terrain goes without a gap
+    nearest_m: float
+    farthest_m: float
+
+    @property
+    def steps_per_log(self) -> float:
+        return (STEPS - 1) / math.log(self.farthest_m / self.nearest_m)
+
+    @cached_property
+    def distances_m(self) -> np.ndarray:
+        return np.geomspace(self.nearest_m, self.farthest_m, STEPS)
+
+    @cached_property
+    def skyline_m(self) -> np.ndarray:
+        """For each bearing: how far away the highest ground is."""
+        return self.distances_m[(self.slopes == self.slopes[-1]).argmax(axis=0)]
+
+    @cached_property
+    def texture(self) -> np.ndarray:
+        """For terrain.glsl: the slopes, and under them the skyline's distances."""
+        return np.vstack([self.slopes, self.skyline_m.astype(np.float32)])
+
+    def slope_before(self, bearing_deg: np.ndarray, distance_m: np.ndarray) -> np.ndarray:
+        """Of the ground that is nearer. It stays a step short, so that no slope hides itself."""
+        step = np.log(np.maximum(distance_m, 1e-3) / self.nearest_m) * self.steps_per_log - 1
+        rows = np.clip(step, 0, STEPS - 1.001)
+        columns = bearing_deg % 360 * (BEARINGS / 360)
+        row, column = rows.astype(int), columns.astype(int)
+        down, across = rows - row, columns - column
+        first, second = (
+            self.slopes[row, at] * (1 - down) + self.slopes[row + 1, at] * down
+            for at in (column % BEARINGS, (column + 1) % BEARINGS)
+        )
+        return np.where(step < 0, LOWEST, first + (second - first) * across)
+
+    def skyline(self, bearing_deg: np.ndarray) -> np.ndarray:
+        return self.slope_before(bearing_deg, np.full(np.shape(bearing_deg), 2 * self.farthest_m))
+
+    def reaches(self, bearing_deg: np.ndarray, distance_m: np.ndarray) -> np.ndarray:
+        return distance_m <= self.known_to_m[columns_of(bearing_deg)]
+
+    @cached_property
+    def ridges_m(self) -> list[np.ndarray]:
+        """The skyline and the crests before it, as lines of points in the world."""
+        rises = np.diff(self.slopes, axis=0, append=self.slopes[-1:]) > 0
+        gap = max(round(math.log(RIDGE_GAP) * self.steps_per_log), 2)
+        rises_soon = cv2.dilate(rises.view(np.uint8), np.ones((gap, 1), np.uint8), anchor=(0, 0))
+        is_top = (rises_soon == 0) & np.roll(rises, 1, axis=0) & (self.slopes > LOWEST)
+        is_top &= self.slopes > np.roll(self.slopes, gap, axis=0) + RIDGE_SLOPE
+        is_top[:gap] = False
+        joined = cv2.dilate(is_top.view(np.uint8), np.ones((gap // 2 + 1, 1), np.uint8))
+        steps, columns = np.nonzero(is_top)
+        labels = cv2.connectedComponents(joined)[1][steps, columns]
+        order = np.lexsort((columns, labels))
+        lines = np.column_stack(
+            [columns * (360 / BEARINGS), self.slopes[steps, columns], self.distances_m[steps]]
+        )
+        crests = np.split(lines[order], np.flatnonzero(np.diff(labels[order])) + 1)
+        around = np.column_stack(
+            [np.arange(BEARINGS) * (360 / BEARINGS), self.slopes[-1], self.skyline_m]
+        )
+        known = np.split(around, np.flatnonzero(np.diff(self.slopes[-1] > LOWEST)) + 1)
+        return [
+            _points_m(*line.T)
+            for line in (*known, *crests)
+            if len(line) > 20 and line[0, 1] > LOWEST
+        ]
+
+
+def _points_m(bearing_deg: np.ndarray, slope: np.ndarray, distance_m: np.ndarray) -> np.ndarray:
+    east, north = np.sin(np.radians(bearing_deg)), np.cos(np.radians(bearing_deg))
+    return np.column_stack([east, north, slope]) * distance_m[:, None]
+
+
+def columns_of(bearing_deg: np.ndarray) -> np.ndarray:
+    return np.round(bearing_deg * (BEARINGS / 360)).astype(int) % BEARINGS
+
+
+@lru_cache(maxsize=2)
+def cast(terrain: Terrain, place: earth.Place, eye_m: float, range_m: float) -> Horizon:
+    """From an eye so high above the sea. The ground of the eye's own cell hides nothing."""
+    nearest_m = min(max(terrain.cell_m, 2.0), range_m / RING)
+    steps_m = np.geomspace(nearest_m, range_m, STEPS)
+    bearings_deg = np.arange(BEARINGS) * (360 / BEARINGS)
+    slopes = np.full((STEPS, BEARINGS), LOWEST, np.float32)
+    highest, far_skyline = np.full((2, BEARINGS), LOWEST, np.float32)
+    known_to_m = np.full(BEARINGS, range_m)
+    for distances_m in _rings(nearest_m, range_m, terrain.cell_m):
+        ring = terrain.along(place, bearings_deg, distances_m)
+        ring -= (eye_m + earth.drop_m(distances_m)).astype(np.float32)
+        ring /= distances_m.astype(np.float32)
+        is_gap = np.isnan(ring)
+        first_gap_m = np.where(is_gap.any(axis=1), distances_m[is_gap.argmax(axis=1)], np.inf)
+        known_to_m = np.minimum(known_to_m, first_gap_m)
+        ring[is_gap] = LOWEST
+        is_far = distances_m >= FAR_FROM_M
+        far_skyline = np.maximum(far_skyline, ring[:, is_far].max(axis=1, initial=LOWEST))
+        ring[:, 0] = np.maximum(ring[:, 0], highest)
+        highest = np.maximum.accumulate(ring, axis=1, out=ring)[:, -1].copy()
+        later = np.flatnonzero(steps_m >= distances_m[0])
+        slopes[later] = ring[:, np.searchsorted(distances_m, steps_m[later], "right") - 1].T
+    return Horizon(slopes, far_skyline, known_to_m, nearest_m, range_m)
+
+
+def _rings(nearest_m: float, range_m: float, cell_m: float) -> list[np.ndarray]:
+    """The distances to sample, from near to far."""
+    rings, outer_m = [], range_m
+    while outer_m > nearest_m:
+        inner_m = outer_m / RING if outer_m / RING > 100 * cell_m else nearest_m
+        spacing_m = max(cell_m / 2, FINEST * math.sqrt(inner_m * outer_m))
+        rings.append(np.linspace(inner_m, outer_m, math.ceil((outer_m - inner_m) / spacing_m) + 1))
+        outer_m = inner_m
+    return rings[::-1]

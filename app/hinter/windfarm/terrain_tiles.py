@@ -1,0 +1,119 @@
+"""Terrain files: GeoTIFF, Esri .asc and SRTM .hgt. Only the cells that are needed are read."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hinter.core.errors import HinterError, blaming
+from hinter.scene.objects.farm import GROUND_LIMITS_M
+from hinter.windfarm import systems
+
+# Named drivers only: others would follow links to hosts.
+KINDS = {
+    ".hgt": ("SRTMHGT", "an SRTM tile with a name like N57W004.hgt"),
+    ".asc": ("AAIGrid", "an Esri ASCII grid"),
+    ".tif": ("GTiff", "a GeoTIFF"),
+    ".tiff": ("GTiff", "a GeoTIFF"),
+}
+MAX_TILES = 20_000
+MAX_BLOCK_CELLS = 200_000_000
+UNITS_M = {
+    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
+    **dict.fromkeys(("ft", "foot", "feet", "international foot"), 0.3048),
+    **dict.fromkeys(("us survey foot", "us survey feet", "us-ft", "ftus", "foot_us"), 1200 / 3937),
+    **dict.fromkeys(("dm", "decimetre", "decimeter"), 0.1),
+    **dict.fromkeys(("cm", "centimetre", "centimeter"), 0.01),
+    **dict.fromkeys(("mm", "millimetre", "millimeter"), 0.001),
+}
+
+
+class Tile(NamedTuple):
+    path: Path
+    crs: str
+    map_from_cell: np.ndarray  # 3 × 3, from the corner of the first cell
+    size: tuple[int, int]
+    scale_m: float
+    offset_m: float
+
+    def read(self, window: tuple[int, int, int, int], size: tuple[int, int]) -> np.ndarray:
+        """Of its left, top, right and bottom, at that size, in metres. Voids are NaN."""
+        left, top, right, bottom = window
+        with _opened(self.path) as grid:
+            area = (top, bottom), (left, right)
+            values = grid.read(1, window=area, out_shape=size[::-1], masked=True, out_dtype="f4")
+        heights_m = values.filled(np.nan) * np.float32(self.scale_m) + np.float32(self.offset_m)
+        heights_m[(heights_m < GROUND_LIMITS_M[0]) | (heights_m > GROUND_LIMITS_M[1])] = np.nan
+        return heights_m
+
+
+def files_of(path: Path) -> list[Path]:
+    """The file itself, or the tiles in a folder and those under it."""
+    what = f"Cannot read the terrain {path}"
+    with blaming(what, ValueError):
+        if not path.is_dir():
+            if not path.stat().st_size or not path.is_file():
+                raise HinterError(f"{what}: it is empty, or not a file")
+            return [path]
+        files = []
+        for file in path.rglob("*"):
+            if file.suffix.lower() in KINDS and not file.name.startswith("."):
+                files.append(file)
+            if len(files) > MAX_TILES:
+                raise HinterError(f"{what}: it holds over the limit of {MAX_TILES:,} tiles")
+    if not files:
+        raise HinterError(f"{what}: the folder holds no .tif, .asc or .hgt file")
+    return sorted(files)
+
+
+def is_terrain(path: Path) -> bool:
+    """A TIFF may be a photo: it counts if it has one band, and says where it lies."""
+    if KINDS.get(path.suffix.lower()) != KINDS[".tif"]:
+        return path.suffix.lower() in KINDS
+    with suppress(HinterError), _opened(path) as grid:
+        return grid.count <= 2 and not grid.transform.is_identity
+    return False
+
+
+def tile_of(path: Path, crs: str) -> Tile:
+    """`crs` is for a file that declares none."""
+    with _opened(path) as grid:
+        if grid.count > 2 or grid.transform.is_identity:
+            raise ValueError("it is a picture, or does not say where it lies")
+        if not (own := grid.crs.to_wkt() if grid.crs else crs):
+            raise ValueError(
+                "it names no coordinate system: give one, as in --terrain-crs EPSG:27700"
+            )
+        if np.prod(grid.block_shapes[0]) > MAX_BLOCK_CELLS:
+            raise ValueError(f"it is one block of over {MAX_BLOCK_CELLS:,} cells: save it in tiles")
+        system = systems.system(own)
+        unit_m = _unit_m((grid.units[0] or "").strip().lower(), system)
+        placing, size = np.reshape(grid.transform, (3, 3)), (grid.width, grid.height)
+        scaling_m = grid.scales[0] * unit_m, grid.offsets[0] * unit_m
+        return Tile(path, system.to_2d().to_wkt(), placing, size, *scaling_m)
+
+
+def _unit_m(name: str, system: Any) -> float:
+    if name and name not in UNITS_M:
+        raise ValueError(
+            f"its heights are in {name[:40]!r}, which Hinter does not know as a length"
+        )
+    upward = (axis.unit_conversion_factor for axis in system.axis_info if axis.direction == "up")
+    return UNITS_M[name] if name else next(upward, 1.0)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import rasterio
+
+    what = f"Cannot read the terrain {path}"
+    driver, kind = KINDS.get(path.suffix.lower(), KINDS[".tif"])
+    with blaming(what, ValueError), warnings.catch_warnings(action="ignore"):
+        try:
+            with rasterio.Env(GDAL_CACHEMAX=64), rasterio.open(path, driver=driver) as grid:
+                yield grid
+        except rasterio.errors.RasterioError:
+            raise HinterError(f"{what}: it is cut short, damaged, or not {kind}") from None
