@@ -142,7 +142,7 @@ class Soak:
         self.bridge.editor.change(generated_inputs.AT_THE_VIEWPOINT | IN_DEGREES)
         self._settle(lambda state: state.survey and state.survey.horizon)
         self.bridge.editor.change(walk | {"model.backend": "opencv", "model.slow_s": 0})
-        self._settle(lambda state: state.analysis.travel)
+        self._settle(lambda state: state.analysis.pose_estimate)
 
     def _settle(self, is_done: Callable[[FrameState], object]) -> None:
         end_s = time.monotonic() + 60

@@ -121,7 +121,7 @@ def test_ctrl_c_ends_a_command_whose_model_hangs(tmp_path, until):
 def test_loading_colmap_leaves_sigterm_to_hinter():
     script = """
 import signal, sys
-from hinter.analysis.travel.solvers import colmap
+from hinter.analysis.camera.slam.solvers import colmap
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))
 colmap()
 signal.raise_signal(signal.SIGTERM)

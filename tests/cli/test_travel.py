@@ -142,7 +142,7 @@ def test_a_solve_is_cached_whole_until_its_file_changes(tmp_path):
     one, other = (track.at(0.2, lens) for track in (first, again))
     assert (one.pose == other.pose).all()
     assert (one.sparse.distances == other.sparse.distances).all()
-    assert (one.reliefs[0][0].levels == other.reliefs[0][0].levels).all()
+    assert (one.keyframe_depths[0][0].levels == other.keyframe_depths[0][0].levels).all()
 
     track_cache.entry_for(settings).write_bytes(b"PK\3\4 cut short")
     assert solved().poses == pytest.approx(first.poses)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from hinter.analysis.tracking.marker import marker_picture
+from hinter.analysis.camera.marker import marker_picture
 from hinter.editing.placement import placed_in_view
 from tests.staging import GREY, before_us, staged
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hinter.analysis.camera.marker import marker_picture
 from hinter.analysis.people.people import BodyPart
-from hinter.analysis.tracking.marker import marker_picture
 from hinter.compose.compose import compose
 from hinter.compose.notices import scene_notice
 from hinter.core.images import resized, size_of

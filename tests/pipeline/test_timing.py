@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hinter.analysis.tracking.timeline import TrackedFrame
+from hinter.analysis.motion.history import TrackedFrame
 from hinter.core.frame import Frame
 from hinter.pipeline import timing
 from hinter.pipeline.models import Models

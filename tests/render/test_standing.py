@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from hinter.analysis.camera.pose_estimate import AnchorPose, PoseEstimate
 from hinter.analysis.depth.depth import Depth
 from hinter.analysis.depth.fusion import Sparse
 from hinter.analysis.layers.mask import Mask
-from hinter.analysis.travel.route import Footing, Travel
 from hinter.compose.compose import compose
 from hinter.compose.probing import visible_share
 from hinter.core import space
-from hinter.core.foot import Foot
+from hinter.core.surface_anchor import SurfaceAnchor
 from tests.staging import GREY, before_us, state_of, with_analysis, with_masks
 
 LEVEL = space.rotation(0, -30).T  # camera-from-ground
@@ -34,11 +34,11 @@ def on_the_ground(obj, change_depth=lambda distances_m: distances_m, uncertainty
     distances_m = change_depth((1.5 / down).reshape(SIZE[::-1]))
     nearness = Mask(np.float32(1 / (1 + distances_m)))
     no_points = Sparse(np.empty((0, 2)), np.empty(0), np.empty(0))
-    footings = {Foot(): Footing(space.pose(LEVEL, FOOT_M), 0)}
+    anchor_poses = {SurfaceAnchor(): AnchorPose(space.pose(LEVEL, FOOT_M), 0)}
     return with_analysis(
         with_masks(state, depth=nearness),
         depth=Depth(nearness, uncertainty=np.full((1, 1), uncertainty, np.float32)),
-        travel=Travel(np.eye(4), LEVEL[:, 2], no_points, 0, footings),
+        pose_estimate=PoseEstimate(np.eye(4), LEVEL[:, 2], no_points, 0, anchor_poses),
     )
 
 

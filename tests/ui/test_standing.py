@@ -31,7 +31,7 @@ def test_click_to_stand_drag_and_set_the_scale(start, tmp_path):
     user = start(source_name=str(tmp_path / "garden.png"), model_names=["fast"], scene_name="empty")
     user.ready().window.pointer.switches[StandTool].trigger()
     user.window.adding.add(Balloon(id="balloon", kind="balloon"))
-    user.until(lambda: user.view.state.analysis.travel and user.editor.scene.objects)
+    user.until(lambda: user.view.state.analysis.pose_estimate and user.editor.scene.objects)
     user.click(point(user, (0.5, 0.005)))
     assert "sky" in user.message()
     user.click(point(user, (0.45, 0.8)))
@@ -66,10 +66,10 @@ def test_a_file_is_solved_while_it_plays_and_a_seek_then_matches_the_export(star
     user.until(lambda: line.cancel.isVisible())
     line.cancel.click()
     user.until(lambda: line.solve.isVisible() and user.view.newest.packet.items)
-    assert not user.view.state.analysis.travel.solved
+    assert not user.view.state.analysis.pose_estimate.solved
     user.bridge.session.pause(True)
     line.solve.click()
-    user.until(lambda: (travel := user.view.state.analysis.travel) and travel.solved)
+    user.until(lambda: (travel := user.view.state.analysis.pose_estimate) and travel.solved)
     user.bridge.session.seek(22 / 30)
     user.until(lambda: user.view.state.frame.index == 22 and user.view.newest.packet.items)
     paused = user.view.newest.packet

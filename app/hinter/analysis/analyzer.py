@@ -6,23 +6,23 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from hinter.analysis.camera.marker import MarkerTracker
+from hinter.analysis.camera.pose_estimate import EYE_HEIGHT_M
+from hinter.analysis.camera.stereo.correction import corrected
+from hinter.analysis.camera.track import Track
 from hinter.analysis.depth.depth import DepthTracker
-from hinter.analysis.following import Following
+from hinter.analysis.following import CameraTracker
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.layers.history import LayerResult
 from hinter.analysis.layers.mask import raw_mask
 from hinter.analysis.layers.stack import LayerStack
 from hinter.analysis.light import Light, grain_of, light_of
+from hinter.analysis.motion.history import MotionHistory, TrackedFrame
+from hinter.analysis.motion.keyframe import StaticMask
+from hinter.analysis.motion.motion import MotionTracker
 from hinter.analysis.people.people import PeopleTracker
 from hinter.analysis.request import AnalysisRequest
-from hinter.analysis.tracking.keyframe import Land
-from hinter.analysis.tracking.marker import MarkerTracker
-from hinter.analysis.tracking.motion import MotionTracker
-from hinter.analysis.tracking.timeline import Timeline, TrackedFrame
-from hinter.analysis.tracking.track import Track
-from hinter.analysis.travel.correction import corrected
-from hinter.analysis.travel.route import EYE_HEIGHT_M
 from hinter.analysis.working_image import working_image_of
 from hinter.core.camera import Anchor, Camera
 from hinter.core.frame import Frame
@@ -49,9 +49,9 @@ class Analyzer:
 
     def _start_epoch(self) -> None:
         self.newest: TrackedFrame | None = None
-        self._timeline, self._motion = Timeline(), MotionTracker()
+        self._timeline, self._motion = MotionHistory(), MotionTracker()
         self._people, self._marker = PeopleTracker(), MarkerTracker()
-        self._following = Following(self._mapping)
+        self._following = CameraTracker(self._mapping)
         self._last: tuple[TrackedFrame, AnalysisRequest, FrameAnalysis] | None = None
         self.forget_results()
 
@@ -117,7 +117,7 @@ class Analyzer:
             land = cv2.erode((unsteady < 0.5).view(np.uint8), AROUND)
             others = self._layers.unsteady(but="sky")
             with_sky = np.ones_like(land) if others is None else (others < 0.5).view(np.uint8)
-            self._motion.learn(Land(land, rotation, with_sky))
+            self._motion.learn(StaticMask(land, rotation, with_sky))
 
     def step(self, tracked: TrackedFrame) -> FrameAnalysis:
         """Frames must come in order. The last may come again, for what has arrived since."""
@@ -137,7 +137,7 @@ class Analyzer:
             self._depth = DepthTracker()
         # A track is scaled by one height, so that another setting needs no new map.
         eye_height_m = request.eye_height_m and (
-            EYE_HEIGHT_M if request.travel else request.eye_height_m
+            EYE_HEIGHT_M if request.slam else request.eye_height_m
         )
         depth = self._depth.at(layers, camera, people.head_m, eye_height_m, elapsed_s)
         track = self._track.state(tracked)

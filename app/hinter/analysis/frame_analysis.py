@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from hinter.analysis.camera.pose_estimate import PoseEstimate
+from hinter.analysis.camera.track import TrackState
 from hinter.analysis.depth.depth import Depth
 from hinter.analysis.depth.ground import Ground
 from hinter.analysis.layers.stack import LayerSet
 from hinter.analysis.light import Light
 from hinter.analysis.people.people import People
-from hinter.analysis.tracking.track import TrackState
-from hinter.analysis.travel.route import Travel
 from hinter.core.camera import Anchor, Camera
 from hinter.core.frame import Frame
 
@@ -23,7 +23,7 @@ class FrameAnalysis:
     marker: Anchor | None = None
     light: Light = field(default_factory=Light)
     depth: Depth | None = None
-    travel: Travel | None = None
+    pose_estimate: PoseEstimate | None = None
 
     @property
     def ground(self) -> Ground | None:

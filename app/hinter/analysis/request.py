@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
+from hinter.analysis.camera.trajectory import Trajectory
 from hinter.analysis.layers.steps import MaskSteps
-from hinter.analysis.travel.camera_track import CameraTrack
-from hinter.core.foot import Foot
 from hinter.core.frame import Frame
+from hinter.core.surface_anchor import SurfaceAnchor
 
 
 @dataclass(frozen=True)
-class TravelRequest:
-    feet: frozenset[Foot] = frozenset()
-    solved: CameraTrack | None = None  # without one, the camera is followed live
+class SlamRequest:
+    anchors: frozenset[SurfaceAnchor] = frozenset()
+    solved: Trajectory | None = None  # without one, the camera is followed live
     replays: bool = False  # the source is a file, so a foot's time is that of one of its frames
 
 
@@ -26,7 +26,7 @@ class AnalysisRequest:
     eye_height_m: float | None = None  # to scale depth by; with None, the model's unit is kept
     light: bool = False
     grain: bool = False
-    travel: TravelRequest | None = None  # with None, the camera only turns
+    slam: SlamRequest | None = None  # with None, the camera only turns
 
     def with_lens(self, frame: Frame) -> Frame:
         if self.fov_deg in (None, frame.intrinsics.fov_deg):

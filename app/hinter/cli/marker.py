@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from hinter.analysis.tracking.marker import marker_picture
+from hinter.analysis.camera.marker import marker_picture
 from hinter.cli.options import Changes, output
 from hinter.output.stills.marker_page import side_px, write_marker_page
 from hinter.scene.settings import Settings

@@ -5,11 +5,11 @@ import numpy as np
 from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.camera import Anchor
-from hinter.core.foot import Foot
+from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.scene_object import SceneObject
 
 FADE_S = 0.6  # in which what stands fades, once the track is lost
-AnchorKey = str | Foot
+AnchorKey = str | SurfaceAnchor
 
 
 def anchors_of(state: FrameState) -> dict[AnchorKey, Anchor]:
@@ -27,10 +27,10 @@ def anchors_of(state: FrameState) -> dict[AnchorKey, Anchor]:
         anchors[name] = Anchor(space.pose(facing, place_m), part.opacity)
     if marker := state.analysis.marker:
         anchors["marker"] = marker
-    if travel := state.analysis.travel:
+    if travel := state.analysis.pose_estimate:
         opacity = float(np.clip(2 - 2 * travel.lost_s / FADE_S, 0, 1))
-        for foot, (track_from_foot, shot) in travel.footings.items():
-            pose = state.analysis.camera.camera_from_world @ track_from_foot
+        for foot, (track_from_anchor, shot) in travel.anchor_poses.items():
+            pose = state.analysis.camera.camera_from_world @ track_from_anchor
             pose[:3, 3] *= state.layer_distance_m("depth")
             if shot == travel.shot:
                 anchors[foot] = Anchor(pose, opacity)

@@ -62,7 +62,7 @@ def _item(
 
 def _over_the_ground(state: FrameState, sun: np.ndarray) -> np.ndarray:
     """In the camera's axes, with the up that the ground gives."""
-    if not (travel := state.analysis.travel):
+    if not (travel := state.analysis.pose_estimate):
         return sun
     level_from_world = space.rotation(-state.alignment.heading_deg)
     in_track = space.levelled(np.eye(3), travel.up) @ level_from_world @ sun

@@ -5,8 +5,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from hinter.analysis.motion.flow import pixel_grid
 from hinter.analysis.nearness import distance_of
-from hinter.analysis.tracking.flow import pixel_grid
 from hinter.compose.state import AT_THE_SKYLINE, FrameState
 from hinter.core.camera import Camera, Projection
 from hinter.core.images import size_of

@@ -63,14 +63,14 @@ def _lacking(what: str, layer: str) -> Notice:
 def _of_travel(state: FrameState, given: Collection[str]) -> Notice | None:
     if "depth" not in given:
         return _lacking("Standing on the ground", "depth")
-    if not (travel := state.analysis.travel):
+    if not (travel := state.analysis.pose_estimate):
         return None
     if travel.trouble:
         return Notice(TROUBLES[travel.trouble])
-    footings = {obj.id: travel.footings.get(obj.foot) for obj in state.scene.standing}
-    if travel.solved and (afloat := [name for name, found in footings.items() if not found]):
+    anchor_poses = {obj.id: travel.anchor_poses.get(obj.foot) for obj in state.scene.standing}
+    if travel.solved and (afloat := [name for name, found in anchor_poses.items() if not found]):
         return Notice(f"{afloat[0]} has nothing to stand on: its foot is in the sky")
-    shots = {found.shot for found in footings.values() if found}
+    shots = {found.shot for found in anchor_poses.values() if found}
     if shots and travel.shot not in shots:
         return Notice("Nothing stands in this shot. The objects return with their own view")
     return None

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from hinter.analysis.camera.marker import MarkerTracker
 from hinter.analysis.horizon import pitch_from_skyline
 from hinter.analysis.people.head import HEAD_RADIUS_M, find_head
-from hinter.analysis.tracking.marker import MarkerTracker
 from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.errors import HinterError
-from hinter.core.foot import Foot
 from hinter.core.images import size_of, values_at
+from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.editing import standing
 from hinter.scene.motions import Orbit, Spin
 from hinter.scene.scene import Scene
@@ -51,7 +51,7 @@ class Spot(NamedTuple):
     hidden_by: tuple[str, ...] = ("person",)
     orbit: Orbit | None = None
     standing: bool = False
-    foot: Foot = Foot()
+    foot: SurfaceAnchor = SurfaceAnchor()
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def suited_anchor(obj: Placed, state: FrameState) -> AnchorName:
         return "head" if has_room and not obj.placement.flat else "screen"
     if share_of(found, "sky") > MIN_SKY:
         return "world"
-    can_stand = state.analysis.travel and standing.free_place(state, Scene())
+    can_stand = state.analysis.pose_estimate and standing.free_place(state, Scene())
     return "ground" if can_stand and not obj.placement.wide else "screen"
 
 
@@ -256,7 +256,7 @@ def _on_the_marker(new: _Newcomer) -> Spot:
 
 
 def _on_the_ground(new: _Newcomer) -> Spot:
-    place = new.place or standing.free_place(new.state, new.others) or Foot().place
+    place = new.place or standing.free_place(new.state, new.others) or SurfaceAnchor().place
     if not standing.can_stand_at(new.state, place):
         raise HinterError(f"Cannot stand {new.obj.id} on the ground: none is in view")
     size_m = standing.believable_size_m(new.state, place, new.others)

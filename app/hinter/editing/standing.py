@@ -10,7 +10,7 @@ from hinter.compose.compose import compose
 from hinter.compose.probing import distances_at_m
 from hinter.compose.state import FrameState
 from hinter.core import space
-from hinter.core.foot import Foot
+from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.scene import Scene
 from hinter.scene.scene_object import Placed
 
@@ -35,13 +35,15 @@ def can_stand_at(state: FrameState, place: Place) -> bool:
     return bool(np.isfinite(points_at_m(state, [place])).all())
 
 
-def foot_at(state: FrameState, place: Place) -> Foot:
-    return Foot(time_s=round(state.frame.time_s, 5), place=(round(place[0], 5), round(place[1], 5)))
+def foot_at(state: FrameState, place: Place) -> SurfaceAnchor:
+    return SurfaceAnchor(
+        time_s=round(state.frame.time_s, 5), place=(round(place[0], 5), round(place[1], 5))
+    )
 
 
 def up_of(state: FrameState) -> np.ndarray:
     """In the camera's axes."""
-    travel = state.analysis.travel
+    travel = state.analysis.pose_estimate
     return travel.up @ state.analysis.camera.rotation if travel else np.array([0.0, 0, 1])
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from hinter.analysis.tracking.motion import MotionTracker
-from hinter.analysis.travel import solvers
-from hinter.analysis.travel.densify import densified
-from hinter.analysis.travel.solve import solve
+from hinter.analysis.camera.slam import solvers
+from hinter.analysis.camera.solve import solve
+from hinter.analysis.camera.stereo.densify import densified
+from hinter.analysis.motion.motion import MotionTracker
 from hinter.analysis.working_image import working_image_of
 from hinter.core import space
 from hinter.core.errors import HinterError, blaming

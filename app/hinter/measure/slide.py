@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hinter.analysis.travel.camera_track import CameraTrack
+from hinter.analysis.camera.trajectory import Trajectory
 from hinter.core.camera import Camera
-from hinter.core.foot import Foot
 from hinter.core.frame import Frame
 from hinter.core.images import resized
+from hinter.core.surface_anchor import SurfaceAnchor
 
 WIDTH_PX, PATCH_PX = 640, 41
 PLACES = [(x, y) for y in (0.6, 0.8) for x in (0.3, 0.5, 0.7)]
@@ -22,13 +22,13 @@ MIDDLE = np.array([PATCH_PX // 2, PATCH_PX // 2, 1])
 
 @dataclass
 class _Patch:
-    foot: Foot
+    foot: SurfaceAnchor
     first_view: np.ndarray
     picture_from_patch: np.ndarray  # 2 × 3
     step_px: np.ndarray
 
 
-def slides_px(frames: Iterable[Frame], track: CameraTrack) -> list[float]:
+def slides_px(frames: Iterable[Frame], track: Trajectory) -> list[float]:
     """One for each foot and later frame, for as long as its patch aligns with its first view.
 
     The patch is followed by the picture alone, with no help from the track.
@@ -42,8 +42,10 @@ def slides_px(frames: Iterable[Frame], track: CameraTrack) -> list[float]:
         lens = frame.projection.resized(size)
         travel = track.at(frame.time_s, lens, [patch.foot for patch in patches])
         for patch in patches:
-            if footing := travel.footings.get(patch.foot):
-                shown = Camera(lens, travel.pose).pixels(footing.track_from_foot[None, :3, 3])[0]
+            if anchor_pose := travel.anchor_poses.get(patch.foot):
+                shown = Camera(lens, travel.pose).pixels(
+                    anchor_pose.track_from_anchor[None, :3, 3]
+                )[0]
                 slides.append(float(np.linalg.norm(shown - patch.picture_from_patch @ MIDDLE)))
         for place in PLACES if index % EVERY == 0 else ():
             pixel = np.multiply(place, size) - 0.5
@@ -51,7 +53,7 @@ def slides_px(frames: Iterable[Frame], track: CameraTrack) -> list[float]:
             warp = np.c_[np.eye(2), pixel - MIDDLE[:2]]
             if view.std() > MIN_CONTRAST:
                 patches.append(
-                    _Patch(Foot(time_s=frame.time_s, place=place), view, warp, np.zeros(2))
+                    _Patch(SurfaceAnchor(time_s=frame.time_s, place=place), view, warp, np.zeros(2))
                 )
     return slides
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from hinter.analysis.analyzer import Analyzer
 from hinter.analysis.frame_analysis import FrameAnalysis
-from hinter.analysis.request import TravelRequest
+from hinter.analysis.request import SlamRequest
 from hinter.compose.compose import compose
 from hinter.compose.probing import distance_map_m
 from hinter.compose.state import FrameState
@@ -114,7 +114,7 @@ class MaskTracker:
         models.want(wanted)
         scales_depth, follows = (
             "depth" not in models.named_layers,
-            TravelRequest() if travel else None,
+            SlamRequest() if travel else None,
         )
         self._mapping = ThreadPoolExecutor(1, "mapping") if threaded else None
         request = request_for(Scene(), settings, wanted, scales_depth, follows)

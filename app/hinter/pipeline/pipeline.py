@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from hinter.analysis.analyzer import Analyzer
+from hinter.analysis.camera.trajectory import Trajectory
 from hinter.analysis.late_result import LateResult
-from hinter.analysis.request import AnalysisRequest, TravelRequest
-from hinter.analysis.tracking.timeline import TrackedFrame
-from hinter.analysis.travel.camera_track import CameraTrack
+from hinter.analysis.motion.history import TrackedFrame
+from hinter.analysis.request import AnalysisRequest, SlamRequest
 from hinter.compose.state import FrameState
 from hinter.core.frame import Frame
 from hinter.core.trace import Trace
@@ -54,7 +54,7 @@ class Pipeline:
         self._request = AnalysisRequest()
         self._mapping = ThreadPoolExecutor(1, "mapping") if on_loaded else None
         self._wants_ground = False
-        self.track: CameraTrack | None = None
+        self.track: Trajectory | None = None
         self._start(None, mirrored=False)
         self.scene_name = name = settings.scene.name
         self.stage(name, None if name == AUTO else load_scene(name))
@@ -114,7 +114,7 @@ class Pipeline:
         if self.scene and self.shown:
             self._cues.press(number, self.scene, self.shown.frame)
 
-    def use_track(self, track: CameraTrack | None) -> None:
+    def use_track(self, track: Trajectory | None) -> None:
         """The source's solve, which takes the live track's place."""
         self.track = track
         self._ask()
@@ -172,7 +172,7 @@ class Pipeline:
         if self._wants_ground or scene.standing:
             more = {*more, *FOR_TRAVEL}
             feet = frozenset(obj.foot for obj in scene.standing)
-            travel = TravelRequest(feet, self.track, self._replays)
+            travel = SlamRequest(feet, self.track, self._replays)
         layers = layers_for(scene, self.settings, more, named) & self.models.layers
         # A user's depth model keeps the scale that its manifest declares.
         scales_depth = "depth" not in named

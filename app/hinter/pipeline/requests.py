@@ -6,7 +6,7 @@ import numpy as np
 
 from hinter.analysis.layers.steps import MaskSteps
 from hinter.analysis.people.people import PARTS
-from hinter.analysis.request import AnalysisRequest, TravelRequest
+from hinter.analysis.request import AnalysisRequest, SlamRequest
 from hinter.core.layers import HIDERS
 from hinter.editing.placement import is_of_a_person, share_of
 from hinter.scene.background import fill_of
@@ -40,7 +40,7 @@ def request_for(
     settings: Settings,
     layers: Collection[str],
     scales_depth: bool,
-    travel: TravelRequest | None,
+    travel: SlamRequest | None,
 ) -> AnalysisRequest:
     wanted = settings.occlusion
     found_fov_deg = travel.solved.found_fov_deg if travel and travel.solved else None
@@ -54,7 +54,7 @@ def request_for(
         eye_height_m=settings.camera.eye_height_m if scales_depth else None,
         light=settings.light.match and any(obj.lit_by_picture for obj in scene.objects),
         grain=settings.light.grain,
-        travel=travel,
+        slam=travel,
     )
 
 

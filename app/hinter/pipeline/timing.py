@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from statistics import median
 
-from hinter.analysis.tracking.timeline import TrackedFrame
+from hinter.analysis.motion.history import TrackedFrame
 
 MAX_QUEUE_BYTES = 400_000_000
 MAX_DELAY_S = 15.0

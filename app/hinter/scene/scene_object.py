@@ -13,8 +13,8 @@ from pydantic import Field, field_validator, model_validator
 
 from hinter.core import space
 from hinter.core.files import Record
-from hinter.core.foot import Foot
 from hinter.core.layers import HiderName
+from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
 from hinter.scene.timing import (
     MAX_KEYS,
@@ -66,7 +66,7 @@ class SceneObject(Record):
             KINDS.append(cls)
 
     @property
-    def anchor_key(self) -> str | Foot:
+    def anchor_key(self) -> str | SurfaceAnchor:
         """Objects with the same move as one."""
         return self.anchor
 
@@ -134,7 +134,7 @@ class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
     anchor: AnchorName = "world"
-    foot: Foot = Foot()  # with the anchor "ground"
+    foot: SurfaceAnchor = SurfaceAnchor()  # with the anchor "ground"
     position_m: tuple[Offset, Offset, Offset] = (0, 0, 0)
     rotation_deg: tuple[float, float, float] = (0, 0, 0)  # heading, pitch, roll
     scale: Length = 1.0
@@ -190,7 +190,7 @@ class Placed(SceneObject):
         return changed.keyed(time_s) if self.keys else changed
 
     @property
-    def anchor_key(self) -> str | Foot:
+    def anchor_key(self) -> str | SurfaceAnchor:
         return self.foot if self.anchor == "ground" else self.anchor
 
     def lift_m(self, asset: Any) -> float:

@@ -7,8 +7,8 @@ each side is continued across that slope from where it is sure.
 import cv2
 import numpy as np
 
+from hinter.analysis.motion.flow import spread
 from hinter.analysis.nearness import distance_of
-from hinter.analysis.tracking.flow import spread
 from hinter.core.images import halved, size_of, spread_to_nearest
 
 SLOPE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))  # in pixels of the working image

@@ -5,9 +5,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hinter.analysis.tracking.flow import STILL_PX, pixel_grid, sampled, spread
-from hinter.analysis.tracking.motion import Motion
-from hinter.analysis.tracking.warps import largest_move_px, turned
+from hinter.analysis.motion.flow import STILL_PX, pixel_grid, sampled, spread
+from hinter.analysis.motion.motion import Motion
+from hinter.analysis.motion.warps import largest_move_px, turned
 from hinter.core.images import half_size, halved, size_of
 from hinter.core.layers import CarriedBy, LayerSpec
 

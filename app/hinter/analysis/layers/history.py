@@ -13,7 +13,7 @@ from hinter.analysis.layers.mask import Mask
 from hinter.analysis.layers.panorama import Panorama
 from hinter.analysis.layers.steady import Stillness, steadied
 from hinter.analysis.layers.steps import MaskSteps
-from hinter.analysis.tracking.timeline import Timeline, TrackedFrame
+from hinter.analysis.motion.history import MotionHistory, TrackedFrame
 from hinter.core.camera import Projection
 from hinter.core.layers import CarriedBy, LayerSpec
 
@@ -32,7 +32,7 @@ class LayerResult(NamedTuple):
 class LayerHistory:
     """`catch_up` bounds the frames that a result is carried in one go, so no frame takes long."""
 
-    def __init__(self, spec: LayerSpec, timeline: Timeline, catch_up: int) -> None:
+    def __init__(self, spec: LayerSpec, timeline: MotionHistory, catch_up: int) -> None:
         self.shown: LayerResult | None = None
         self._spec, self._timeline, self._catch_up = spec, timeline, catch_up
         self._ahead: deque[LayerResult] = deque()

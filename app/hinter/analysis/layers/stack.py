@@ -14,9 +14,9 @@ from hinter.analysis.layers.mask import Mask
 from hinter.analysis.layers.sharpen import sharpened
 from hinter.analysis.layers.steady import Stillness
 from hinter.analysis.layers.steps import MaskSteps
-from hinter.analysis.tracking.flow import STILL_PX, spread
-from hinter.analysis.tracking.timeline import Timeline, TrackedFrame
-from hinter.analysis.tracking.warps import largest_move_px, turned
+from hinter.analysis.motion.flow import STILL_PX, spread
+from hinter.analysis.motion.history import MotionHistory, TrackedFrame
+from hinter.analysis.motion.warps import largest_move_px, turned
 from hinter.core.images import half_size, resized
 from hinter.core.instance import Layer
 from hinter.core.layers import LAYERS, LayerSpec
@@ -42,7 +42,7 @@ class LayerSet:
 
 
 class LayerStack:
-    def __init__(self, timeline: Timeline, catch_up: int) -> None:
+    def __init__(self, timeline: MotionHistory, catch_up: int) -> None:
         self.latest_results: dict[str, np.ndarray] = {}
         self._timeline, self._catch_up = timeline, catch_up
         self._wanted: Collection[str] = ()

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from hinter.analysis.tracking.timeline import TrackedFrame
-from hinter.analysis.tracking.warps import largest_move_px
+from hinter.analysis.motion.history import TrackedFrame
+from hinter.analysis.motion.warps import largest_move_px
 from hinter.core.images import halved, size_of
 from hinter.core.noise import smoothstep
 

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from hinter.analysis.tracking.timeline import TrackedFrame
+from hinter.analysis.motion.history import TrackedFrame
 from hinter.core.images import half_size, resized, spread_to_nearest
 from hinter.core.instance import Instance
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hinter.analysis.layers.mask import Mask
+from hinter.analysis.motion.history import TrackedFrame
 from hinter.analysis.people.hands import BEFORE_BODY, HandTracker, head_of, nearest_posed
 from hinter.analysis.people.head import HeadTracker
 from hinter.analysis.people.instances import InstanceHistory
-from hinter.analysis.tracking.timeline import TrackedFrame
 from hinter.core.camera import Projection
 from hinter.core.instance import Instance
 from hinter.core.layers import LAYERS

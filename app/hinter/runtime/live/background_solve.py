@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 
-from hinter.analysis.travel.camera_track import CameraTrack
+from hinter.analysis.camera.trajectory import Trajectory
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.runtime.live.child_job import ChildJob
 from hinter.runtime.live.status import SolveStatus
@@ -31,7 +31,7 @@ class Solves:
     def status(self) -> SolveStatus | None:
         return solve.status if (solve := self._current) else None
 
-    def track_for(self, settings: Settings, wanted: bool) -> CameraTrack | None:
+    def track_for(self, settings: Settings, wanted: bool) -> Trajectory | None:
         """The pipeline's thread calls it. It raises once if the solve fails."""
         solve = self._current
         if solve and (solve.key != _key_of(settings) or not (wanted or solve.track)):
@@ -64,7 +64,7 @@ class Solves:
 class _Solve:
     def __init__(self, settings: Settings, on_end: Callable[[], object]) -> None:
         self.key, self.cancelled = _key_of(settings), threading.Event()
-        self.track: CameraTrack | None = None
+        self.track: Trajectory | None = None
         self.error: HinterError | None = None
         self.status: SolveStatus | None = None
         self.thread = threading.Thread(target=self._work, args=(settings, on_end), name="solve")
@@ -79,7 +79,7 @@ class _Solve:
         self.status = None if self.track else SolveStatus(stopped=True)
         on_end()
 
-    def _solved(self, settings: Settings) -> CameraTrack | None:
+    def _solved(self, settings: Settings) -> Trajectory | None:
         self.status = SolveStatus()
         if self.cancelled.wait(SETTLE_S):
             return None
@@ -97,7 +97,7 @@ def _key_of(settings: Settings) -> tuple[object, ...]:
     return settings.source.name, lens, settings.model.names, settings.tracking.enabled
 
 
-def _solve(settings: Settings, progress: Progress) -> CameraTrack:
+def _solve(settings: Settings, progress: Progress) -> Trajectory:
     if hasattr(os, "nice"):  # the picture comes first
         os.nice(NICENESS)
     return solved_track(settings, progress)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from hinter.analysis.camera.pose_estimate import AnchorPose, PoseEstimate
 from hinter.analysis.depth.fusion import Sparse
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.people.people import BodyPart, People
-from hinter.analysis.travel.route import Footing, Travel
 from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.camera import Anchor
@@ -56,21 +56,21 @@ def imagined(state: FrameState) -> FrameState:
     return replace(
         state,
         analysis=replace(
-            state.analysis, people=people, marker=marker, travel=_stand_in_travel(state)
+            state.analysis, people=people, marker=marker, pose_estimate=_stand_in_estimate(state)
         ),
         settings=state.settings.changed({"occlusion.enabled": False}),
         awaits_masks=False,
     )
 
 
-def _stand_in_travel(state: FrameState) -> Travel:
+def _stand_in_estimate(state: FrameState) -> PoseEstimate:
     """Level ground, seen from a standing person's eye."""
     level = space.rotation(0, STAND_IN_PITCH_DEG).T
-    footings = {}
+    anchor_poses = {}
     for obj in state.scene.standing:
         ray = state.frame.projection.rays_at(np.array([obj.foot.place]))[0]
         height_m = state.settings.camera.eye_height_m
         distance_m = height_m / max(-ray @ level[:, 2], height_m / STAND_IN_FARTHEST_M)
-        footings[obj.foot] = Footing(space.pose(level, ray * distance_m), 0)
+        anchor_poses[obj.foot] = AnchorPose(space.pose(level, ray * distance_m), 0)
     no_points = Sparse(np.empty((0, 2)), np.empty(0), np.empty(0))
-    return Travel(np.eye(4), level[:, 2], no_points, 0, footings)
+    return PoseEstimate(np.eye(4), level[:, 2], no_points, 0, anchor_poses)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hinter.analysis.travel.camera_track import CameraTrack
+from hinter.analysis.camera.trajectory import Trajectory
 from hinter.core.errors import HinterError
 from hinter.editing.arrival import Arrival
 from hinter.runtime.offline.frames import offline_pipeline
@@ -14,7 +14,7 @@ from hinter.sources.opening import is_live, open_source
 
 
 def looked_up(
-    arrivals: Sequence[Arrival], settings: Settings, track: CameraTrack | None = None
+    arrivals: Sequence[Arrival], settings: Settings, track: Trajectory | None = None
 ) -> list[Arrival]:
     """Each that names a pixel of a file gets its frame's state. It raises for a bad place."""
     wanted = {arrival.frame for arrival in arrivals if arrival.pixel}

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hinter.analysis.travel.camera_track import CameraTrack
-from hinter.analysis.travel.route import EYE_HEIGHT_M
+from hinter.analysis.camera.pose_estimate import EYE_HEIGHT_M
+from hinter.analysis.camera.trajectory import Trajectory
 from hinter.core import space
 from hinter.core.camera import Projection
 from hinter.core.frame import Frame
@@ -15,7 +15,7 @@ from hinter.runtime.offline.solving import require_depth
 from hinter.scene.settings import Settings
 
 
-def solved_path(track: CameraTrack, lens: Projection, settings: Settings) -> CameraPath:
+def solved_path(track: Trajectory, lens: Projection, settings: Settings) -> CameraPath:
     scale = settings.camera.eye_height_m / EYE_HEIGHT_M if track.shots[0].by_eye_height else 1
     poses = track.poses.copy()
     poses[:, :3, 3] *= scale * settings.occlusion.depth_scale
@@ -33,14 +33,16 @@ def live_path(frames: Iterable[Frame], settings: Settings) -> tuple[CameraPath, 
             first, analysis = first or state, state.analysis
             if state.frame.epoch != epoch:  # tracking starts again after a change of size
                 origin, epoch = poses[-1], state.frame.epoch
-            assert analysis.travel and first.analysis.travel
-            pose, rescaled = analysis.travel.pose.copy(), analysis.travel.scale
-            pose[:3, 3] *= settings.occlusion.depth_scale * first.analysis.travel.scale / rescaled
+            assert analysis.pose_estimate and first.analysis.pose_estimate
+            pose, rescaled = analysis.pose_estimate.pose.copy(), analysis.pose_estimate.scale
+            pose[:3, 3] *= (
+                settings.occlusion.depth_scale * first.analysis.pose_estimate.scale / rescaled
+            )
             times_s.append(state.frame.time_s)
             poses.append(origin @ pose)
             lost.append(analysis.track.lost)
-    assert first and first.analysis.travel
-    upright = _upright(np.array(poses[1:]), first.analysis.travel.up)
+    assert first and first.analysis.pose_estimate
+    upright = _upright(np.array(poses[1:]), first.analysis.pose_estimate.up)
     return CameraPath(np.array(times_s), upright, first.frame.projection), np.array(lost)
 
 

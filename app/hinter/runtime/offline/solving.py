@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from hinter.analysis.camera.depth_prior import DepthPrior, depth_prior_of
+from hinter.analysis.camera.pose_estimate import EYE_HEIGHT_M
+from hinter.analysis.camera.solve import DepthPriorSource, solve
+from hinter.analysis.camera.stereo.densify import densified
+from hinter.analysis.camera.trajectory import Trajectory
 from hinter.analysis.request import AnalysisRequest
-from hinter.analysis.travel.camera_track import CameraTrack
-from hinter.analysis.travel.densify import densified
-from hinter.analysis.travel.look import Look, look_of
-from hinter.analysis.travel.route import EYE_HEIGHT_M
-from hinter.analysis.travel.solve import FrameLooker, solve
 from hinter.compose.notices import TROUBLES
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
@@ -32,7 +32,7 @@ def can_be_solved(source: Source, settings: Settings) -> bool:
 
 def solved_track(
     settings: Settings, progress: Progress, frames: int | None = None, dense: bool = True
-) -> CameraTrack:
+) -> Trajectory:
     """Of the whole source, or of its first frames. It comes from the cache if it can.
 
     Hiding things needs it `dense`, and the path alone does not.
@@ -65,7 +65,7 @@ def solved_track(
     return track
 
 
-def follow_travel(pipeline: Pipeline, source: Source, progress: Progress) -> CameraTrack | None:
+def follow_travel(pipeline: Pipeline, source: Source, progress: Progress) -> Trajectory | None:
     """Makes an offline pipeline follow travel: by a solve, if the source allows one."""
     pipeline.want_ground(True)
     if not can_be_solved(source, pipeline.settings):
@@ -77,7 +77,7 @@ def follow_travel(pipeline: Pipeline, source: Source, progress: Progress) -> Cam
     return track
 
 
-def remarks_on(track: CameraTrack) -> Iterable[str]:
+def remarks_on(track: Trajectory) -> Iterable[str]:
     """What a user should know of a track before trusting it."""
     if not any(len(view.points) for shot in track.shots for view in shot.views):
         yield TROUBLES["bare"]
@@ -96,7 +96,7 @@ def remarks_on(track: CameraTrack) -> Iterable[str]:
 
 
 @contextmanager
-def looking(settings: Settings) -> Iterator[FrameLooker]:
+def looking(settings: Settings) -> Iterator[DepthPriorSource]:
     """Gives what the networks say of any one frame, by itself."""
     changes = {"scene.name": "empty", "view.mode": "composite", "camera.eye_height_m": EYE_HEIGHT_M}
     alone = {f"occlusion.{step}": False for step in ("carry", "panorama", "extend", "steady")}
@@ -104,10 +104,10 @@ def looking(settings: Settings) -> Iterator[FrameLooker]:
     with offline_pipeline(settings.changed(changes | alone), layers=FOR_TRAVEL) as pipeline:
         require_depth(pipeline)
 
-        def look(frame: Frame) -> Look | None:
+        def look(frame: Frame) -> DepthPrior | None:
             (state,) = pipeline.step(replace(frame, epoch=next(epochs)), frame.captured_s)
             depth = state.analysis.depth
-            return look_of(depth, state.analysis.layers.masks) if depth else None
+            return depth_prior_of(depth, state.analysis.layers.masks) if depth else None
 
         yield look
 

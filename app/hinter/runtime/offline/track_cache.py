@@ -10,10 +10,10 @@ from typing import cast
 
 import numpy as np
 
-from hinter.analysis.travel.camera_track import CameraTrack, Shot
-from hinter.analysis.travel.look import Look
-from hinter.analysis.travel.relief import Relief
-from hinter.analysis.travel.views import KeyView
+from hinter.analysis.camera.depth_prior import DepthPrior
+from hinter.analysis.camera.keyframe_depth import KeyframeDepth
+from hinter.analysis.camera.keyframe_view import KeyframeView
+from hinter.analysis.camera.trajectory import Shot, Trajectory
 from hinter.core import resources
 from hinter.core.camera import Camera, Projection
 from hinter.core.errors import HinterError
@@ -41,7 +41,7 @@ def entry_for(settings: Settings, frames: int | None = None) -> Path:
     return resources.solved_tracks() / f"{hashlib.sha256(ascii(key).encode()).hexdigest()[:32]}.npz"
 
 
-def load(entry: Path) -> CameraTrack | None:
+def load(entry: Path) -> Trajectory | None:
     """None if it is missing or damaged."""
     try:
         with entry.open("rb") as file, np.load(file) as saved:
@@ -53,7 +53,7 @@ def load(entry: Path) -> CameraTrack | None:
     return track
 
 
-def save(track: CameraTrack, entry: Path) -> None:
+def save(track: Trajectory, entry: Path) -> None:
     try:
         make_folder(entry.parent)
         with replacing(entry, rescue=False) as partial, partial.open("wb") as file:
@@ -67,9 +67,11 @@ def save(track: CameraTrack, entry: Path) -> None:
         log.warning("The camera's path is not kept for next time: %s", error)
 
 
-def _arrays_of(track: CameraTrack) -> dict[str, np.ndarray]:
+def _arrays_of(track: Trajectory) -> dict[str, np.ndarray]:
     views = [view for shot in track.shots for view in shot.views]
-    reliefs = [(i, relief) for i, shot in enumerate(track.shots) for relief in shot.reliefs]
+    keyframe_depths = [
+        (i, relief) for i, shot in enumerate(track.shots) for relief in shot.keyframe_depths
+    ]
     values = {
         "times_s": track.times_s,
         "poses": track.poses,
@@ -79,32 +81,34 @@ def _arrays_of(track: CameraTrack) -> dict[str, np.ndarray]:
         "found_fov_deg": track.found_fov_deg or 0.0,
         "zooms": track.zooms,
         "is_dense": track.is_dense,
-        "relief_facts": [(number, relief.time_s, relief.middling) for number, relief in reliefs],
-        "relief_levels": [relief.levels for _, relief in reliefs],
+        "relief_facts": [
+            (number, relief.time_s, relief.median) for number, relief in keyframe_depths
+        ],
+        "relief_levels": [relief.levels for _, relief in keyframe_depths],
         "shots": [(len(shot.views), shot.by_eye_height, shot.travels) for shot in track.shots],
         "view_times_s": [view.time_s for view in views],
         "view_poses": [view.camera.world_from_camera for view in views],
         "lenses": [view.camera.projection.pixel_from_ray for view in views],
         "size": views[0].camera.projection.size,
-        "inverse": [view.look.inverse for view in views],
-        "steady": [view.look.steady for view in views],
+        "inverse": [view.prior.inverse for view in views],
+        "steady": [view.prior.static for view in views],
         "counts": [len(view.points) for view in views],
         "points": np.concatenate([view.points for view in views]),
-        "sure": np.concatenate([view.sure for view in views]),
+        "sure": np.concatenate([view.triangulated for view in views]),
     }
     return {name: np.asarray(value) for name, value in values.items()}
 
 
-def _track_of(saved: dict[str, np.ndarray]) -> CameraTrack:
+def _track_of(saved: dict[str, np.ndarray]) -> Trajectory:
     size, starts = tuple(saved["size"].tolist()), np.cumsum(saved["counts"])[:-1]
-    points, sure = (np.split(saved[name], starts) for name in ("points", "sure"))
+    points, triangulated = (np.split(saved[name], starts) for name in ("points", "sure"))
     views = (
-        KeyView(
+        KeyframeView(
             time_s,
             Camera(Projection(saved["lenses"][i], size), saved["view_poses"][i]),
-            Look(saved["inverse"][i], saved["steady"][i]),
+            DepthPrior(saved["inverse"][i], saved["steady"][i]),
             points[i],
-            sure[i],
+            triangulated[i],
         )
         for i, time_s in enumerate(saved["view_times_s"].tolist())
     )
@@ -114,13 +118,13 @@ def _track_of(saved: dict[str, np.ndarray]) -> CameraTrack:
     ]
     cameras = {view.time_s: view.camera for shot in shots for view in shot.views}
     for facts, levels in zip(saved["relief_facts"].tolist(), saved["relief_levels"], strict=True):
-        number, time_s, middling = facts
+        number, time_s, median = facts
         lens, pose = cameras[time_s].projection, cameras[time_s].world_from_camera
         camera = Camera(lens.resized(size_of(levels)), pose)
-        cast(list[Relief], shots[int(number)].reliefs).append(
-            Relief(time_s, camera, levels, middling)
+        cast(list[KeyframeDepth], shots[int(number)].keyframe_depths).append(
+            KeyframeDepth(time_s, camera, levels, median)
         )
-    return CameraTrack(
+    return Trajectory(
         saved["times_s"],
         saved["poses"],
         saved["shot_of"],

@@ -135,7 +135,7 @@ class Adding(QObject):
             return
         if status.pipeline.layers and not state.analysis.layers.latest_results:
             return
-        can_wait = "depth" in status.pipeline.layers and not state.analysis.travel
+        can_wait = "depth" in status.pipeline.layers and not state.analysis.pose_estimate
         while self._waiting and not (can_wait and self._waiting[0].needs_ground(state)):
             with self._editor.reporting():
                 self._put(self._waiting.pop(0), state)

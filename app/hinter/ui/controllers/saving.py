@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QObject, Signal
 
-from hinter.analysis.tracking.marker import marker_picture
+from hinter.analysis.camera.marker import marker_picture
 from hinter.compose.compose import compose
 from hinter.compose.packet import RenderPacket
 from hinter.core.errors import HinterError

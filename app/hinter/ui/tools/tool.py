@@ -63,7 +63,7 @@ class Tool:
     def check_depth(self, state: FrameState) -> None:
         if "depth" not in self.context.bridge.status.pipeline.layers:
             raise HinterError("That needs depth, which the model does not give")
-        if not state.analysis.travel:
+        if not state.analysis.pose_estimate:
             raise HinterError("Depth is not ready yet. Click again in a moment")
 
     def hover(self, event: PointerEvent) -> Qt.CursorShape:

@@ -1,0 +1,1 @@
+"""Where the camera is: its rotation, SLAM, depth from parallax, and anchors on surfaces."""

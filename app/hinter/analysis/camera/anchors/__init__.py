@@ -1,0 +1,1 @@
+"""Where on a real surface an object stands."""

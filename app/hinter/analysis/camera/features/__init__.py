@@ -1,0 +1,1 @@
+"""The feature front end: corners, Lucas-Kanade, patches and descriptors."""

@@ -1,0 +1,70 @@
+"""Dense depth that parallax gave for one keyframe, and how any nearby frame sees it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from hinter.core.camera import Camera
+from hinter.core.images import size_of
+
+LEVELS_PER_E = 64  # a level is 1.6% of distance
+GAP = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class KeyframeDepth:
+    time_s: float
+    camera: Camera  # for a picture of the levels' size
+    levels: np.ndarray  # a byte of log distance for each pixel: 0 is unknown, and 128 is middling
+    median: float
+
+    @classmethod
+    def of(cls, time_s: float, camera: Camera, inverse: np.ndarray) -> "KeyframeDepth":
+        """`inverse` is one over the distance, with 0 for unknown, though not everywhere."""
+        median = 1 / float(np.median(inverse[inverse > 0]))
+        levels = np.round(128 - LEVELS_PER_E * np.log(np.maximum(inverse * median, 1e-9)))
+        levels[(levels < 1) | (levels > 255)] = 0
+        lens = camera.projection.resized(size_of(inverse))
+        return cls(time_s, Camera(lens, camera.world_from_camera), levels.astype(np.uint8), median)
+
+
+def seen_from(camera: Camera, keyframe_depths: Sequence[tuple[KeyframeDepth, float]]) -> np.ndarray:
+    """One over the distance, as the weighted reliefs have it. 0 where none does."""
+    total, weights = np.zeros((2, *camera.projection.size[::-1]), np.float32)
+    for keyframe_depth, weight in keyframe_depths:
+        inverse = _projected(keyframe_depth, camera)
+        total += weight * inverse
+        weights += np.float32(weight) * (inverse > 0)
+    return total / np.maximum(weights, 1e-6)
+
+
+def _projected(keyframe_depth: KeyframeDepth, camera: Camera) -> np.ndarray:
+    points, (width, height) = _points(keyframe_depth), camera.projection.size
+    from_relief = (camera.camera_from_world @ keyframe_depth.camera.world_from_camera)[:3]
+    inverse: np.ndarray = np.zeros(width * height, np.float32)
+    if not points.size:
+        return inverse.reshape(height, width)
+    own = from_relief[:, :3].astype(np.float32) @ points + from_relief[:, 3:].astype(np.float32)
+    x, y, forward = camera.projection.pixel_from_ray.astype(np.float32) @ own
+    x, y = x / np.maximum(forward, 1e-6) + 0.5, y / np.maximum(forward, 1e-6) + 0.5
+    seen = (forward > 1e-6) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    cells = y[seen].astype(np.intp) * width + x[seen].astype(np.intp)
+    np.maximum.at(inverse, cells, 1 / np.sqrt(np.einsum("ij,ij->j", own, own)[seen]))
+    inverse = inverse.reshape(height, width)
+    # Points spread apart as the camera nears them, and what lies behind shows between them.
+    inverse = np.where(inverse > 0, inverse, cv2.morphologyEx(inverse, cv2.MORPH_CLOSE, GAP))
+    return np.maximum(inverse, cv2.medianBlur(inverse, 3))
+
+
+@lru_cache(maxsize=4)
+def _points(keyframe_depth: KeyframeDepth) -> np.ndarray:
+    """3 × N, in its camera's axes."""
+    rows, columns = np.nonzero(keyframe_depth.levels)
+    distances = keyframe_depth.median * np.exp(
+        (keyframe_depth.levels[rows, columns] - 128.0) / LEVELS_PER_E
+    )
+    rays = keyframe_depth.camera.projection.rays(np.column_stack([columns, rows]))
+    return np.ascontiguousarray(rays.T * distances, np.float32)

@@ -1,0 +1,1 @@
+"""The map: keyframes, landmarks, bundle adjustment and loop closure."""

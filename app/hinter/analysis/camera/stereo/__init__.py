@@ -1,0 +1,1 @@
+"""Dense depth from parallax, for the keyframes of a solve."""

@@ -1,1 +1,0 @@
-"""Follows a camera that travels: tracked corners, keyframes, and a map of points."""
