@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
@@ -24,6 +24,10 @@ from hinter.core import inputs
 from hinter.core.errors import HinterError, blaming
 
 MAX_TOML_BYTES = 4_000_000
+
+
+class NewerFormatError(HinterError):
+    """A later Hinter wrote the file, which is therefore not damaged."""
 
 
 class Record(BaseModel):
@@ -124,7 +128,14 @@ def _cause(fault: Any) -> str:
     return plain.get(fault["type"]) or f"{fault['msg']}, not {str(fault['input'])[:60]!r}"
 
 
-def read_toml(path: Path, kind: type[R], version: int, noun: str) -> R:
+def read_toml(
+    path: Path,
+    kind: type[R],
+    version: int,
+    noun: str,
+    migrate: Callable[[dict[str, Any], int], dict[str, Any]] | None = None,
+) -> R:
+    """`migrate` takes the values and their format, and returns them as `version` has them."""
     what = f"Cannot read the {noun} {path}"
     with blaming(what, ValueError, RecursionError):
         values = tomllib.loads(read_bytes(path, MAX_TOML_BYTES, what).decode("utf-8-sig"))
@@ -132,7 +143,12 @@ def read_toml(path: Path, kind: type[R], version: int, noun: str) -> R:
     if found is None:
         raise HinterError(f"{what}: it has no line `format = {version}`")
     if str(found) not in map(str, range(1, version + 1)):
-        raise HinterError(f"{what}: it has format {found!r}, and this Hinter reads up to {version}")
+        is_newer = type(found) is int and found > version
+        fault = NewerFormatError if is_newer else HinterError
+        raise fault(f"{what}: it has format {found!r}, and this Hinter reads up to {version}")
+    if migrate:
+        with blaming(what, ValueError):
+            values = migrate(values, int(found))
     return validated(kind, values, what, path.absolute().parent)
 
 
