@@ -6,17 +6,36 @@ import numpy as np
 import pyogrio
 import pytest
 
+from hinter.scene.grid_reference import grid_reference_of
 from hinter.scene.typed import place_deg
+from hinter.windfarm import earth
+from hinter.windfarm.layout import AmbiguousError, layout_of
+from hinter.windfarm.layout_file import read_table
 
 T1 = 53.78588, -1.94507
 GPX = '<?xml version="1.0"?><gpx version="1.1"><wpt lat="{}" lon="{}"><name>T1</name></wpt></gpx>'
 
 
-def write_points(path):
+def write_points(path, name="T1", size="HubHeight", **more):
     point = np.array([struct.pack("<BIdd", 1, 1, 403_717, 432_174)], object)
-    fields = [np.array(["T1"], object), np.array([122.5])], ["Name", "HubHeight"]
-    pyogrio.raw.write(path, point, *fields, geometry_type="Point", crs="EPSG:27700")
+    fields = [np.array([name], object), np.array([122.5])], ["Name", size]
+    pyogrio.raw.write(path, point, *fields, geometry_type="Point", crs="EPSG:27700", **more)
     return path
+
+
+def read(path, crs="", layer=""):
+    return layout_of(read_table(path, layer), path, crs, {})
+
+
+def oddly_named(suffix):
+    def write(folder):
+        write_points(folder / f"a{suffix}")
+        (folder / "wow!").mkdir()
+        for file in folder.glob("a.*"):
+            file.rename(folder / "wow!" / f"Layout; v2!{file.suffix}")
+        return folder / "wow!" / f"Layout; v2!{suffix}"
+
+    return write
 
 
 def zipped(folder):
@@ -29,7 +48,7 @@ def zipped(folder):
 
 def typed(name, text):
     def write(folder):
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, "utf-8")
         return folder / name
 
     return write
@@ -54,6 +73,9 @@ ODD_CRS = {
         (lambda folder: write_points(folder / "a.shp"), 122.5),
         (lambda folder: write_points(folder / "a.gpkg"), 122.5),
         (zipped, 122.5),
+        (oddly_named(".shp"), 122.5),
+        (oddly_named(".gpkg"), 122.5),
+        (typed("a.csv", "Name,Latitude,Longitude\nT1,53.785875,−1.945066\n"), 110),
         (typed("a.gpx", GPX.format(*T1)), 110),
         (typed("a.geojson", json.dumps(ODD_CRS)), 110),
         (typed("a.csv", "Turbine,Grid Ref,Indicative Hub Height\nT1,SE 03717 32174,122.5"), 122.5),
@@ -83,3 +105,47 @@ def test_a_viewpoint_may_be_a_grid_reference_or_a_link(text):
 def test_a_short_link_is_not_followed():
     with pytest.raises(ValueError, match="holds no coordinates"):
         place_deg("https://maps.example/abc")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "code_page"), [("UTF-8", None), ("cp1252", "UTF-8"), ("UTF-8", "1252")]
+)
+def test_a_shapefiles_text_survives_a_missing_or_wrong_code_page(tmp_path, encoding, code_page):
+    path = write_points(tmp_path / "a.shp", "Mühle", encoding=encoding)
+    path.with_suffix(".cpg").unlink()
+    if code_page:
+        path.with_suffix(".cpg").write_text(code_page)
+    assert read(path).names == ["Mühle"]
+
+
+def test_a_points_height_is_counted_in_its_systems_unit(tmp_path):
+    point = np.array([struct.pack("<BIddd", 1, 1001, 1_000_000, 200_000, 328)], object)
+    path = tmp_path / "a.gpkg"
+    pyogrio.raw.write(path, point, [], [], geometry_type="Point Z", crs="EPSG:2263+6360")
+    assert read(path).lengths_m["ground"] == pytest.approx([99.97], abs=0.01)
+
+
+def test_the_british_grid_keeps_its_datum_shift_out_at_sea(tmp_path):
+    rows = "x,y\n681750,268000\n682250,268000\n706000,268000"
+    layout = read(typed("a.csv", rows)(tmp_path), "EPSG:27700")
+    apart_m, _ = earth.distance_and_bearing((layout.lat[0], layout.lon[0]), layout.lat, layout.lon)
+    assert apart_m == pytest.approx([0, 500, 24_250], rel=0.001)
+    assert place_deg("TM 82250 68000") == pytest.approx((layout.lat[1], layout.lon[1]), abs=1e-5)
+    assert grid_reference_of(place_deg("TM 82250 68000")) == "TM 82250 68000"
+    assert not layout.problems
+
+
+def test_a_system_with_no_datum_shift_is_named(tmp_path):
+    path = typed("a.csv", "x,y\n5000,6000000")(tmp_path)
+    assert "no known datum shift" in read(path, "+proj=tmerc +lon_0=9 +ellps=bessel").problems[0]
+
+
+def test_of_several_layers_the_turbines_are_read_or_the_user_is_asked(tmp_path):
+    path = write_points(tmp_path / "a.gpkg", "Rose Cottage", "Height", layer="dwellings")
+    write_points(path, "Church", "Height", layer="points")
+    with pytest.raises(AmbiguousError, match="dwellings, points could each hold the turbines"):
+        read(path)
+    assert read(path, layer="Points").names == ["Church"]
+    write_points(path, "T1", "Height", layer="turbines")
+    assert read(path).names == ["T1"]
+    assert "the layer dwellings is not read, only turbines" in read(path).problems

@@ -5,6 +5,7 @@ import pyproj
 import pytest
 import rasterio
 
+from hinter.windfarm.terrain import open_terrain
 from tests.terrains import (
     CRS,
     EAST_M,
@@ -111,3 +112,60 @@ def test_the_hill_hides_every_tip_from_hebden_bridge(hinter, shared):
     rows = json.loads(done.out)
     assert len(rows) == 23
     assert all(r["hidden_m"] > r["hub_height_m"] + r["rotor_diameter_m"] / 2 + 300 for r in rows)
+
+
+def one_height_m(path, crs="", unit="auto"):
+    """Reads the middle of a grid, wherever it lies."""
+    terrain = open_terrain(str(path), crs, unit)
+    lon, lat = terrain.outline("EPSG:4326")[:, 40:41]
+    return terrain.heights_m(lat, (lon + 180) % 360 - 180)[0], " ".join(terrain.remarks)
+
+
+def level(path, height, **more):
+    return write_terrain(path, lambda x, y: height + 0 * x * y, (0, 0, 500, 500), **more)
+
+
+IN_NEW_YORK = rasterio.Affine(50, 0, 1_000_000, 0, -50, 200_000)
+IN_BRITAIN = rasterio.Affine(50, 0, 400_000, 0, -50, 400_000)
+PAST_180 = rasterio.Affine(0.01, 0, 357, 0, -0.01, 54)
+
+
+@pytest.mark.parametrize(
+    ("saved", "unit", "height_m", "remark"),
+    [
+        ({"crs": "EPSG:2263", "transform": IN_NEW_YORK}, "auto", 99.97, "taken to be in feet"),
+        ({"crs": "EPSG:2263", "transform": IN_NEW_YORK}, "m", 328, ""),
+        ({"crs": "EPSG:2263+6360", "transform": IN_NEW_YORK}, "auto", 99.97, ""),
+        ({"crs": "EPSG:27700+5715", "transform": IN_BRITAIN}, "auto", -328, ""),
+        ({"crs": "EPSG:4979", "transform": PAST_180}, "auto", 328, "above the ellipsoid"),
+        ({"crs": "EPSG:4326", "transform": PAST_180}, "auto", 328, ""),
+        ({"crs": 'LOCAL_CS["grid",UNIT["metre",1]]'}, "auto", 328, ""),
+        ({"unit": "unknown"}, "auto", 328, ""),
+        ({"unit": "m.a.s.l."}, "auto", 328, ""),
+        ({"unit": "fathom"}, "ft", 99.97, ""),
+    ],
+)
+def test_heights_come_out_in_metres_upward(tmp_path, saved, unit, height_m, remark):
+    found_m, remarks = one_height_m(level(tmp_path / "t.tif", 328, **saved), CRS, unit)
+    assert found_m == pytest.approx(height_m, abs=0.01)
+    assert remark in remarks if remark else not remarks
+
+
+def test_an_old_esri_prj_names_the_unit_of_heights(tmp_path):
+    path = level(tmp_path / "t.asc", 328, driver="AAIGrid", crs=None)
+    lines = "Projection UTM", "Zone 32", "Datum WGS84", "Zunits FEET", "Units METERS", "Parameters"
+    path.with_suffix(".prj").write_text("\n".join(lines))
+    assert one_height_m(path)[0] == pytest.approx(99.97, abs=0.01)
+
+
+def test_gdals_cache_holds_a_row_of_blocks_while_terrain_is_read(tmp_path, monkeypatch):
+    sizes, open_raster = [], rasterio.open
+
+    def watched(*given, **more):
+        sizes.append(rasterio.env.get_gdal_config("GDAL_CACHEMAX"))
+        return open_raster(*given, **more)
+
+    path = level(tmp_path / "t.tif", 1)
+    monkeypatch.setattr(rasterio, "open", watched)
+    one_height_m(path)
+    assert min(sizes) > 256 * 20_000 * 4

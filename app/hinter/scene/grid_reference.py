@@ -1,6 +1,7 @@
 """British National Grid references, such as SE 03717 32174."""
 
 import re
+import warnings
 from functools import cache
 from typing import Any
 
@@ -23,9 +24,22 @@ def grid_place_deg(text: str) -> tuple[float, float] | None:
     return lat, lon
 
 
+def grid_reference_of(place: tuple[float, float]) -> str:
+    """The reference of the metre that holds a place in the grid."""
+    east_m, north_m = _to_degrees().transform(*place, direction="INVERSE")
+    across, east_m = divmod(int(east_m), 100_000)
+    up, north_m = divmod(int(north_m), 100_000)
+    large = LETTERS[5 * (3 - up // 5) + across // 5 + 2]
+    small = LETTERS[5 * (4 - up % 5) + across % 5]
+    return f"{large}{small} {east_m:05d} {north_m:05d}"
+
+
 @cache
 def _to_degrees() -> Any:
+    """The best datum shift serves the whole grid, since PROJ's own choice has none out at sea."""
     import pyproj
 
     pyproj.network.set_network_enabled(False)
-    return pyproj.Transformer.from_crs("EPSG:27700", "EPSG:4326")
+    with warnings.catch_warnings(action="ignore"):  # that a finer grid could be downloaded
+        best = pyproj.transformer.TransformerGroup("EPSG:27700", "EPSG:4326").transformers[0]
+    return pyproj.Transformer.from_pipeline(best.definition)

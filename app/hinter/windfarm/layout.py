@@ -15,9 +15,9 @@ from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Role
 from hinter.windfarm import cells, systems
 from hinter.windfarm.columns import candidates, looks_like_a_size, words_of
 from hinter.windfarm.features import OWN
+from hinter.windfarm.systems import WGS84
 from hinter.windfarm.table import Table
 
-WGS84 = "EPSG:4326"
 PLACE_ROLES: tuple[tuple[Role, ...], ...] = (
     ("latitude", "longitude"),
     ("northing", "easting"),
@@ -80,6 +80,8 @@ def _listed(table: Table, columns: Sequence[int]) -> str:
 
 
 def layout_of(table: Table, path: Path, crs: str, chosen: Mapping[Role, str]) -> Layout:
+    if table.doubt:
+        raise AmbiguousError(path, table.doubt)
     if not table.rows:
         why = "".join(f"; {problem}" for problem in table.problems[-1:])
         raise HinterError(f"Cannot read the layout {path}: it is empty, with no turbines{why}")
@@ -95,6 +97,7 @@ class _Reader:
         self._projected = bool(crs) and systems.system(crs).is_projected
         self._faults: dict[int, str] = {}  # why a row is left out, by its index
         self._remarks: list[tuple[int, str]] = []
+        self._of_the_file = systems.datum_remarks(crs) if crs else []
 
     def layout(self) -> Layout:
         table, names = self._table, [name.strip() for name in self._cells("name")]
@@ -120,7 +123,12 @@ class _Reader:
             lon[kept],
             {str(role): values[kept] for role, values in lengths_m.items()},
             table.noun,
-            [*table.problems, *self._unused_sizes(), *(text for _, text in sorted(told))],
+            [
+                *table.problems,
+                *self._of_the_file,
+                *self._unused_sizes(),
+                *(text for _, text in sorted(told)),
+            ],
         )
 
     def _unused_sizes(self) -> list[str]:
@@ -231,6 +239,15 @@ class _Reader:
             self._faults.setdefault(int(index), fault)
         return lat, lon
 
+    def _z_unit_m(self) -> float:
+        """A point's third coordinate is counted along its system's vertical axis."""
+        vertical = systems.vertical_of(self._crs or WGS84)
+        if vertical.is_guessed:
+            self._of_the_file.append("its points' heights are taken to be in feet, like its grid")
+        if vertical.is_ellipsoidal:
+            self._of_the_file.append(systems.ELLIPSOIDAL)
+        return -vertical.unit_m if vertical.is_depth else vertical.unit_m
+
     def _lengths_m(self, role: Role) -> np.ndarray:
         texts, values_m = self._cells(role), np.full(len(self._table.rows), np.nan)
         if role not in self._columns:
@@ -238,6 +255,8 @@ class _Reader:
         words = words_of(self._table.headings[self._columns[role][0]])
         unit_m = cells.FOOT_M if {"ft", "feet", "foot"} & set(words) else 1.0
         times = 2 if "radius" in "".join(words) else 1
+        if self._table.noun != "row" and self._columns[role][0] == OWN.index("ground"):
+            unit_m = self._z_unit_m() if any(texts) else 1.0
         low, high = GROUND_LIMITS_M if role == "ground" else (0.1, MAX_SIZE_M)
         # Only ground reaches thousands. Their mark is the one that the table's decimals lack.
         sample = " ".join(cell for _, row in self._table.rows[:50] for cell in row)

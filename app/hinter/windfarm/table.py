@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from statistics import mode
 
@@ -29,10 +29,15 @@ class Table:
     noun: str = "row"
     crs: str = ""  # if the file says
     problems: list[str] = field(default_factory=list)
+    layer: str = ""  # the one that was read, of a file that has layers or sheets
+    layers: Sequence[str] = ()
+    doubt: str = ""  # why it may be the wrong one
 
 
 def text_of(data: bytes) -> str:
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=10)
+    # Other encodings are seldom valid UTF-8 by chance, however odd its characters look.
+    decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if decoded is None or "\0" in (text := str(decoded))[:10_000]:
         raise ValueError(
             "it is not text: Hinter reads CSV, TSV, XLSX, GeoJSON, KML, KMZ, GPX, "
@@ -72,8 +77,8 @@ def _fit(start: str, separator: str) -> tuple[bool, bool, bool]:
     return any(map(names_a_place, rows)), splits, splits and separator != ","
 
 
-def read_workbook(data: bytes) -> Table:
-    """The first sheet that names coordinates, or else the first that holds anything."""
+def read_workbook(data: bytes, wanted: str = "") -> Table:
+    """The sheet of that name, or the first that names coordinates, or that holds anything."""
     import openpyxl
 
     def rows(sheet: object) -> Iterator[list[str]]:
@@ -86,6 +91,11 @@ def read_workbook(data: bytes) -> Table:
             sheets = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True
             ).worksheets
+            titles = [sheet.title for sheet in sheets]
+            if wanted:
+                sheets = [s for s in sheets if s.title.casefold() == wanted.strip().casefold()]
+                if not sheets:
+                    raise ValueError(f"it has no sheet {wanted[:80]}, only {', '.join(titles)}")
             starts = [[row for _, row in islice(_filled(rows(s)), HEADER_WITHIN)] for s in sheets]
             headed = [
                 s for s, start in zip(sheets, starts, strict=True) if any(map(names_a_place, start))
@@ -97,7 +107,7 @@ def read_workbook(data: bytes) -> Table:
     table.problems.extend(
         f"the sheet {s.title} is not read, only {headed[0].title}" for s in headed[1:]
     )
-    return table
+    return replace(table, layer=(headed or used)[0].title, layers=titles) if used else table
 
 
 def as_text(value: object) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from hinter.core.errors import blaming
 from hinter.windfarm import earth, systems
-from hinter.windfarm.layout import WGS84
+from hinter.windfarm.systems import WGS84
 from hinter.windfarm.terrain_tiles import Tile, files_of, tile_of
 
 MAX_WINDOW_CELLS = 4200  # a side. A wider window is read with coarser cells
@@ -27,14 +27,24 @@ class Mosaic:
         self._corners = np.array([(self._cell_from_map @ t.map_from_cell)[:2, 2] for t in tiles])
         self._corners = self._corners.round().astype(int)
         self._ends = self._corners + [tile.size for tile in tiles]
-        x, y = tiles[0].map_from_cell[:2] @ [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+        middle = (self._corners.min(axis=0) + self._ends.max(axis=0)) / 2
+        one_cell = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]]) + np.append(middle, 0)[:, None]
+        x, y = tiles[0].map_from_cell[:2] @ one_cell
         lon, lat = systems.transformed(x, y, self.crs, WGS84)
+        self._middle = (
+            float(np.nan_to_num(lat[0], posinf=0)),
+            float(np.nan_to_num(lon[0], posinf=0)),
+        )
+        # Longitudes may run from 0 to 360, so each is taken within half a turn of the middle.
+        self._middle_x = x[0] if systems.system(self.crs).is_geographic else None
         sides_m = earth.distance_and_bearing((lat[0], lon[0]), lat[1:], lon[1:])[0]
         self.cell_m = float(np.nan_to_num(sides_m.max(), nan=30.0))
 
     def cells(self, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
         """2 × N. What the system cannot hold is very far away."""
-        x, y = systems.transformed(lon, lat, WGS84, self.crs)
+        x, y = systems.transformed(lon, lat, WGS84, self.crs, self._middle)
+        if self._middle_x is not None:
+            x = x - 360 * np.round((np.nan_to_num(x, posinf=0) - self._middle_x) / 360)
         places = np.nan_to_num([x, y, np.ones(len(x))], nan=1e15, posinf=1e15, neginf=-1e15)
         return self._cell_from_map[:2] @ places
 
@@ -84,12 +94,14 @@ class Window:
 class Terrain:
     """Where several grids overlap, the finest counts."""
 
-    def __init__(self, path: Path, crs: str) -> None:
+    def __init__(self, path: Path, crs: str, unit: str) -> None:
         self.path = path
         grids: dict[object, list[Tile]] = {}
-        for file in files_of(path):
-            tile = tile_of(file, crs)
+        tiles = [tile_of(file, crs, unit) for file in files_of(path)]
+        for tile in tiles:
             grids.setdefault(_grid_of(tile), []).append(tile)
+        remarks = dict.fromkeys(remark for tile in tiles for remark in tile.remarks)
+        self.remarks = tuple(f"{path.name}: {remark}" for remark in remarks)
         with blaming(f"Cannot read the terrain {path}", ValueError):
             self._mosaics = sorted(map(Mosaic, grids.values()), key=lambda one: one.cell_m)
         self.crs, self.cell_m = self._mosaics[0].crs, self._mosaics[0].cell_m
@@ -144,16 +156,16 @@ class Terrain:
         return found_m
 
 
-def open_terrain(name: str, crs: str = "") -> Terrain:
+def open_terrain(name: str, crs: str = "", unit: str = "auto") -> Terrain:
     """The same one comes again until its files change."""
     with blaming(f"Cannot read the terrain {name}", ValueError):
         stats = [(file, file.stat()) for file in files_of(Path(name))]
-    return _opened(Path(name), crs, tuple((f, s.st_mtime_ns, s.st_size) for f, s in stats))
+    return _opened(Path(name), crs, unit, tuple((f, s.st_mtime_ns, s.st_size) for f, s in stats))
 
 
 @lru_cache(maxsize=1)
-def _opened(path: Path, crs: str, version: object) -> Terrain:
-    return Terrain(path, crs)
+def _opened(path: Path, crs: str, unit: str, version: object) -> Terrain:
+    return Terrain(path, crs, unit)
 
 
 def _grid_of(tile: Tile) -> object:

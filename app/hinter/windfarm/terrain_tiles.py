@@ -1,5 +1,6 @@
 """Terrain files: GeoTIFF, Esri .asc and SRTM .hgt. Only the cells that are needed are read."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,9 @@ KINDS = {
 }
 MAX_TILES = 20_000
 MAX_BLOCK_CELLS = 200_000_000
+CACHE_BYTES = 64 << 20  # for GDAL's decoded blocks. rasterio counts it in bytes, not megabytes
+NO_UNIT = ("", "unknown", "unspecified", "none", "no")
+ABOVE_THE_SEA = re.compile(r"\s*\b(a?m?sl|aod|nhn|above .*)$|(?<=^m)(asl|aod)$")
 UNITS_M = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
     **dict.fromkeys(("ft", "foot", "feet", "international foot"), 0.3048),
@@ -38,6 +42,7 @@ class Tile(NamedTuple):
     size: tuple[int, int]
     scale_m: float
     offset_m: float
+    remarks: tuple[str, ...]  # what had to be assumed
 
     def read(self, window: tuple[int, int, int, int], size: tuple[int, int]) -> np.ndarray:
         """Of its left, top, right and bottom, at that size, in metres. Voids are NaN."""
@@ -78,31 +83,59 @@ def is_terrain(path: Path) -> bool:
     return False
 
 
-def tile_of(path: Path, crs: str) -> Tile:
-    """`crs` is for a file that declares none."""
+def tile_of(path: Path, crs: str, unit: str = "auto") -> Tile:
+    """`crs` is for a file that declares none. A `unit` of heights overrules the file's own."""
     with _opened(path) as grid:
         if grid.count > 2 or grid.transform.is_identity:
             raise ValueError("it is a picture, or does not say where it lies")
-        if not (own := grid.crs.to_wkt() if grid.crs else crs):
+        # GDAL reports a system that it cannot identify as a local one, which is neither.
+        is_declared = grid.crs and (grid.crs.is_projected or grid.crs.is_geographic)
+        if not (own := grid.crs.to_wkt() if is_declared else crs):
             raise ValueError(
                 "it names no coordinate system: give one, as in --terrain-crs EPSG:27700"
             )
         if np.prod(grid.block_shapes[0]) > MAX_BLOCK_CELLS:
             raise ValueError(f"it is one block of over {MAX_BLOCK_CELLS:,} cells: save it in tiles")
-        system = systems.system(own)
-        unit_m = _unit_m((grid.units[0] or "").strip().lower(), system)
-        placing, size = np.reshape(grid.transform, (3, 3)), (grid.width, grid.height)
-        scaling_m = grid.scales[0] * unit_m, grid.offsets[0] * unit_m
-        return Tile(path, system.to_2d().to_wkt(), placing, size, *scaling_m)
-
-
-def _unit_m(name: str, system: Any) -> float:
-    if name and name not in UNITS_M:
-        raise ValueError(
-            f"its heights are in {name[:40]!r}, which Hinter does not know as a length"
+        vertical = systems.vertical_of(own)
+        remarks = systems.datum_remarks(own)
+        unit_m = UNITS_M.get(unit) or _declared_unit_m(grid.units[0] or _z_units(path))
+        if not unit_m and vertical.is_guessed:
+            remarks.append(
+                "its heights have no unit, and are taken to be in feet like its grid: "
+                "--terrain-unit says otherwise"
+            )
+        if vertical.is_ellipsoidal:
+            remarks.append(systems.ELLIPSOIDAL)
+        upward_m = (unit_m or vertical.unit_m) * (-1 if vertical.is_depth else 1)
+        return Tile(
+            path=path,
+            crs=systems.system(own).to_2d().to_wkt(),
+            map_from_cell=np.reshape(grid.transform, (3, 3)),
+            size=(grid.width, grid.height),
+            scale_m=grid.scales[0] * upward_m,
+            offset_m=grid.offsets[0] * upward_m,
+            remarks=tuple(remarks),
         )
-    upward = (axis.unit_conversion_factor for axis in system.axis_info if axis.direction == "up")
-    return UNITS_M[name] if name else next(upward, 1.0)
+
+
+def _declared_unit_m(text: str) -> float | None:
+    """GDAL's unit is free text, such as "m.a.s.l."."""
+    name = ABOVE_THE_SEA.sub("", text.replace(".", "").strip().lower())
+    if name not in (*UNITS_M, *NO_UNIT):
+        raise ValueError(
+            f"its heights are in {text[:40]!r}, which Hinter does not know as a length: "
+            "give their unit, as in --terrain-unit m"
+        )
+    return UNITS_M.get(name)
+
+
+def _z_units(path: Path) -> str:
+    """An old-style Esri .prj names the unit of heights, and GDAL passes over it."""
+    for sidecar in (path.with_suffix(".prj"), path.with_suffix(".PRJ")):
+        if sidecar.is_file():
+            found = re.search(rb"(?im)^Zunits\s+([a-z]+)", sidecar.read_bytes())
+            return found[1].decode() if found else ""
+    return ""
 
 
 @contextmanager
@@ -113,7 +146,10 @@ def _opened(path: Path) -> Iterator[Any]:
     driver, kind = KINDS.get(path.suffix.lower(), KINDS[".tif"])
     with blaming(what, ValueError), warnings.catch_warnings(action="ignore"):
         try:
-            with rasterio.Env(GDAL_CACHEMAX=64), rasterio.open(path, driver=driver) as grid:
+            with (
+                rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES),
+                rasterio.open(path, driver=driver) as grid,
+            ):
                 yield grid
         except rasterio.errors.RasterioError:
             raise HinterError(f"{what}: it is cut short, damaged, or not {kind}") from None
