@@ -27,7 +27,7 @@ from hinter.analysis.working_image import working_image_of
 from hinter.core.camera import Anchor, Camera
 from hinter.core.frame import Frame
 from hinter.core.images import resized
-from hinter.core.layers import LAYERS
+from hinter.core.layers import PERSON
 
 AROUND = np.ones((3, 3), np.uint8)
 
@@ -65,12 +65,12 @@ class Analyzer:
 
     def ask(self, request: AnalysisRequest) -> None:
         self._request = request
-        self._layers.want(request.layers)
+        self._layers.want(request.layers, request.layer_table)
 
     def forget_results(self) -> None:
         """For another model."""
         self._layers = LayerStack(self._timeline, self._catch_up)
-        self._layers.want(self._request.layers)
+        self._layers.want(self._request.layers, self._request.layer_table)
         self._people.forget_instances()
         self._depth = DepthTracker()
 
@@ -106,16 +106,16 @@ class Analyzer:
         if late.finder is not None:
             self._people.found.add(late.serial, late.finder, late.instances)
         for name, layer in late.layers.items():
-            raw = raw_mask(LAYERS[name], layer, self.newest.frame)
+            raw = raw_mask(self._request.layer_table.spec(name), layer, self.newest.frame)
             confidence = resized(raw.confidence, size)
             result = LayerResult(
                 late.serial, late.captured_s, rotation, raw, confidence, late.image
             )
             self._layers.add(name, layer, result)
-        if rotation is not None and (unsteady := self._layers.unsteady()) is not None:
+        if rotation is not None and (dynamic := self._layers.dynamic_mask()) is not None:
             # An outline against the sky belongs to the land, but keep clear of it a little.
-            land = cv2.erode((unsteady < 0.5).view(np.uint8), AROUND)
-            others = self._layers.unsteady(but="sky")
+            land = cv2.erode((dynamic < 0.5).view(np.uint8), AROUND)
+            others = self._layers.dynamic_mask(with_backdrop=False)
             with_sky = np.ones_like(land) if others is None else (others < 0.5).view(np.uint8)
             self._motion.learn(StaticMask(land, rotation, with_sky))
 
@@ -132,7 +132,7 @@ class Analyzer:
         layers = self._layers.at(tracked, request.steps)
         pose = self._track.pose(tracked, elapsed_s) if request.follows_camera else np.eye(4)
         camera = Camera(frame.projection, pose)
-        people = self._people.at(tracked, layers.masks.get("person"), elapsed_s)
+        people = self._people.at(tracked, layers.masks.get(PERSON), elapsed_s)
         if tracked.motion.cut and self._last and tracked is not self._last[0]:
             self._depth = DepthTracker()
         # A track is scaled by one height, so that another setting needs no new map.

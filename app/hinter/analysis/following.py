@@ -52,7 +52,7 @@ class CameraTracker:
                 self._made_for, self._followed = made_for, None
             if frame.image is not self._followed:
                 self._followed = frame.image
-                prior = partial(depth_prior_of, depth, layers.masks) if depth else lambda: None
+                prior = partial(depth_prior_of, depth, layers) if depth else lambda: None
                 self._live.follow(
                     frame, tracked.motion if request.follows_camera else AT_REST, prior
                 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from hinter.analysis.camera.trajectory import Trajectory
 from hinter.analysis.layers.steps import MaskSteps
 from hinter.core.frame import Frame
+from hinter.core.layers import LAYERS, LayerTable
 from hinter.core.surface_anchor import SurfaceAnchor
 
 
@@ -27,6 +28,7 @@ class AnalysisRequest:
     light: bool = False
     grain: bool = False
     slam: SlamRequest | None = None  # with None, the camera only turns
+    layer_table: LayerTable = LAYERS
 
     def with_lens(self, frame: Frame) -> Frame:
         if self.fov_deg in (None, frame.intrinsics.fov_deg):

@@ -8,7 +8,8 @@ from typer import Option
 
 from hinter.cli.options import Changes, Frames, SourceName, output
 from hinter.cli.per_frame import Lag, LayerFiles, Raw, Stills
-from hinter.core.layers import MaskName
+from hinter.core.errors import HinterError
+from hinter.core.layers import LAYERS
 from hinter.render.renderer import offscreen_renderer
 from hinter.scene.settings import Settings
 
@@ -16,7 +17,7 @@ from hinter.scene.settings import Settings
 def mask(
     changes: Changes,
     source: SourceName,
-    layer: Annotated[MaskName, Option(help="The class that is written as 255.")],
+    layer: Annotated[str, Option(help="The layer that is written as 255, such as sky or person.")],
     out: Annotated[Path, output("The folder for the PNGs.")],
     stills: Stills = False,
     raw: Raw = False,
@@ -24,6 +25,9 @@ def mask(
     frames: Frames = None,
 ) -> None:
     """Write the mask that the shader is given, one grey PNG a frame."""
+    layer = layer.lower()
+    if not LAYERS.spec(layer).is_mask:
+        raise HinterError(f"The {layer} layer is no mask: `hinter depth` writes it")
     settings = Settings().changed(changes | {"source.name": source})
     with offscreen_renderer() as renderer:
         files = LayerFiles(settings, layer, out, stills, raw, lag, frames)

@@ -11,7 +11,6 @@ from typer import Argument, Option
 from hinter.cli.console import print_json, print_table
 from hinter.cli.options import AsJson
 from hinter.core.errors import HinterError
-from hinter.core.layers import LayerName
 from hinter.inference import catalogue
 from hinter.inference.download import download, downloadable
 from hinter.inference.loading import load_model
@@ -57,7 +56,7 @@ def list_models(as_json: AsJson = False) -> None:
 def add(
     file: Annotated[Path, Argument(help="A model file or a manifest.")],
     name: Annotated[str | None, Option(help="Default: the file's stem.")] = None,
-    layer: Annotated[LayerName | None, Option(help="What the model gives.")] = None,
+    layer: Annotated[str | None, Option(help="What the model gives.")] = None,
     classes: Annotated[
         list[int] | None, Option("--class", metavar="N", help="That layer's class. May repeat.")
     ] = None,

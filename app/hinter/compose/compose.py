@@ -22,6 +22,7 @@ from hinter.compose.packet import (
 )
 from hinter.compose.state import FrameState
 from hinter.core.camera import Window
+from hinter.core.layers import DEPTH, PERSON, Distance
 from hinter.loaders.background import BACKGROUND
 from hinter.scene.background import BLUR, fill_of
 
@@ -63,16 +64,12 @@ def raw_layer(state: FrameState, layer: str) -> RenderPacket:
 
 def _occlusion(state: FrameState) -> Occlusion:
     found, wanted = state.analysis.layers, state.settings.occlusion
-    factors = {"sky": land_factors(state), "person": state.analysis.people.distance_factors}
-    layers = {
-        name: OccludingLayer(mask, state.layer_distance_m(name), factors.get(name))
-        for name, mask in found.masks.items()
-    }
+    layers = {name: _occluding(state, name, mask) for name, mask in found.masks.items()}
     if depth := state.analysis.depth:
-        unit_m = depth.unit_m * state.layer_distance_m("depth")
-        layers["depth"] = OccludingLayer(depth.background, unit_m, depth.body_distances)
+        unit_m = depth.unit_m * state.depth_scale
+        layers[DEPTH] = OccludingLayer(depth.background, unit_m, depth.body_distances)
     if fill_of(state.settings.scene.background) not in (None, BLUR):  # the rest is gone
-        layers = {name: one for name, one in layers.items() if name == "person"}
+        layers = {name: one for name, one in layers.items() if name == PERSON}
     return Occlusion(
         layers,
         found.guide,
@@ -83,7 +80,21 @@ def _occlusion(state: FrameState) -> Occlusion:
         wanted.unmix,
         UNSURE if not depth or depth.uncertainty is None else depth.uncertainty,
         survey.horizon if (survey := state.survey) else None,
+        found.table,
     )
+
+
+def _occluding(state: FrameState, name: str, mask: Mask) -> OccludingLayer:
+    source = state.analysis.layers.table.spec(name).distance
+    depth = state.analysis.depth
+    if source is Distance.EACH_BODY and depth and depth.body_distances is not None:
+        return OccludingLayer(mask, depth.unit_m * state.depth_scale, depth.body_distances)
+    factors = None
+    if source is Distance.SKYLINE:
+        factors = land_factors(state)
+    elif source is Distance.HEADS:
+        factors = state.analysis.people.distance_factors
+    return OccludingLayer(mask, state.layer_distance_m(name), factors)
 
 
 def _background(state: FrameState) -> Background | None:
@@ -107,8 +118,8 @@ def _unaided(occlusion: Occlusion, raw: Mapping[str, Mask]) -> Occlusion:
         for name, layer in occlusion.layers.items()
         if name in raw
     }
-    if "depth" in layers:  # its bodies are Hinter's work too
-        layers["depth"] = layers["depth"]._replace(distance_factors=None)
+    if DEPTH in layers:  # its bodies are Hinter's work too
+        layers[DEPTH] = layers[DEPTH]._replace(distance_factors=None)
     return replace(occlusion, layers=layers, guide=None, paint=None, unmix=False)
 
 

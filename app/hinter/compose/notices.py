@@ -10,7 +10,7 @@ from hinter.compose.packet import DrawItem, RenderPacket
 from hinter.compose.probing import probe
 from hinter.compose.state import FrameState
 from hinter.core import space
-from hinter.core.layers import LAYERS, Hides
+from hinter.core.layers import DEPTH, LAYERS, PERSON
 from hinter.loaders.background import BACKGROUND
 from hinter.scene.background import fill_of
 from hinter.scene.scene_object import Placed
@@ -38,8 +38,8 @@ def scene_notice(
         return notice
     if failure := state.assets.failures.get(BACKGROUND):
         return Notice(str(failure))
-    if fill_of(state.settings.scene.background) and "person" not in layers_given:
-        return _lacking("The background", "person")
+    if fill_of(state.settings.scene.background) and PERSON not in layers_given:
+        return _lacking("The background", PERSON)
     if state.survey and state.survey.out_of_range:
         return Notice(state.survey.out_of_range)
     if state.assets.pending:
@@ -56,13 +56,15 @@ def scene_notice(
 
 
 def _lacking(what: str, layer: str) -> Notice:
+    if layer not in LAYERS:
+        return Notice(f"{what} needs a layer named {layer}, which no model or pick gives", model="")
     text = f"{what} needs a {layer} layer, which the model does not give. The model fast does"
     return Notice(text, model="fast")
 
 
 def _of_travel(state: FrameState, given: Collection[str]) -> Notice | None:
-    if "depth" not in given:
-        return _lacking("Standing on the ground", "depth")
+    if DEPTH not in given:
+        return _lacking("Standing on the ground", DEPTH)
     if not (travel := state.analysis.pose_estimate):
         return None
     if travel.trouble:
@@ -83,10 +85,13 @@ def _of_layers(state: FrameState, given: Collection[str]) -> Notice | None:
             return _lacking("This scene", name)
         if name not in masks:
             return Notice("Waiting for the first mask")
-        spec, absent = LAYERS[name], np.mean(masks[name].confidence > 0.5) < MIN_SHARE
-        hides_all = spec.hides is Hides.OUTSIDE
+        spec = state.analysis.layers.table.spec(name)
+        absent = np.mean(masks[name].confidence > 0.5) < MIN_SHARE
+        hides_all = spec.is_backdrop
         if absent and spec.when_absent and (state.settings.occlusion.enabled or not hides_all):
             return Notice(spec.when_absent, ghost_helps=hides_all)
+    if unknown := state.scene.layers.difference(given, LAYERS):
+        return Notice(f"No model or pick gives a layer named {min(unknown)}, so it hides nothing")
     return None
 
 

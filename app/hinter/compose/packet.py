@@ -14,6 +14,7 @@ from hinter.analysis.light import Light
 from hinter.core import space
 from hinter.core.camera import Camera, Projection, Window
 from hinter.core.instance import Box, Instance
+from hinter.core.layers import LAYERS, LayerTable
 from hinter.scene.scene_object import SceneObject
 from hinter.windfarm.horizon import Horizon
 
@@ -86,6 +87,7 @@ class Occlusion:
         default_factory=lambda: UNSURE
     )  # small: a share of distance
     horizon: Horizon | None = None  # the bare earth, which hides along with the land
+    table: LayerTable = LAYERS
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import numpy as np
 from hinter.analysis.nearness import distance_of
 from hinter.compose.packet import RenderPacket
 from hinter.core.images import size_of
-from hinter.core.layers import LAYERS, MASKS, Hides
+from hinter.core.layers import DEPTH, Hides
 from hinter.core.noise import smoothstep
 from hinter.windfarm.horizon import LOWEST, columns_of
 
@@ -47,24 +47,25 @@ def visible_share(
     """`support` is that of a standing item."""
     occlusion, share = packet.occlusion, np.ones(len(places))
     names = occlusion.layers.keys() & hidden_by if occlusion.enabled else set()
-    terrain = (
-        by_terrain(packet, places, distances_m)
-        if occlusion.enabled and "sky" in hidden_by
-        else None
-    )
-    for name in names.intersection(MASKS):
+    terrain = None
+    if occlusion.enabled and any(occlusion.table.spec(name).is_backdrop for name in hidden_by):
+        terrain = by_terrain(packet, places, distances_m)
+    for name in names:
+        spec = occlusion.table.spec(name)
+        if not (spec.is_body or spec.is_backdrop):
+            continue
         layer, inside = occlusion.layers[name], _decided(packet, name, places)
         factors = 1 if layer.distance_factors is None else _sampled(layer.distance_factors, places)
-        hiding = inside if LAYERS[name].hides is Hides.INSIDE else 1 - inside
+        hiding = inside if spec.is_body else 1 - inside
         layer_m = layer.distance_m * factors
-        if name == "sky" and terrain:
+        if spec.is_backdrop and terrain:
             layer_m = np.where(
                 factors > 0, layer_m, np.where(terrain[1] > 0, terrain[1], layer.distance_m)
             )
         share *= 1 - hiding * _nearer(layer_m, distances_m)
     if terrain:
         share = np.minimum(share, terrain[0])
-    if "depth" in names:
+    if DEPTH in names:
         (body, body_m), (background, background_m) = _depth_parts(packet, places)
         before = _nearer(background_m, distances_m)
         if support is not None:
@@ -111,7 +112,7 @@ def distance_map_m(packet: RenderPacket) -> np.ndarray:
 
 
 def distances_at_m(packet: RenderPacket, places: np.ndarray) -> np.ndarray:
-    if "depth" not in packet.occlusion.layers:
+    if DEPTH not in packet.occlusion.layers:
         return np.zeros(len(places))
     (body, body_m), (background, background_m) = _depth_parts(packet, places)
     is_sky = (1 - body - background > np.maximum(body, background)) & (background_m > 0)
@@ -121,10 +122,10 @@ def distances_at_m(packet: RenderPacket, places: np.ndarray) -> np.ndarray:
 def _depth_parts(packet: RenderPacket, places: np.ndarray) -> tuple[_Part, _Part]:
     """For bodies, and for the background: its share of each place, and its distance there."""
     layers = packet.occlusion.layers
-    depth, nothing = layers["depth"], np.zeros(len(places), np.float32)
+    depth, nothing = layers[DEPTH], np.zeros(len(places), np.float32)
 
     def covered(rule: Hides) -> np.ndarray:
-        names = (name for name in layers if LAYERS[name].hides is rule)
+        names = (name for name in layers if packet.occlusion.table.spec(name).hides is rule)
         return reduce(np.maximum, (_decided(packet, name, places) for name in names), nothing)
 
     body, body_m = nothing, nothing
@@ -137,6 +138,8 @@ def _depth_parts(packet: RenderPacket, places: np.ndarray) -> tuple[_Part, _Part
 
 def _decided(packet: RenderPacket, layer: str, places: np.ndarray) -> np.ndarray:
     threshold = packet.occlusion.threshold
+    if packet.occlusion.layers[layer].mask.alpha is not None:
+        return confidence_at(packet, layer, places)
     reach = max(min(packet.occlusion.softness / 2, threshold, 1 - threshold), 1e-4)
     return np.clip((confidence_at(packet, layer, places) - threshold) / (2 * reach) + 0.5, 0, 1)
 
@@ -146,9 +149,11 @@ def _nearer(layer_m: np.ndarray | float, distances_m: np.ndarray) -> np.ndarray:
 
 
 def confidence_at(packet: RenderPacket, layer: str, places: np.ndarray) -> np.ndarray:
-    occlusion, hides = packet.occlusion, LAYERS[layer].hides
+    occlusion, hides = packet.occlusion, packet.occlusion.table.spec(layer).hides
     mask = occlusion.layers[layer].mask
-    if mask.coefficients is None:
+    if mask.alpha is not None:
+        level = _sampled(mask.alpha, places) / (255 if mask.alpha.dtype == np.uint8 else 1)
+    elif mask.coefficients is None:
         level = _sampled(mask.confidence, places)
     else:
         colour = _sampled(packet.image if occlusion.guide is None else occlusion.guide, places)

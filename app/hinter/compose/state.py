@@ -11,7 +11,8 @@ from hinter.core import space
 from hinter.core.camera import Camera
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.core.layers import LAYERS
+from hinter.core.images import resized, size_of
+from hinter.core.layers import Distance
 from hinter.scene.scene import Scene
 from hinter.scene.settings import Settings
 from hinter.scene.timing import Span
@@ -74,15 +75,42 @@ class FrameState:
         """In the world: x east, y north and z up, from the viewpoint."""
         tracked = self.analysis.camera
         pose = self.alignment.world_from_track @ tracked.world_from_camera
-        pose[:3, 3] *= self.layer_distance_m("depth")
+        pose[:3, 3] *= self.depth_scale
         return Camera(tracked.projection, pose)
 
     @property
     def survey(self) -> Survey | None:
         return self.assets.survey(self.scene)
 
+    @property
+    def depth_scale(self) -> float:
+        return self.settings.occlusion.depth_scale
+
     def layer_distance_m(self, layer: str) -> float:
-        spec = LAYERS[layer]
-        given_m = self.settings.get(spec.distance_setting) if spec.distance_setting else None
-        measured_m = self.analysis.people.distance_m if layer == "person" else None
-        return given_m or measured_m or spec.distance_m
+        """A setting wins if it has a value, next what was measured, and last the layer's spec."""
+        spec = self.analysis.layers.table.spec(layer)
+        wanted = self.settings.occlusion
+        if not spec.is_mask:
+            return self.depth_scale
+        match spec.distance:
+            case Distance.IN_FRONT:
+                return 0.0
+            case Distance.SKYLINE:
+                return wanted.skyline_distance_m
+            case Distance.HEADS:
+                measured_m = wanted.person_distance_m or self.analysis.people.distance_m
+                return measured_m or spec.distance_m
+            case Distance.EACH_BODY | Distance.ONE_BODY:
+                return self._distance_by_depth_m(layer) or spec.distance_m
+        return spec.distance_m
+
+    def _distance_by_depth_m(self, layer: str) -> float | None:
+        """The median over the layer's mask. None while depth or the mask shows nothing."""
+        depth = self.analysis.depth
+        mask = self.analysis.layers.masks.get(layer)
+        if not (depth and mask) or depth.body_distances is None:
+            return None
+        inside = resized(mask.confidence, size_of(depth.body_distances)) > 0.5
+        if not inside.any():
+            return None
+        return float(np.median(depth.body_distances[inside])) * depth.unit_m * self.depth_scale

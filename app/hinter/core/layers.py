@@ -1,17 +1,45 @@
-"""The table of layers. A row here, and a model that gives the layer, are all that one needs."""
+"""What a layer is: a name, and a spec that says how it hides. No other code knows more of one."""
 
-from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from enum import Enum, StrEnum, auto
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import Field, StringConstraints
+
+from hinter.core.files import Record
+
+# A name may be typed in any letter case. A scene may name a layer that nothing gives yet.
+LayerName = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=100)
+]
+HiderName = LayerName
 
 
-class Hides(IntEnum):
-    """Where a layer hides what is farther than itself. layers.glsl numbers masks the same."""
+class _Keyword(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        """Files may give it in any letter case."""
+        return next((member for member in cls if member == str(value).lower()), None)
 
-    NOTHING = 0
-    OUTSIDE = 1  # all but the class: the land before the sky
-    INSIDE = 2  # the class itself
-    BY_DEPTH = 3  # everywhere, by each pixel's own distance. Only `depth` does
+
+class Hides(_Keyword):
+    """Where a layer hides what is farther than itself."""
+
+    NOTHING = auto()
+    OUTSIDE = auto()  # all but the class, which is a backdrop: the land before the sky
+    INSIDE = auto()  # the class itself, which is a body
+    BY_DEPTH = auto()  # everywhere, by each pixel's own distance
+
+
+class Distance(_Keyword):
+    """Where a layer's distance comes from. While that gives none, its `distance_m` counts."""
+
+    GIVEN = auto()  # `distance_m` itself
+    SKYLINE = auto()  # the skyline's settings, the terrain and the user's paint
+    HEADS = auto()  # the size of each person's head
+    EACH_BODY = auto()  # depth, for each connected part of the mask
+    ONE_BODY = auto()  # depth, for the whole mask, however many parts of it show
+    IN_FRONT = auto()  # it has none, and is always in front
 
 
 class CarriedBy(Enum):
@@ -28,55 +56,113 @@ class Refining(NamedTuple):
     wary: bool = False  # of colour, where it does not tell the two sides apart
 
 
-@dataclass(frozen=True)
-class LayerSpec:
-    title: str  # of what hides, as the window names it
-    hides: Hides
-    carried_by: CarriedBy
-    refining: Refining | None = None
-    # It is fixed to the world, so what has left the view is remembered, and new view is unknown.
-    panoramic: bool = False
-    # The setting wins if it has a value, and next what the analysis measured.
-    distance_m: float = 1.0
-    distance_setting: str = ""
-    when_absent: str = ""  # the notice, if a scene needs it
+_CARRIED_BY = {Hides.INSIDE: CarriedBy.BODIES, Hides.BY_DEPTH: CarriedBy.EVERYTHING}
+_REFINING = {
+    Hides.NOTHING: Refining(1.5),
+    Hides.OUTSIDE: Refining(1.8, darkness=0.01),
+    Hides.INSIDE: Refining(1.5, wary=True),
+}
+
+
+class LayerSpec(Record):
+    """The defaults suit a class of things, such as cars."""
+
+    title: str = Field("", max_length=100)  # of what hides, in the window. If empty, its name
+    hides: Hides = Hides.INSIDE
+    moves: bool = True  # The camera's tracker keeps clear of a class that moves by itself.
+    distance: Distance = Distance.EACH_BODY
+    distance_m: float = Field(1.5, gt=0)
+    hides_by_default: bool = True  # It hides every object that has no `hidden_by` of its own.
+    when_absent: str = Field("", max_length=200)  # the notice, if a scene needs it
 
     @property
     def is_mask(self) -> bool:
-        """The camera's tracker keeps clear of every mask's class, since it may move by itself."""
         return self.hides is not Hides.BY_DEPTH
 
+    @property
+    def is_backdrop(self) -> bool:
+        return self.hides is Hides.OUTSIDE
 
-LAYERS: dict[str, LayerSpec] = {
-    "sky": LayerSpec(
-        "Land",
-        Hides.OUTSIDE,
-        CarriedBy.LAND,
-        Refining(1.8, darkness=0.01),
-        panoramic=True,
-        distance_setting="occlusion.skyline_distance_m",
-        when_absent="No sky in view",
-    ),
-    "person": LayerSpec(
-        "Person",
-        Hides.INSIDE,
-        CarriedBy.BODIES,
-        Refining(1.5, wary=True),
-        distance_m=1.5,
-        distance_setting="occlusion.person_distance_m",
-        when_absent="Nobody in view",
-    ),
-    "water": LayerSpec("Water", Hides.NOTHING, CarriedBy.LAND, Refining(1.5)),
-    "depth": LayerSpec(
-        "Depth", Hides.BY_DEPTH, CarriedBy.EVERYTHING, distance_setting="occlusion.depth_scale"
-    ),
-}
-MASKS = tuple(name for name, spec in LAYERS.items() if spec.is_mask)
-HIDERS = tuple(name for name, spec in LAYERS.items() if spec.hides)
+    @property
+    def is_body(self) -> bool:
+        return self.hides is Hides.INSIDE
 
-if TYPE_CHECKING:
-    LayerName = str
-    MaskName = str
-    HiderName = str
-else:  # files and commands are checked against the table
-    LayerName, MaskName, HiderName = Literal[tuple(LAYERS)], Literal[MASKS], Literal[HIDERS]
+    @property
+    def needs_depth(self) -> bool:
+        return self.is_body and self.distance in (Distance.EACH_BODY, Distance.ONE_BODY)
+
+    @property
+    def panoramic(self) -> bool:
+        """A backdrop is fixed to the world, so what has left the view is remembered."""
+        return self.is_backdrop
+
+    @property
+    def carried_by(self) -> CarriedBy:
+        return _CARRIED_BY.get(self.hides, CarriedBy.LAND)
+
+    @property
+    def refining(self) -> Refining | None:
+        return _REFINING.get(self.hides)
+
+
+class LayerTable(Mapping[str, LayerSpec]):
+    """Specs by name. It never changes: `table | more` is another table, in which `more` wins."""
+
+    def __init__(self, rows: Mapping[str, LayerSpec]) -> None:
+        self._rows = dict(rows)
+
+    def __getitem__(self, name: str) -> LayerSpec:
+        return self._rows[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._rows.items()))
+
+    def __or__(self, more: Mapping[str, LayerSpec]) -> "LayerTable":
+        return LayerTable({**self._rows, **more})
+
+    def spec(self, name: str) -> LayerSpec:
+        """A name that has no row is a class of things."""
+        return self._rows.get(name, _THINGS)
+
+    def title(self, name: str) -> str:
+        return self.spec(name).title or name[:1].upper() + name[1:]
+
+    @property
+    def masks(self) -> tuple[str, ...]:
+        return tuple(name for name, spec in self.items() if spec.is_mask)
+
+    @property
+    def hiders(self) -> tuple[str, ...]:
+        return tuple(name for name, spec in self.items() if spec.hides is not Hides.NOTHING)
+
+    @property
+    def default_hiders(self) -> tuple[str, ...]:
+        return tuple(name for name in self.hiders if self[name].hides_by_default)
+
+
+_THINGS = LayerSpec()
+# For code that is about that very thing, such as the horizon, a head or the sea's level.
+SKY, PERSON, WATER, DEPTH = "sky", "person", "water", "depth"
+# The layers of the bundled models. Manifests, functions and picks bring more.
+LAYERS = LayerTable(
+    {
+        SKY: LayerSpec(
+            title="Land",
+            hides=Hides.OUTSIDE,
+            distance=Distance.SKYLINE,
+            when_absent="No sky in view",
+        ),
+        PERSON: LayerSpec(distance=Distance.HEADS, when_absent="Nobody in view"),
+        WATER: LayerSpec(hides=Hides.NOTHING, distance=Distance.GIVEN),
+        DEPTH: LayerSpec(
+            hides=Hides.BY_DEPTH, moves=False, distance=Distance.GIVEN, hides_by_default=False
+        ),
+    }
+)
+MASKS, HIDERS = LAYERS.masks, LAYERS.hiders

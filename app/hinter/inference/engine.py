@@ -51,6 +51,7 @@ class Engine:
             self._depth = load_model(manifest, backend, device)
         self.name = self._model.name
         self.layers = self._model.layers + (self._depth.layers if self._depth else ())
+        self.specs = self._model.manifest.specs
         self.backend, self.device = self._model.backend, self._model.device
         decoders = {name: o.decoder for name, o in self._model.manifest.layers.items()}
         self.rough_layers = {str(name) for name, decoder in decoders.items() if decoder in ROUGH}

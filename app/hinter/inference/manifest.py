@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from hinter.core.files import Record, read_toml, write_toml
-from hinter.core.layers import LayerName
+from hinter.core.layers import LAYERS, Distance, Hides, LayerName, LayerSpec
 
-FORMAT = 1
+FORMAT = 2
 DecoderName = Literal[
     "sigmoid", "softmax", "probability", "labels", "depth",
     "yolo-boxes", "yolo-masks", "yolo-pose", "yolox", "movenet",
@@ -40,6 +40,13 @@ class Output(Record):
     min_score: float = Field(0.25, gt=0, le=1)  # for boxes and keypoints
     inverse: bool = True  # for depth: larger is nearer
     median_m: Spread = 2.5  # for inverse depth, which has no scale of its own
+    # As in `LayerSpec`. What is left out is as in the bundled layer of that name, if there is one.
+    title: str | None = Field(None, max_length=100)
+    hides: Hides | None = None
+    moves: bool | None = None
+    distance: Distance | None = None
+    distance_m: Spread | None = None
+    hides_by_default: bool | None = None
 
 
 class Weights(Record):
@@ -62,6 +69,14 @@ class Manifest(Record):
     constants: dict[str, float] = Field(default_factory=dict)  # for other inputs
     state: dict[str, str] = Field(default_factory=dict)  # inputs, and the outputs fed back to them
     layers: dict[LayerName, Output] = Field(min_length=1)
+
+    @property
+    def specs(self) -> dict[str, LayerSpec]:
+        keys = set(LayerSpec.model_fields)
+        return {
+            name: LAYERS.spec(name).edited(**output.model_dump(include=keys, exclude_none=True))
+            for name, output in self.layers.items()
+        }
 
 
 def read_manifest(path: Path) -> Manifest:

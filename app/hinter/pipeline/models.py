@@ -10,6 +10,7 @@ import numpy as np
 from hinter.analysis.late_result import LateResult
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.core.frame import Frame
+from hinter.core.layers import DEPTH
 from hinter.core.trace import Span
 from hinter.inference.engine import Boxes, Engine
 from hinter.pipeline.supplements import Supplement, supplements_for
@@ -89,6 +90,7 @@ class Models:
         givers = {layer: engine for engine in self.engines for layer in engine.rough_layers}
         givers |= {n: e for e in self.engines for n in e.layers if n not in e.rough_layers}
         self.named_layers = set(givers)
+        self.specs = {name: engine.specs[name] for name, engine in givers.items()}
         self._threaded, self._on_result = threaded, on_result
         self._supplements = supplements_for(settings.names, givers)
         self._standing_by = list(self._supplements)
@@ -106,7 +108,7 @@ class Models:
     @property
     def own_layers(self) -> set[str]:
         """Those of the named models, with the depth that belongs to a bundled one."""
-        return self.named_layers | (self.layers & {"depth"})
+        return self.named_layers | (self.layers & {DEPTH})
 
     @property
     def reached(self) -> float:
@@ -179,7 +181,7 @@ class Models:
                 raise
             if engine:
                 self._standing_by.remove(supplement)
-                unhurried = self._threaded and "depth" in supplement.layers
+                unhurried = self._threaded and DEPTH in supplement.layers
                 self._seats.append(
                     _Seat(len(self.engines), engine, supplement.layers, False, unhurried)
                 )

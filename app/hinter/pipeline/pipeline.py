@@ -1,7 +1,7 @@
 """Drives models and analyzer for a scene. The window runs it live, and commands frame by frame."""
 
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from hinter.analysis.motion.history import TrackedFrame
 from hinter.analysis.request import AnalysisRequest, SlamRequest
 from hinter.compose.state import FrameState
 from hinter.core.frame import Frame
+from hinter.core.layers import DEPTH, LAYERS, LayerSpec, LayerTable
 from hinter.core.trace import Trace
 from hinter.pipeline.alignment import Aligner
 from hinter.pipeline.assets import AssetCache
@@ -54,6 +55,7 @@ class Pipeline:
         self._request = AnalysisRequest()
         self._mapping = ThreadPoolExecutor(1, "mapping") if on_loaded else None
         self._wants_ground = False
+        self._declared: dict[str, LayerSpec] = {}
         self.track: Trajectory | None = None
         self._start(None, mirrored=False)
         self.scene_name = name = settings.scene.name
@@ -68,6 +70,15 @@ class Pipeline:
     @property
     def models(self) -> Models:
         return self._intake.models
+
+    @property
+    def layer_table(self) -> LayerTable:
+        return LAYERS | self.models.specs | self._declared
+
+    @property
+    def given_layers(self) -> set[str]:
+        """Those that a model gives, or that have been declared."""
+        return self.models.layers | self._declared.keys()
 
     @property
     def tracked(self) -> int:
@@ -108,6 +119,11 @@ class Pipeline:
     def want_ground(self, wanted: bool) -> None:
         """Follows travel though nothing stands yet, so that something can be stood."""
         self._wants_ground = wanted
+        self._ask()
+
+    def declare_layers(self, specs: Mapping[str, LayerSpec]) -> None:
+        """Sets the layers that no model gives, such as picks. Their results come by `receive`."""
+        self._declared = dict(specs)
         self._ask()
 
     def press_cue(self, number: int) -> None:
@@ -173,12 +189,14 @@ class Pipeline:
             more = {*more, *FOR_TRAVEL}
             feet = frozenset(obj.foot for obj in scene.standing)
             travel = SlamRequest(feet, self.track, self._replays)
-        layers = layers_for(scene, self.settings, more, named) & self.models.layers
+        table = self.layer_table
+        layers = layers_for(scene, self.settings, table, more, {*named, *self._declared})
+        layers &= self.given_layers
         # A user's depth model keeps the scale that its manifest declares.
-        scales_depth = "depth" not in named
-        self._request = request_for(scene, self.settings, layers, scales_depth, travel)
-        only_depth = layers_for(scene, self.settings, self._layers, ()) == {"depth"}
-        waits = "depth" in named or self.settings.occlusion.timing == "synced"
+        scales_depth = DEPTH not in named
+        self._request = request_for(scene, self.settings, layers, scales_depth, travel, table)
+        only_depth = layers_for(scene, self.settings, table, self._layers) == {DEPTH}
+        waits = DEPTH in named or self.settings.occlusion.timing == "synced"
         self.models.want(layers, only_outlines=only_depth and not waits)
         self._analyzer.ask(self._request)
 

@@ -7,31 +7,37 @@ import numpy as np
 from hinter.analysis.layers.steps import MaskSteps
 from hinter.analysis.people.people import PARTS
 from hinter.analysis.request import AnalysisRequest, SlamRequest
-from hinter.core.layers import HIDERS
+from hinter.core.layers import DEPTH, LAYERS, PERSON, SKY, WATER, LayerTable
 from hinter.editing.placement import is_of_a_person, share_of
 from hinter.scene.background import fill_of
 from hinter.scene.scene import Scene
 from hinter.scene.settings import Settings
 
 INDOOR_SKY = 0.005  # of the frame
-FOR_TRAVEL = ("depth", "sky", "person")  # first distances, and what may move by itself
+FOR_TRAVEL = (DEPTH, SKY, PERSON)  # first distances, and what may move by itself
 
 
 def layers_for(
-    scene: Scene, settings: Settings, more: Collection[str], named: Collection[str]
+    scene: Scene,
+    settings: Settings,
+    table: LayerTable,
+    more: Collection[str] = (),
+    named: Collection[str] = (),
 ) -> set[str]:
-    """`named` are the layers that the named models make anyway."""
+    """`named` are the layers that are made anyway."""
     layers = {*scene.layers, *more}
     if settings.view.mode == "depth":
-        layers.add("depth")
-    if "depth" in layers:  # which takes its outlines from the masks
-        layers.update(name for name in HIDERS if name in named)
+        layers.add(DEPTH)
+    if DEPTH in layers:  # which takes its outlines from the masks
+        layers.update(name for name in table.hiders if name in named)
+    if any(table[name].needs_depth for name in scene.layers & table.keys()):
+        layers.add(DEPTH)
     if scene.farm:  # the sea hides nothing before its horizon
-        layers.add("water")
+        layers.add(WATER)
     if scene.farm and settings.farm.foreground_m:
-        layers.add("depth")
+        layers.add(DEPTH)
     if scene.anchors.intersection(PARTS) or fill_of(settings.scene.background):
-        layers.add("person")
+        layers.add(PERSON)
     return layers
 
 
@@ -41,6 +47,7 @@ def request_for(
     layers: Collection[str],
     scales_depth: bool,
     travel: SlamRequest | None,
+    table: LayerTable = LAYERS,
 ) -> AnalysisRequest:
     wanted = settings.occlusion
     found_fov_deg = travel.solved.found_fov_deg if travel and travel.solved else None
@@ -55,13 +62,14 @@ def request_for(
         light=settings.light.match and any(obj.lit_by_picture for obj in scene.objects),
         grain=settings.light.grain,
         slam=travel,
+        layer_table=table,
     )
 
 
 def suited_scene(found: Mapping[str, np.ndarray]) -> str:
-    if "depth" in found:
+    if DEPTH in found:
         return "room"
-    if "sky" not in found or is_of_a_person(found):
+    if SKY not in found or is_of_a_person(found):
         return "orbit"
     # Indoors with nobody there yet, a person is likelier to come than the sky.
-    return "orbit" if "person" in found and share_of(found, "sky") < INDOOR_SKY else "wind-farm"
+    return "orbit" if PERSON in found and share_of(found, SKY) < INDOOR_SKY else "wind-farm"

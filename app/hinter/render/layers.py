@@ -1,5 +1,6 @@
 """Hands a packet's masks to the occlusion shader: the textures and constants of layers.glsl."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,12 +11,13 @@ import numpy as np
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.packet import OccludingLayer, Occlusion
 from hinter.core.instance import NO_CLASS
-from hinter.core.layers import HIDERS, LAYERS, MASKS, Hides
+from hinter.core.layers import Hides
 from hinter.render.program import Uniforms, with_constants
 from hinter.render.texture import DEPTH_UNIT, FIRST_LAYER_UNIT, HORIZON_UNIT, PAINT_UNIT, Slot
 
 SHADER_SLOTS = 4  # so that many masks can hide one object
 PLAIN, REFINED, LABELLED = 1, 2, 3
+RULES = {Hides.OUTSIDE: 1, Hides.INSIDE: 2}
 BEYOND_ALL_M = 1e30
 PARTS = ("values", "labels", "factors")
 
@@ -28,7 +30,7 @@ class _Use(NamedTuple):
 
 class Layers:
     def __init__(self, gl: moderngl.Context) -> None:
-        self._textures = {(name, part): Slot(gl, 0) for name in MASKS for part in PARTS}
+        self._textures: dict[tuple[str, str], Slot] = defaultdict(lambda: Slot(gl, 0))
         self._paint = Slot(gl, PAINT_UNIT)
         self._horizon = Slot(gl, HORIZON_UNIT)
         self._nearness, self._bodies = Slot(gl, DEPTH_UNIT), Slot(gl, DEPTH_UNIT + 1)
@@ -37,13 +39,19 @@ class Layers:
         """The variant and the uniforms with which those layers hide."""
         depth = occlusion.layers.get("depth") if "depth" in names else None
         uses = []
-        for name in (name for name in HIDERS if name in MASKS and name in occlusion.layers):
+        for name in occlusion.layers:
+            if occlusion.table.spec(name).hides not in RULES:
+                continue
             layer = occlusion.layers[name]
             if name in names:
-                uses.append(_Use(name, LAYERS[name].hides, layer))
+                uses.append(_Use(name, occlusion.table.spec(name).hides, layer))
             elif depth:  # it only gives depth its outline
                 uses.append(
-                    _Use(name, LAYERS[name].hides, OccludingLayer(layer.mask, BEYOND_ALL_M))
+                    _Use(
+                        name,
+                        occlusion.table.spec(name).hides,
+                        OccludingLayer(layer.mask, BEYOND_ALL_M),
+                    )
                 )
         uses = [use for use in uses if not _hides_nothing(use, occlusion)]
         bound = self._bound(occlusion, uses, occlusion.paint, depth)
@@ -57,7 +65,7 @@ class Layers:
     def bind_alone(self, occlusion: Occlusion, name: str) -> Uniforms:
         """Puts one layer in the first slot, to read its confidence. Only a backdrop is painted."""
         layer = occlusion.layers.get(name)
-        paint = occlusion.paint if LAYERS[name].hides is Hides.OUTSIDE else None
+        paint = occlusion.paint if occlusion.table.spec(name).hides is Hides.OUTSIDE else None
         return self._bound(occlusion, [_Use(name, Hides.OUTSIDE, layer)] if layer else [], paint)
 
     def release(self) -> None:
@@ -76,10 +84,10 @@ class Layers:
         constants = {f"{kind}_{slot}": 0 for kind in kinds for slot in range(SHADER_SLOTS)}
         uniforms: Uniforms = {"threshold": occlusion.threshold, "softness": occlusion.softness}
         distances_m = [1.0] * SHADER_SLOTS
-        for slot, (name, hides, (mask, distance_m, factors)) in enumerate(uses):
+        for slot, (name, hides, (mask, distance_m, factors)) in enumerate(uses[:SHADER_SLOTS]):
             state, values = _state_and_values(mask)
             distances_m[slot] = distance_m
-            for kind, number in zip(kinds, (hides, state, factors is not None), strict=True):
+            for kind, number in zip(kinds, (RULES[hides], state, factors is not None), strict=True):
                 constants[f"{kind}_{slot}"] = int(number)
             for index, array in enumerate((values, mask.labels, factors)):
                 if array is not None:

@@ -1,9 +1,7 @@
 """Each frame's depth as the shader takes it, with its unit in metres, and the ground."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
 from typing import Literal
 
 import cv2
@@ -14,8 +12,8 @@ from hinter.analysis.depth.ground import Ground, Plane, fit_ground
 from hinter.analysis.layers.mask import Mask
 from hinter.analysis.layers.stack import LayerSet
 from hinter.core.camera import Camera, Projection
-from hinter.core.images import size_of
-from hinter.core.layers import LAYERS, Hides
+from hinter.core.images import half_size, size_of
+from hinter.core.layers import DEPTH, Distance
 
 SETTLE_S = 1.0  # in which the unit and the ground follow a new estimate
 MAX_HEAD_M = 5.0  # farther away, a head is too few pixels to measure
@@ -42,7 +40,7 @@ class DepthTracker:
         self._log_unit: float | None = None
         self._scaled_by: ScaledBy = "nothing"
         self._since_fit_s = 0.0
-        self._parted: tuple[list[Mask], Mask, np.ndarray | None] | None = None
+        self._parted: tuple[list[object], Mask, np.ndarray | None] | None = None
 
     def at(
         self,
@@ -53,21 +51,22 @@ class DepthTracker:
         elapsed_s: float,
     ) -> Depth | None:
         """With no `eye_height_m`, the model's own unit is taken for a metre."""
-        if "depth" not in layers.masks:
+        if DEPTH not in layers.masks:
             return None
-        nearness = layers.masks["depth"].confidence
+        nearness = layers.masks[DEPTH].confidence
         lens = camera.projection.resized(size_of(nearness))
-        sky, bodies = (covered(layers.masks, rule) for rule in (Hides.OUTSIDE, Hides.INSIDE))
-        background, distances = self._parts(layers.masks, sky, bodies)
+        sky = layers.covered(lambda spec: spec.is_backdrop, lens.size)
+        bodies = layers.covered(lambda spec: spec.is_body, lens.size)
+        background, distances = self._parts(layers, sky, bodies)
         self._since_fit_s += max(elapsed_s, 0.0)
-        result = layers.raw.get("depth")
+        result = layers.raw.get(DEPTH)
         if result is not self._fitted_to and nearness.min() < 1:  # all is 1 while it is unknown
             gain = 1 - math.exp(-self._since_fit_s / SETTLE_S)
             self._fitted_to, self._since_fit_s = result, 0.0
             plane = fit_ground(nearness, 1 - (sky | bodies), lens)
             self._follow_ground(plane, camera, gain)
             by_head = _unit_by_head_m(head_m, distances, lens)
-            if eye_height_m and by_head and (not plane or bodies.mean() > SPEAKER_SHARE):
+            if eye_height_m and by_head and (not plane or _fills_the_view(layers, lens.size)):
                 self._follow_unit(by_head, "head", gain)
             elif eye_height_m and plane:
                 self._follow_unit(eye_height_m / plane.distance, "eye height", gain)
@@ -81,13 +80,14 @@ class DepthTracker:
         )
 
     def _parts(
-        self, masks: Mapping[str, Mask], sky: np.ndarray, bodies: np.ndarray
+        self, layers: LayerSet, sky: np.ndarray, bodies: np.ndarray
     ) -> tuple[Mask, np.ndarray | None]:
-        given = list(masks.values())
+        given = [layers.table, *layers.masks.values()]
         if not self._parted or self._parted[0] != given:  # which a photo's never are
-            nearness, distances = masks["depth"].confidence, None
+            nearness, distances = layers.masks[DEPTH].confidence, None
             if bodies.any():
-                distances = outlines.body_distances(nearness, bodies)
+                labels = _body_labels(layers, half_size(nearness))
+                distances = outlines.body_distances(nearness, labels)
                 nearness = outlines.behind_bodies(nearness, bodies, sky)
             if sky.any():
                 nearness = outlines.up_to_the_sky(nearness, sky)
@@ -110,11 +110,22 @@ class DepthTracker:
         self._log_unit = last + gain * (math.log(unit_m) - last)
 
 
-def covered(masks: Mapping[str, Mask], rule: Hides) -> np.ndarray:
-    """1 where a layer of that rule has its class."""
-    found = [mask.confidence for name, mask in masks.items() if LAYERS[name].hides is rule]
-    level = reduce(cv2.max, found, np.zeros_like(masks["depth"].confidence))
-    return (level > 0.5).view(np.uint8)
+def _body_labels(layers: LayerSet, size: tuple[int, int]) -> list[np.ndarray]:
+    """For each layer of bodies, a map with a number for each body, and 0 elsewhere."""
+    labels = []
+    for name, mask in layers.masks.items():
+        spec = layers.table.spec(name)
+        if spec.is_body:
+            inside = cv2.resize(mask.confidence, size, interpolation=cv2.INTER_NEAREST) > 0.5
+            own = inside.view(np.uint8)
+            is_one = spec.distance is Distance.ONE_BODY
+            labels.append(own if is_one else cv2.connectedComponents(own)[1])
+    return labels
+
+
+def _fills_the_view(layers: LayerSet, size: tuple[int, int]) -> bool:
+    """Whether people are as large in the picture as a speaker is."""
+    return layers.covered(lambda spec: spec.distance is Distance.HEADS, size).mean() > SPEAKER_SHARE
 
 
 def _unit_by_head_m(

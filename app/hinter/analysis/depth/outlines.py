@@ -4,6 +4,8 @@ A network's depth runs smoothly from a person to the wall behind, and from a roo
 each side is continued across that slope from where it is sure.
 """
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -31,12 +33,17 @@ def up_to_the_sky(nearness: np.ndarray, sky: np.ndarray) -> np.ndarray:
     return cv2.copyTo(cv2.dilate(nearness, SLOPE), cv2.dilate(sky, SLOPE), nearness.copy())
 
 
-def body_distances(nearness: np.ndarray, bodies: np.ndarray) -> np.ndarray | None:
-    """One distance for each body, spread to all pixels that are closer to it than to another."""
-    bodies = cv2.resize(bodies, size_of(small := halved(nearness)), interpolation=cv2.INTER_NEAREST)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(bodies)
-    distances = np.zeros_like(small)
-    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MAX_BODIES]:
-        own = labels == label
-        distances[own] = max(distance_of(np.median(small[own])), 1e-3)
-    return spread_to_nearest(distances)
+def body_distances(nearness: np.ndarray, labels: Sequence[np.ndarray]) -> np.ndarray | None:
+    """One distance for each body, spread to all pixels that are closer to it than to another.
+
+    Each of `labels` numbers one layer's bodies, at half the size. Where two meet, the nearer wins.
+    """
+    small = halved(nearness)
+    distances = np.full_like(small, np.inf)
+    for numbers in labels:
+        areas = np.bincount(numbers.ravel())[1:]
+        for number in 1 + np.argsort(-areas)[:MAX_BODIES]:
+            own = numbers == number
+            distance = max(distance_of(np.median(small[own])), 1e-3)
+            np.minimum(distances, distance, out=distances, where=own)
+    return spread_to_nearest(np.nan_to_num(distances, posinf=0.0))

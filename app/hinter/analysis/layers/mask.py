@@ -12,7 +12,7 @@ from hinter.core.layers import LayerSpec
 
 @dataclass(frozen=True, eq=False)
 class Mask:
-    """Its arrays are small, and each covers the whole frame.
+    """Each of its arrays covers the whole frame, and all but `alpha` are small.
 
     For depth, the confidence is a nearness, 1 / (1 + distance). That runs from 0 to 1 as well, and
     so is carried and steadied in the same way.
@@ -24,6 +24,9 @@ class Mask:
     # A label map as the model gave it. The GPU then picks the classes itself.
     labels: np.ndarray | None = None
     classes: tuple[int, ...] = ()
+    # A finished matte of any size, as uint8 or float32. It is each pixel's true coverage, so it is
+    # drawn in the confidence's place, with no threshold.
+    alpha: np.ndarray | None = None
 
 
 def raw_mask(spec: LayerSpec, layer: Layer, frame: Frame) -> Mask:

@@ -1,6 +1,6 @@
 """All layers' masks for each frame of one epoch, ready for the shader."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 
@@ -19,7 +19,7 @@ from hinter.analysis.motion.history import MotionHistory, TrackedFrame
 from hinter.analysis.motion.warps import largest_move_px, turned
 from hinter.core.images import half_size, resized
 from hinter.core.instance import Layer
-from hinter.core.layers import LAYERS, LayerSpec
+from hinter.core.layers import LAYERS, LayerSpec, LayerTable
 
 COLOUR_EVERY = 6  # frames: the sky's colour is smooth, and changes slowly
 # Between results, while the camera only turns, the finished masks are turned with it, this far.
@@ -39,6 +39,15 @@ class LayerSet:
     sky_colour: np.ndarray | None = None  # small RGBA: the sky, continued behind the land
     labels: np.ndarray | None = None  # each pixel's likeliest class
     age_s: float | None = None  # how much older than the frame its oldest mask is
+    table: LayerTable = LAYERS  # It has a row for every layer that is on offer, wanted or not.
+
+    def covered(self, test: Callable[[LayerSpec], bool], size: tuple[int, int]) -> np.ndarray:
+        """1 where any layer whose spec passes the test has its class, and 0 elsewhere."""
+        covered = np.zeros(size[::-1], bool)
+        for name, mask in self.masks.items():
+            if test(self.table.spec(name)):
+                covered |= resized(mask.confidence, size) > 0.5
+        return covered.view(np.uint8)
 
 
 class LayerStack:
@@ -46,6 +55,7 @@ class LayerStack:
         self.latest_results: dict[str, np.ndarray] = {}
         self._timeline, self._catch_up = timeline, catch_up
         self._wanted: Collection[str] = ()
+        self._table = LAYERS
         self._newest: dict[str, LayerResult] = {}
         self._layers: dict[str, LayerHistory] = {}
         self._labels: np.ndarray | None = None
@@ -64,33 +74,46 @@ class LayerStack:
     def catching_up(self) -> bool:
         return any(history.catching_up for history in self._layers.values())
 
-    def want(self, names: Collection[str]) -> None:
-        """A layer that is newly wanted starts from its newest result."""
+    def want(self, names: Collection[str], table: LayerTable) -> None:
+        """A layer that is newly wanted, or now hides otherwise, starts from its newest result."""
+        for name in self._table.keys() - table.keys():  # The layer is no longer on offer.
+            self._newest.pop(name, None)
+        self.latest_results = {name: self.latest_results[name] for name in self._newest}
+        self._layers = {
+            name: history
+            for name, history in self._layers.items()
+            if name in names and table.spec(name).hides is self._table.spec(name).hides
+        }
         self._wanted = names
-        self._layers = {name: history for name, history in self._layers.items() if name in names}
+        self._table = table
         for name, result in self._newest.items():
             if name not in self._layers:
                 self._deliver(name, result)
 
     def add(self, name: str, layer: Layer, result: LayerResult) -> None:
         self._newest[name] = result
-        confidence = result.raw.confidence if LAYERS[name].is_mask else layer.over_frame()
+        confidence = result.raw.confidence if self._table.spec(name).is_mask else layer.over_frame()
         self.latest_results = self.latest_results | {name: confidence}
         if layer.labels is not None:
             self._labels = layer.over_frame(layer.labels)
         self._deliver(name, result)
 
-    def unsteady(self, but: str = "") -> np.ndarray | None:
+    def dynamic_mask(self, with_backdrop: bool = True) -> np.ndarray | None:
         """The confidence, at the working image's size, that a pixel may move by itself."""
-        names = (name for name in self._newest if LAYERS[name].is_mask and name != but)
-        masks = [self._newest[name].confidence for name in names]
+        masks = []
+        for name, result in self._newest.items():
+            spec = self._table.spec(name)
+            if spec.is_mask and spec.moves and (with_backdrop or not spec.is_backdrop):
+                masks.append(result.confidence)
         return reduce(cv2.max, masks) if masks else None
 
     def at(self, tracked: TrackedFrame, wanted: MaskSteps) -> LayerSet:
         """Frames must come in order."""
         if not self._layers:
             self._sky_colour = self._stillness = None
-            return LayerSet(latest_results=self.latest_results, labels=self._labels)
+            return LayerSet(
+                latest_results=self.latest_results, labels=self._labels, table=self._table
+            )
         if not (self._stillness and wanted.steady):
             self._stillness = Stillness(tracked)
         self._stillness.update(tracked)
@@ -110,12 +133,15 @@ class LayerStack:
             self._sky_colour,
             self._labels,
             max(ages_s, default=None),
+            self._table,
         )
 
     def _deliver(self, name: str, result: LayerResult) -> None:
         if name in self._wanted:
             if name not in self._layers:
-                self._layers[name] = LayerHistory(LAYERS[name], self._timeline, self._catch_up)
+                self._layers[name] = LayerHistory(
+                    self._table.spec(name), self._timeline, self._catch_up
+                )
             self._layers[name].add(result)
 
     def _coasting_turn(self, tracked: TrackedFrame, wanted: MaskSteps) -> np.ndarray | None:
@@ -150,16 +176,16 @@ class LayerStack:
             if name in earlier and earlier[name].confidence is confidence:
                 made[name] = earlier[name]
             elif confidence is not None:
-                made[name] = _refined(LAYERS[name], confidence, small)
+                made[name] = _refined(self._table.spec(name), confidence, small)
                 is_due = self._sky_colour is None or tracked.serial >= self._colour_due
-                if name == "sky" and is_due:
+                if self._table.spec(name).is_backdrop and is_due:
                     self._colour_due = tracked.serial + COLOUR_EVERY
                     self._sky_colour = _sky_colour(confidence, tracked.working.rgb)
         return made
 
     def _moved_along(self, name: str, tracked: TrackedFrame, wanted: MaskSteps) -> Mask | None:
         """Between its results, finished depth is only moved: sharpening it again costs far more."""
-        spec, history, motion = LAYERS[name], self._layers[name], tracked.motion
+        spec, history, motion = self._table.spec(name), self._layers[name], tracked.motion
         if spec.is_mask or history.has_news or not history.shown or name not in self._made:
             return None
         is_recent = tracked.serial - history.shown.serial < DEPTH_COAST_FRAMES

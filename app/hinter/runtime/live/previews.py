@@ -14,7 +14,6 @@ from hinter.core import space
 from hinter.core.camera import Anchor
 from hinter.core.images import resized, size_within
 from hinter.core.instance import Layer
-from hinter.core.layers import MASKS
 from hinter.pipeline.models import Models
 from hinter.pipeline.pipeline import Pipeline
 from hinter.scene.scene import Scene
@@ -35,10 +34,12 @@ def preview(state: FrameState, scene: Scene) -> FrameState:
     image = resized(state.frame.image, size_within(state.frame.size, ROOM))
     frame = replace(state.frame, image=image, time_s=0.0)
     found = state.analysis.layers.latest_results
-    layers = {name: Layer(confidence) for name, confidence in found.items() if name in MASKS}
+    table = state.analysis.layers.table
+    layers = {name: Layer(found[name]) for name in found if table.spec(name).is_mask}
     settings = Settings().changed({"occlusion.timing": "live", "source.mirror": state.mirrored})
     no_models = Models(ModelSettings(names=()))
     no_models.layers = set(layers)
+    no_models.specs = dict(table)
     with closing(Pipeline(no_models, settings, real_time=False)) as pipeline:
         pipeline.stage("", scene)
         inferred = pipeline.infer(frame)

@@ -107,7 +107,7 @@ def looking(settings: Settings) -> Iterator[DepthPriorSource]:
         def look(frame: Frame) -> DepthPrior | None:
             (state,) = pipeline.step(replace(frame, epoch=next(epochs)), frame.captured_s)
             depth = state.analysis.depth
-            return depth_prior_of(depth, state.analysis.layers.masks) if depth else None
+            return depth_prior_of(depth, state.analysis.layers) if depth else None
 
         yield look
 
