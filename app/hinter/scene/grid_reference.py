@@ -25,10 +25,10 @@ def grid_place_deg(text: str) -> tuple[float, float] | None:
 
 
 def grid_reference_of(place: tuple[float, float]) -> str:
-    """The reference of the metre that holds a place in the grid."""
+    """The reference of a place in the grid, to the nearest metre."""
     east_m, north_m = _to_degrees().transform(*place, direction="INVERSE")
-    across, east_m = divmod(int(east_m), 100_000)
-    up, north_m = divmod(int(north_m), 100_000)
+    across, east_m = divmod(round(east_m), 100_000)
+    up, north_m = divmod(round(north_m), 100_000)
     large = LETTERS[5 * (3 - up // 5) + across // 5 + 2]
     small = LETTERS[5 * (4 - up % 5) + across % 5]
     return f"{large}{small} {east_m:05d} {north_m:05d}"
