@@ -43,5 +43,9 @@ def solved_tracks() -> Path:
     return platformdirs.user_cache_path("hinter", False) / "tracks"
 
 
+def clip_store() -> Path:
+    return platformdirs.user_cache_path("hinter", False) / "clips"
+
+
 def passed_trials() -> Path:
     return platformdirs.user_cache_path("hinter", False) / "trials"

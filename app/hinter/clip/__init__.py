@@ -1,0 +1,1 @@
+"""What is known of a whole file: `ClipAnalysis`, its store, and one file for each pass."""

@@ -1,0 +1,256 @@
+"""A file's analysis, read by time, and the passes that write it a stretch at a time."""
+
+import itertools
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from hinter.analysis.layers.mask import Mask
+from hinter.analysis.stored import NOTHING_STORED, StoredFrame
+from hinter.clip.store import key_of, open_store
+from hinter.clip.stretch import SAME_TIME_S, Stretch, StretchWriter
+from hinter.core.errors import HinterError
+from hinter.core.frame import Frame
+from hinter.core.progress import Progress
+from hinter.scene.settings import SourceSettings
+from hinter.sources.folder import frame_files
+from hinter.sources.opening import open_source, path_of
+from hinter.sources.source import Source
+
+OPEN_STRETCHES = 8  # that stay in memory, compressed
+CLOCK_SLACK_S = 2.0  # by which a file system may round a file's time
+
+
+@dataclass(frozen=True)
+class Pass(ABC):
+    """One kind of work on a file. Its fields are all that it is told, such as its prompts.
+
+    It is sent to a child process, and the `repr` of its fields is part of its key.
+    """
+
+    title: ClassVar[str]  # what the user is told while it runs
+    version: ClassVar[int] = 1  # raise it when the same fields would give another result
+    stretch_s: ClassVar[float] = 2.0
+    reach_s: ClassVar[float] = 0.0  # how far beyond a stretch it reads the passes that it needs
+
+    @abstractmethod
+    def run(self, work: "Work") -> None:
+        """Writes every stretch that `work.missing` gives, and any others that it must."""
+
+    def weights(self) -> Iterable[Path]:
+        """Returns the files whose content its result depends on."""
+        return ()
+
+    def needs(self) -> Sequence["Pass"]:
+        """Returns the passes that it reads. They run first, where it will read them."""
+        return ()
+
+    def stand_in(self) -> "Pass | None":
+        """Returns a pass to show where this one has no stretch yet, such as an earlier prompt's."""
+        return None
+
+    def read(self, clip: "ClipAnalysis", time_s: float, frame: StoredFrame) -> StoredFrame | None:
+        """Returns `frame` with what this pass found for it, or None if that is not there yet."""
+        if not (stretch := clip.stretch(self, clip.number_at(self, time_s))):
+            return None
+        if not len(stretch.times_s):
+            return frame
+        shown_s = float(stretch.times_s[stretch.index_at(time_s)])
+        return replace(frame, mattes={**frame.mattes, **_masks_at(stretch, shown_s)})
+
+
+class ClipAnalysis:
+    """What some passes have found in one file, photo or folder of frames.
+
+    Making one hashes the file and the passes' weights, which may take seconds the first time.
+    """
+
+    def __init__(self, source: Source, passes: Iterable[Pass]) -> None:
+        self.passes = tuple(passes)
+        self.source_name = source.name
+        self.store = open_store()
+        self._duration_s = source.duration_s
+        self._content = key_of(self._digests_of(source.name))
+        self._keys: dict[Pass, str] = {}
+        self._open: dict[str, Stretch] = {}
+        for one in self.passes:
+            self._key(one, 0)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A child process opens its own stretches."""
+        return vars(self) | {"_open": {}}
+
+    def at(self, time_s: float) -> StoredFrame:
+        """Later passes overrule earlier ones."""
+        frame = NOTHING_STORED
+        for one in self.passes:
+            found = one.read(self, time_s, frame)
+            if not found:
+                frame = replace(frame, pending=(*frame.pending, one.title))
+            stand_in: Pass | None = one
+            while not found and stand_in and (stand_in := stand_in.stand_in()):
+                found = stand_in.read(self, time_s, frame)
+            frame = found or frame
+        return frame
+
+    def stretch(self, one: Pass, number: int) -> Stretch | None:
+        """Returns a stretch of any pass over this file, or None if it is not in the store."""
+        key = self._key(one, number)
+        stretch = self._open.pop(key, None) or self.store.read(key)
+        if stretch:
+            self._open = dict([*self._open.items(), (key, stretch)][-OPEN_STRETCHES:])
+        return stretch
+
+    def has(self, one: Pass, number: int) -> bool:
+        return self.store.has(self._key(one, number))
+
+    def count(self, one: Pass) -> int:
+        """Returns how many stretches a pass has. A source of unknown length is one stretch."""
+        return max(round((self._duration_s or 0) / one.stretch_s), 1)
+
+    def number_at(self, one: Pass, time_s: float) -> int:
+        return int(min(max(time_s + SAME_TIME_S, 0) / one.stretch_s, self.count(one) - 1))
+
+    def span_s(self, one: Pass, number: int) -> tuple[float, float]:
+        """Returns when a stretch starts and ends. The last takes all that is left."""
+        is_last = number == self.count(one) - 1
+        return number * one.stretch_s, math.inf if is_last else (number + 1) * one.stretch_s
+
+    def done_s(self, one: Pass) -> list[tuple[float, float]]:
+        """Returns the spans of time that a pass has written, for a timeline to show."""
+        spans_s = []
+        for has, run in itertools.groupby(range(self.count(one)), lambda n: self.has(one, n)):
+            if has:
+                numbers = list(run)
+                end_s = min(self.span_s(one, numbers[-1])[1], self._duration_s or math.inf)
+                spans_s.append((numbers[0] * one.stretch_s, end_s))
+        return spans_s
+
+    def complete(
+        self,
+        progress: Progress,
+        passes: Iterable[Pass] | None = None,
+        from_s: float = 0.0,
+        to_s: float = math.inf,
+        playhead_s: Callable[[], float] = lambda: 0.0,
+    ) -> None:
+        """Runs its passes, or those given, where they lack a sound stretch of from ≤ t < to."""
+        started_s = time.time() - CLOCK_SLACK_S
+
+        def complete(one: Pass, from_s: float, to_s: float) -> None:
+            first = self.number_at(one, from_s)
+            last = max(self.number_at(one, to_s - 2 * SAME_TIME_S), first)
+            wanted = range(first, last + 1)
+            # Reading a stretch checks it, and marks it as used.
+            if not [number for number in wanted if not self.store.read(self._key(one, number))]:
+                return
+            start_s = self.span_s(one, first)[0] - one.reach_s
+            for other in one.needs():
+                complete(other, start_s, self.span_s(one, last)[1] + one.reach_s)
+            with open_source(SourceSettings(name=self.source_name)) as source:
+                one.run(Work(self, one, source, wanted, progress, playhead_s))
+            self.store.trim(spared_since_s=started_s)
+            if not all(self.has(one, number) for number in wanted):
+                raise HinterError(f"{one.title} failed: its result is not in {self.store.folder}")
+
+        for one in self.passes if passes is None else passes:
+            complete(one, from_s, to_s)
+
+    def writing(self, one: Pass, number: int) -> AbstractContextManager[StretchWriter]:
+        return self.store.writing(self._key(one, number))
+
+    def _key(self, one: Pass, number: int) -> str:
+        if one not in self._keys:
+            weights = [self.store.digest(file) for file in one.weights()]
+            needs = [self._key(other, 0) for other in one.needs()]
+            self._keys[one] = key_of(self._content, one, one.version, one.stretch_s, weights, needs)
+        return f"{self._keys[one]}-{number}"
+
+    def _digests_of(self, source_name: str) -> list[str]:
+        if not (path := path_of(source_name)):
+            return [source_name]  # a demo, which Hinter draws itself
+        files = frame_files(path) if path.is_dir() else [path]
+        return [self.store.digest(file) for file in files]
+
+
+@dataclass
+class Work:
+    """What a running pass reads, and where it writes."""
+
+    clip: ClipAnalysis
+    running: Pass
+    source: Source
+    wanted: range  # the numbers of the stretches that are asked for
+    progress: Progress
+    playhead_s: Callable[[], float]
+
+    def missing(self) -> Iterator[int]:
+        """Gives the wanted stretches that are not there, each time the nearest to the playhead."""
+        left = {number for number in self.wanted if not self.has(number)}
+        while left:
+            here = self.number_at(self.playhead_s())
+            nearest = min(left, key=lambda number: (abs(number - here), -number))
+            left.remove(nearest)
+            if not self.has(nearest):
+                yield nearest
+
+    def has(self, number: int) -> bool:
+        return self.clip.has(self.running, number)
+
+    def number_at(self, time_s: float) -> int:
+        return self.clip.number_at(self.running, time_s)
+
+    def stretch(self, number: int) -> Stretch | None:
+        """Returns a stretch that this pass wrote, now or in an earlier run."""
+        return self.clip.stretch(self.running, number)
+
+    def writing(self, number: int) -> AbstractContextManager[StretchWriter]:
+        return self.clip.writing(self.running, number)
+
+    def frames(self, number: int, before_s: float = 0.0, after_s: float = 0.0) -> Iterator[Frame]:
+        """Gives a stretch's frames in order, with those so long before and after it."""
+        start_s, end_s = self.clip.span_s(self.running, number)
+        start_s = max(start_s - before_s, 0.0)
+        if self.source.still:
+            yield next(self.source.frames())
+            return
+        for frame in self.source.frames(start_s):
+            if frame.time_s + SAME_TIME_S >= end_s + after_s:
+                return
+            if frame.time_s + SAME_TIME_S >= start_s or not start_s:
+                yield frame
+
+    def frame_count(self, numbers: Iterable[int]) -> int | None:
+        """Returns about how many frames those stretches have, if the source's length is known."""
+        if not (duration_s := self.source.duration_s):
+            return 1 if self.source.still else None
+        spans_s = (self.clip.span_s(self.running, number) for number in numbers)
+        length_s = sum(min(end_s, duration_s) - start_s for start_s, end_s in spans_s)
+        return round(length_s * self.source.rate_hz)
+
+    def each_frame(self, mattes_of: Callable[[Frame], dict[str, np.ndarray]]) -> None:
+        """Does all the work of a pass whose frames do not depend on each other."""
+        total = self.frame_count(number for number in self.wanted if not self.has(number))
+        with self.progress(self.running.title, total) as advance:
+            for number in self.missing():
+                with self.writing(number) as out:
+                    for frame in self.frames(number):
+                        out.add(frame.time_s, mattes_of(frame))
+                        advance()
+
+
+@lru_cache(maxsize=OPEN_STRETCHES)
+def _masks_at(stretch: Stretch, time_s: float) -> dict[str, Mask]:
+    """A paused frame gets the same masks again, so that they are not sent to the GPU again."""
+    return {
+        name: Mask(matte.astype(np.float32) / np.float32(255 if matte.dtype == np.uint8 else 1))
+        for name, matte in stretch.mattes_at(time_s).items()
+    }
