@@ -4,14 +4,19 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import OpenEXR
 import pytest
 from PIL import Image
 
 from hinter.core import process
+from hinter.core.writing import CheckedFile, clear_leftovers, write_bytes
 from hinter.inference import deadline
+from hinter.output.export import Export
+from hinter.runtime.offline.stopping import stopped_by_signals
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import save_scene
 from hinter.sources.stream import Stream
@@ -95,6 +100,94 @@ def test_sigterm_leaves_no_temporary_file(key_model, tmp_path, until, out):
         until(lambda: list(tmp_path.glob("made/.*")))
         child.terminate()
     assert (child.returncode, list(tmp_path.glob("made/*"))) == (128 + signal.SIGTERM, [])
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.mp4", "a.png"])
+@pytest.mark.parametrize("swallowed_at", [0, -1])
+def test_a_signal_whose_exit_is_swallowed_still_keeps_the_earlier_file(
+    tmp_path, name, swallowed_at, monkeypatch
+):
+    pictures = [(town((160, 90))[0], index / 30) for index in range(3)]
+    write, sizes = CheckedFile.write, []
+    monkeypatch.setattr(CheckedFile, "write", lambda *given: sizes.append(n := write(*given)) or n)
+    Export(tmp_path / name).write(pictures, 30)
+    countdown = iter(range(swallowed_at % len(sizes), -(10**6), -1))
+
+    def swallowing(*given):
+        if next(countdown) == 0:
+            with suppress(SystemExit):
+                signal.raise_signal(signal.SIGTERM)
+        return write(*given)
+
+    monkeypatch.setattr(CheckedFile, "write", swallowing)
+    (tmp_path / name).write_text("earlier")
+    with pytest.raises(SystemExit, match=str(128 + signal.SIGTERM)), stopped_by_signals():
+        Export(tmp_path / name).write(pictures, 30)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_an_export_that_is_stopped_among_earlier_frames_says_so(tmp_path, caplog):
+    def stopped():
+        yield from pictures[:2]
+        raise SystemExit
+
+    pictures = [(town((160, 90))[0], index / 30) for index in range(5)]
+    Export(tmp_path).write(pictures, 30)
+    with pytest.raises(SystemExit):
+        Export(tmp_path).write(stopped(), 30)
+    assert re.search(r"Stopped after 2 frames.* 3 of an earlier .* 000002.png to", caplog.text)
+
+
+@posix
+def test_the_next_run_clears_what_a_killed_one_left_and_nothing_else(key_model, tmp_path, until):
+    def started(name):
+        arguments = "render", "demo", "--model", key_model, "-o", str(tmp_path / "made" / name)
+        return subprocess.Popen(process.command("hinter", *arguments), env=process.environment())
+
+    with started("a.gif") as child:
+        (partial,) = until(lambda: list(tmp_path.glob("made/.*")))
+        clear_leftovers(partial.parent)
+        was_kept_while_in_use = partial.exists()
+        child.kill()
+    (tmp_path / "made/.mine.part").touch()
+    write_bytes(tmp_path / "made/b.bin", b"")
+    assert was_kept_while_in_use
+    assert {path.name for path in partial.parent.iterdir()} == {".mine.part", "b.bin"}
+
+
+def test_a_mask_is_written_in_the_format_that_its_name_asks_for(run):
+    for out in ("masks.v2", "matte.mov", "one.png", "one.exr"):
+        assert run("mask", "a.jpg", "--layer", "sky", "--frames", 3, "-o", out).status == 0
+    mask = np.asarray(Image.open("masks.v2/000000.png"))
+    assert np.ptp(mask) == 255
+    assert np.array_equal(Image.open("one.png"), mask)
+    assert OpenEXR.File("one.exr").channels()["Y"].pixels == pytest.approx(mask / 255, abs=1e-3)
+    frames = frames_of("matte.mov")
+    assert len(frames) == 3
+    assert np.abs(frames[0].image - mask[..., None].astype(int)).mean() < 1
+    refused = run("mask", "a.jpg", "--layer", "sky", "-o", "matte.avi")
+    assert (refused.status, ".mov" in refused.err, Path("matte.avi").exists()) == (1, True, False)
+
+
+def test_depth_is_written_as_exr_and_refused_in_a_format_without_metres(run, hinter):
+    for out in ("d.exr", "d.tif"):
+        assert hinter("depth", "a.jpg", "-o", out).status == 0
+    distances_m = OpenEXR.File("d.exr").channels()["Z"].pixels
+    assert distances_m.min() > 0
+    assert np.array_equal(distances_m, Image.open("d.tif"))
+    refused = hinter("depth", "a.jpg", "-o", "d.mp4")
+    assert (refused.status, ".exr" in refused.err, Path("d.mp4").exists()) == (1, True, False)
+
+
+def test_photos_that_share_a_stem_get_a_mask_each(run):
+    Image.new("RGB", (80, 60), "grey").save("a.png")
+    Image.new("RGB", (40, 30), "grey").save("b.png")
+    assert run("mask", ".", "--stills", "--layer", "sky", "-o", "out").status == 0
+    sizes = {}
+    for path in Path("out").iterdir():
+        with Image.open(path) as mask:
+            sizes[path.name] = mask.size
+    assert sizes == {"a.jpg.png": (160, 90), "a.png.png": (80, 60), "b.png": (40, 30)}
 
 
 def test_a_model_that_hangs_is_an_error_that_names_the_frame(hinter, tmp_path, monkeypatch):

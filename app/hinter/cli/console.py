@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from hinter.core import signalled
+
 T = TypeVar("T")
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -27,7 +29,12 @@ def progress(doing: str, total: int | None) -> Iterator[Callable[[], None]]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, redirect_stdout=False, disable=total == 1) as bar:
         task = bar.add_task(doing, total=total)
-        yield lambda: bar.advance(task)
+
+        def advance() -> None:
+            signalled.exit_if_pending()
+            bar.advance(task)
+
+        yield advance
 
 
 def counted(items: Iterable[T], advance: Callable[[], None]) -> Iterator[T]:

@@ -12,7 +12,7 @@ from hinter.scene.settings import Settings
 def depth(
     changes: Changes,
     source: SourceName,
-    out: Annotated[Path, output("The folder for the TIFFs.")],
+    out: Annotated[Path, output("A folder (no suffix) for TIFFs, or one .tif or .exr.")],
     stills: Stills = False,
     raw: Raw = False,
     lag: Lag = 0,

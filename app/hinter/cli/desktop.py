@@ -6,7 +6,7 @@ import platformdirs
 
 from hinter.core import resources
 from hinter.core.errors import HinterError
-from hinter.core.files import replacing
+from hinter.core.writing import write_bytes
 
 
 def desktop() -> None:
@@ -24,6 +24,6 @@ def desktop() -> None:
         ),
     }
     for name, text in files.items():
-        with replacing(path := platformdirs.user_data_path() / name) as partial:
-            partial.write_text(text, "utf-8")
+        path = platformdirs.user_data_path() / name
+        write_bytes(path, text.encode())
         print(path)

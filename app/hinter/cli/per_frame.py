@@ -1,8 +1,8 @@
-"""What `hinter mask` and `hinter depth` share: one file for each frame of a source."""
+"""What `hinter mask` and `hinter depth` share: one layer of each frame of a source."""
 
 import itertools
-from collections import Counter
-from collections.abc import Callable, Iterable
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -15,8 +15,8 @@ from hinter.cli.playing import playing
 from hinter.compose.compose import compose, raw_layer
 from hinter.compose.packet import RenderPacket
 from hinter.core.errors import HinterError
-from hinter.core.files import make_folder
-from hinter.output.stills.image import name_leftovers, write_image
+from hinter.core.frame import Frame
+from hinter.output.layer_export import LayerExport, LayerPicture, stems_for
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.runtime.offline.inputs import protect_inputs
 from hinter.runtime.offline.solving import follow_travel
@@ -28,13 +28,14 @@ from hinter.sources.source import Source
 Stills = Annotated[bool, Option("--stills", help="A folder's images are unrelated.")]
 Raw = Annotated[bool, Option("--raw", help="The model's output, scaled bilinearly.")]
 Lag = Annotated[int, Option(min=0, metavar="N", help="Play a model that needs N frames.")]
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class LayerFiles:
     settings: Settings
     layer: str
-    folder: Path
+    out: Path
     stills: bool
     raw: bool
     lag: int
@@ -44,6 +45,7 @@ class LayerFiles:
         settings = self.settings.changed({"scene.name": "empty"} | (RAW if self.raw else {}))
         if self.stills and self.lag:
             raise HinterError("--lag needs frames that follow each other, so not --stills")
+        export = LayerExport(self.out, suffix)
         with (
             open_source(settings.source) as source,
             offline_pipeline(settings, self.lag, [self.layer]) as pipeline,
@@ -51,37 +53,28 @@ class LayerFiles:
             if self.layer not in (given := pipeline.models.own_layers):
                 names, others = ", ".join(settings.model.names), ", ".join(sorted(given))
                 raise HinterError(f"The model {names} gives no {self.layer} layer, only: {others}")
-            protect_inputs(source, settings, self.folder)
-            stems = _stems(source, self.frames, suffix)
+            protect_inputs(source, settings, self.out)
             if self.layer == "depth" and not (self.raw or self.lag or self.stills or source.still):
                 follow_travel(pipeline, source, progress)
-            make_folder(self.folder)
-            written = []
-            with playing(source, self.frames, doing) as played:
+            if export.is_image and not source.still and self.frames != 1:
+                log.info("%s holds only the first frame. A folder would hold all", self.out)
+            named = stems_for(source.files) if isinstance(source, Folder) else []
+            stems = named or _stems(source, self.frames)
+
+            def pictures(played: Iterable[Frame]) -> Iterator[LayerPicture]:
                 if self.stills:
                     played = (replace(frame, epoch=-frame.index) for frame in played)
                 for state, stem in zip(states(pipeline, played), stems, strict=False):
-                    path = self.folder / f"{stem}{suffix}"
-                    if source.still:
-                        protect_inputs(source, settings, path)
+                    if source.still and export.is_folder:
+                        protect_inputs(source, settings, self.out / f"{stem}{suffix}")
                     packet = raw_layer(state, self.layer) if self.raw else compose(state)
-                    write_image(path, make(packet))
-                    written.append(stem)
-            if isinstance(source, Folder):
-                name_leftovers(self.folder, suffix, written, [*stems])
-            elif written[0].isdigit():
-                name_leftovers(self.folder, suffix, written)
+                    yield LayerPicture(make(packet), stem, state.frame.time_s)
+
+            with playing(source, 1 if export.is_image else self.frames, doing) as played:
+                export.write(pictures(played), source.rate_hz, lambda: source.end_s, named)
 
 
-def _stems(source: Source, frames: int | None, suffix: str) -> Iterable[str]:
-    if isinstance(source, Folder):
-        stems = [path.stem for path in source.files]
-        stem, count = Counter(stems).most_common(1)[0]
-        if count > 1:
-            raise HinterError(
-                f"{source.name} has {count} images named {stem}, for one {stem}{suffix}"
-            )
-        return stems
+def _stems(source: Source, frames: int | None) -> Iterable[str]:
     if source.still and (frames or 1) == 1:
         return [Path(source.name).stem]
     return (f"{index:06d}" for index in itertools.count())

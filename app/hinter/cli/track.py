@@ -14,8 +14,8 @@ from hinter.cli.console import progress
 from hinter.cli.options import Changes, Frames, SourceName, output
 from hinter.cli.playing import playing
 from hinter.core import space
-from hinter.core.files import replacing
 from hinter.core.frame import Frame
+from hinter.core.writing import writing_text
 from hinter.output.camera_path import WRITERS, CameraPath
 from hinter.runtime.offline.frames import offline_pipeline
 from hinter.runtime.offline.inputs import protect_inputs
@@ -71,8 +71,7 @@ def _write_rotations(source: Source, settings: Settings, out: Path, frames: int 
     with (
         offline_pipeline(settings) as pipeline,
         playing(source, frames, "Tracking") as played,
-        replacing(out) as partial,
-        partial.open("w", newline="", encoding="utf-8") as file,
+        writing_text(out) as file,
     ):
         rows = csv.writer(file, lineterminator="\n")
         rows.writerow(["frame", "time_s", "heading_deg", "pitch_deg", "roll_deg", "lost"])

@@ -1,12 +1,10 @@
-"""Reading versioned TOML files, and writing files so that a failure loses nothing."""
+"""Versioned TOML files, the records that they hold, and the files that they name."""
 
 import itertools
 import os
 import re
-import shutil
 import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
@@ -22,6 +20,7 @@ from pydantic import (
 
 from hinter.core import inputs
 from hinter.core.errors import HinterError, blaming
+from hinter.core.writing import make_folder, unused, writing  # noqa: F401
 
 MAX_TOML_BYTES = 4_000_000
 
@@ -161,67 +160,5 @@ def write_toml(path: Path, values: dict[str, Any], version: int) -> None:
     )
     if len(data) > MAX_TOML_BYTES:
         raise HinterError(f"Cannot write {path}: it would be over {MAX_TOML_BYTES // 10**6} MB")
-    with _replacing(path, rescue=False) as partial, partial.open("wb") as file:
+    with writing(path, rescue=False, may_be_input=True) as file:
         file.write(data)
-        file.flush()
-        os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
-
-
-@contextmanager
-def replacing(path: Path, rescue: bool = True) -> Iterator[Path]:
-    """Yields a path to write an output to, which takes the place of `path` only if all goes well.
-
-    Windows cannot replace a file that a program has open. With `rescue`, the finished file then
-    gets another name, which the error gives.
-    """
-    inputs.refuse_to_replace(path)
-    with _replacing(path, rescue) as partial:
-        yield partial
-        inputs.refuse_to_replace(path)
-
-
-@contextmanager
-def _replacing(path: Path, rescue: bool) -> Iterator[Path]:
-    """A link stays a link, and the file keeps its permissions."""
-    with blaming(f"Cannot write {path}"):
-        target = Path(os.path.realpath(path))
-        partial = target.with_name(f".{os.getpid()}-{path.name}")
-        if path.exists() and not path.is_file():
-            raise HinterError(f"Cannot write {path}: it is a folder or a device")
-        if path.exists() and not os.access(path, os.W_OK):
-            raise HinterError(f"Cannot write {path}: it is read-only")
-        make_folder(path.parent)
-        try:
-            if path.exists():
-                partial.touch()
-                with suppress(PermissionError):  # on a drive that has no permissions
-                    shutil.copymode(path, partial)
-            yield partial
-            try:
-                partial.replace(target)
-            except PermissionError as error:
-                if not rescue:
-                    raise
-                kept = partial.rename(unused(target))
-                raise HinterError(
-                    f"Cannot replace {path}: it is open in another program, or protected. "
-                    f"The new file is saved as {kept.name}"
-                ) from error
-        finally:
-            partial.unlink(missing_ok=True)
-
-
-def make_folder(path: Path) -> None:
-    with blaming(f"Cannot write in {path}"):
-        if path.exists() and not path.is_dir():
-            raise HinterError(f"Cannot write in {path}: it is a file, not a folder")
-        path.mkdir(parents=True, exist_ok=True)
-
-
-def unused(path: Path) -> Path:
-    """`path`, or the same with a number if that is taken."""
-    candidate, number = path, 1
-    while candidate.exists():
-        number += 1
-        candidate = path.with_stem(f"{path.stem}-{number}")
-    return candidate

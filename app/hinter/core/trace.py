@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from hinter.core.files import replacing
+from hinter.core.writing import write_bytes
 
 MASK_AGE = "mask age"
 STAGES = (
@@ -56,5 +56,4 @@ def write_chrome_trace(spans: Iterable[Span], path: Path) -> None:
         events.append(
             {"pid": 1, "tid": row, "ph": "M", "name": "thread_name", "args": {"name": stage}}
         )
-    with replacing(path) as partial:
-        partial.write_text(json.dumps({"traceEvents": events}), encoding="utf-8")
+    write_bytes(path, json.dumps({"traceEvents": events}).encode())

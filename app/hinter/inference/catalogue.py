@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-import shutil
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from hinter.core import resources
 from hinter.core.errors import HinterError, blaming
-from hinter.core.files import Record, read_toml, replacing
+from hinter.core.files import Record, read_toml
+from hinter.core.writing import write_bytes
 from hinter.inference.manifest import FORMAT, Manifest, Weights, read_manifest, write_manifest
 
 DEFAULT_MODEL = "fast"
@@ -74,8 +74,7 @@ def _beside_its_weights(manifest: Manifest) -> Manifest:
         raise NotFetchedError(manifest.name)
     graph = weights.with_name(f"{digest(manifest.file)[:16]}.onnx")
     if not graph.is_file():
-        with replacing(graph, rescue=False) as partial:
-            shutil.copyfile(manifest.file, partial)
+        write_bytes(graph, manifest.file.read_bytes(), rescue=False)
     return manifest.model_copy(update={"file": graph})
 
 

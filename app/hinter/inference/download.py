@@ -1,13 +1,13 @@
 """Fetches a listed model from huggingface.co. Nothing else in Hinter contacts a host unasked."""
 
 import os
-import tempfile
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 from hinter.core import resources
 from hinter.core.errors import HinterError
-from hinter.core.files import make_folder, replacing
+from hinter.core.writing import scratch_folder, writing
 from hinter.inference import catalogue
 from hinter.inference.manifest import read_manifest
 
@@ -48,18 +48,18 @@ def download(name: str) -> Path:
     wanted = downloadable(name)
     kept = wanted.kept
     if not (kept.is_file() and catalogue.digest(kept) == wanted.sha256):
-        make_folder(kept.parent)
         with (
-            replacing(kept, rescue=False) as partial,
-            tempfile.TemporaryDirectory(dir=kept.parent) as folder,
+            writing(kept, rescue=False) as file,
+            scratch_folder(kept.parent) as folder,
+            _fetched(name, wanted, folder).open("rb") as fetched,
         ):
-            _fetched(name, wanted, folder).replace(partial)
+            shutil.copyfileobj(fetched, file)
     if known := catalogue.listed().get(name):
         catalogue.add(known.at(kept), replace=True)
     return kept
 
 
-def _fetched(name: str, wanted: Wanted, folder: str) -> Path:
+def _fetched(name: str, wanted: Wanted, folder: Path) -> Path:
     from huggingface_hub import hf_hub_download
 
     what = f"Cannot download {name} from {wanted.repo}"

@@ -11,6 +11,7 @@ from typing import Any
 from hinter.compose.compose import compose
 from hinter.core.frame import Frame
 from hinter.core.images import resized
+from hinter.core.writing import writing_in_place
 from hinter.measure.footage import RATE_HZ, clip_of, footage, forth_and_back
 from hinter.measure.memory import apart, peak_mb, resident_mb
 from hinter.measure.speed import FIXED
@@ -53,7 +54,8 @@ def _recorded(settings: Settings, size: tuple[int, int], lag: int) -> Generator[
         tempfile.TemporaryDirectory() as folder,
         offline_pipeline(settings, lag) as pipeline,
         offscreen_renderer() as renderer,
-        closing(VideoWriter(Path(folder, "take.mp4"), RATE_HZ, live=True)) as writer,
+        writing_in_place(path := Path(folder, "take.mp4")) as file,
+        closing(VideoWriter(file, path, RATE_HZ, live=True)) as writer,
     ):
         for state in states(pipeline, frames):
             renderer.draw(compose(state))

@@ -10,7 +10,7 @@ import numpy as np
 
 from hinter.core import space
 from hinter.core.camera import Projection
-from hinter.core.files import replacing
+from hinter.core.writing import write_bytes, writing_text
 
 # Each has, as its columns, that convention's axes in Hinter's.
 TUM_CAMERA = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])  # x right, y down, z forward
@@ -27,7 +27,7 @@ class CameraPath(NamedTuple):
 def write_tum(path: Path, camera: CameraPath) -> None:
     turns = _quaternions(camera.poses[:, :3, :3] @ TUM_CAMERA)
     rows = np.column_stack([camera.times_s, camera.poses[:, :3, 3], turns])
-    with replacing(path) as partial, partial.open("w", newline="\n", encoding="ascii") as file:
+    with writing_text(path) as file:
         np.savetxt(file, rows.round(7) + 0.0, "%.7f")
 
 
@@ -67,8 +67,7 @@ def write_glb(path: Path, camera: CameraPath) -> None:
     text = json.dumps(document).encode()
     chunks = _chunk(b"JSON", text + b" " * (-len(text) % 4))
     chunks += _chunk(b"BIN\0", b"".join(values.tobytes() for values in arrays))
-    with replacing(path) as partial:
-        partial.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
+    write_bytes(path, struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
 
 
 WRITERS = {".tum": write_tum, ".glb": write_glb}

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import av
 import numpy as np
 
-from hinter.core.errors import HinterError, blaming
-from hinter.core.files import make_folder, replacing
+from hinter.core.errors import HinterError
+from hinter.core.writing import writing
 from hinter.output.audio.sound import Track
 from hinter.output.stills import image
+from hinter.output.stills.frame_folder import FrameFolder
 from hinter.output.video import encoder as video
 from hinter.output.video.gif import write_gif
 from hinter.scene.settings import Quality
@@ -42,10 +42,8 @@ class Export:
     ) -> None:
         """Once the pictures have run out, `end_s` may tell until when the last one shows."""
         if self.holds_sound:
-            with replacing(self._path) as partial:
-                writer = video.VideoWriter(
-                    self._path, rate_hz, sound, by_way_of=partial, quality=self._quality
-                )
+            with writing(self._path) as file:
+                writer = video.VideoWriter(file, self._path, rate_hz, sound, quality=self._quality)
                 try:
                     for pixels, time_s in pictures:
                         writer.write(pixels, time_s, time_s)
@@ -56,17 +54,10 @@ class Export:
                 writer.end_s = end_s()
                 writer.close()
         elif self.is_video:
-            with (
-                replacing(self._path) as partial,
-                blaming(f"Cannot write {self._path}", av.FFmpegError),
-            ):
-                write_gif(partial, pictures, rate_hz, end_s)
+            write_gif(self._path, pictures, rate_hz, end_s)
         elif self.is_image:
             image.write_image(self._path, next(iter(pictures))[0])
         else:
-            make_folder(self._path)
-            stems = []
-            for index, (pixels, _) in enumerate(pictures):
-                stems.append(f"{index:06d}")
-                image.write_image(self._path / f"{stems[-1]}.png", pixels)
-            image.name_leftovers(self._path, ".png", stems)
+            with FrameFolder(self._path, ".png") as folder:
+                for index, (pixels, _) in enumerate(pictures):
+                    folder.write(f"{index:06d}", pixels)

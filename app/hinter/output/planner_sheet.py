@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -24,8 +24,8 @@ from PySide6.QtGui import (
 
 from hinter.core.camera import Projection
 from hinter.core.errors import HinterError
-from hinter.core.files import replacing
 from hinter.core.images import resized, size_of, size_within
+from hinter.core.writing import write_bytes
 from hinter.loaders.text.lettering import start_fonts
 from hinter.output import wireline
 from hinter.windfarm.survey import Survey
@@ -53,32 +53,30 @@ class Viewpoint(NamedTuple):
 def write_sheets(path: Path, viewpoints: Iterable[Viewpoint]) -> None:
     """Three pages for each."""
     start_fonts()
-    with replacing(path) as partial:
-        writer = QPdfWriter(str(partial))
-        writer.setResolution(DPI)
-        writer.setCreator("Hinter")
-        paper = QPageSize(QPageSize.PageSizeId.A3)
-        writer.setPageLayout(QPageLayout(paper, QPageLayout.Orientation.Landscape, QMarginsF()))
-        with QPainter() as painter:
-            if not painter.begin(writer):
-                raise HinterError(f"Cannot write {path}")
-            for number, view in enumerate(viewpoints, 1):
-                lines, labels = wireline.unlabelled(view.wireline)
-                ground = (
-                    "bare earth" if view.survey.horizon else "the photo's land, with no terrain"
-                )
-                pages = {
-                    "The photo": view.photo,
-                    "Montage": view.montage,
-                    f"Wireline over {ground}": lines,
-                }
-                for title, pixels in pages.items():
-                    if number > 1 or pixels is not view.photo:
-                        writer.newPage()
-                    area = _page(
-                        painter, f"Viewpoint {number}: {view.name}  ·  {title}", pixels, view
-                    )
-                _number(painter, labels, area, view.wireline)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(DPI)
+    writer.setCreator("Hinter")
+    paper = QPageSize(QPageSize.PageSizeId.A3)
+    writer.setPageLayout(QPageLayout(paper, QPageLayout.Orientation.Landscape, QMarginsF()))
+    with QPainter() as painter:
+        if not painter.begin(writer):
+            raise HinterError(f"Cannot write {path}")
+        for number, view in enumerate(viewpoints, 1):
+            lines, labels = wireline.unlabelled(view.wireline)
+            ground = "bare earth" if view.survey.horizon else "the photo's land, with no terrain"
+            pages = {
+                "The photo": view.photo,
+                "Montage": view.montage,
+                f"Wireline over {ground}": lines,
+            }
+            for title, pixels in pages.items():
+                if number > 1 or pixels is not view.photo:
+                    writer.newPage()
+                area = _page(painter, f"Viewpoint {number}: {view.name}  ·  {title}", pixels, view)
+            _number(painter, labels, area, view.wireline)
+    write_bytes(path, buffer.data().data())
 
 
 def _page(painter: QPainter, title: str, pixels: np.ndarray, view: Viewpoint) -> QRectF:

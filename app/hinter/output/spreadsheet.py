@@ -4,7 +4,7 @@ import csv
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hinter.core.files import replacing
+from hinter.core.writing import writing_text
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
@@ -24,10 +24,7 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
             return f"'{value}" if formula else value
         return value if type(value) in (int, float) else cell(value)
 
-    with (
-        replacing(path) as partial,
-        partial.open("w", newline="", encoding="utf-8-sig", errors="replace") as file,
-    ):
+    with writing_text(path, "utf-8-sig") as file:
         file.write(",".join(rows[0] if rows else ()) + "\r\n")
         # Quoted, so that a semicolon in a name starts no cell where that is the separator.
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(

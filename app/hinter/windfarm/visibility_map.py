@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hinter.core.errors import HinterError, blaming
-from hinter.core.files import replacing
+from hinter.core.errors import HinterError
+from hinter.core.writing import write_bytes
 from hinter.scene.objects.farm import Farm
 from hinter.scene.settings import Settings
 from hinter.windfarm import earth, systems
@@ -97,8 +97,7 @@ def write_geotiff(path: Path, seen: VisibilityMap) -> None:
         with memory.open(*layout, compress="deflate") as file:
             file.write(seen.counts)
             file.descriptions = BANDS
-        with replacing(path) as partial, blaming(f"Cannot write {path}"):
-            partial.write_bytes(memory.read())
+        write_bytes(path, memory.read())
 
 
 def _crs_for(terrain: Terrain, lat: float, lon: float) -> str:

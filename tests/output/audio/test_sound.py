@@ -145,9 +145,12 @@ def test_a_gif_keeps_its_colours_and_its_length(odd_folder):
 
 RECORDING = """
 import os, pathlib, resource, sys, numpy as np
+from hinter.core.writing import CheckedFile
 from hinter.output.audio.sound import FileSound
 from hinter.output.video.encoder import VideoWriter
-writer = VideoWriter(pathlib.Path("take.mp4"), 30, FileSound(pathlib.Path("in.mp4")), live=True)
+path = pathlib.Path("take.mp4")
+file = CheckedFile(path.open("x+b", 0))
+writer = VideoWriter(file, path, 30, FileSound(pathlib.Path("in.mp4")), live=True)
 for index in range(300):
     pixels = np.random.default_rng(index).integers(0, 255, (48, 64, 3), "u1")
     writer.write(pixels, index / 30, index / 30 % 2)

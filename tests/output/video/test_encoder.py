@@ -1,7 +1,7 @@
 import shutil
 import sys
 import threading
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from hinter.core.errors import HinterError
+from hinter.core.writing import writing_in_place
 from hinter.output.export import Export
 from hinter.output.video.encoder import VideoWriter
 from hinter.output.video.recorder import Recorder
@@ -50,6 +51,13 @@ def test_a_mov_keeps_alpha(tmp_path):
     assert np.abs(alpha - COLOURS[0, :, 0].astype(int)).max() <= 2
 
 
+def test_prores_names_its_primaries_and_transfer_in_each_frame(tmp_path):
+    Export(tmp_path / "a.mov").write([(np.dstack([BARS, BARS[..., 0]]), 0)], 30)
+    data = (tmp_path / "a.mov").read_bytes()
+    header = data[data.index(b"icpf") + 4 :]
+    assert list(header[14:17]) == [1, 1, 1]
+
+
 def test_a_failed_export_leaves_the_earlier_file(tmp_path):
     def failing():
         yield from ((BARS, index / 30) for index in range(5))
@@ -58,7 +66,7 @@ def test_a_failed_export_leaves_the_earlier_file(tmp_path):
     (tmp_path / "out.mp4").write_text("earlier")
     with pytest.raises(HinterError, match="source broke"):
         Export(tmp_path / "out.mp4").write(failing(), 30)
-    assert [path.read_text() for path in tmp_path.glob("*out*")] == ["earlier"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
 def test_an_export_onto_a_file_that_is_open_is_kept_under_another_name(tmp_path, monkeypatch):
@@ -70,7 +78,7 @@ def test_an_export_onto_a_file_that_is_open_is_kept_under_another_name(tmp_path,
             Export(path).write([(BARS, index / 30) for index in range(5)], 30)
         assert playing.read() == "earlier"
     assert len(read(tmp_path / "out-2.mp4")[0]) == 5
-    assert len(list(tmp_path.glob("*out*"))) == 2
+    assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_a_recording_has_one_even_size_whatever_comes(tmp_path):
@@ -96,8 +104,14 @@ def test_a_slow_encoder_drops_frames_but_keeps_the_length(tmp_path, monkeypatch)
     assert recorder.dropped == 150 - len(frames) > 100
 
 
+@contextmanager
+def live_writer(path):
+    with writing_in_place(path) as file, closing(VideoWriter(file, path, 30, live=True)) as writer:
+        yield writer
+
+
 def test_a_recording_that_is_cut_off_plays_up_to_its_last_second(tmp_path):
-    with closing(VideoWriter(tmp_path / "take.mp4", 30, live=True)) as writer:
+    with live_writer(tmp_path / "take.mp4") as writer:
         for index in range(100):
             writer.write(BARS, index / 30)
         shutil.copy(tmp_path / "take.mp4", tmp_path / "killed.mp4")
@@ -105,7 +119,7 @@ def test_a_recording_that_is_cut_off_plays_up_to_its_last_second(tmp_path):
 
 
 def test_a_finished_recording_is_a_plain_mp4_with_every_frame_in_its_index(tmp_path):
-    with closing(VideoWriter(tmp_path / "take.mp4", 30, live=True)) as writer:
+    with live_writer(tmp_path / "take.mp4") as writer:
         for index in range(100):
             writer.write(BARS, index / 30)
     data, boxes = (tmp_path / "take.mp4").read_bytes(), []

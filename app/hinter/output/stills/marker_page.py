@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from hinter.core.errors import HinterError
-from hinter.core.files import replacing
+from hinter.core.writing import writing
 
 DOTS_PER_INCH = 200
 MARGIN = 1 / 6  # of the side: the detector needs one white cell around the marker
@@ -20,5 +20,5 @@ def write_marker_page(path: Path, marker: np.ndarray) -> None:
     if path.suffix.lower() not in (".pdf", ".png"):
         raise HinterError(f"Cannot write {path}: the marker is saved as .pdf or .png")
     page = np.pad(marker > 127, round(len(marker) * MARGIN), constant_values=True)
-    with replacing(path) as partial:
-        Image.fromarray(page).save(partial, dpi=(DOTS_PER_INCH, DOTS_PER_INCH))
+    with writing(path) as file:
+        Image.fromarray(page).save(file, path.suffix[1:], dpi=(DOTS_PER_INCH, DOTS_PER_INCH))

@@ -4,6 +4,7 @@ import logging
 from contextlib import AbstractContextManager
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 import cv2
@@ -40,17 +41,18 @@ log = logging.getLogger(__name__)
 class VideoWriter:
     """The first picture sets the size, and later ones are fitted into it.
 
+    It writes to `file`. The `path` that the file will have gives the format, and names errors.
     A `live` writer is quick, and survives a kill. The 4:2:0 that browsers and phones need cannot
     hold an odd size, so an MP4 is padded by a pixel. Other containers keep the size, in 4:4:4.
     """
 
     def __init__(
         self,
+        file: BinaryIO,
         path: Path,
         rate_hz: float,
         sound: Track | None = None,
         live: bool = False,
-        by_way_of: Path | None = None,
         quality: Quality = "high",
     ) -> None:
         self._rate_factors = RATE_FACTORS[quality]
@@ -58,7 +60,7 @@ class VideoWriter:
         self._rate = Fraction(rate_hz).limit_denominator(1001)
         self._kind = CONTAINERS[path.suffix.lower()]
         options = SURVIVING if live else STREAMING if self._kind == "mp4" else {}
-        self._container = av.open(f"file:{by_way_of or path}", "w", self._kind, options=options)
+        self._container = av.open(file, "w", self._kind, options=options)
         self._reformatter = VideoReformatter()
         self._stream: av.VideoStream | None = None
         self._size = (0, 0)
@@ -141,7 +143,7 @@ class VideoWriter:
         more_x, more_y = context.width - self._size[0], context.height - self._size[1]
         if more_x or more_y:
             pixels = cv2.copyMakeBorder(pixels, 0, more_y, 0, more_x, cv2.BORDER_REPLICATE)
-        return self._reformatter.reformat(
+        frame = self._reformatter.reformat(
             av.VideoFrame.from_numpy_buffer(pixels, "rgba" if pixels.shape[2] == 4 else "rgb24"),
             format=context.pix_fmt,
             dst_colorspace=Colorspace.ITU709,
@@ -149,6 +151,8 @@ class VideoWriter:
             interpolation=Interpolation.BILINEAR,
             threads=1,
         )
+        frame.color_primaries = frame.color_trc = BT709  # ProRes takes its tags from the frame
+        return frame
 
     def _encode(self, frame: av.VideoFrame | None, length: int) -> None:
         assert self._stream

@@ -6,13 +6,17 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 import av.filter
 import numpy as np
 from av.filter.context import FilterContext
 
+from hinter.core import signalled
+from hinter.core.errors import blaming
 from hinter.core.images import letterboxed, size_of
+from hinter.core.writing import checked, writing
 
 TICK = Fraction(1, 100)
 SHORTEST = 2  # ticks: browsers show anything shorter for ten
@@ -25,9 +29,14 @@ def write_gif(
     rate_hz: float,
     end_s: Callable[[], float | None],
 ) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        kept = f"file:{Path(folder, 'frames.nut')}"
+    with (
+        writing(path) as file,
+        blaming(f"Cannot write {path}", av.FFmpegError),
+        tempfile.TemporaryFile(dir=path.parent, buffering=0) as unnamed,  # gone even after a kill
+        checked(unnamed) as kept,
+    ):
         palette, size, last_s = _keep(kept, pictures)
+        kept.seek(0)
         graph = av.filter.Graph()
         frames, colours = _input(graph, size, "bgr0"), _input(graph, (16, 16), palette.format.name)
         mapping = graph.add("paletteuse", "dither=bayer:bayer_scale=4:diff_mode=rectangle")
@@ -40,9 +49,10 @@ def write_gif(
         colours.push(None)
         held_s = (end_s() or last_s + 1 / rate_hz) - last_s
         options = {"final_delay": str(min(max(round(held_s / TICK), SHORTEST), LONGEST))}
-        with av.open(kept) as source, av.open(f"file:{path}", "w", "gif", options=options) as gif:
+        with av.open(kept, "r", "nut") as source, av.open(file, "w", "gif", options=options) as gif:
             stream = _stream(gif, "gif", size, "pal8")
             for frame in itertools.chain(source.decode(video=0), [None]):
+                signalled.exit_if_pending()
                 if frame:
                     frame.pts, frame.time_base = round(frame.time / TICK), TICK
                 frames.push(frame)
@@ -53,11 +63,11 @@ def write_gif(
 
 
 def _keep(
-    address: str, pictures: Iterable[tuple[np.ndarray, float]]
+    file: BinaryIO, pictures: Iterable[tuple[np.ndarray, float]]
 ) -> tuple[av.VideoFrame, tuple[int, int], float]:
     """Saves the frames without loss, and gives their palette, their size and the last's time."""
     graph, size, first_s, last = av.filter.Graph(), (0, 0), 0.0, -SHORTEST
-    with av.open(address, "w") as container:
+    with av.open(file, "w", "nut") as container:
         for pixels, time_s in pictures:
             if not size[0]:
                 size, first_s = size_of(pixels), time_s

@@ -2,12 +2,13 @@
 
 import queue
 import threading
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
 
-from hinter.core.errors import HinterError, as_hinter_error, blaming
-from hinter.core.files import make_folder
+from hinter.core.errors import HinterError, as_hinter_error
+from hinter.core.writing import writing_in_place
 from hinter.output.audio.sound import Track
 from hinter.output.video.encoder import VideoWriter
 
@@ -21,10 +22,10 @@ class Recorder:
         self.path = path
         self.dropped = self.written = 0
         self.error: HinterError | None = None
-        make_folder(path.parent)
-        with blaming(f"Cannot write {path}"):
-            path.touch(exist_ok=False)
-        self._sound, self._writer = sound, VideoWriter(path, rate_hz, sound, live=True)
+        self._sound = sound
+        self._opened = ExitStack()
+        file = self._opened.enter_context(writing_in_place(path))
+        self._writer = VideoWriter(file, path, rate_hz, sound, live=True)
         self._waiting: queue.SimpleQueue[tuple[np.ndarray | None, float, float | None]]
         self._waiting = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="encoder")
@@ -47,16 +48,12 @@ class Recorder:
             raise self.error or HinterError("The recording ended before its first frame")
 
     def _work(self) -> None:
-        end_s = None
         try:
-            try:
+            with self._opened, closing(self._writer):
                 while (waiting := self._waiting.get())[0] is not None:
                     self._writer.write(waiting[0], *waiting[1:])
                     self.written += 1
-                end_s = waiting[1]
-            finally:
-                self._writer.end_s = end_s
-                self._writer.close()
+                self._writer.end_s = waiting[1]
         except Exception as error:
             self.error = as_hinter_error(error)
         finally:

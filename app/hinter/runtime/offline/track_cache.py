@@ -17,8 +17,8 @@ from hinter.analysis.camera.trajectory import Shot, Trajectory
 from hinter.core import resources
 from hinter.core.camera import Camera, Projection
 from hinter.core.errors import HinterError
-from hinter.core.files import make_folder, replacing
 from hinter.core.images import size_of
+from hinter.core.writing import writing
 from hinter.scene.settings import Settings
 from hinter.sources.folder import frame_files
 from hinter.sources.opening import path_of
@@ -55,8 +55,7 @@ def load(entry: Path) -> Trajectory | None:
 
 def save(track: Trajectory, entry: Path) -> None:
     try:
-        make_folder(entry.parent)
-        with replacing(entry, rescue=False) as partial, partial.open("wb") as file:
+        with writing(entry, rescue=False) as file:
             np.savez_compressed(file, allow_pickle=False, **_arrays_of(track))
         total = 0
         for other in sorted(entry.parent.glob("*.npz"), key=lambda path: -path.stat().st_mtime):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from hinter.core.errors import HinterError
-from hinter.core.files import unused
+from hinter.core.writing import unused
 from hinter.inference import catalogue
 from hinter.runtime.live.child_job import ChildJob
 from hinter.runtime.offline.export import Job, run

@@ -13,8 +13,8 @@ from hinter.analysis.camera.marker import marker_picture
 from hinter.compose.compose import compose
 from hinter.compose.packet import RenderPacket
 from hinter.core.errors import HinterError
-from hinter.core.files import unused
 from hinter.core.trace import write_chrome_trace
+from hinter.core.writing import unused
 from hinter.output import framing
 from hinter.output.stills.image import write_image
 from hinter.output.stills.marker_page import side_px, write_marker_page
