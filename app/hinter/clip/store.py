@@ -15,7 +15,7 @@ from pathlib import Path
 from hinter.clip.stretch import DamagedStretchError, Stretch, StretchWriter, writing_stretch
 from hinter.core import resources
 from hinter.core.errors import blaming
-from hinter.core.files import replacing
+from hinter.core.writing import writing
 
 MAX_BYTES = 5_000_000_000
 SAMPLES = 16  # blocks of a file that are read every time, to see that its digest still holds
@@ -52,7 +52,7 @@ class Store:
     @contextmanager
     def writing(self, key: str) -> Iterator[StretchWriter]:
         """The stretch appears only once it is whole."""
-        with replacing(self.folder / key, rescue=False) as partial, writing_stretch(partial) as out:
+        with writing(self.folder / key, rescue=False) as file, writing_stretch(file) as out:
             yield out
 
     def digest(self, file: Path) -> str:

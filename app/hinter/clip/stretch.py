@@ -8,7 +8,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -93,14 +93,13 @@ class StretchWriter:
 
 
 @contextmanager
-def writing_stretch(path: Path) -> Iterator[StretchWriter]:
-    with path.open("w+b") as file:
-        file.write(bytes(DIGEST_BYTES))
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            writer = StretchWriter(archive)
-            yield writer
-            writer.finish()
-        file.seek(DIGEST_BYTES)
-        digest = hashlib.file_digest(file, "sha256").digest()
-        file.seek(0)
-        file.write(digest)
+def writing_stretch(file: BinaryIO) -> Iterator[StretchWriter]:
+    file.write(bytes(DIGEST_BYTES))
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        writer = StretchWriter(archive)
+        yield writer
+        writer.finish()
+    file.seek(DIGEST_BYTES)
+    digest = hashlib.file_digest(file, "sha256").digest()
+    file.seek(0)
+    file.write(digest)
