@@ -87,9 +87,9 @@ def test_each_frame_reads_its_own_matte_at_the_size_it_was_written(ramp):
     assert steps_to_complete(clip) == 60
     for number in (59, 0, 15, 14, 30):
         stored = clip.at(number / RATE_HZ)
-        matte = stored.mattes["person"].confidence
+        matte = stored.mattes["person"]
         assert matte.shape == (400, 700)
-        assert matte[0, 0] * 255 == pytest.approx(4 * number, abs=2)
+        assert matte[0, 0] == pytest.approx(4 * number, abs=2)
         assert not stored.pending
 
 

@@ -15,7 +15,7 @@ from hinter.analysis.following import CameraTracker
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.layers.history import LayerResult
-from hinter.analysis.layers.mask import raw_mask
+from hinter.analysis.layers.mask import Mask, raw_mask
 from hinter.analysis.layers.stack import LayerStack
 from hinter.analysis.light import Light, grain_of, light_of
 from hinter.analysis.motion.history import MotionHistory, TrackedFrame
@@ -23,7 +23,9 @@ from hinter.analysis.motion.keyframe import StaticMask
 from hinter.analysis.motion.motion import MotionTracker
 from hinter.analysis.people.people import PeopleTracker
 from hinter.analysis.request import AnalysisRequest
+from hinter.analysis.stored import NOTHING_STORED, StoredFrame
 from hinter.analysis.working_image import working_image_of
+from hinter.core import space
 from hinter.core.camera import Anchor, Camera
 from hinter.core.frame import Frame
 from hinter.core.images import resized
@@ -52,6 +54,7 @@ class Analyzer:
         self._timeline, self._motion = MotionHistory(), MotionTracker()
         self._people, self._marker = PeopleTracker(), MarkerTracker()
         self._following = CameraTracker(self._mapping)
+        self._stored_masks: dict[str, Mask] = {}
         self._last: tuple[TrackedFrame, AnalysisRequest, FrameAnalysis] | None = None
         self.forget_results()
 
@@ -119,18 +122,24 @@ class Analyzer:
             with_sky = np.ones_like(land) if others is None else (others < 0.5).view(np.uint8)
             self._motion.learn(StaticMask(land, rotation, with_sky))
 
-    def step(self, tracked: TrackedFrame) -> FrameAnalysis:
+    def step(self, tracked: TrackedFrame, stored: StoredFrame = NOTHING_STORED) -> FrameAnalysis:
         """Frames must come in order. The last may come again, for what has arrived since."""
         request, elapsed_s = self._request, 0.0
         frame = request.with_lens(tracked.frame)
         if self._last:
             before, asked, analysis = self._last
-            if tracked is not before and (tracked.serial, request) == (before.serial, asked):
-                self._last = tracked, request, analysis  # it came too soon to be observed itself
+            came_too_soon = tracked is not before and tracked.serial == before.serial
+            if came_too_soon and request == asked and not stored.mattes:
+                self._last = tracked, request, analysis
                 return replace(analysis, frame=frame)
             elapsed_s = frame.time_s - analysis.frame.time_s
         layers = self._layers.at(tracked, request.steps)
+        if stored.mattes:
+            layers = replace(layers, masks={**layers.masks, **self._masks_of(stored, tracked)})
         pose = self._track.pose(tracked, elapsed_s) if request.follows_camera else np.eye(4)
+        if stored.rotation:
+            self._track.adopt(stored.rotation.rotation, stored.rotation.origin)
+            pose = space.pose(stored.rotation.rotation)
         camera = Camera(frame.projection, pose)
         people = self._people.at(tracked, layers.masks.get(PERSON), elapsed_s)
         if tracked.motion.cut and self._last and tracked is not self._last[0]:
@@ -159,6 +168,18 @@ class Analyzer:
         )
         self._last = tracked, request, analysis
         return analysis
+
+    def _masks_of(self, stored: StoredFrame, tracked: TrackedFrame) -> dict[str, Mask]:
+        """A paused frame gets the same masks again, so that nothing is made of them twice."""
+        masks = {}
+        for name, matte in stored.mattes.items():
+            mask = self._stored_masks.get(name)
+            if not mask or mask.alpha is not matte:
+                full = np.float32(255 if matte.dtype == np.uint8 else 1)
+                mask = Mask(resized(matte, tracked.working.size) / full, alpha=matte)
+            masks[name] = mask
+        self._stored_masks = masks
+        return masks
 
     def _find_marker(self, frame: Frame, elapsed_s: float) -> Anchor | None:
         if self._request.marker_size_m is None:

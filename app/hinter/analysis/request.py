@@ -1,18 +1,31 @@
 """All that the analyzer is told of what its results are for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
-from hinter.analysis.camera.trajectory import Trajectory
+from hinter.analysis.camera.pose_estimate import PoseEstimate
 from hinter.analysis.layers.steps import MaskSteps
+from hinter.core.camera import Projection
 from hinter.core.frame import Frame
 from hinter.core.layers import LAYERS, LayerTable
 from hinter.core.surface_anchor import SurfaceAnchor
 
 
+class SolvedCamera(Protocol):
+    """A file's camera, which can be read at any time and in any order."""
+
+    @property
+    def found_fov_deg(self) -> float | None: ...
+    def at(
+        self, time_s: float, lens: Projection, anchors: Collection[SurfaceAnchor] = ()
+    ) -> PoseEstimate | None: ...
+
+
 @dataclass(frozen=True)
 class SlamRequest:
     anchors: frozenset[SurfaceAnchor] = frozenset()
-    solved: Trajectory | None = None  # without one, the camera is followed live
+    solved: SolvedCamera | None = None  # without one, the camera is followed live
     replays: bool = False  # the source is a file, so a foot's time is that of one of its frames
 
 

@@ -2,13 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from hinter.analysis.layers.mask import Mask
+import numpy as np
+
+from hinter.analysis.frame_analysis import FrameAnalysis
+from hinter.analysis.request import SolvedCamera
+
+
+class StoredRotation(NamedTuple):
+    """The camera, taken as one that only turns."""
+
+    rotation: np.ndarray  # from the camera's axes to those of its shot's first frame
+    origin: int  # which shot that is. It is negative, so that no live origin equals it
+    lost: bool
+    # The shot's first frame that shows a skyline, by which the pitch is guessed.
+    first_skyline: FrameAnalysis | None
 
 
 @dataclass(frozen=True, eq=False)
 class StoredFrame:
-    mattes: Mapping[str, Mask] = field(default_factory=dict)  # by layer, each at its own size
+    # By layer, each at its own size, as uint8 or float32.
+    mattes: Mapping[str, np.ndarray] = field(default_factory=dict)
+    rotation: StoredRotation | None = None
+    solved: SolvedCamera | None = None
     pending: tuple[str, ...] = ()  # the titles of the passes that have yet to reach this frame
 
 

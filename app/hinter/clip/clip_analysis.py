@@ -7,13 +7,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
-from hinter.analysis.layers.mask import Mask
 from hinter.analysis.stored import NOTHING_STORED, StoredFrame
 from hinter.clip.store import key_of, open_store
 from hinter.clip.stretch import SAME_TIME_S, Stretch, StretchWriter
@@ -25,7 +23,7 @@ from hinter.sources.folder import frame_files
 from hinter.sources.opening import open_source, path_of
 from hinter.sources.source import Source
 
-OPEN_STRETCHES = 8  # that stay in memory, compressed
+SPARE_STRETCHES = 8  # that stay in memory, compressed, besides one for each pass
 CLOCK_SLACK_S = 2.0  # by which a file system may round a file's time
 
 
@@ -61,10 +59,7 @@ class Pass(ABC):
         """Returns `frame` with what this pass found for it, or None if that is not there yet."""
         if not (stretch := clip.stretch(self, clip.number_at(self, time_s))):
             return None
-        if not len(stretch.times_s):
-            return frame
-        shown_s = float(stretch.times_s[stretch.index_at(time_s)])
-        return replace(frame, mattes={**frame.mattes, **_masks_at(stretch, shown_s)})
+        return replace(frame, mattes={**frame.mattes, **stretch.mattes_at(time_s)})
 
 
 class ClipAnalysis:
@@ -86,7 +81,7 @@ class ClipAnalysis:
 
     def __getstate__(self) -> dict[str, object]:
         """A child process opens its own stretches."""
-        return vars(self) | {"_open": {}}
+        return vars(self) | {"_open": {}, "_keys": dict(self._keys)}
 
     def at(self, time_s: float) -> StoredFrame:
         """Later passes overrule earlier ones."""
@@ -106,7 +101,9 @@ class ClipAnalysis:
         key = self._key(one, number)
         stretch = self._open.pop(key, None) or self.store.read(key)
         if stretch:
-            self._open = dict([*self._open.items(), (key, stretch)][-OPEN_STRETCHES:])
+            self._open[key] = stretch
+            if len(self._open) > len(self.passes) + SPARE_STRETCHES:
+                del self._open[next(iter(self._open))]
         return stretch
 
     def has(self, one: Pass, number: int) -> bool:
@@ -245,12 +242,3 @@ class Work:
                     for frame in self.frames(number):
                         out.add(frame.time_s, mattes_of(frame))
                         advance()
-
-
-@lru_cache(maxsize=OPEN_STRETCHES)
-def _masks_at(stretch: Stretch, time_s: float) -> dict[str, Mask]:
-    """A paused frame gets the same masks again, so that they are not sent to the GPU again."""
-    return {
-        name: Mask(matte.astype(np.float32) / np.float32(255 if matte.dtype == np.uint8 else 1))
-        for name, matte in stretch.mattes_at(time_s).items()
-    }

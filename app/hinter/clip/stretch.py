@@ -32,6 +32,7 @@ class Stretch:
         self._layers = self._array("layers").tolist()
         self.times_s = self._array("times_s")  # of its frames, in rising order
         self._numbers = self._array("numbers")  # the order in which those were written
+        self._unpacked: tuple[int, dict[str, np.ndarray]] | None = None
 
     def __contains__(self, name: str) -> bool:
         return f"kept/{name}" in self._members
@@ -45,12 +46,18 @@ class Stretch:
         return max(int(np.searchsorted(self.times_s, time_s + SAME_TIME_S)) - 1, 0)
 
     def mattes_at(self, time_s: float) -> dict[str, np.ndarray]:
-        """Returns that frame's mattes by layer, just as they were written."""
+        """Returns that frame's mattes by layer. The same frame again gets the same arrays."""
         if not len(self.times_s):
             return {}
         number = self._numbers[self.index_at(time_s)]
-        members = {name: f"mattes/{number}/{place}" for place, name in enumerate(self._layers)}
-        return {name: self._array(one) for name, one in members.items() if one in self._members}
+        if not self._unpacked or self._unpacked[0] != number:
+            mattes = {}
+            for place, name in enumerate(self._layers):
+                if (member := f"mattes/{number}/{place}") in self._members:
+                    matte = self._array(member)
+                    mattes[name] = matte if matte.dtype == np.uint8 else matte.astype(np.float32)
+            self._unpacked = number, mattes
+        return self._unpacked[1]
 
     def _array(self, member: str) -> np.ndarray:
         with self._archive.open(member) as file:

@@ -53,6 +53,12 @@ class Track:
         self._memory.note(tracked, pose)
         return pose
 
+    def adopt(self, rotation: np.ndarray, origin: int) -> None:
+        """Takes that as the last frame's rotation, and goes on from it."""
+        self._first = self._shown(self._motion) @ rotation.T
+        self._origin = origin
+        self._memory.known = True
+
     def _follow(self, motion: Motion, elapsed_s: float) -> None:
         last, self._motion = self._motion, motion
         if motion.cut and not last.lost:
