@@ -1,4 +1,5 @@
 // Parts of the canvas.
+#define IN_BOXES
 #include "boxes.glsl"
 
 void main() {

@@ -2,13 +2,13 @@
 #include "part.glsl"
 uniform usampler2D labels;
 
-in vec2 place;
+in vec2 uv;
 out vec4 result;
 
 const uint NO_CLASS = 65535u;
 
 void main() {
-    uint label = texture(labels, mix(part.xy, part.zw, unmirrored(place))).r;
+    uint label = texture(labels, frame_uv(unmirrored(uv))).r;
     // Steps of the golden ratio keep neighbouring numbers far apart in hue.
     float hue = fract(0.6 + float(label) * 0.618034);
     vec3 colour = clamp(abs(fract(hue + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0);

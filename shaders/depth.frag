@@ -14,8 +14,11 @@ vec3 colour_of(float distance_m) {
 }
 
 void main() {
-    vec2 place = place_in_frame();
-    vec2 shares = body_and_background(place);
-    vec3 colour = shares.x * colour_of(body_m(place)) + shares.y * colour_of(background_m(place));
-    result = vec4(HAS_DEPTH == 1 ? colour : vec3(0.0), 1.0);
+    result = vec4(0.0, 0.0, 0.0, 1.0);
+#if HAS_DEPTH
+    vec2 uv = uv_in_frame();
+    vec2 shares = depth_shares(bodies_coverage(uv), backdrop_coverage(uv));
+    vec2 distances_m = depth_distances_m(uv);
+    result.rgb = shares.x * colour_of(distances_m.x) + shares.y * colour_of(distances_m.y);
+#endif
 }

@@ -1,11 +1,11 @@
-// White where the layers hide something far away. Bare, the first layer's own confidence.
+// White where the layers hide something far away. Bare, the confidence of the layer in the backdrop's place.
 #include "layers.glsl"
 uniform bool bare;
 
 out vec4 result;
 
 void main() {
-    vec2 place = place_in_frame();
-    float level = bare ? confidence(SLOT(0), place) : far_hiding(place);
+    vec2 uv = uv_in_frame();
+    float level = bare ? backdrop_confidence(uv) : far_hiding(uv);
     result = vec4(vec3(level), 1.0);
 }

@@ -12,7 +12,7 @@ in vec4 weights;
 
 out vec3 position_m;
 out vec3 smooth_normal;
-centroid out vec2 places[UV_SETS];
+centroid out vec2 uvs[UV_SETS];
 centroid out vec4 tint;
 
 mat4 joint(float index) {
@@ -34,6 +34,6 @@ void main() {
     mat3 cofactors = mat3(cross(turn[1], turn[2]), cross(turn[2], turn[0]), cross(turn[0], turn[1]));
     smooth_normal = cofactors * normal;
     vec2 sets[5] = vec2[](uv0, uv1, uv2, uv3, uv4);
-    for (int i = 0; i < UV_SETS; i++) places[i] = sets[i];
+    for (int i = 0; i < UV_SETS; i++) uvs[i] = sets[i];
     tint = paint;
 }

@@ -11,7 +11,7 @@ uniform vec3 exposure;  // for objects that take their light from the picture
 uniform vec2 grain;  // its deviation in sRGB, and a seed
 
 vec3 sky_behind() {
-    return sky_over(place_in_frame());
+    return sky_over(uv_in_frame());
 }
 
 // Triangular noise of deviation 1, from the PCG hash (Jarzynski and Olano, 2020).
@@ -25,9 +25,9 @@ float speck() {
 
 // The result has its alpha multiplied in.
 vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
-    vec2 place = place_in_frame();
-    vec2 shares = passing(place, distance_m);
-    float visible = max(shares.x * shares.y, least_visible);
+    vec2 uv = uv_in_frame();
+    Visibility shares = visibility_at(uv, distance_m);
+    float visible = max(shares.by_backdrop * shares.by_others, least_visible);
     coverage *= opacity;
     if (visible * coverage < 0.002) discard;
     // The logarithm parts 0.3 m and 30 km equally well: to three parts in a million.
@@ -39,12 +39,12 @@ vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
     if (alone) return vec4(colour, 1.0) * coverage * visible;
 
     // A mixed pixel is share * sky + (1 - share) * branch. Fading it toward the object would leave
-    // a halo of sky, so take the sky's share out and put the object in its place.
-    vec3 seen = linear_from_srgb(textureLod(picture, place, 0.0).rgb);
+    // a halo of sky, so take the sky's share out and put the object in its uv.
+    vec3 seen = linear_from_srgb(textureLod(picture, uv, 0.0).rgb);
     vec3 replaced = seen;
-    if (unmix && HAS_SKY_COLOUR == 1 && ANY_HIDES(OUTSIDE)) {
-        float mixed = smoothstep(0.0, 0.1, shares.x) * smoothstep(0.0, 0.1, 1.0 - shares.x);
-        replaced = mix(seen, min(sky, seen / visible), mixed * shares.y);
+    if (unmix && HAS_SKY_COLOUR == 1 && BACKDROP != ABSENT) {
+        float mixed = smoothstep(0.0, 0.1, shares.by_backdrop) * smoothstep(0.0, 0.1, 1.0 - shares.by_backdrop);
+        replaced = mix(seen, min(sky, seen / visible), mixed * shares.by_others);
     }
     return vec4(seen + visible * (colour - replaced), 1.0) * coverage;
 }

@@ -23,10 +23,10 @@ void main() {
     float facing = sqrt(max(1.0 - dot(miss, miss), 0.0));
     vec3 normal = normalize(miss - ray * facing);
     vec3 local = planet_from_camera * normal;
-    vec2 place = vec2(atan(local.y, local.x) / (2.0 * PI), acos(clamp(local.z, -1.0, 1.0)) / PI);
+    vec2 uv = vec2(atan(local.y, local.x) / (2.0 * PI), acos(clamp(local.z, -1.0, 1.0)) / PI);
     // Derivatives would jump at the map's seam, so the level comes from the planet's size.
     float level = log2(float(textureSize(surface, 0).y) / (PI * radius_px * max(facing, 0.3)));
-    vec4 ground = textureLod(surface, place, level);
+    vec4 ground = textureLod(surface, uv, level);
 
     float sun = dot(normal, to_sun);
     vec3 colour = ground.rgb * (0.09 + 1.15 * max(sun + 0.1, 0.0));

@@ -1,7 +1,7 @@
 // A quad that fills the canvas. Row 0 is the top, in textures and on the canvas alike.
-out vec2 place;
+out vec2 uv;
 
 void main() {
-    place = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-    gl_Position = vec4(place * 2.0 - 1.0, 0.0, 1.0);
+    uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    gl_Position = vec4(uv * 2.0 - 1.0, 0.0, 1.0);
 }

@@ -21,8 +21,8 @@ void main() {
     if (!(coverage > 0.0)) discard;
 
     if (IS_SMALL == 1) {
-        vec2 shares = passing(place_in_frame(), length(position_m));
-        result = vec4(small_colour, 1.0) * coverage * opacity * max(shares.x * shares.y, least_visible);
+        float visible = visible_share(uv_in_frame(), length(position_m));
+        result = vec4(small_colour, 1.0) * coverage * opacity * max(visible, least_visible);
         return;
     }
     vec2 around = off_axis / max(extent_m.x + 0.5 * pixel_m, length(off_axis));

@@ -2,9 +2,9 @@
 #include "part.glsl"
 uniform sampler2D picture;
 
-in vec2 place;
+in vec2 uv;
 out vec4 result;
 
 void main() {
-    result = texture(picture, unmirrored(place));
+    result = texture(picture, unmirrored(uv));
 }

@@ -174,7 +174,7 @@ def test_a_new_kinds_shaders_are_compiled_beside_the_live_picture(
     renderer.draw(packet, upload_s=1)
     assert np.array_equal(renderer.read()[..., :3], packet.image)
     until(lambda: renderer.draw(packet, upload_s=1))
-    assert threads == ["rehearsal"] * programs + ["MainThread"] * programs
+    assert threads == ["shader warm-up"] * programs + ["MainThread"] * programs
     assert np.array_equal(renderer.read()[..., :3], renderer.image(packet))
 
 
@@ -202,7 +202,7 @@ def test_the_quick_ways_of_software_gl_change_no_pixel(
 
 
 @pytest.mark.parametrize("samples", [SAMPLES, 0])
-def test_a_patch_that_fits_the_vertices_changes_no_pixel(renderer, monkeypatch, samples):
+def test_an_msaa_target_that_fits_the_vertices_changes_no_pixel(renderer, monkeypatch, samples):
     packet = compose(staged(BALLOON, source_mirror=True)).styled(samples=samples)
     fitted = renderer.image(packet)
     monkeypatch.setattr("hinter.render.painters.mesh.MAX_OUTLINED_VERTICES", 0)

@@ -22,7 +22,7 @@ from hinter.compose.packet import (
 )
 from hinter.compose.state import FrameState
 from hinter.core.camera import Window
-from hinter.core.layers import DEPTH, PERSON, Distance
+from hinter.core.layers import DEPTH, Distance
 from hinter.loaders.background import BACKGROUND
 from hinter.scene.background import BLUR, fill_of
 
@@ -69,7 +69,7 @@ def _occlusion(state: FrameState) -> Occlusion:
         unit_m = depth.unit_m * state.depth_scale
         layers[DEPTH] = OccludingLayer(depth.background, unit_m, depth.body_distances)
     if fill_of(state.settings.scene.background) not in (None, BLUR):  # the rest is gone
-        layers = {name: one for name, one in layers.items() if name == PERSON}
+        layers = {name: one for name, one in layers.items() if found.table.spec(name).foreground}
     return Occlusion(
         layers,
         found.guide,

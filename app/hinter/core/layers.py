@@ -73,6 +73,7 @@ class LayerSpec(Record):
     distance: Distance = Distance.EACH_BODY
     distance_m: float = Field(1.5, gt=0)
     hides_by_default: bool = True  # It hides every object that has no `hidden_by` of its own.
+    foreground: bool = False  # It stays when the background is blurred or replaced.
     when_absent: str = Field("", max_length=200)  # the notice, if a scene needs it
 
     @property
@@ -158,7 +159,7 @@ LAYERS = LayerTable(
             distance=Distance.SKYLINE,
             when_absent="No sky in view",
         ),
-        PERSON: LayerSpec(distance=Distance.HEADS, when_absent="Nobody in view"),
+        PERSON: LayerSpec(distance=Distance.HEADS, foreground=True, when_absent="Nobody in view"),
         WATER: LayerSpec(hides=Hides.NOTHING, distance=Distance.GIVEN),
         DEPTH: LayerSpec(
             hides=Hides.BY_DEPTH, moves=False, distance=Distance.GIVEN, hides_by_default=False

@@ -45,22 +45,22 @@ class Materials:
             "colour_map": pbr.get("baseColorTexture"),
             "metal_rough_map": pbr.get("metallicRoughnessTexture"),
             "normal_map": given.get("normalTexture"),
-            "glow_map": given.get("emissiveTexture"),
-            "shade_map": given.get("occlusionTexture"),
+            "emissive_map": given.get("emissiveTexture"),
+            "occlusion_map": given.get("occlusionTexture"),
         }
         maps = {name: t for name, use in uses.items() if use and (t := self._texture(use["index"]))}
         strength = more.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
         lost = {name for name, use in uses.items() if use} - maps.keys()
-        glow = _numbers(given.get("emissiveFactor", (0, 0, 0)), 3) * float(strength)
+        emissive = _numbers(given.get("emissiveFactor", (0, 0, 0)), 3) * float(strength)
         layings = {name: _laying(uses[name]) for name in maps}
         distinct = [*{repr(laying): laying for laying in layings.values()}.values()]
         material = Material(
             colour=tuple(_numbers(pbr.get("baseColorFactor", (1, 1, 1, 1)), 4)),
             metallic=0.0 if "metal_rough_map" in lost else float(pbr.get("metallicFactor", 1)),
             roughness=float(pbr.get("roughnessFactor", 1)),
-            glow=tuple(glow * ("glow_map" not in lost)),
+            emissive=tuple(emissive * ("emissive_map" not in lost)),
             normal_scale=float((uses["normal_map"] or {}).get("scale", 1)),
-            shade_strength=float((uses["shade_map"] or {}).get("strength", 1)),
+            occlusion_strength=float((uses["occlusion_map"] or {}).get("strength", 1)),
             maps=maps,
             uv_sets={name: distinct.index(laying) for name, laying in layings.items()},
             alpha=given["alphaMode"] if given.get("alphaMode") in ("MASK", "BLEND") else "OPAQUE",

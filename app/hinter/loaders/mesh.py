@@ -12,7 +12,7 @@ from hinter.core.colour import linear_from_srgb
 MAX_TRIANGLES, MAX_PARTS = 3_000_000, 10_000
 MAX_FILE_BYTES = 400_000_000
 OBJECT_FROM_MESH = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
-MAPS = ("colour_map", "metal_rough_map", "normal_map", "glow_map", "shade_map")
+MAPS = ("colour_map", "metal_rough_map", "normal_map", "emissive_map", "occlusion_map")
 REPEAT, CLAMP, MIRRORED = 10497, 33071, 33648  # as glTF and OpenGL number them
 FAR_FROM_ORIGIN = 10_000  # as map coordinates are, of which float32 would keep no detail
 SAMPLED_POSES, SAMPLED_VERTICES = 12, 20_000
@@ -34,9 +34,9 @@ class Material:
     colour: tuple[float, ...] = (0.62, 0.63, 0.66, 1.0)
     metallic: float = 0.0
     roughness: float = 0.55
-    glow: tuple[float, ...] = (0.0, 0.0, 0.0)
+    emissive: tuple[float, ...] = (0.0, 0.0, 0.0)
     normal_scale: float = 1.0
-    shade_strength: float = 1.0
+    occlusion_strength: float = 1.0
     maps: Mapping[str, Texture] = field(default_factory=dict)
     uv_sets: Mapping[str, int] = field(default_factory=dict)  # by map, if it is not 0
     alpha: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"

@@ -93,7 +93,7 @@ def _material(own: dict[str, str], texture: Texture | None) -> Material:
     return Material(
         colour=(*colour, opacity),
         roughness=float(np.clip((2 / (numbers("ns", 20)[0] + 2)) ** 0.25, 0.25, 0.8)),
-        glow=tuple(linear_from_srgb(numbers("ke", 0).clip(0, 1)) * ("map_ke" not in own)),
+        emissive=tuple(linear_from_srgb(numbers("ke", 0).clip(0, 1)) * ("map_ke" not in own)),
         maps={"colour_map": texture} if texture else {},
         alpha="BLEND" if opacity < 1 else "MASK" if cut_out else "OPAQUE",
     )

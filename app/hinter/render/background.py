@@ -1,21 +1,23 @@
-"""Blurs or replaces all that is not a person, before any object is drawn."""
+"""Blurs or replaces all that is not foreground, such as a person, before any object is drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 
 import cv2
 import numpy as np
 
-from hinter.compose.packet import Background, RenderPacket
+from hinter.compose.packet import Background, Occlusion, RenderPacket
 from hinter.core.images import boxes_of, resized, size_of, size_with_area, stretched
 from hinter.render.boxes import MAX_BOXES, WHOLE, Boxes
 from hinter.render.context import Context, release_all
 from hinter.render.program import Program, Uniforms, with_constants
-from hinter.render.texture import OWN_UNIT, Slot
+from hinter.render.texture import OWN_UNIT, TextureBinding
 
 CELLS_PER_BLUR = 2.2  # the small picture has so many across the blur's deviation
 MAX_CELLS, FALLBACK = 320 * 180, 1e-3
 CELL_PX, REFINED_REACH_PX = 8, 1  # of the canvas; of the mask
 SURE = 0.2  # of the way from a sure confidence to the threshold
+CHOKE = 0.3  # of a body's coverage: the fringe that is left to the background
 AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -25,8 +27,12 @@ class Backgrounds:
     def __init__(self, context: Context) -> None:
         gl = context.gl
         self._program, self._boxes = Program(gl, "background.vert", "background.frag"), Boxes(gl)
-        self._fill, self._surroundings = Slot(gl, OWN_UNIT), Slot(gl, OWN_UNIT + 1)
+        self._fill, self._surroundings = (
+            TextureBinding(gl, OWN_UNIT),
+            TextureBinding(gl, OWN_UNIT + 1),
+        )
         self._fill_size = (0, 0)
+        self._has_matte = False
         self._laid: tuple[np.ndarray, object, np.ndarray] | None = None
         self._fill_part: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)
         self._left_to_shade = WHOLE
@@ -35,8 +41,9 @@ class Backgrounds:
         self, packet: RenderPacket, background: Background
     ) -> Callable[[np.ndarray], np.ndarray]:
         """Gives what fills in the canvas's pixels on software GL. Then `draw` must follow."""
-        person = packet.occlusion.layers.get("person")
-        confidence = person.mask.confidence if person else np.zeros((1, 1), np.float32)
+        masks = [packet.occlusion.layers[name].mask for name in foreground_of(packet.occlusion)]
+        confidence = _union([mask.confidence for mask in masks])
+        self._has_matte = any(mask.alpha is not None for mask in masks)
         self._surroundings.hold(_surroundings(packet.image, confidence, background.blur))
         if background.fill is not None:
             self._fill_part, size = _covering(packet, size_of(background.fill))
@@ -49,7 +56,7 @@ class Backgrounds:
         def filled(pixels: np.ndarray) -> np.ndarray:
             is_clear, is_person = _sure_cells(packet, confidence)
             edges_px = boxes_of(~(is_clear | is_person)) * CELL_PX
-            if len(edges_px) > MAX_BOXES:
+            if len(edges_px) > MAX_BOXES or self._has_matte:  # whose hairs the small mask lacks
                 return pixels
             self._left_to_shade = edges_px / np.tile(packet.view.size, 2)
             if background.fill is None:
@@ -69,7 +76,7 @@ class Backgrounds:
         return self._laid[2]
 
     def draw(self, background: Background, uniforms: Uniforms) -> None:
-        """`uniforms` have the person's layer in the first slot."""
+        """`uniforms` have the foreground's layers."""
         self._boxes.draw(
             self._program,
             self._left_to_shade,
@@ -77,10 +84,21 @@ class Backgrounds:
             fill=self._fill.unit,
             surroundings=self._surroundings.unit,
             fill_part=self._fill_part,
+            choke=0.0 if self._has_matte else CHOKE,
         )
 
     def release(self) -> None:
         release_all(self._program, self._boxes, self._fill, self._surroundings)
+
+
+def foreground_of(occlusion: Occlusion) -> list[str]:
+    return [name for name in occlusion.layers if occlusion.table.spec(name).foreground]
+
+
+def _union(confidences: Sequence[np.ndarray]) -> np.ndarray:
+    if not confidences:
+        return np.zeros((1, 1), np.float32)
+    return reduce(np.maximum, (resized(one, size_of(confidences[0])) for one in confidences))
 
 
 def _opaque(rgba: np.ndarray) -> np.ndarray:

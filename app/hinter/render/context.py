@@ -18,6 +18,7 @@ NO_OPENGL = (
     "install libegl1, libgl1 and libgl1-mesa-dri"
 )
 READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, SCISSOR_TEST = 0x8CA8, 0x8CA9, 0x4000, 0x0C11
+DEPTH_BIT = 0x0100
 NEAREST, LINEAR, RGBA, UNSIGNED_BYTE, UNSIGNED_INT = 0x2600, 0x2601, 0x1908, 0x1401, 0x1405
 TEXTURE_2D, WRAP_S, WRAP_T, BGRA = 0x0DE1, 0x2802, 0x2803, 0x80E1
 SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
@@ -103,6 +104,10 @@ class Context:
         self._set_clear_colour(*colour)
         self._clear(COLOUR_BIT)
         self.gl.disable_direct(SCISSOR_TEST)
+
+    def clear_depth(self) -> None:
+        """Of the framebuffer in use. moderngl's own call clears the colour too."""
+        self._clear(DEPTH_BIT)
 
     def copy_flipped(self, source: moderngl.Framebuffer, box: tuple[int, ...]) -> None:
         """A top-row-first picture, into the left, bottom, width and height of the target."""

@@ -17,7 +17,7 @@ from hinter.render.program import Program
 from hinter.render.texture import SRGB8_ALPHA8
 
 RGBA8 = 0x8058
-COLOURS = ("colour_map", "glow_map")
+COLOURS = ("colour_map", "emissive_map")
 
 
 class GpuCache:

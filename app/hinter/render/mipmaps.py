@@ -14,12 +14,12 @@ DEEP = 4095  # levels of linear light, which tell all of sRGB's apart
 ALPHA_TABLE = np.array([0.0, 0, 0, DEEP + 1])  # as a scalar of four channels
 
 
-_rehearsed: WeakKeyDictionary[Texture, dict[bool, list[np.ndarray]]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Texture, dict[bool, list[np.ndarray]]] = WeakKeyDictionary()
 
 
 def mipmaps_of(texture: Texture, is_colour: bool) -> list[np.ndarray]:
-    """They are kept for one more call: a rehearsal makes them for the live picture."""
-    kept = _rehearsed.setdefault(texture, {})
+    """They are kept for one more call: the shader warm-up makes them for the live picture."""
+    kept = _kept.setdefault(texture, {})
     if levels := kept.pop(is_colour, None):
         return levels
     return kept.setdefault(is_colour, _levels(texture.pixels, is_colour))

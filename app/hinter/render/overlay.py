@@ -9,16 +9,16 @@ import numpy as np
 from hinter.compose.packet import RenderPacket
 from hinter.core.instance import ARMS, LEGS, SEEN, TORSO, Instance
 from hinter.render.program import Program
-from hinter.render.texture import OWN_UNIT, Slot
+from hinter.render.texture import OWN_UNIT, TextureBinding
 
 
-class Overlay(Program):
+class InstanceOverlay(Program):
     def __init__(
         self,
         gl: moderngl.Context,
     ) -> None:
         super().__init__(gl, "screen.vert", "video.frag")
-        self._slot = Slot(gl, OWN_UNIT)
+        self._binding = TextureBinding(gl, OWN_UNIT)
         self._painted_for: object = None
         self._painted: np.ndarray | None = None
 
@@ -29,11 +29,11 @@ class Overlay(Program):
             self._painted = np.zeros((size[1], size[0], 4), np.uint8)
             for one in instances:
                 _paint(self._painted, one, packet.view.mirrored, np.reshape(packet.part, (2, 2)))
-        self._slot.hold(self._painted)
-        self.draw_quad(picture=self._slot.unit, mirrored=False)
+        self._binding.hold(self._painted)
+        self.draw_quad(picture=self._binding.unit, mirrored=False)
 
     def release(self) -> None:
-        self._slot.release()
+        self._binding.release()
         super().release()
 
 

@@ -16,12 +16,12 @@ from hinter.render.painter import Painter, painter_for
 from hinter.render.painters.cast_shadow import SIDE_PX, CastShadows
 from hinter.render.painters.shadow import Shadows
 from hinter.render.program import Uniforms, with_constants
-from hinter.render.texture import UNCERTAINTY_UNIT, Canvas, Slot
+from hinter.render.texture import Canvas
 
 import_all("hinter.render.painters")
 
 SHADOWS: dict[str, type[Painter]] = {"marker": Shadows, "ground": CastShadows}  # by anchor
-Occluding = Callable[[Collection[str]], Uniforms]
+Occluding = Callable[[Collection[str], np.ndarray | None], Uniforms]
 Job = tuple[type[Painter], DrawItem]
 P = TypeVar("P", bound=Painter)
 
@@ -31,11 +31,10 @@ class Painters:
         self.gpu_cache = GpuCache(context)
         self._context = context
         self._painters: dict[type[Painter], Painter] = {}
-        self._uncertainty = Slot(context.gl, UNCERTAINTY_UNIT)
         self._small: Canvas | None = None
 
     def paint(self, packet: RenderPacket, canvas: Canvas, occlusion: Occluding) -> None:
-        """`occlusion` gives the variant and uniforms for the layers that hide an object."""
+        """`occlusion` gives the variant and uniforms for an object's layers and support."""
         casting = [
             item
             for item in packet.items
@@ -43,7 +42,8 @@ class Painters:
         ]
         if standing := [item for item in casting if item.obj.anchor == "ground"]:
             self._painter(CastShadows).prepare(
-                standing, lambda item, lens: self._silhouette(item, lens, packet, occlusion(()))
+                standing,
+                lambda item, lens: self._silhouette(item, lens, packet, occlusion((), None)),
             )
             canvas.framebuffer.use()
         if any(item.solid_rank is not None for item in packet.items):
@@ -53,7 +53,7 @@ class Painters:
         self._run([(painter_for(item.obj), item) for item in packet.items], packet, occlusion)
 
     def release(self) -> None:
-        release_all(self.gpu_cache, self._uncertainty, self._small, *self._painters.values())
+        release_all(self.gpu_cache, self._small, *self._painters.values())
 
     def _run(
         self,
@@ -73,17 +73,13 @@ class Painters:
         }
         for (kind, *_), alike in itertools.groupby(jobs, _batch):
             batch = [item for _, item in alike]
-            first, support = batch[0], batch[0].support
+            first = batch[0]
             own = {"to_sun": first.to_sun, "opacity": first.opacity}
             uniforms = with_constants(
-                shared | own | occlusion(first.obj.hidden_by),
+                shared | own | occlusion(first.obj.hidden_by, first.support),
                 HAS_GRAIN=lighting.from_picture.grain > 0,
                 HAS_SKY_COLOUR=lighting.sky_colour is not None,
             )
-            if support is not None:
-                self._uncertainty.hold(packet.occlusion.depth_uncertainty)
-                standing = {"support": support, "depth_uncertainty": self._uncertainty.unit}
-                uniforms = with_constants(uniforms | standing, STANDS=True)
             if tests_depth := first.solid_rank is not None and not are_shadows:
                 gl.enable(gl.DEPTH_TEST)
             self._painter(kind).paint(batch, packet, uniforms)
@@ -112,7 +108,7 @@ class Painters:
             "alone": True,
         }
         loose = replace(item, camera_from_anchor=np.eye(4))
-        self._run([(painter_for(item.obj), loose)], alone, lambda _: uniforms)
+        self._run([(painter_for(item.obj), loose)], alone, lambda *_: uniforms)
         if self.gpu_cache.unfinished:
             return None
         return self._context.read(self._small.framebuffer, area)[..., 3] / np.float32(255)

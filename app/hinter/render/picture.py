@@ -9,10 +9,10 @@ from hinter.compose.packet import OutputView
 from hinter.core.images import resized, size_of, stretched
 from hinter.render.context import Context, release_all
 from hinter.render.program import Program
-from hinter.render.texture import GUIDE_UNIT, PICTURE_UNIT, Canvas, Slot
+from hinter.render.texture import GUIDE_UNIT, PICTURE_UNIT, Canvas, TextureBinding
 
 
-class Picture:
+class PictureTextures:
     """On software GL a pass over the frame costs ten times a copy, and filtering four fetches.
 
     So there OpenCV scales the picture to the canvas, and it is copied in.
@@ -21,7 +21,7 @@ class Picture:
     def __init__(self, context: Context) -> None:
         self._is_software, self._limit = context.is_software, context.max_texture_px
         self._picture, self._guide = (
-            Slot(context.gl, unit, filters=not self._is_software)
+            TextureBinding(context.gl, unit, filters=not self._is_software)
             for unit in (PICTURE_UNIT, GUIDE_UNIT)
         )
         self._pass = Program(context.gl, "screen.vert", "video.frag")

@@ -13,7 +13,7 @@ import numpy as np
 from hinter.core import resources
 
 INCLUDE = re.compile(r'#include "(.+)"')
-UNIFORM = re.compile(r"^uniform \w+ ([\w, ]+);", re.MULTILINE)
+UNIFORM = re.compile(r"^uniform \w+ ([\w, ]+)[;\[]", re.MULTILINE)
 KEPT, IDLE_S = 2, 5.0  # variants that stay however idle; the time after which the others go
 Variant = tuple[tuple[str, int], ...]
 Uniforms = dict[str, Any]  # as `Program.set` takes them, with the variant
@@ -22,7 +22,7 @@ Uniforms = dict[str, Any]  # as `Program.set` takes them, with the variant
 def with_constants(uniforms: Uniforms, **constants: int) -> Uniforms:
     """For a variant with more constants."""
     more = ((name, int(value)) for name, value in constants.items())
-    return uniforms | {"variant": (*uniforms["variant"], *more)}
+    return uniforms | {"variant": (*uniforms.get("variant", ()), *more)}
 
 
 def _expanded(name: str, files: list[str]) -> str:
@@ -87,7 +87,11 @@ class Program:
                 value = tuple(value.T.ravel().tolist())
             if current.values.get(name) != value:
                 current.values[name] = value
-                if isinstance(uniform := current.glsl.get(name, None), moderngl.Uniform):
+                if not isinstance(uniform := current.glsl.get(name, None), moderngl.Uniform):
+                    continue
+                if isinstance(value, bytes):  # an array of them
+                    uniform.write(value)
+                else:
                     uniform.value = value
 
     def array(
@@ -117,6 +121,12 @@ class Program:
     def draw_quad(self, **uniforms: Any) -> None:
         self.draw(moderngl.TRIANGLE_STRIP, 4, **uniforms)
 
+    def sources(self) -> tuple[str, str]:
+        """The vertex and the fragment shader of the present variant."""
+        head = "".join(f"#define {name} {value}\n" for name, value in self._variant)
+        vertex, fragment = (f"#version 330 core\n{head}{_source(name)}\n" for name in self._names)
+        return vertex, fragment
+
     def forget(self, triangles: moderngl.Buffer) -> None:
         for compiled in self._compiled.values():
             if array := compiled.arrays.pop(id(triangles), None):
@@ -130,9 +140,7 @@ class Program:
     def _current(self) -> _Compiled:
         if self._variant not in self._compiled:
             self._release_idle()
-            head = "".join(f"#define {name} {value}\n" for name, value in self._variant)
-            vertex, fragment = (f"#version 330 core\n{head}{_source(n)}\n" for n in self._names)
-            self._compiled[self._variant] = _Compiled(self._gl.program(vertex, fragment))
+            self._compiled[self._variant] = _Compiled(self._gl.program(*self.sources()))
         current = self._compiled[self._variant]
         current.used_s = time.monotonic()
         return current

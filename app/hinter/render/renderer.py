@@ -13,18 +13,19 @@ import numpy as np
 from hinter.compose.packet import Occlusion, RenderPacket
 from hinter.core.colour import linear_from_srgb, srgb_from_linear
 from hinter.core.errors import HinterError
-from hinter.render.background import Backgrounds
+from hinter.core.layers import DEPTH
+from hinter.render.background import Backgrounds, foreground_of
 from hinter.render.context import Context, release_all, standalone_context
-from hinter.render.layers import Layers
-from hinter.render.overlay import Overlay
+from hinter.render.masks import MaskTextures
+from hinter.render.overlay import InstanceOverlay
 from hinter.render.painting import Painters
-from hinter.render.picture import Picture
+from hinter.render.picture import PictureTextures
 from hinter.render.program import Program, Uniforms
 from hinter.render.readback import Readback, Receiver
-from hinter.render.rehearsal import Rehearsals
 from hinter.render.screen import Layout, Screen
-from hinter.render.texture import OWN_UNIT, PICTURE_UNIT, SKY_COLOUR_UNIT, Canvas, Slot
+from hinter.render.texture import OWN_UNIT, PICTURE_UNIT, SKY_COLOUR_UNIT, Canvas, TextureBinding
 from hinter.render.tiles import in_tiles
+from hinter.render.warm_up import ShaderWarmUp
 
 FRAMEBUFFER_SRGB = 0x8DB9
 PASSES = ("checker", "mask", "depth", "classes", "tint")
@@ -42,12 +43,16 @@ class Renderer:
         self._gl = gl = context.gl
         self.upload_s = 0.0  # of the last drawing's picture
         self.tile_px = min(TILE_PX, context.max_texture_px)
-        self.readback, self._painters = Readback(context), Painters(context)
-        self._picture, self._layers, self._overlay = Picture(context), Layers(gl), Overlay(gl)
-        self._sky_colour, self._classes = Slot(gl, SKY_COLOUR_UNIT), Slot(gl, OWN_UNIT)
+        self.readback = Readback(context)
+        self._painters = Painters(context)
+        self._picture = PictureTextures(context)
+        self._masks = MaskTextures(context)
+        self._overlay = InstanceOverlay(gl)
+        self._sky_colour = TextureBinding(gl, SKY_COLOUR_UNIT)
+        self._classes = TextureBinding(gl, OWN_UNIT)
         self._backgrounds = Backgrounds(context)
         self._passes = {name: Program(gl, "screen.vert", f"{name}.frag") for name in PASSES}
-        self._rehearsals = Rehearsals(context, _draw_apart)
+        self._warm_up = ShaderWarmUp(context, _draw_apart)
         self._screen, self._canvas = Screen(context), Canvas(gl, (1, 1))
 
     def draw(self, packet: RenderPacket, clear: bool = False, upload_s: float = math.inf) -> bool:
@@ -55,10 +60,9 @@ class Renderer:
 
         False if an object was left out, because making it ready takes more than `upload_s`.
         """
-        whole, packet = (
-            packet,
-            self._rehearsals.ready_part(packet) if upload_s < math.inf else packet,
-        )
+        whole = packet
+        if upload_s < math.inf:
+            packet = self._warm_up.ready_part(packet)
         self._begin(packet)
         self._painters.gpu_cache.begin(upload_s)
         self._draw_backdrop(packet, clear)
@@ -84,7 +88,7 @@ class Renderer:
 
         def of_tile(tile: RenderPacket) -> np.ndarray:
             self._begin(tile)
-            bound = self._layers.bind_alone(tile.occlusion, layer)
+            bound = self._masks.bind_alone(tile.occlusion, layer)
             self._passes["mask"].draw_quad(
                 **self._placing(tile, tile.occlusion), **bound, bare=True
             )
@@ -105,7 +109,8 @@ class Renderer:
 
     def upload(self, occlusion: Occlusion) -> None:
         """Only puts the masks on the GPU, as drawing would."""
-        self._layers.bind(occlusion, occlusion.layers)
+        for name in occlusion.layers:
+            self._masks.bind_alone(occlusion, name)
 
     def read(self) -> np.ndarray:
         """The last drawing as sRGB, with alpha that is multiplied in, in linear light."""
@@ -124,10 +129,10 @@ class Renderer:
         return self._screen.pixels(self._canvas.framebuffer, layout)
 
     def release(self) -> None:
-        parts = (self.readback, self._painters, self._picture, self._layers, self._overlay)
-        slots = (self._sky_colour, self._classes, self._backgrounds)
+        parts = (self.readback, self._painters, self._picture, self._masks, self._overlay)
+        bindings = (self._sky_colour, self._classes, self._backgrounds)
         release_all(
-            self._rehearsals, *parts, *slots, *self._passes.values(), self._screen, self._canvas
+            self._warm_up, *parts, *bindings, *self._passes.values(), self._screen, self._canvas
         )
 
     def _begin(self, packet: RenderPacket) -> None:
@@ -152,11 +157,10 @@ class Renderer:
             self._passes["checker"].draw_quad()
         elif packet.background and style.mode in ("composite", "ghost"):
             self._picture.draw(self._canvas, self._backgrounds.prepare(packet, packet.background))
-            people = self._layers.bind_alone(packet.occlusion, "person")
+            unpainted = replace(packet.occlusion, paint=None)
+            kept = self._masks.bind(unpainted, foreground_of(unpainted))
             with self._blending():
-                self._backgrounds.draw(
-                    packet.background, people | self._placing(packet, packet.occlusion)
-                )
+                self._backgrounds.draw(packet.background, kept | self._placing(packet, unpainted))
         elif style.mode not in ("mask", "depth"):
             self._picture.draw(self._canvas)
         if style.mode == "classes" and style.labels is not None:
@@ -171,15 +175,15 @@ class Renderer:
     ) -> None:
         style = packet.style
 
-        def hidden_by(names: Collection[str]) -> Uniforms:
-            bound = self._layers.bind(occlusion, names if occlusion.enabled else ())
+        def hidden_by(names: Collection[str], support: np.ndarray | None = None) -> Uniforms:
+            bound = self._masks.bind(occlusion, names if occlusion.enabled else (), support)
             return bound | self._placing(packet, occlusion)
 
         if style.mode == "mask":
             self._passes["mask"].draw_quad(**hidden_by(style.shown_layers), bare=False)
             return
         if style.mode == "depth":
-            bound = self._layers.bind(occlusion, ["depth"])
+            bound = self._masks.bind(occlusion, [DEPTH])
             self._passes["depth"].draw_quad(**bound, **self._placing(packet, occlusion))
             return
         if style.tinted:
@@ -196,7 +200,7 @@ class Renderer:
             "least_visible": GHOST_OPACITY if style.mode == "ghost" else 0.0,
         }
         with self._blending(in_linear_light=True):
-            self._painters.paint(packet, self._canvas, lambda names: shared | hidden_by(names))
+            self._painters.paint(packet, self._canvas, lambda *hiding: shared | hidden_by(*hiding))
 
     def _placing(self, packet: RenderPacket, occlusion: Occlusion) -> Uniforms:
         """The uniforms that tie the canvas to the masks."""

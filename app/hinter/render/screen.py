@@ -12,7 +12,7 @@ from hinter.core.marks import Mark
 from hinter.render.context import BGRA, Context, release_all
 from hinter.render.marks import Marks
 from hinter.render.program import Program
-from hinter.render.texture import OWN_UNIT, Slot
+from hinter.render.texture import OWN_UNIT, TextureBinding
 
 SURROUND = (0.07, 0.07, 0.08, 1.0)
 
@@ -44,12 +44,12 @@ class Screen:
     def __init__(self, context: Context) -> None:
         self._context, self._gl = context, context.gl
         self._marks, self._sprite = Marks(self._gl), Program(self._gl, "screen.vert", "sprite.frag")
-        self._slots: list[Slot] = []
+        self._bindings: list[TextureBinding] = []
         self._copy: tuple[moderngl.Framebuffer, moderngl.Texture] | None = None
 
     def show(self, drawing: moderngl.Framebuffer, target: int, layout: Layout) -> None:
         """`target` is the name of a toolkit's framebuffer."""
-        if not self._slots:
+        if not self._bindings:
             layout = layout._replace(
                 marks=(*layout.marks, UNSEEN_MARK), sprites=(*layout.sprites, UNSEEN_SPRITE)
             )
@@ -66,10 +66,10 @@ class Screen:
         if layout.marks:
             size = width / layout.scale, height / layout.scale
             self._marks.paint(layout.marks, size, layout.scale)
-        while len(self._slots) < len(layout.sprites):
-            self._slots.append(Slot(self._gl, OWN_UNIT))
-        for slot, (pixels, left, top) in zip(self._slots, layout.sprites, strict=False):
-            slot.hold(pixels)
+        while len(self._bindings) < len(layout.sprites):
+            self._bindings.append(TextureBinding(self._gl, OWN_UNIT))
+        for binding, (pixels, left, top) in zip(self._bindings, layout.sprites, strict=False):
+            binding.hold(pixels)
             self._context.set_viewport(left, height - top - len(pixels), *size_of(pixels))
             self._sprite.draw_quad(sprite=OWN_UNIT)
         self._gl.disable(moderngl.BLEND)
@@ -100,7 +100,7 @@ class Screen:
         return framebuffer
 
     def release(self) -> None:
-        release_all(self._marks, self._sprite, *self._copy or (), *self._slots)
+        release_all(self._marks, self._sprite, *self._copy or (), *self._bindings)
 
 
 def _borders(layout: Layout) -> list[tuple[int, int, int, int]]:

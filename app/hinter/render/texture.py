@@ -9,14 +9,14 @@ from hinter.core.images import size_of
 
 SRGB8_ALPHA8 = 0x8C43
 # Texture units. OpenGL 3.3 has at least 48, of which a shader may use any 16.
-PICTURE_UNIT, GUIDE_UNIT, SKY_COLOUR_UNIT, PAINT_UNIT = range(4)
+PICTURE_UNIT, GUIDE_UNIT, SKY_COLOUR_UNIT = range(3)
 OWN_UNIT = 4  # the first that a painter may use as it likes
-HORIZON_UNIT = 15
-FIRST_LAYER_UNIT, DEPTH_UNIT, UNCERTAINTY_UNIT, SPARE_UNIT = 16, 28, 30, 31
+FIRST_LAYER_UNIT = 20
+SPARE_UNIT = 31
 NOTHING = np.zeros((1, 1), np.float32)
 
 
-class Slot:
+class TextureBinding:
     """One texture unit. Arrays never change, so one that was uploaded is not uploaded again.
 
     Uploads and draws come from one thread, in order: no draw can see half of an upload.
@@ -77,21 +77,23 @@ class Canvas:
         self._colour = gl.texture(size, 4, internal_format=SRGB8_ALPHA8)
         self._depth = gl.depth_renderbuffer(size)
         self.framebuffer = gl.framebuffer(self._colour, self._depth)
-        self._depth_alone = gl.framebuffer(depth_attachment=self._depth)
 
     def clear_depth(self) -> None:
-        """It holds the logarithm of distance, for objects that pass through each other."""
-        self._depth_alone.clear()
+        """It holds the logarithm of distance, for objects that pass through each other.
+
+        The canvas must be in use.
+        """
+        self._colour.ctx.extra.clear_depth()
 
     def write(self, rgba: np.ndarray) -> None:
         self._colour.ctx.extra.write(self._colour, rgba)
 
     def release(self) -> None:
-        for owned in (self.framebuffer, self._depth_alone, self._colour, self._depth):
+        for owned in (self.framebuffer, self._colour, self._depth):
             owned.release()
 
 
-class Patch:
+class MsaaTarget:
     """An sRGB framebuffer with depth, which shaders read sample by sample."""
 
     def __init__(self, gl: moderngl.Context, size: tuple[int, int], samples: int) -> None:

@@ -44,6 +44,6 @@ def body_distances(nearness: np.ndarray, labels: Sequence[np.ndarray]) -> np.nda
         areas = np.bincount(numbers.ravel())[1:]
         for number in 1 + np.argsort(-areas)[:MAX_BODIES]:
             own = numbers == number
-            distance = max(distance_of(np.median(small[own])), 1e-3)
+            distance = max(float(distance_of(np.median(small[own]))), 1e-3)
             np.minimum(distances, distance, out=distances, where=own)
     return spread_to_nearest(np.nan_to_num(distances, posinf=0.0))

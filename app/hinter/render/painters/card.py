@@ -20,7 +20,7 @@ FACING = 0.95  # a cosine
 
 
 @paints(Card)
-class Cards(Painter):
+class CardPainter(Painter):
     shaders = "card.vert", "card.frag"
 
     def __init__(self, context: Context, gpu_cache: GpuCache) -> None:

@@ -18,7 +18,7 @@ from hinter.render.context import Context
 from hinter.render.gpu_cache import GpuCache
 from hinter.render.painter import Painter
 from hinter.render.program import Uniforms
-from hinter.render.texture import OWN_UNIT, Slot
+from hinter.render.texture import OWN_UNIT, TextureBinding
 from hinter.scene.scene_object import SceneObject
 
 SIDE_PX = 96  # of a silhouette, and of the shadow's map
@@ -57,7 +57,7 @@ class CastShadows(Painter):
 
     def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
         super().__init__(context, gpu_cache)
-        self._map = Slot(context.gl, OWN_UNIT)
+        self._map = TextureBinding(context.gl, OWN_UNIT)
         self._shadows: dict[str, _Shadow] = {}
 
     def prepare(self, items: Sequence[DrawItem], silhouette: Silhouette) -> None:

@@ -1,5 +1,5 @@
-"""Draws meshes. Each is lit in a multisampled patch with a depth range of its own, just large
-enough for it, and the patch is then put into the picture through the occlusion shader."""
+"""Draws meshes. Each is lit in an MSAA target with a depth range of its own, just large
+enough for it, and that is then put into the picture through the occlusion shader."""
 
 import math
 from collections.abc import Sequence
@@ -16,11 +16,11 @@ from hinter.render.context import Context, release_all
 from hinter.render.gpu_cache import GpuCache
 from hinter.render.painter import Painter, paints
 from hinter.render.program import Program, Uniforms, with_constants
-from hinter.render.texture import OWN_UNIT, Patch, Slot
+from hinter.render.texture import OWN_UNIT, MsaaTarget, TextureBinding
 from hinter.scene.objects.model import MeshObject
 
 ROOM = 1.08  # for what moves between the poses that the box was found from
-LEAST_CLEARED_WHOLE = 0.1  # of the patch's area
+LEAST_CLEARED_WHOLE = 0.1  # of the MSAA target's area
 MAX_OUTLINED_PARTS, MAX_OUTLINED_VERTICES = 16, 30_000
 UNITS = {name: unit for unit, name in enumerate(MAPS, OWN_UNIT + 2)}
 SURROUNDINGS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
@@ -28,22 +28,25 @@ NEUTRAL = np.ones((2, 2, 4), np.float32)
 
 
 @paints(MeshObject)
-class Meshes(Painter):
-    shaders = "patch.vert", "patch.frag"
+class MeshPainter(Painter):
+    shaders = "resolve.vert", "resolve.frag"
 
     def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
         super().__init__(context, gpu_cache)
         self._gl = gl = context.gl
         self._surface = Program(gl, "mesh.vert", "mesh.frag")
-        self._patch: Patch | None = None
-        self._surroundings, self._joints = Slot(gl, SURROUNDINGS_UNIT), Slot(gl, JOINTS_UNIT)
+        self._target: MsaaTarget | None = None
+        self._surroundings, self._joints = (
+            TextureBinding(gl, SURROUNDINGS_UNIT),
+            TextureBinding(gl, JOINTS_UNIT),
+        )
         gpu_cache.programs.append(self._surface)
 
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
         samples, lens = min(packet.style.samples, self._gl.max_samples), packet.projection
-        if self._patch and self._patch.samples != samples:
-            self._patch.release()
-            self._patch = None
+        if self._target and self._target.samples != samples:
+            self._target.release()
+            self._target = None
         self.program.set(**with_constants(uniforms, SAMPLES=samples))
         for item in items:
             corners_m = item.corners_m(ROOM)
@@ -59,39 +62,41 @@ class Meshes(Painter):
             low, high = np.clip(reach, 0, lens.size).astype(int)
             if far_m <= near_m or (high <= low).any():
                 continue
-            low -= low % 2  # derivatives come from 2 × 2 pixels, which must not move with the patch
+            low -= (
+                low % 2
+            )  # derivatives come from 2 × 2 pixels, which must not move with the target
             if not self.gpu_cache.holds(cast(Posed, item.asset).placements):
                 continue
             canvas = self._gl.fbo
-            patch = self._cleared_patch(high - low, samples)
-            self._light(item, packet, _cropped(lens, low, high, near_m, far_m), patch.framebuffer)
+            msaa = self._cleared_target(high - low, samples)
+            self._light(item, packet, _cropped(lens, low, high, near_m, far_m), msaa.framebuffer)
             if self.context.is_software:  # or the next draw waits, with the interpreter's lock
                 self.context.finish()
-            patch.use(OWN_UNIT)
+            msaa.use(OWN_UNIT)
             canvas.use()
             is_tested = item.solid_rank is not None
             self._gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * is_tested)
             self.program.draw_quad(
-                patch_colour=OWN_UNIT,
-                patch_depth=OWN_UNIT + 1,
-                patch_px=(*low.tolist(), *high.tolist()),
+                msaa_colour=OWN_UNIT,
+                msaa_depth=OWN_UNIT + 1,
+                target_px=(*low.tolist(), *high.tolist()),
                 depths_m=(near_m, far_m, item.camera_from_object[1, 3]),
             )
 
-    def _cleared_patch(self, size: np.ndarray, samples: int) -> Patch:
-        if not self._patch or (size > self._patch.framebuffer.size).any():
-            old, known = self._patch, self._patch.framebuffer.size if self._patch else (0, 0)
+    def _cleared_target(self, size: np.ndarray, samples: int) -> MsaaTarget:
+        if not self._target or (size > self._target.framebuffer.size).any():
+            old, known = self._target, self._target.framebuffer.size if self._target else (0, 0)
             room = np.maximum(-(-size // 128) * 128, known)
-            self._patch = Patch(self._gl, tuple(room.tolist()), samples)
+            self._target = MsaaTarget(self._gl, tuple(room.tolist()), samples)
             if old:
                 old.release()
-        target = self._patch.framebuffer
+        target = self._target.framebuffer
         target.viewport = area = (0, 0, int(size[0]), int(size[1]))
         target.use()
         # Software GL clears a part by shading it, which is far slower for each pixel.
         is_small_part = size.prod() < LEAST_CLEARED_WHOLE * math.prod(target.size)
         target.clear(viewport=area if is_small_part else (0, 0, *target.size))
-        return self._patch
+        return self._target
 
     def _light(
         self,
@@ -161,9 +166,9 @@ class Meshes(Painter):
                 material.metallic,
                 material.roughness,
                 material.normal_scale,
-                material.shade_strength,
+                material.occlusion_strength,
             ),
-            glow=material.glow,
+            emissive=material.emissive,
             cutoff=material.cutoff,
             blends=material.alpha == "BLEND",
         )
@@ -171,7 +176,7 @@ class Meshes(Painter):
         self._surface.render(array, moderngl.TRIANGLES, part.triangles.size)
 
     def release(self) -> None:
-        release_all(self._patch, self._surface, self._surroundings, self._joints)
+        release_all(self._target, self._surface, self._surroundings, self._joints)
         super().release()
 
 
@@ -203,7 +208,7 @@ def _outline_m(item: DrawItem, corners_m: np.ndarray, lens: Projection) -> np.nd
 def _cropped(
     lens: Projection, low: np.ndarray, high: np.ndarray, near_m: float, far_m: float
 ) -> np.ndarray:
-    """Clip-from-camera for the patch, with its own range of depth."""
+    """Clip-from-camera for the MSAA target, with its own range of depth."""
     (left, top), (width, height) = low.tolist(), (high - low).tolist()
     clip = lens.cropped((left, top, width, height)).clip_from_camera
     clip[2] = np.array([0, far_m + near_m, 0, -2 * far_m * near_m]) / (far_m - near_m)

@@ -24,7 +24,7 @@ AIR = {
 
 
 @paints(Planet)
-class Planets(Painter):
+class PlanetPainter(Painter):
     shaders = "planet.vert", "planet.frag"
 
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:

@@ -16,7 +16,7 @@ SEGMENTS = 10  # of a half
 
 
 @paints(Ring)
-class Rings(Painter):
+class RingPainter(Painter):
     shaders = "ring.vert", "ring.frag"
 
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:

@@ -27,7 +27,7 @@ GOLDEN_DEG = 137.508  # so that no two rotors turn in step
 
 
 @paints(Turbine, Farm)
-class Turbines(Painter):
+class TurbinePainter(Painter):
     shaders = "turbine.vert", "turbine.frag"
 
     def __init__(self, context: Context, gpu_cache: GpuCache) -> None:

@@ -16,7 +16,7 @@ from hinter.render.context import Context
 from hinter.scene.objects.model import MeshObject
 
 
-class Rehearsals:
+class ShaderWarmUp:
     """`draw_apart` draws a packet in a new context."""
 
     def __init__(self, context: Context, draw_apart: Callable[[RenderPacket], object]) -> None:
@@ -32,7 +32,9 @@ class Rehearsals:
             return packet
         if not (self._thread and self._thread.is_alive()):
             alone = replace(_with_roles(packet, new), background=None)
-            self._thread = threading.Thread(target=self._work, args=(alone, new), name="rehearsal")
+            self._thread = threading.Thread(
+                target=self._work, args=(alone, new), name="shader warm-up"
+            )
             self._thread.start()
         return _with_roles(packet, done)
 

@@ -1,34 +1,34 @@
-// Averages a patch's samples, and hides the result by the nearest one's distance.
+// Averages an MSAA target's samples, and hides the result by the nearest one's distance.
 #include "occlusion.glsl"
 #if SAMPLES > 0
-#define PATCH_SAMPLER sampler2DMS
+#define MSAA_SAMPLER sampler2DMS
 #else
-#define PATCH_SAMPLER sampler2D
+#define MSAA_SAMPLER sampler2D
 #endif
-uniform PATCH_SAMPLER patch_colour;
-uniform PATCH_SAMPLER patch_depth;
-uniform ivec4 patch_px;
+uniform MSAA_SAMPLER msaa_colour;
+uniform MSAA_SAMPLER msaa_depth;
+uniform ivec4 target_px;
 uniform vec3 depths_m;  // near, far, and the object's own, for clear parts, which write no depth
 
 out vec4 result;
 
 void main() {
-    ivec2 at = ivec2(gl_FragCoord.xy) - patch_px.xy;
+    ivec2 at = ivec2(gl_FragCoord.xy) - target_px.xy;
     vec4 seen = vec4(0.0);
     float depth = 1.0;
 #if SAMPLES > 0
     for (int i = 0; i < SAMPLES; i++) {
-        seen += texelFetch(patch_colour, at, i) / float(SAMPLES);
-        depth = min(depth, texelFetch(patch_depth, at, i).r);
+        seen += texelFetch(msaa_colour, at, i) / float(SAMPLES);
+        depth = min(depth, texelFetch(msaa_depth, at, i).r);
     }
 #else
     // With one sample a pixel, a slight blur stands in for the others.
-    vec2 last = vec2(patch_px.zw - patch_px.xy - 1), size = vec2(textureSize(patch_colour, 0));
+    vec2 last = vec2(target_px.zw - target_px.xy - 1), size = vec2(textureSize(msaa_colour, 0));
     for (int side = -1; side <= 1; side += 2) {
         vec2 tap = clamp(vec2(at) + 0.25 * float(side), vec2(0.0), last) + 0.5;
-        seen += textureLod(patch_colour, tap / size, 0.0) / 2.0;
+        seen += textureLod(msaa_colour, tap / size, 0.0) / 2.0;
     }
-    depth = texelFetch(patch_depth, at, 0).r;
+    depth = texelFetch(msaa_depth, at, 0).r;
 #endif
     if (seen.a <= 0.0) discard;
     float forward_m = depths_m.x * depths_m.y / mix(depths_m.y, depths_m.x, depth);
