@@ -213,8 +213,7 @@ def test_a_detector_is_read_by_the_classes_that_it_names(tmp_path):
 
     found = load_model(named('{"0": "car", "1": "Pedestrian"}'))
     assert found.manifest.layers["person"].channels == (1,)
-    with pytest.raises(HinterError, match=r"none of its classes is a person.*fire, smoke"):
-        load_model(named("{0: 'fire', 1: 'smoke'}"))
+    assert load_model(named("{0: 'fire', 1: 'smoke'}")).layers == ("fire", "smoke")
 
 
 def test_opencv_reads_weights_that_lie_beside_the_graph(tmp_path):

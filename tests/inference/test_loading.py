@@ -142,10 +142,12 @@ def test_a_backend_that_cannot_run_async_runs_sync(key_model, monkeypatch):
 def test_a_missing_extra_is_named(key_model, monkeypatch):
     monkeypatch.setitem(sys.modules, "openvino", None)
     monkeypatch.delitem(sys.modules, "hinter.inference.backends.openvino", raising=False)
-    with pytest.raises(
-        HinterError, match=r"openvino backend is not installed.*\[openvino\].*--extra openvino"
-    ):
+    with pytest.raises(HinterError, match="openvino backend is not installed") as refusal:
         load_model(key_model, "openvino")
+    # The advice needs no checkout, and names the very Python that Hinter runs on.
+    advice = str(refusal.value).split(": run ")[1]
+    assert sys.executable in advice
+    assert advice.endswith(" openvino")
 
 
 @pytest.mark.parametrize(

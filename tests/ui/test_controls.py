@@ -13,7 +13,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from hinter import Engine
 from hinter.core import log, resources
-from hinter.inference.model import Model
+from hinter.inference.model import LoadedModel
 from hinter.scene.settings import DECLARED
 from hinter.ui import choices, editors
 from tests.footage import town, write_video
@@ -195,7 +195,7 @@ def test_it_starts_on_wayland(photo, tmp_path_factory, until):
 def test_a_hung_model_stops_neither_the_picture_nor_quitting(start, monkeypatch):
     app = start(source_name="demo").ready()
     hung, freed = threading.Event(), threading.Event()
-    monkeypatch.setattr(Model, "infer", lambda *_: (hung.set(), freed.wait()))
+    monkeypatch.setattr(LoadedModel, "infer", lambda *_: (hung.set(), freed.wait()))
     try:
         app.until(hung.is_set)
         shown = app.view.state.frame.captured_s
@@ -209,7 +209,7 @@ def test_an_unexpected_error_reaches_the_user_and_the_log_and_the_model_goes_on(
     with log.kept(logging.NullHandler()):
         app = start(source_name="demo").ready()
         with monkeypatch.context() as patch:
-            patch.setattr(Model, "infer", lambda *_: 1 / 0)
+            patch.setattr(LoadedModel, "infer", lambda *_: 1 / 0)
             app.until(lambda: "Unexpected ZeroDivisionError" in app.message())
         results = app.bridge.status.pipeline.results
         app.until(lambda: app.bridge.status.pipeline.results > results + 2)

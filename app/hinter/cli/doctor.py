@@ -7,6 +7,7 @@ from importlib import metadata
 
 from hinter.core import resources
 from hinter.core.errors import HinterError
+from hinter.core.runtimes import RUNTIMES
 from hinter.inference import backends
 from hinter.inference.catalogue import DEFAULT_MODEL
 from hinter.inference.loading import load_model
@@ -20,7 +21,7 @@ def doctor() -> None:
     print(f"System: {platform.platform()}")
     needed = {"OpenGL": _opengl, "Model": _model}
     failed = [name for name, check in needed.items() if not _report(name, check)]
-    for name in backends.FORMATS:
+    for name in RUNTIMES:
         _report(f"Runtime {name}", partial(_version, name))
     builds = sorted(set(metadata.packages_distributions().get("onnxruntime", ())))
     if len(builds) > 1:

@@ -15,7 +15,7 @@ from hinter.inference import catalogue
 from hinter.inference.download import download, downloadable
 from hinter.inference.loading import load_model
 from hinter.inference.manifest import DecoderName, read_manifest
-from hinter.inference.model import Model
+from hinter.inference.model import LoadedModel
 from hinter.inference.recognise import IncompleteError
 from hinter.inference.sketch import SCALINGS, Scaling, sketch_of
 
@@ -85,7 +85,7 @@ def add(
         manifest = sketch.manifest(
             scaling, {layer: sketch.reading(layer, classes, decoder)}, **feed
         )
-    Model(manifest, network)  # which refuses what does not fit
+    LoadedModel(manifest, network)  # which refuses what does not fit
     print(catalogue.add(manifest.model_copy(update={"name": name or file.stem})))
 
 

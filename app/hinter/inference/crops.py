@@ -8,6 +8,7 @@ import numpy as np
 from hinter.core.frame import Frame
 from hinter.core.images import resized, size_with_area
 from hinter.core.instance import Instance, Layer
+from hinter.core.layers import PERSON
 from hinter.core.trace import Span
 from hinter.inference.result import Result
 
@@ -41,7 +42,7 @@ def on_crops(
             shape = (int(right - left), int(bottom - top))
             own[top:bottom, left:right] = resized(result.layers[name].over_frame(), shape)
             np.maximum(whole, own, out=whole)
-            one = replace(one, mask=Layer(own)) if name == "person" else one
+            one = replace(one, mask=Layer(own)) if name == PERSON else one
         instances.append(one)
     layers = {name: Layer(whole) for name, whole in wholes.items()}
     return Result(frame, model, layers, tuple(instances), tuple(spans))

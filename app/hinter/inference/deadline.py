@@ -18,11 +18,17 @@ POLL_S = 0.2  # on Windows, Ctrl-C does not end a wait
 _running: dict[threading.Thread, "Deadline"] = {}
 
 
+def time_limit_s(slowest_s: float | None) -> float:
+    """Gives how long a run may take, from the slowest so far."""
+    return FIRST_RUN_S if slowest_s is None else max(LEAST_S, TIMES_THE_SLOWEST * slowest_s)
+
+
 class Deadline:
     """Once it has given up, every run fails at once."""
 
     def __init__(self, network: Network) -> None:
-        self._network, self._limit_s, self._slowest_s = network, FIRST_RUN_S, 0.0
+        self._network = network
+        self._slowest_s: float | None = None
         self._outcome: Future[Sequence[np.ndarray]] = Future()
         self._cause = ""
 
@@ -31,15 +37,15 @@ class Deadline:
         if self._cause:
             raise TimeoutError(self._cause)
         started_s = time.monotonic()
+        limit_s = time_limit_s(self._slowest_s)
         thread = threading.Thread(
             target=self._work, args=(feeds, outcome), name="network", daemon=True
         )
         thread.start()
         while not wait([outcome], POLL_S).done:
-            if time.monotonic() > started_s + self._limit_s:
-                self.give_up(f"it gave no result in {self._limit_s:.0f} s")
-        self._slowest_s = max(self._slowest_s, time.monotonic() - started_s)
-        self._limit_s = max(LEAST_S, TIMES_THE_SLOWEST * self._slowest_s)
+            if time.monotonic() > started_s + limit_s:
+                self.give_up(f"it gave no result in {limit_s:.0f} s")
+        self._slowest_s = max(self._slowest_s or 0, time.monotonic() - started_s)
         return outcome.result()
 
     def give_up(self, cause: str = "it was stopped") -> None:

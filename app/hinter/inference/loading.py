@@ -4,13 +4,13 @@ import logging
 from pathlib import Path
 
 from hinter.inference import backends, catalogue, trial
-from hinter.inference.model import Model
+from hinter.inference.model import LoadedModel
 from hinter.inference.recognise import recognise
 
 log = logging.getLogger(__name__)
 
 
-def load_model(model: str | Path, backend: str = "auto", device: str = "auto") -> Model:
+def load_model(model: str | Path, backend: str = "auto", device: str = "auto") -> LoadedModel:
     found = catalogue.locate(model)
     file = found if isinstance(found, Path) else found.file
     if device == "auto" and catalogue.is_bundled(file):
@@ -21,7 +21,7 @@ def load_model(model: str | Path, backend: str = "auto", device: str = "auto") -
             trial.check(found, name, place)
             network = backends.load(file, name, place)
             manifest = recognise(file, network) if isinstance(found, Path) else found
-            loaded = Model(manifest, network, name, place)
+            loaded = LoadedModel(manifest, network, name, place)
         except backends.BackendError as error:
             failures.append(error)
             continue

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from hinter.core.files import Record, read_toml, write_toml
 from hinter.core.layers import LAYERS, Distance, Hides, LayerName, LayerSpec
@@ -47,6 +47,14 @@ class Output(Record):
     distance: Distance | None = None
     distance_m: Spread | None = None
     hides_by_default: bool | None = None
+    foreground: bool | None = None
+
+    @field_validator("hides")
+    @classmethod
+    def _inside_or_nothing(cls, hides: Hides | None) -> Hides | None:
+        if hides not in (None, Hides.INSIDE, Hides.NOTHING):
+            raise ValueError("must be inside or nothing: only sky and depth hide in other ways")
+        return hides
 
 
 class Weights(Record):
@@ -68,6 +76,7 @@ class Manifest(Record):
     input: Input
     constants: dict[str, float] = Field(default_factory=dict)  # for other inputs
     state: dict[str, str] = Field(default_factory=dict)  # inputs, and the outputs fed back to them
+    classes: tuple[LayerName, ...] = ()  # their names in order, if Hinter does not know them
     layers: dict[LayerName, Output] = Field(min_length=1)
 
     @property

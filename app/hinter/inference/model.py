@@ -2,38 +2,43 @@
 
 import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.instance import Instance
+from hinter.core.layers import DEPTH, PERSON
 from hinter.core.trace import Span
 from hinter.inference.backends import BackendError
 from hinter.inference.backends.network import Feeds, Network
 from hinter.inference.catalogue import is_bundled
+from hinter.inference.classes import other_classes
 from hinter.inference.continuity import Continuity
 from hinter.inference.crops import on_crops
 from hinter.inference.deadline import Deadline
-from hinter.inference.decoders import DECODERS
-from hinter.inference.decoders.raw import MisfitError, Raw
+from hinter.inference.decoders import DECODERS, ROUGH
+from hinter.inference.decoders.people import as_boxes
+from hinter.inference.decoders.raw import Decoded, MisfitError, Raw
 from hinter.inference.feed import Feed
-from hinter.inference.manifest import Manifest
+from hinter.inference.manifest import Manifest, Output
 from hinter.inference.result import Result
 
 STAGES = ("pre-processing", "inference", "decoding")
 GREY = Frame(np.full((90, 160, 3), 128, np.uint8), epoch=-(2**62))
 
 
-class Model:
+class LoadedModel:
     def __init__(
         self, manifest: Manifest, network: Network, backend: str = "", device: str = "cpu"
     ) -> None:
-        self.manifest, self.network, self.backend, self.device = manifest, network, backend, device
+        self.manifest = manifest
+        self.network = network
+        self.backend, self.device = backend, device
         self.name = manifest.name
         self.layers: tuple[str, ...] = tuple(manifest.layers)
-        if any((name == "depth") != (o.decoder == "depth") for name, o in manifest.layers.items()):
+        if any((name == DEPTH) != (o.decoder == "depth") for name, o in manifest.layers.items()):
             raise HinterError(
                 f"In the manifest of {manifest.file}, layers.depth and the depth decoder "
                 "must go together"
@@ -43,16 +48,22 @@ class Model:
         self._following: object = None
         is_trusted = is_bundled(manifest.file) or not network.can_async
         self._deadline = None if is_trusted else Deadline(network)
+        self._outputs = manifest.layers
+        self.classes: dict[str, Output] = {}
         self(GREY)  # makes the buffers, and shows now whether the manifest suits the model
 
     def __call__(self, frame: Frame, boxes: Sequence[Instance] | None = None) -> Result:
         if boxes is not None:
-            if "depth" in self.layers:
+            if DEPTH in self.layers:
                 raise HinterError(f"The model {self.name} gives depth, so it cannot run on boxes")
             return on_crops(self._afresh, frame, boxes, self.name, self.layers)
         if self._following != (frame.epoch, frame.size):
             return self._afresh(frame, following=(frame.epoch, frame.size))
         return self._run(frame)
+
+    def find_classes(self, names: Collection[str]) -> None:
+        """Later results have a layer for each of these `classes` too. Any thread may call it."""
+        self._outputs = self.manifest.layers | {name: self.classes[name] for name in names}
 
     def infer(self, feeds: Feeds) -> Sequence[np.ndarray]:
         try:
@@ -79,18 +90,26 @@ class Model:
         marks_s.append(time.perf_counter())
         raw = Raw(outputs, self.network.outputs, self.feed.size, box, frame)
         try:
-            decoded = {
-                str(name): DECODERS[o.decoder](raw, o) for name, o in self.manifest.layers.items()
-            }
+            decoded = {name: _decoded(raw, name, one) for name, one in self._outputs.items()}
         except MisfitError as error:
             self.feed.forget()
             raise HinterError(f"The model {self.manifest.file} {error}") from None
+        if frame is GREY:
+            self.classes = other_classes(self.manifest, self.network.metadata, raw)
         self.feed.remember(outputs)
         layers = {name: found.layer for name, found in decoded.items()}
-        if "depth" in layers and self.manifest.layers["depth"].inverse:
-            layers["depth"] = self._continuity.steady_depth(layers["depth"])
+        if DEPTH in layers and self.manifest.layers[DEPTH].inverse:
+            layers[DEPTH] = self._continuity.steady_depth(layers[DEPTH])
         instances = self._continuity.identified([i for d in decoded.values() for i in d.instances])
         marks_s.append(time.perf_counter())
         spans = zip(STAGES, itertools.pairwise(marks_s), strict=True)
         timed = tuple(Span(stage, start, end - start, self.name) for stage, (start, end) in spans)
         return Result(frame, self.name, layers, instances, timed)
+
+
+def _decoded(raw: Raw, layer: str, output: Output) -> Decoded:
+    """Instances have a person's size and shape, so only that layer keeps them."""
+    found = DECODERS[output.decoder](raw, output)
+    if layer == PERSON:
+        return found
+    return Decoded(as_boxes(raw, found.instances) if output.decoder in ROUGH else found.layer)

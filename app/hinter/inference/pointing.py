@@ -13,7 +13,7 @@ from hinter.core.instance import NO_CLASS, Layer
 from hinter.inference.catalogue import DEFAULT_MODEL
 from hinter.inference.loading import load_model
 from hinter.inference.manifest import Manifest
-from hinter.inference.model import Model
+from hinter.inference.model import LoadedModel
 from hinter.inference.sketch import SCALINGS, Scaling, Sketch
 
 CHANGES: tuple[Callable[[np.ndarray], np.ndarray], ...] = (
@@ -50,8 +50,8 @@ def answers_in(manifest: Manifest) -> Answers:
     return Answers(layer, output.channels[0], next(same, "imagenet"))
 
 
-def model_for(sketch: Sketch, answers: Answers) -> Model:
-    return Model(answers.manifest(sketch), sketch.network)
+def model_for(sketch: Sketch, answers: Answers) -> LoadedModel:
+    return LoadedModel(answers.manifest(sketch), sketch.network)
 
 
 def pointed_at(sketch: Sketch, frame: Frame, place: tuple[float, float], now: Answers) -> Answers:

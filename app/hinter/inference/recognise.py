@@ -1,13 +1,14 @@
 """Recognises a model's convention by its shapes and metadata, never by its file's name."""
 
 import logging
-import re
 import shlex
 from pathlib import Path
 from typing import Any
 
 from hinter.core.errors import HinterError
+from hinter.core.layers import DEPTH, PERSON, SKY, WATER
 from hinter.inference.backends.network import Network
+from hinter.inference.classes import listed_names
 from hinter.inference.decoders.yolo_boxes import ANCHORS, is_end_to_end
 from hinter.inference.decoders.yolo_masks import prototypes_in
 from hinter.inference.decoders.yolo_pose import EXTRA as KEYPOINTS
@@ -17,13 +18,13 @@ from hinter.inference.sketch import Scaling, Sketch, sketch_of
 
 # By their number of classes: the data set, the scaling usual with it, and where the layers are.
 CLASS_SETS: dict[int, tuple[str, Scaling, dict[str, list[int]]]] = {
-    19: ("Cityscapes", "imagenet", {"sky": [10], "person": [11, 12]}),
-    21: ("Pascal VOC", "imagenet", {"person": [15]}),
-    150: ("ADE20K", "imagenet", {"sky": [2], "person": [12], "water": [21, 26, 60, 128]}),
-    151: ("ADE20K", "imagenet", {"sky": [3], "person": [13], "water": [22, 27, 61, 129]}),
+    19: ("Cityscapes", "imagenet", {SKY: [10], PERSON: [11, 12]}),
+    21: ("Pascal VOC", "imagenet", {PERSON: [15]}),
+    150: ("ADE20K", "imagenet", {SKY: [2], PERSON: [12], WATER: [21, 26, 60, 128]}),
+    151: ("ADE20K", "imagenet", {SKY: [3], PERSON: [13], WATER: [22, 27, 61, 129]}),
 }
-CLASS_NAME = re.compile(r"""(\d+)["']?: *["']([^"']*)["']""")  # as Ultralytics lists them
 PEOPLE = ("person", "people", "human", "pedestrian", "man", "woman", "boy", "girl")
+MAX_OWN_CLASSES = 8  # of a detector that finds no people. The rest are made when asked for.
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class IncompleteError(HinterError):
 
     def __init__(self, sketch: Sketch) -> None:
         self.sketch = sketch
-        keys, options = ["layers"], "--layer sky|person|water|depth"
+        keys, options = ["layers"], "--layer NAME"
         if sketch.has_classes:
             keys, options = ["layers.NAME.channels"], f"{options} --class N"
         if not sketch.scaling:
@@ -59,41 +60,41 @@ def _detector(sketch: Sketch) -> Manifest | None:
     may_pose = sketch.network.metadata.get("task", "pose") == "pose"
     for index, array in enumerate(sketch.arrays):
         if array.shape == (1, 1, 17, 3):
-            layers = {"person": {"decoder": "movenet", "output": index}}
+            layers = {PERSON: {"decoder": "movenet", "output": index}}
             return sketch.manifest("0..255", layers, fit="letterbox", pad=0)
         if array.ndim != 3:
             continue
         rows, columns = array.shape[1:]
         if rows == count and columns > 5:
-            layers = _people(sketch, "yolox", index)
+            layers = _detected(sketch, "yolox", index)
             return sketch.manifest("0..255", layers, fit="corner", order="bgr")
         by_cells = (columns == count and rows > 4) or (rows == ANCHORS * count and columns > 5)
         posed = may_pose and (rows == 5 + KEYPOINTS if by_cells else columns == 6 + KEYPOINTS)
         if by_cells or is_end_to_end(array, masks[0] if masks else KEYPOINTS * posed):
             decoder = "yolo-masks" if masks else "yolo-pose" if posed else "yolo-boxes"
-            layers = _people(sketch, decoder, index)
+            layers = _detected(sketch, decoder, index)
             return sketch.manifest(sketch.scaling or "0..1", layers, fit="letterbox")
     return None
 
 
-def _people(sketch: Sketch, decoder: str, output: int) -> dict[str, dict[str, Any]]:
+def _detected(sketch: Sketch, decoder: str, output: int) -> dict[str, dict[str, Any]]:
     """A detector that names no classes is taken to have COCO's, where 0 is a person."""
-    names = dict(CLASS_NAME.findall(sketch.network.metadata.get("names", "")))
-    classes = [int(number) for number, name in names.items() if name.lower() in PEOPLE]
+    names = listed_names(sketch.network.metadata)
+    classes = [number for number, name in names.items() if name in PEOPLE]
     if names and not classes:
-        raise HinterError(
-            f"Cannot use the model {sketch.file}: none of its classes is a person. "
-            f"It finds: {', '.join(list(names.values())[:10])}"
-        )
-    return {"person": {"decoder": decoder, "output": output, "channels": classes or [0]}}
+        return {
+            name: {"decoder": decoder, "output": output, "channels": [number]}
+            for number, name in list(names.items())[:MAX_OWN_CLASSES]
+        }
+    return {PERSON: {"decoder": decoder, "output": output, "channels": classes or [0]}}
 
 
 def _by_names(sketch: Sketch) -> Manifest | None:
     outputs = sketch.network.outputs
     for alpha in {"pha", "alphas"} & {*outputs}:  # Robust Video Matting, and MediaPipe on the hub
-        return sketch.manifest("0..1", {"person": {"decoder": "probability", "output": alpha}})
+        return sketch.manifest("0..1", {PERSON: {"decoder": "probability", "output": alpha}})
     if "predicted_depth" in outputs:  # Depth Anything and its kin, from the transformers library
-        layers = {"depth": {"decoder": "depth", "output": "predicted_depth"}}
+        layers = {DEPTH: {"decoder": "depth", "output": "predicted_depth"}}
         return sketch.manifest("imagenet", layers, multiple=14)
     return None
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.files import validated
+from hinter.core.layers import DEPTH
 from hinter.inference.backends import BackendError
 from hinter.inference.backends.network import Network
 from hinter.inference.feed import Feed, image_port
@@ -82,7 +83,7 @@ class Sketch:
     def reading(
         self, layer: str, classes: Sequence[int] | None, decoder: str | None = None
     ) -> dict[str, Any]:
-        decoder = decoder or ("depth" if layer == "depth" else self.decoder)
+        decoder = decoder or ("depth" if layer == DEPTH else self.decoder)
         if not classes and self.has_classes:
             raise HinterError(f"{self.file} has classes: layers.{layer}.channels needs --class N")
         classes = classes or [0]

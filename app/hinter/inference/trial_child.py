@@ -7,7 +7,7 @@ from hinter.core import process
 from hinter.core.errors import HinterError
 from hinter.inference import backends, trial
 from hinter.inference.manifest import Manifest
-from hinter.inference.model import Model
+from hinter.inference.model import LoadedModel
 from hinter.inference.recognise import IncompleteError, recognise
 
 if __name__ == "__main__":
@@ -18,7 +18,7 @@ if __name__ == "__main__":
         known = (
             Manifest.model_validate_json(manifest) if manifest else recognise(Path(file), network)
         )
-        Model(known, network)
+        LoadedModel(known, network)
     except IncompleteError:
         pass  # it was run all the same
     except HinterError:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from hinter.analysis.late_result import LateResult
 from hinter.core.frame import Frame
 from hinter.core.trace import Trace
-from hinter.pipeline.models import Models, Ticket
+from hinter.pipeline.engine_slot import FrameId
+from hinter.pipeline.models import Models
 
 
 class Inferred(NamedTuple):
-    ticket: Ticket | None  # for a new frame. One that came too soon has the last one's serial
+    frame_id: FrameId | None  # of a new frame. One that came too soon has the last one's serial.
     results: list[LateResult]
     reached: float  # the serial up to which every model has a result
     oldest_awaited: float
@@ -18,9 +19,10 @@ class Inferred(NamedTuple):
 
 class Intake:
     def __init__(self, models: Models, trace: Trace) -> None:
-        self.models, self._trace = models, trace
+        self.models = models
         self.serial = 0
-        self._newest: Ticket | None = None
+        self._trace = trace
+        self._newest: FrameId | None = None
         self._next_s = float("-inf")
 
     def restart(self) -> None:
@@ -29,24 +31,31 @@ class Intake:
 
     def take(self, frame: Frame | None, period_s: float) -> Inferred:
         """Frames that come more often than `period_s` are shown, but not looked at."""
-        ticket = self._numbered(frame, period_s) if frame else None
-        results, error = [], None
+        frame_id = self._numbered(frame, period_s) if frame else None
+        results = []
+        error = None
         try:
             for result, spans in self.models.exchange(self._newest) if self._newest else ():
                 results.append(result)
                 self._trace.extend(spans)
         except Exception as failure:  # the frame is shown all the same
             error = failure
-        return Inferred(ticket, results, self.models.reached, self.models.oldest_needed, error)
+        return Inferred(
+            frame_id=frame_id,
+            results=results,
+            reached=self.models.reached,
+            oldest_awaited=self.models.oldest_needed,
+            error=error,
+        )
 
-    def _numbered(self, frame: Frame, period_s: float) -> Ticket:
+    def _numbered(self, frame: Frame, period_s: float) -> FrameId:
         last = self._newest.frame if self._newest else None
         too_soon = period_s and frame.captured_s < self._next_s
         if last and not frame.continues(last):
             self.restart()
         elif last and too_soon and last.intrinsics == frame.intrinsics:
-            return Ticket(self.serial, frame)
+            return FrameId(self.serial, frame)
         self._next_s = max(self._next_s + period_s, frame.captured_s + period_s / 2)
         self.serial += 1
-        self._newest = Ticket(self.serial, frame)
+        self._newest = FrameId(self.serial, frame)
         return self._newest

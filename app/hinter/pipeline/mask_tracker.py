@@ -126,8 +126,8 @@ class MaskTracker:
         if not isinstance(frame, Frame):
             frame = Frame(frame.copy(), self._intake.serial, time.monotonic() - self._started_s)
         inferred = self._intake.take(frame, period_s=0)
-        assert inferred.ticket
-        tracked = self._analyzer.observe(*inferred.ticket)
+        assert inferred.frame_id
+        tracked = self._analyzer.observe(*inferred.frame_id)
         for result in inferred.results:
             self._analyzer.receive(result)
         if inferred.error:

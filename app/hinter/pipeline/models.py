@@ -2,24 +2,22 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from hinter.analysis.late_result import LateResult
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.core.frame import Frame
-from hinter.core.layers import DEPTH
+from hinter.core.layers import DEPTH, LayerSpec
 from hinter.core.trace import Span
-from hinter.inference.engine import Boxes, Engine
-from hinter.pipeline.supplements import Supplement, supplements_for
+from hinter.inference.engine import Engine
+from hinter.pipeline.engine_slot import EngineSlot, FrameId
+from hinter.pipeline.on_demand import OnDemandModel, on_demand_models
 from hinter.scene.settings import ModelSettings
 
-
-class Ticket(NamedTuple):
-    serial: int
-    frame: Frame
+DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
+OUTLINES_EVERY = 2
+Collected = tuple[LateResult, tuple[Span, ...]]
 
 
 class ModelError(HinterError):
@@ -28,25 +26,6 @@ class ModelError(HinterError):
     def __init__(self, cause: HinterError, frame: Frame) -> None:
         super().__init__(f"Frame {frame.index}: {cause}")
         self.cause = cause
-
-
-DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
-OUTLINES_EVERY = 2
-Collected = tuple[LateResult, tuple[Span, ...]]
-
-
-@dataclass
-class _Seat:
-    place: int
-    engine: Engine
-    layers: set[str]
-    on_boxes: bool
-    unhurried: bool = False  # it gets only some frames, and the picture does not wait for it
-    next_job: tuple[Ticket, Boxes] | None = None
-    working_on: Ticket | None = None
-    image: np.ndarray | None = None  # the last that it was given
-    offered: int | None = None
-    reached: int = -1
 
 
 class Models:
@@ -63,47 +42,27 @@ class Models:
         lag: int = 0,
         on_result: Callable[[], object] = lambda: None,
     ) -> None:
+        self.threaded, self.lag, self.on_result = threaded, lag, on_result
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
         self.every = 1  # frames, at the least, from one that a model is given to the next
-        self._lag, self._slow_s = lag, 0.0
-        self.engines: list[Engine] = []
-        self._supplements: list[Supplement] = []
-        modes = settings.mode.split(",")
-        try:
-            for place, name in enumerate(settings.names):
-                self.engines.append(
-                    Engine(
-                        name,
-                        backend=settings.backend,
-                        device=settings.device,
-                        threaded=threaded and modes[-1 if place else 0] == "async",
-                        on_result=on_result,
-                    )
-                )
-            if settings.on_boxes and self.engines[1:] and not self.engines[0].finds_instances:
-                raise HinterError(
-                    f"model.on_boxes needs a first model that finds boxes, not {settings.names[0]}"
-                )
-        except HinterError:
-            self.close()
-            raise
-        givers = {layer: engine for engine in self.engines for layer in engine.rough_layers}
-        givers |= {n: e for e in self.engines for n in e.layers if n not in e.rough_layers}
-        self.named_layers = set(givers)
-        self.specs = {name: engine.specs[name] for name, engine in givers.items()}
-        self._threaded, self._on_result = threaded, on_result
-        self._supplements = supplements_for(settings.names, givers)
-        self._standing_by = list(self._supplements)
-        self._wanted: Collection[str] = ()
+        self.engines = _started(settings, threaded, on_result)
+        self.named_layers: set[str] = set()  # those that are made whether or not they are wanted
+        self.specs: dict[str, LayerSpec] = {}
+        self._slow_s = 0.0
+        self._wanted: set[str] = set()
         self._only_outlines = False
-        # With those that are made only when they are wanted.
-        self.layers = self.named_layers.union(*(one.layers for one in self._supplements))
-        self._seats = [
-            _Seat(place, engine, layers, settings.on_boxes and place > 0)
+        self._slots = [
+            EngineSlot(engine, place, on_boxes=settings.on_boxes and place > 0)
             for place, engine in enumerate(self.engines)
-            if (layers := {n for n, giver in givers.items() if giver is engine})
-            or engine.finds_instances
         ]
+        self._assign_layers()
+        self._on_demand = on_demand_models(settings.names, self.named_layers)
+        self._not_loaded = list(self._on_demand)
+
+    @property
+    def layers(self) -> set[str]:
+        """The named layers, and those that are made only when they are wanted."""
+        return self.named_layers.union(*(one.layers for one in self._on_demand))
 
     @property
     def own_layers(self) -> set[str]:
@@ -111,104 +70,197 @@ class Models:
         return self.named_layers | (self.layers & {DEPTH})
 
     @property
+    def classes(self) -> list[str]:
+        """The models' other classes, any of which `find_classes` makes a layer."""
+        slots = (slot for slot in self._slots if not (slot.on_boxes or slot.on_demand))
+        return list(dict.fromkeys(name for slot in slots for name in slot.engine.classes))
+
+    @property
     def reached(self) -> float:
         """The newest serial up to which every model has a result."""
-        awaited = (seat for seat in self._active() if not (seat.unhurried or self._only_outlines))
-        return min((seat.reached for seat in awaited), default=np.inf)
+        awaited = (slot for slot in self._active() if not (slot.unhurried or self._only_outlines))
+        return min((-1 if s.reached is None else s.reached for s in awaited), default=np.inf)
 
     @property
     def oldest_needed(self) -> float:
-        tickets = [s.working_on or (s.next_job and s.next_job[0]) for s in self._active()]
-        return min((ticket.serial for ticket in tickets if ticket), default=np.inf)
+        awaited = (slot.awaited for slot in self._active())
+        return min((frame_id.serial for frame_id in awaited if frame_id), default=np.inf)
+
+    def add(self, engine: Engine) -> None:
+        """Runs one more engine from the next frame on. Its layers win over the others'.
+
+        It stays the caller's to close. Make it with this one's `threaded` and `on_result`.
+        """
+        place = max((slot.place for slot in self._slots), default=-1) + 1
+        self._slots.append(EngineSlot(engine, place))
+        self._assign_layers()
+
+    def remove(self, engine: Engine) -> None:
+        self._slots = [slot for slot in self._slots if slot.engine is not engine]
+        self._assign_layers()
+
+    def find_classes(self, names: Collection[str]) -> None:
+        """Makes a layer of each of these that is a class of a model. The last such model wins."""
+        left = set(names)
+        for slot in self._slots:
+            left -= set(slot.engine.layers)
+        for slot in reversed(self._slots):
+            found = set() if slot.on_boxes or slot.on_demand else left & set(slot.engine.classes)
+            left -= found
+            if found != slot.engine.found_classes:
+                slot.engine.find_classes(found)
+                slot.last_image = slot.last_submitted = None  # so a paused frame is run again
+        self._assign_layers()
 
     def slow_down(self, slow_s: float) -> None:
         """As with `lag`, an epoch's first result is not held up."""
         self._slow_s = slow_s
-        for seat in self._seats:
-            seat.engine.slow_s = slow_s if seat.reached >= 0 else 0.0
+        for slot in self._slots:
+            slot.engine.slow_s = 0.0 if slot.reached is None else slow_s
 
     def want(self, layers: Collection[str], only_outlines: bool = False) -> None:
         """Masks that only give depth its outlines need not be waited for, nor made so often."""
-        self._wanted, self._only_outlines = layers, only_outlines and self._threaded
+        self._wanted = set(layers)
+        self._only_outlines = only_outlines and self.threaded
 
     def restart(self) -> None:
-        self._seats = [
-            _Seat(s.place, s.engine, s.layers, s.on_boxes, s.unhurried) for s in self._seats
-        ]
+        for slot in self._slots:
+            slot.restart()
 
-    def exchange(self, newest: Ticket) -> Iterator[Collected]:
+    def exchange(self, newest: FrameId) -> Iterator[Collected]:
         """Collects what is done, and hands the newest work to each engine that is free."""
-        self._call_up()
-        for seat in self._active():
-            yield from self._collect(seat, newest)
-            if seat.working_on:
+        self._load_on_demand()
+        for slot in self._active():
+            yield from self._collect(slot, newest)
+            if slot.working_on:
                 continue
-            if not seat.on_boxes:
-                self._offer(seat, newest)
-            elif not seat.next_job:
-                seat.reached = self._seats[0].reached
-            if seat.next_job:
-                (ticket, boxes), seat.next_job = seat.next_job, None
-                seat.working_on, seat.offered = ticket, ticket.serial
-                seat.image = ticket.frame.image
-                self.slow_down(self._slow_s)
-                started_s = time.thread_time()
-                seat.engine.submit(ticket.frame, boxes)
-                self.submit_cpu_s += time.thread_time() - started_s
-                yield from self._collect(seat, newest)
+            if not slot.on_boxes:
+                self._offer(slot, newest)
+            elif not slot.next_job:
+                slot.reached = self._slots[0].reached
+            if slot.next_job:
+                self._submit(slot)
+                yield from self._collect(slot, newest)
 
     def close(self) -> None:
         for engine in self.engines:
             engine.close()
-        for supplement in self._supplements:
-            supplement.close()
+        for model in self._on_demand:
+            model.close()
 
-    def _active(self) -> list[_Seat]:
-        """A supplement rests while nothing wants it, once it has handed in its last frame."""
-        return [
-            seat
-            for seat in self._seats
-            if seat.place < len(self.engines) or seat.working_on or seat.layers & {*self._wanted}
-        ]
+    def _assign_layers(self) -> None:
+        """The last engine to give a layer wins, but a real mask beats a rough shape."""
+        named = [slot for slot in self._slots if not slot.on_demand]
+        givers = {name: slot for slot in named for name in slot.engine.rough_layers}
+        for slot in named:
+            given = {*slot.engine.layers, *slot.engine.found_classes}
+            givers |= dict.fromkeys(given - slot.engine.rough_layers, slot)
+        for slot in named:
+            slot.layers = {name for name, giver in givers.items() if giver is slot}
+        self.named_layers = set(givers)
+        self.specs = {name: slot.engine.specs[name] for name, slot in givers.items()}
 
-    def _call_up(self) -> None:
-        for supplement in [one for one in self._standing_by if one.layers & {*self._wanted}]:
+    def _active(self) -> list[EngineSlot]:
+        """One that is loaded on demand rests once it has handed in its last frame."""
+
+        def is_active(slot: EngineSlot) -> bool:
+            if slot.on_demand:
+                return bool(slot.working_on or slot.layers & self._wanted)
+            return bool(slot.layers) or slot.engine.finds_instances
+
+        return list(filter(is_active, self._slots))
+
+    def _load_on_demand(self) -> None:
+        for model in [one for one in self._not_loaded if one.layers & self._wanted]:
             try:
-                engine = supplement.engine(self._threaded, self._on_result)
+                engine = model.engine(self.threaded, self.on_result)
             except Exception:
-                self._standing_by.remove(supplement)
-                self.layers = self.layers - supplement.layers
+                self._not_loaded.remove(model)
+                self._on_demand.remove(model)
                 raise
             if engine:
-                self._standing_by.remove(supplement)
-                unhurried = self._threaded and DEPTH in supplement.layers
-                self._seats.append(
-                    _Seat(len(self.engines), engine, supplement.layers, False, unhurried)
-                )
+                self._not_loaded.remove(model)
+                self._slots.append(self._slot_on_demand(model, engine))
 
-    def _offer(self, seat: _Seat, newest: Ticket) -> None:
-        least = DEPTH_EVERY if seat.unhurried else OUTLINES_EVERY if self._only_outlines else 1
-        every = max(self._lag, self.every, least)
-        if newest.frame.image is seat.image:  # a photo is segmented once
-            seat.reached = newest.serial
-        elif seat.offered is None or newest.serial >= seat.offered + every:
-            seat.next_job = newest, None
+    def _slot_on_demand(self, model: OnDemandModel, engine: Engine) -> EngineSlot:
+        unhurried = self.threaded and DEPTH in model.layers
+        place = len(self.engines)
+        return EngineSlot(engine, place, model.layers, on_demand=True, unhurried=unhurried)
 
-    def _collect(self, seat: _Seat, newest: Ticket) -> Iterator[Collected]:
-        ticket = seat.working_on
-        if not ticket or (seat.reached >= 0 and newest.serial < ticket.serial + self._lag):
+    def _offer(self, slot: EngineSlot, newest: FrameId) -> None:
+        least = DEPTH_EVERY if slot.unhurried else OUTLINES_EVERY if self._only_outlines else 1
+        every = max(self.lag, self.every, least)
+        if newest.frame.image is slot.last_image:  # a photo is segmented once
+            slot.reached = newest.serial
+        elif slot.last_submitted is None or newest.serial >= slot.last_submitted + every:
+            slot.next_job = newest, None
+
+    def _submit(self, slot: EngineSlot) -> None:
+        assert slot.next_job
+        frame_id, boxes = slot.next_job
+        slot.next_job = None
+        slot.working_on = frame_id
+        slot.last_submitted = frame_id.serial
+        slot.last_image = frame_id.frame.image
+        self.slow_down(self._slow_s)
+        started_s = time.thread_time()
+        slot.engine.submit(frame_id.frame, boxes)
+        self.submit_cpu_s += time.thread_time() - started_s
+
+    def _collect(self, slot: EngineSlot, newest: FrameId) -> Iterator[Collected]:
+        if not (frame_id := slot.working_on):
+            return
+        serial, frame = frame_id
+        if slot.reached is not None and newest.serial < serial + self.lag:
             return
         try:
-            while (result := seat.engine.get_result()) and result.frame is not ticket.frame:
+            while (result := slot.engine.get_result()) and result.frame is not frame:
                 pass  # of an earlier epoch
         except Exception as error:  # whatever it was, the next frame may go well
-            seat.working_on, seat.reached = None, ticket.serial
-            raise ModelError(as_hinter_error(error), ticket.frame) from error
-        if result:
-            seat.working_on, seat.reached = None, ticket.serial
-            for follower in (s for s in self._seats if s.on_boxes and seat.place == 0):
-                follower.next_job = ticket, result.instances
-            finder = seat.place if seat.engine.finds_instances else None
-            layers = {name: result.layers[name] for name in seat.layers}
-            found = layers, finder, result.instances, ticket.frame.image
-            yield LateResult(ticket.serial, ticket.frame.captured_s, *found), result.spans
+            slot.working_on = None
+            slot.reached = serial
+            raise ModelError(as_hinter_error(error), frame) from error
+        if not result:
+            return
+        slot.working_on = None
+        slot.reached = serial
+        if slot.place == 0:
+            for follower in (one for one in self._slots if one.on_boxes):
+                follower.next_job = frame_id, result.instances
+        late = LateResult(
+            serial=serial,
+            captured_s=frame.captured_s,
+            layers={name: layer for name, layer in result.layers.items() if name in slot.layers},
+            finder=slot.place if slot.engine.finds_instances else None,
+            instances=result.instances,
+            image=frame.image,
+        )
+        yield late, result.spans
+
+
+def _started(
+    settings: ModelSettings, threaded: bool, on_result: Callable[[], object]
+) -> list[Engine]:
+    """Gives an engine for each named model. If one fails, those before it are closed."""
+    engines: list[Engine] = []
+    modes = settings.mode.split(",")
+    try:
+        for name in settings.names:
+            mode = modes[-1] if engines else modes[0]
+            engine = Engine(
+                name,
+                backend=settings.backend,
+                device=settings.device,
+                threaded=threaded and mode == "async",
+                on_result=on_result,
+            )
+            engines.append(engine)
+        if settings.on_boxes and engines[1:] and not engines[0].finds_instances:
+            raise HinterError(
+                f"model.on_boxes needs a first model that finds boxes, not {settings.names[0]}"
+            )
+    except HinterError:
+        for engine in engines:
+            engine.close()
+        raise
+    return engines

@@ -17,8 +17,9 @@ from hinter.core.trace import Trace
 from hinter.pipeline.alignment import Aligner
 from hinter.pipeline.assets import AssetCache
 from hinter.pipeline.cues import Cues
+from hinter.pipeline.engine_slot import FrameId
 from hinter.pipeline.intake import Inferred, Intake
-from hinter.pipeline.models import Models, Ticket
+from hinter.pipeline.models import Models
 from hinter.pipeline.requests import FOR_TRAVEL, layers_for, request_for, suited_scene
 from hinter.pipeline.timing import Timing
 from hinter.scene.scene import Scene
@@ -183,6 +184,7 @@ class Pipeline:
 
     def _ask(self) -> None:
         scene = self.scene or NO_SCENE
+        self.models.find_classes((scene.layers | self._layers) - self._declared.keys())
         named = self.models.named_layers
         more, travel = self._layers, None
         if self._wants_ground or scene.standing:
@@ -201,9 +203,9 @@ class Pipeline:
         self._analyzer.ask(self._request)
 
     def _absorb(self, inferred: Inferred) -> None:
-        if inferred.ticket:
+        if inferred.frame_id:
             with self.trace.timing("tracking"):
-                self.timing.add(self._observed(inferred.ticket))
+                self.timing.add(self._observed(inferred.frame_id))
         for result in inferred.results:
             self.receive(result)
         if inferred.error:
@@ -215,14 +217,14 @@ class Pipeline:
         self._analyzer.forget_before(inferred.oldest_awaited)
         return states
 
-    def _observed(self, ticket: Ticket) -> TrackedFrame:
+    def _observed(self, frame_id: FrameId) -> TrackedFrame:
         last = self._analyzer.newest
-        if last and last.serial == ticket.serial:
-            return replace(last, frame=ticket.frame)
-        if last and not ticket.frame.continues(last.frame):
+        if last and last.serial == frame_id.serial:
+            return replace(last, frame=frame_id.frame)
+        if last and not frame_id.frame.continues(last.frame):
             self.shown = None
             self.timing.restart()
-        return self._analyzer.observe(*ticket)
+        return self._analyzer.observe(*frame_id)
 
     def _state(self, tracked: TrackedFrame) -> FrameState:
         self.shown, scene, settings = tracked, self.scene or NO_SCENE, self.settings

@@ -1,20 +1,21 @@
 """The runtimes that can execute a model file, one module each."""
 
 import importlib
+import importlib.util
 import logging
 import os
+import sys
 from pathlib import Path
 from types import ModuleType
 
 from hinter.core import inputs
 from hinter.core.errors import HinterError, blaming
+from hinter.core.runtimes import RUNTIMES
 from hinter.inference.backends.network import Network
 
 # The runtimes report usage unless these are set before they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 
-# The format that each reads, in the order in which "auto" tries them.
-FORMATS = {"onnxruntime": "ONNX", "litert": "TFLite", "openvino": "ONNX", "opencv": "ONNX"}
 # A user has these by choice, whereas onnxruntime's standard build lists CoreML on every Mac.
 AUTO_GPUS = ("cuda", "directml")
 log = logging.getLogger(__name__)
@@ -25,27 +26,27 @@ class BackendError(HinterError):
 
 
 def runtime(name: str) -> ModuleType:
-    if name not in FORMATS:
-        raise HinterError(f"Unknown backend {name}: choose auto, {', '.join(FORMATS)}")
+    if name not in RUNTIMES:
+        raise HinterError(f"Unknown backend {name}: choose auto, {', '.join(RUNTIMES)}")
     try:
         return importlib.import_module(f"{__name__}.{name}")
     except ImportError as error:
         raise BackendError(
             f"The {name} backend is not installed ({error}): "
-            f'in Hinter\'s folder, run pip install ".[{name}]", or uv run --extra {name} main.py'
+            f"run {_install_command(RUNTIMES[name].package)}"
         ) from error
 
 
 def candidates(file: Path, backend: str, device: str) -> list[tuple[str, str]]:
     """The backends and devices to try, in order."""
     found = _format_of(file)
-    names = [name for name, reads in FORMATS.items() if reads == found]
+    names = [name for name, one in RUNTIMES.items() if one.reads == found]
     if backend != "auto":
         runtime(backend)
         if backend not in names:
             raise HinterError(
                 f"Cannot load the model {file}: the {backend} backend reads only "
-                f"{FORMATS[backend]} files, so use {names[0]}"
+                f"{RUNTIMES[backend].reads} files, so use {names[0]}"
             )
         names = [backend]
     gpus = runtime("onnxruntime").gpus() if "onnxruntime" in names and device != "cpu" else []
@@ -67,6 +68,14 @@ def load(file: Path, backend: str, device: str = "cpu") -> Network:
             return module.load(file, device)
     except HinterError as error:
         raise BackendError(str(error)) from error
+
+
+def _install_command(package: str) -> str:
+    """It names this very Python, which may be in an environment that the user never activates."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    if importlib.util.find_spec("pip"):
+        return f"{python} -m pip install {package}"
+    return f"uv pip install --python {python} {package}"  # uv's environments have no pip
 
 
 def _format_of(file: Path) -> str:

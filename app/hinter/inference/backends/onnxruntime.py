@@ -33,7 +33,7 @@ def gpus() -> list[str]:
     return [name for name, provider in PROVIDERS.items() if provider in installed and name != "cpu"]
 
 
-def load(file: Path, device: str, optimised: bool = True) -> Network:
+def load(file: Path | bytes, device: str, optimised: bool = True) -> Network:
     options = _options(device)
     if not optimised:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -81,7 +81,7 @@ def _options(device: str) -> Any:
     return options
 
 
-def _session(file: Path, options: Any, device: str) -> Any:
+def _session(file: Path | bytes, options: Any, device: str) -> Any:
     if device == "cuda":  # pip puts NVIDIA's libraries where the system does not look
         with redirect_stdout(sys.stderr):
             onnxruntime.preload_dlls()

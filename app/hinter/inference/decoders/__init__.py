@@ -28,3 +28,4 @@ DECODERS = {
 # These only draw a body's rough shape, so any real mask is used before theirs.
 ROUGH = ("movenet", "yolo-boxes", "yolo-pose", "yolox")
 WITH_INSTANCES = (*ROUGH, "yolo-masks")
+DETECTORS = ("yolo-boxes", "yolo-masks", "yolox")  # which may know many classes

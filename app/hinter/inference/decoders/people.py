@@ -59,6 +59,16 @@ def as_bodies(raw: Raw, people: Iterable[Instance]) -> Decoded:
     return Decoded(Layer(reduce(np.maximum, masks, np.zeros(size[::-1], np.float32))), shaped)
 
 
+def as_boxes(raw: Raw, things: Iterable[Instance]) -> Layer:
+    """Of a thing that is not a person, a detector tells no more shape than its box."""
+    size = size_with_area(raw.frame.size, SHAPE_PIXELS)
+    confidence = np.zeros(size[::-1], np.float32)
+    for thing in things:
+        (left, top), (right, bottom) = np.round(np.reshape(thing.box, (2, 2)) * size).astype(int)
+        confidence[top:bottom, left:right] = 1
+    return Layer(confidence)
+
+
 def _body(one: Instance, size: tuple[int, int], focal_px: float) -> np.ndarray:
     canvas = np.zeros(size[::-1], np.uint8)
     px_per_m = min(focal_px / (one.distance_m or 1), 10.0 * max(size))

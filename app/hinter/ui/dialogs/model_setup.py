@@ -24,7 +24,7 @@ from hinter.core.images import resized, size_of, size_within
 from hinter.core.layers import LAYERS, MASKS
 from hinter.inference import catalogue
 from hinter.inference.manifest import MAX_CLASS, Manifest
-from hinter.inference.model import Model
+from hinter.inference.model import LoadedModel
 from hinter.inference.pointing import (
     Answers,
     agreements,
@@ -59,7 +59,7 @@ class ModelSetup(WorkingDialog):
         super().__init__(parent)
         self.setWindowTitle("What does this model give?")
         self._sketch, self._newest, self._saved = sketch, newest, saved
-        self._models: dict[Answers, Model] = {}
+        self._models: dict[Answers, LoadedModel] = {}
         self._shown: tuple[Answers, Frame] | None = None
         self._frames: deque[Frame] = deque(maxlen=KEPT_FRAMES)
         self.preview, self.layer, self.label = Preview(), QComboBox(), QSpinBox()

@@ -1,16 +1,17 @@
-"""Bundled networks that stand by for layers which the named models do not give."""
+"""Bundled networks that are loaded on demand, for layers which the named models do not give."""
 
 import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from hinter.core.layers import DEPTH
 from hinter.inference import catalogue
 from hinter.inference.engine import Engine
 from hinter.inference.manifest import read_manifest
 
 
-class Supplement:
+class OnDemandModel:
     """It costs nothing until one of its layers is first wanted."""
 
     def __init__(self, manifest: Path) -> None:
@@ -19,7 +20,7 @@ class Supplement:
         self._engine: Future[Engine] | None = None
 
     def engine(self, threaded: bool, on_result: Callable[[], object]) -> Engine | None:
-        """None while it loads, which it does in the background if it is `threaded`."""
+        """Gives None while it loads, which it does in the background if it is `threaded`."""
         if not self._engine:
             loaded: Future[Engine] = Future()
             self._engine = loaded
@@ -44,9 +45,9 @@ class Supplement:
             self._engine.result().close()
 
 
-def supplements_for(names: Sequence[str], given: Collection[str]) -> list[Supplement]:
+def on_demand_models(names: Sequence[str], given: Collection[str]) -> list[OnDemandModel]:
     """A bundled model brings its own depth, and a lone depth model gets the default's masks."""
-    if set(given) == {"depth"}:
-        return [Supplement(catalogue.named()[catalogue.DEFAULT_MODEL])]
+    if set(given) == {DEPTH}:
+        return [OnDemandModel(catalogue.named()[catalogue.DEFAULT_MODEL])]
     depths = [path for name in names if (path := catalogue.bundled_depth(name))]
-    return [Supplement(depths[-1])] if depths and "depth" not in given else []
+    return [OnDemandModel(depths[-1])] if depths and DEPTH not in given else []

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hinter import Engine, Frame, HinterError
-from hinter.pipeline import supplements
+from hinter.pipeline import on_demand
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.scene.settings import Settings
 from tests import conventions
@@ -15,7 +15,7 @@ IMAGE, IS_SKY = town((640, 360))
 
 @pytest.fixture
 def loaded(monkeypatch):
-    """The names of the networks that were loaded as supplements."""
+    """The names of the networks that were loaded on demand."""
     names = []
 
     def engine(*arguments, **more):
@@ -23,7 +23,7 @@ def loaded(monkeypatch):
         names.append(made.name)
         return made
 
-    monkeypatch.setattr(supplements, "Engine", engine)
+    monkeypatch.setattr(on_demand, "Engine", engine)
     return names
 
 
