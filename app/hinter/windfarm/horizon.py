@@ -5,7 +5,7 @@ the tangent of an angle above the level, with the earth's curve and refraction i
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import cv2
@@ -19,19 +19,56 @@ LOWEST = -1e3  # the slope where nothing is known
 RING = 4  # each is read at the resolution that its distance needs, and is so many times the last
 FINEST = 0.001  # of its distance: the least spacing of the samples along a ray
 FAR_FROM_M = 250.0  # nearer ground is too coarse in any terrain file to match a photo by
-RIDGE_GAP, RIDGE_SLOPE = (
-    1.25,
-    0.002,
-)  # a ridge hides so much ground, and stands so high over the last
+# The ground beside the eye reaches so many cells, and at least so far. An error of a few metres in
+# it, or in the eye's place, is an error of degrees in what it hides.
+NEAR_CELLS, LEAST_NEAR_M = 10, 100.0
+RIDGE_GAP = 1.25  # a ridge hides the ground up to so many times its distance
+RIDGE_SLOPE = 0.002  # and stands so high over the last ridge
 
 
 @dataclass(frozen=True, eq=False)
 class Horizon:
-    slopes: np.ndarray  # STEPS × BEARINGS: the highest of all ground up to each distance
-    far_skyline: np.ndarray  # for each bearing, without the near ground
+    """Its tables have a row for each distance, with the highest of the ground up to there."""
+
+    near_slopes: np.ndarray  # of the ground beside the eye. Its last row holds for all beyond
+    far_slopes: np.ndarray  # STEPS × BEARINGS, of all other ground
+    far_skyline: np.ndarray  # for each bearing, of the ground beyond FAR_FROM_M
     known_to_m: np.ndarray  # for each bearing: how far the terrain goes without a gap
     nearest_m: float
     farthest_m: float
+
+    @cached_property
+    def slopes(self) -> np.ndarray:
+        """STEPS × BEARINGS, of all the ground."""
+        slopes = np.maximum(self.far_slopes, self.near_slopes[-1])
+        rows = len(self.near_slopes)
+        slopes[:rows] = np.maximum(self.far_slopes[:rows], self.near_slopes)
+        return slopes
+
+    @cached_property
+    def without_near_ground(self) -> "Horizon":
+        return self.with_near_ground_below(np.full(BEARINGS, LOWEST))
+
+    def with_near_ground_below(self, limits: np.ndarray) -> "Horizon":
+        """The limits are a slope for each bearing."""
+        return replace(self, near_slopes=np.minimum(self.near_slopes, limits.astype(np.float32)))
+
+    def far_distance_m(self, bearing_deg: np.ndarray, slope: np.ndarray) -> np.ndarray:
+        """Where rays meet the far ground, by bisection. It is infinite above the skyline."""
+        columns = columns_of(bearing_deg)
+        low, high = np.zeros(np.shape(slope), int), np.full(np.shape(slope), STEPS - 1)
+        for _ in range(STEPS.bit_length()):
+            middle = (low + high) // 2
+            has_met = self.far_slopes[middle, columns] >= slope
+            high = np.where(has_met, middle, high)
+            low = np.where(has_met, low, middle)
+        return np.where(slope > self.far_slopes[-1, columns], np.inf, self.distances_m[high])
+
+    def rise_to_see_over_m(self, limits: np.ndarray) -> np.ndarray:
+        """For each bearing: how much higher the eye must be, for near ground to stay so low."""
+        rises = np.diff(self.near_slopes, axis=0, prepend=LOWEST) > 0
+        above_m = (self.near_slopes - limits) * self.distances_m[: len(rises), None]
+        return np.where(rises, above_m, 0).max(axis=0, initial=0)
 
     @property
     def steps_per_log(self) -> float:
@@ -114,6 +151,9 @@ def cast(terrain: Terrain, place: earth.Place, eye_m: float, range_m: float) -> 
     steps_m = np.geomspace(nearest_m, range_m, STEPS)
     bearings_deg = np.arange(BEARINGS) * (360 / BEARINGS)
     slopes = np.full((STEPS, BEARINGS), LOWEST, np.float32)
+    near_m = min(max(NEAR_CELLS * terrain.cell_m, LEAST_NEAR_M), FAR_FROM_M)
+    near_steps_m = steps_m[: np.searchsorted(steps_m, near_m) + 1]
+    near_slopes = np.full((len(near_steps_m), BEARINGS), LOWEST, np.float32)
     highest, far_skyline = np.full((2, BEARINGS), LOWEST, np.float32)
     known_to_m = np.full(BEARINGS, range_m)
     for distances_m in _rings(nearest_m, range_m, terrain.cell_m):
@@ -126,11 +166,16 @@ def cast(terrain: Terrain, place: earth.Place, eye_m: float, range_m: float) -> 
         ring[is_gap] = LOWEST
         is_far = distances_m >= FAR_FROM_M
         far_skyline = np.maximum(far_skyline, ring[:, is_far].max(axis=1, initial=LOWEST))
+        if (is_near := distances_m < near_m).any():
+            near = np.maximum.accumulate(ring[:, is_near], axis=1)
+            last = np.searchsorted(distances_m[is_near], near_steps_m, "right") - 1
+            near_slopes[last >= 0] = np.maximum(near_slopes[last >= 0], near[:, last[last >= 0]].T)
+            ring[:, is_near] = LOWEST
         ring[:, 0] = np.maximum(ring[:, 0], highest)
         highest = np.maximum.accumulate(ring, axis=1, out=ring)[:, -1].copy()
         later = np.flatnonzero(steps_m >= distances_m[0])
         slopes[later] = ring[:, np.searchsorted(distances_m, steps_m[later], "right") - 1].T
-    return Horizon(slopes, far_skyline, known_to_m, nearest_m, range_m)
+    return Horizon(near_slopes, slopes, far_skyline, known_to_m, nearest_m, range_m)
 
 
 def _rings(nearest_m: float, range_m: float, cell_m: float) -> list[np.ndarray]:
