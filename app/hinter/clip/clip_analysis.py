@@ -24,6 +24,7 @@ from hinter.sources.opening import open_source, path_of
 from hinter.sources.source import Source
 
 SPARE_STRETCHES = 8  # that stay in memory, compressed, besides one for each pass
+SAME_PICTURES = {"name", "mirror", "loop", "camera_size", "camera_fps"}  # whatever these say
 CLOCK_SLACK_S = 2.0  # by which a file system may round a file's time
 
 
@@ -66,14 +67,21 @@ class ClipAnalysis:
     """What some passes have found in one file, photo or folder of frames.
 
     Making one hashes the file and the passes' weights, which may take seconds the first time.
+    `settings` are those that the source was opened with, unless it had the defaults.
     """
 
-    def __init__(self, source: Source, passes: Iterable[Pass]) -> None:
+    def __init__(
+        self, source: Source, passes: Iterable[Pass], settings: SourceSettings | None = None
+    ) -> None:
         self.passes = tuple(passes)
-        self.source_name = source.name
+        self._settings = settings or SourceSettings(name=source.name)
         self.store = open_store()
         self._duration_s = source.duration_s
-        self._content = key_of(self._digests_of(source.name))
+        self._content = key_of(
+            self._digests_of(self._settings.name),
+            self._settings.model_dump(exclude=SAME_PICTURES),
+            source.tags.fov_deg,
+        )
         self._keys: dict[Pass, str] = {}
         self._open: dict[str, Stretch] = {}
         for one in self.passes:
@@ -152,7 +160,7 @@ class ClipAnalysis:
             start_s = self.span_s(one, first)[0] - one.reach_s
             for other in one.needs():
                 complete(other, start_s, self.span_s(one, last)[1] + one.reach_s)
-            with open_source(SourceSettings(name=self.source_name)) as source:
+            with self.open_source() as source:
                 one.run(Work(self, one, source, wanted, progress, playhead_s))
             self.store.trim(spared_since_s=started_s)
             if not all(self.has(one, number) for number in wanted):
@@ -160,6 +168,9 @@ class ClipAnalysis:
 
         for one in self.passes if passes is None else passes:
             complete(one, from_s, to_s)
+
+    def open_source(self) -> Source:
+        return open_source(self._settings)
 
     def writing(self, one: Pass, number: int) -> AbstractContextManager[StretchWriter]:
         return self.store.writing(self._key(one, number))
@@ -219,11 +230,31 @@ class Work:
         if self.source.still:
             yield next(self.source.frames())
             return
+        showing = None  # at the start, in case no frame begins within the stretch
+        is_empty = True
         for frame in self.source.frames(start_s):
             if frame.time_s + SAME_TIME_S >= end_s + after_s:
-                return
-            if frame.time_s + SAME_TIME_S >= start_s or not start_s:
+                break
+            if frame.time_s + SAME_TIME_S >= start_s:
+                is_empty = False
                 yield frame
+            else:
+                showing = frame
+        if showing and is_empty:
+            yield showing
+
+    def in_one_run(self, numbers: range, before_s: float) -> Iterator[tuple[int, Iterator[Frame]]]:
+        """Gives each stretch's number and frames, with no seek between one and the next."""
+        frames = self.source.frames(max(numbers.start * self.running.stretch_s - before_s, 0.0))
+        waiting = next(frames, None)
+
+        def up_to(number: int) -> Iterator[Frame]:
+            nonlocal waiting
+            while waiting and self.number_at(waiting.time_s) <= number:
+                yield waiting
+                waiting = next(frames, None)
+
+        return ((number, up_to(number)) for number in numbers)
 
     def frame_count(self, numbers: Iterable[int]) -> int | None:
         """Returns about how many frames those stretches have, if the source's length is known."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from hinter.clip.clip_analysis import Pass
+from hinter.clip.clip_analysis import Pass, Work
 from hinter.inference import catalogue
 from hinter.pipeline.models import Models
 from hinter.pipeline.pipeline import Pipeline
@@ -48,3 +48,15 @@ class NetworkPass(Pass):
             closing(Pipeline(models, settings, layers, real_time=False)) as pipeline,
         ):
             yield pipeline
+
+
+@dataclass(frozen=True)
+class CameraPass(NetworkPass):
+    """Where the camera is depends on every frame before, so each stretch goes on from the last."""
+
+    @staticmethod
+    def remaining(work: Work) -> range:
+        """Returns the stretches from the first that is missing to the last that is wanted."""
+        end = work.wanted.stop
+        missing = (n for n in range(end) if not (work.has(n) and work.stretch(n)))
+        return range(next(missing, end), end)

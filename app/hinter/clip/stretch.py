@@ -32,6 +32,7 @@ class Stretch:
         self._layers = self._array("layers").tolist()
         self.times_s = self._array("times_s")  # of its frames, in rising order
         self._numbers = self._array("numbers")  # the order in which those were written
+        self._kept: dict[str, np.ndarray] = {}
         self._unpacked: tuple[int, dict[str, np.ndarray]] | None = None
 
     def __contains__(self, name: str) -> bool:
@@ -39,7 +40,9 @@ class Stretch:
 
     def __getitem__(self, name: str) -> np.ndarray:
         """Returns an array that the pass kept for the stretch as a whole."""
-        return self._array(f"kept/{name}")
+        if name not in self._kept:
+            self._kept[name] = self._array(f"kept/{name}")
+        return self._kept[name]
 
     def index_at(self, time_s: float) -> int:
         """Returns the place in `times_s` of the frame that shows at that time."""
