@@ -13,8 +13,7 @@ from PIL import Image
 from tests.networks import LAND, PERSON, write_model
 
 ROOT = Path(__file__).parents[1]
-TABLE = "LAYERS: dict[str, LayerSpec] = {\n"
-ROW = '    "curtain": LayerSpec("Curtain", Hides.INSIDE, CarriedBy.EVERYTHING, distance_m=2.0),\n'
+SPEC = 'moves = false\ndistance = "given"\ndistance_m = 2.0\n'  # the end of the layer's table
 NEW_FILES = {
     "app/hinter/scene/objects/tile.py": """
 from typing import Any, Literal
@@ -78,11 +77,11 @@ def copy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("copy")
     for name in ("app", "shaders", "models", "assets"):
         shutil.copytree(ROOT / name, folder / name)
-    table = folder / "app/hinter/core/layers.py"
-    table.write_text(table.read_text("utf-8").replace(TABLE, TABLE + ROW), "utf-8")
     for name, text in NEW_FILES.items():
         (folder / name).write_text(text, "utf-8")
     write_model(folder / "curtain.onnx", layers={"curtain": ("sigmoid", 1)})
+    manifest = (folder / "curtain.toml").read_text("utf-8").replace("format = 1", "format = 2")
+    (folder / "curtain.toml").write_text(manifest + SPEC, "utf-8")
     Image.fromarray(np.where(IS_CURTAIN[..., None], *np.uint8([PERSON, LAND]))).save(
         folder / "in.png"
     )

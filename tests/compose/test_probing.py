@@ -11,9 +11,10 @@ from hinter.analysis.layers.mask import Mask
 from hinter.compose.compose import compose
 from hinter.compose.packet import OccludingLayer, Occlusion
 from hinter.compose.probing import visible_share
-from hinter.core.layers import HIDERS, LAYERS
+from hinter.core.layers import LAYERS
 from tests.staging import state_of
 
+HIDERS = (*LAYERS.hiders, "car", "cup")
 SIZE = (96, 64)
 PLACES = (np.indices(SIZE[::-1])[::-1].reshape(2, -1).T + 0.5) / SIZE
 
@@ -24,6 +25,8 @@ def random_mask(rng, form):
     if form == "refined":
         slopes = rng.uniform(-0.5, 0.5, (*shape, 3))
         return Mask(confidence, np.dstack([slopes, rng.random(shape)]).astype(np.float32))
+    if form == "matte":
+        return Mask(confidence, alpha=rng.integers(0, 256, (9, 13), np.uint8))
     if form == "labelled":
         labels = rng.choice(np.uint16([0, 14, 15, 300]), shape)
         return Mask(np.float32(labels >= 15), None, labels, (15, 300))
@@ -34,7 +37,8 @@ def random_occlusion(rng, wall_m):
     """The layers are at about the wall's distance, so that some of it is before them."""
     layers = {}
     for name in (name for name in HIDERS if rng.random() < 0.85):
-        forms = ("plain", "faint", "refined", "labelled") if LAYERS[name].is_mask else ("plain",)
+        forms = ("plain", "faint", "refined", "labelled", "matte")
+        forms = forms if LAYERS.spec(name).is_mask else ("plain",)
         factors = rng.uniform(0.5, 2, (3, 4)).astype(np.float32) if rng.random() < 0.5 else None
         layers[name] = OccludingLayer(
             random_mask(rng, rng.choice(forms)), wall_m * rng.uniform(0.4, 1.15), factors

@@ -1,5 +1,9 @@
 """What other drivers than Mesa's llvmpipe refuse."""
 
+import os
+import subprocess
+import sys
+
 import moderngl
 import pytest
 
@@ -34,3 +38,26 @@ def test_shader_variants_that_are_no_longer_used_are_released(renderer, monkeypa
         program.set((("UNUSED", number),))
         compiled.append(program.array().program)
     assert [isinstance(one.mglo, moderngl.InvalidObject) for one in compiled] == [1] * 6 + [0] * 3
+
+
+def test_objects_intersect_on_plain_opengl_3_3():
+    """It refuses a framebuffer that has depth alone, unless it is told to read no colour."""
+    plain = {
+        "MESA_GL_VERSION_OVERRIDE": "3.3",
+        "MESA_EXTENSION_OVERRIDE": "-GL_ARB_ES2_compatibility",
+    }
+    script = (
+        "from hinter.render.renderer import offscreen_renderer\n"
+        "from tests.staging import alone, before_us\n"
+        "with offscreen_renderer() as renderer:\n"
+        "    pixels = alone(renderer, before_us('planet'), before_us('planet'))\n"
+        "    print(pixels[180, 320, 3])"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=resources.SHADERS.parent,
+        env=os.environ | plain,
+        capture_output=True,
+        text=True,
+    )
+    assert run.stdout.split() == ["255"], run.stderr
