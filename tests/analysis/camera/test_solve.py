@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from hinter.analysis.camera import solve
+from hinter.analysis.camera.joining import joined
 from hinter.analysis.camera.keyframe_depth import seen_from
 from hinter.analysis.camera.slam import point_map
 from hinter.analysis.camera.stereo.densify import densified
@@ -147,3 +148,17 @@ def test_a_long_walk_is_settled_in_stretches_with_a_bounded_map(look, monkeypatc
     track = solved([walks.images()[index] for index in order], look)
     assert len(track.shots[0].views) > 8
     assert path_error(track.poses[:, :3, 3], walks.true_poses()[order, :3, 3]) < 0.03
+
+
+@pytest.mark.parametrize("shared_frames", [15, 1])
+def test_a_later_stretch_is_joined_to_an_earlier_one(look, shared_frames):
+    frames = list(as_frames(walks.images(), 65))
+    earlier = solve.solve(lambda: frames[:35], look, False)
+    later = joined(earlier, solve.solve(lambda: frames[35 - shared_frames :], look, False))
+    assert later.poses[shared_frames - 1] == pytest.approx(earlier.poses[-1])
+    poses = np.concatenate([earlier.poses, later.poses[shared_frames:]])
+    assert path_error(poses[:, :3, 3], walks.true_poses()[:, :3, 3]) < 0.02
+    view = later.shots[0].views[-1]
+    assert view.camera.position == pytest.approx(
+        later.poses[later.frame_at(view.time_s), :3, 3], abs=0.01
+    )
