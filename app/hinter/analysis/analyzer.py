@@ -112,9 +112,9 @@ class Analyzer:
             raw = raw_mask(self._request.layer_table.spec(name), layer, self.newest.frame)
             confidence = resized(raw.confidence, size)
             result = LayerResult(
-                late.serial, late.captured_s, rotation, raw, confidence, late.image
+                late.serial, late.captured_s, rotation, raw, confidence, late.image, late.taught_at
             )
-            self._layers.add(name, layer, result)
+            self._layers.add(name, layer, result, is_shown=name not in late.superseded)
         if rotation is not None and (dynamic := self._layers.dynamic_mask()) is not None:
             # An outline against the sky belongs to the land, but keep clear of it a little.
             land = cv2.erode((dynamic < 0.5).view(np.uint8), AROUND)

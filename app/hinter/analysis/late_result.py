@@ -16,3 +16,6 @@ class LateResult(NamedTuple):
     finder: int | None = None  # the model's place in the list, if it looks for instances
     instances: tuple[Instance, ...] = ()
     image: np.ndarray | None = None  # that frame's
+    # Of a slow model: the layers for which its student's masks are shown in place of these.
+    superseded: frozenset[str] = frozenset()
+    taught_at: int | None = None  # of a student: the serial of the teacher's result behind it

@@ -27,6 +27,7 @@ class LayerResult(NamedTuple):
     raw: Mask
     confidence: np.ndarray  # at the working image's size
     image: np.ndarray | None = None
+    taught_at: int | None = None  # of a student's mask: the serial of its teacher's
 
 
 class LayerHistory:
@@ -97,7 +98,8 @@ class LayerHistory:
         return confidence
 
     def _take(self, result: LayerResult, lens: Projection) -> None:
-        if result.serial < self._valid_from:
+        seen_at = result.serial if result.taught_at is None else result.taught_at
+        if seen_at < self._valid_from:  # The model has not seen this shot yet.
             self.shown = result
             return
         self._incoming = result, Carry(self._spec, result.confidence, result.serial)
@@ -110,6 +112,8 @@ class LayerHistory:
             carry.step(self._timeline.get(carry.serial + 1) if wanted.carry else None)
 
     def _adopt(self, result: LayerResult, carry: Carry, stillness: Stillness | None) -> None:
+        if self.shown and result.serial < self.shown.serial:  # It takes a student's place again.
+            stillness = None
         if stillness and self._carry and self.shown and not (self._carry.nobody and carry.nobody):
             moved = stillness.moved_since(self.shown.serial)
             frames = result.serial - self.shown.serial

@@ -90,13 +90,20 @@ class LayerStack:
             if name not in self._layers:
                 self._deliver(name, result)
 
-    def add(self, name: str, layer: Layer, result: LayerResult) -> None:
+    def add(self, name: str, layer: Layer, result: LayerResult, is_shown: bool = True) -> None:
+        """A student's mask keeps the raw mask and the age of its teacher's."""
+        if result.taught_at is not None:
+            if taught := self._newest.get(name):
+                self._newest[name] = result._replace(raw=taught.raw, captured_s=taught.captured_s)
+                self._deliver(name, self._newest[name])
+            return
         self._newest[name] = result
         confidence = result.raw.confidence if self._table.spec(name).is_mask else layer.over_frame()
         self.latest_results = self.latest_results | {name: confidence}
         if layer.labels is not None:
             self._labels = layer.over_frame(layer.labels)
-        self._deliver(name, result)
+        if is_shown:
+            self._deliver(name, result)
 
     def dynamic_mask(self, with_backdrop: bool = True) -> np.ndarray | None:
         """The confidence, at the working image's size, that a pixel may move by itself."""
