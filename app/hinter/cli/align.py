@@ -8,6 +8,7 @@ from typer import Argument
 from hinter.cli.console import print_json
 from hinter.cli.options import AsJson, Changes
 from hinter.core.errors import HinterError
+from hinter.core.layers import SKY
 from hinter.editing.terrain_alignment import match_of, verdict
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.scene.settings import Settings
@@ -28,7 +29,7 @@ def align(
         lookout = lookout_of(settings, source.tags)
         if not lookout.horizon:
             raise HinterError(f"Cannot align to the terrain: {lookout.problems[0]}")
-        with offline_pipeline(settings, layers=["sky"]) as pipeline:
+        with offline_pipeline(settings, layers=[SKY]) as pipeline:
             state = next(states(pipeline, source.frames()))
     match = match_of(state, lookout.horizon, source.tags.fov_deg)
     keys = ("heading_deg", "pitch_deg", "roll_deg", "fov_deg", "residual_deg")

@@ -6,6 +6,7 @@ from typing import Annotated
 from hinter.cli.options import Changes, Frames, SourceName, output
 from hinter.cli.per_frame import Lag, LayerFiles, Raw, Stills
 from hinter.compose.probing import distance_map_m
+from hinter.core.layers import DEPTH
 from hinter.scene.settings import Settings
 
 
@@ -20,6 +21,6 @@ def depth(
 ) -> None:
     """Write the distance that the shader is given, in metres, one float TIFF a frame."""
     settings = Settings().changed(changes | {"source.name": source})
-    LayerFiles(settings, "depth", out, stills, raw, lag, frames).write(
+    LayerFiles(settings, DEPTH, out, stills, raw, lag, frames).write(
         ".tif", "Finding depth", distance_map_m
     )

@@ -5,6 +5,7 @@ import numpy as np
 from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.camera import Anchor
+from hinter.core.layers import PERSON
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.scene_object import SceneObject
 
@@ -21,7 +22,7 @@ def anchors_of(state: FrameState) -> dict[AnchorKey, Anchor]:
         "world": Anchor(state.camera.camera_from_world),
     }
     for name, part in state.analysis.people.parts.items():
-        place_m = part.offset * state.layer_distance_m("person")
+        place_m = part.offset * state.layer_distance_m(PERSON)
         # Facing the camera keeps orbits the same shape wherever they are in the frame.
         facing = space.rotation(*np.degrees(np.arctan2(place_m[::2], place_m[1])))
         anchors[name] = Anchor(space.pose(facing, place_m), part.opacity)
@@ -31,7 +32,7 @@ def anchors_of(state: FrameState) -> dict[AnchorKey, Anchor]:
         opacity = float(np.clip(2 - 2 * travel.lost_s / FADE_S, 0, 1))
         for foot, (track_from_anchor, shot) in travel.anchor_poses.items():
             pose = state.analysis.camera.camera_from_world @ track_from_anchor
-            pose[:3, 3] *= state.layer_distance_m("depth")
+            pose[:3, 3] *= state.depth_scale
             if shot == travel.shot:
                 anchors[foot] = Anchor(pose, opacity)
     return anchors

@@ -6,6 +6,7 @@ from hinter.compose.packet import RenderPacket
 from hinter.compose.probing import confidence_at
 from hinter.compose.skyline import above_terrain_deg, skyline_places
 from hinter.core import space
+from hinter.core.layers import SKY
 from hinter.windfarm.survey import Survey
 
 SKYLINE_PIXELS = 160 * 90
@@ -35,7 +36,7 @@ def farm_doubts(survey: Survey, packet: RenderPacket) -> list[str]:
 
 def _floating(survey: Survey, packet: RenderPacket) -> int:
     drawn, turbines = survey.drawn, survey.turbines
-    if "sky" not in packet.occlusion.layers:
+    if SKY not in packet.occlusion.layers:
         return 0
     hidden_m = np.maximum(survey.hidden_m, survey.cut_m)[drawn]
     shows = hidden_m < (turbines.hub_height_m + turbines.rotor_diameter_m / 2)[drawn]
@@ -43,4 +44,4 @@ def _floating(survey: Survey, packet: RenderPacket) -> int:
     points_m = survey.bases_m[drawn] + np.outer(under_m, (0, 0, 1))
     places = packet.camera.projection.places(space.moved(points_m, packet.camera.camera_from_world))
     in_view = ((places > 0) & (places < 1)).all(axis=1)
-    return int(np.count_nonzero(shows & in_view & (confidence_at(packet, "sky", places) > 0.5)))
+    return int(np.count_nonzero(shows & in_view & (confidence_at(packet, SKY, places) > 0.5)))

@@ -10,6 +10,7 @@ from hinter.analysis.nearness import distance_of
 from hinter.compose.state import AT_THE_SKYLINE, FrameState
 from hinter.core.camera import Camera, Projection
 from hinter.core.images import size_of
+from hinter.core.layers import SKY, WATER
 from hinter.scene import typed
 from hinter.windfarm import earth
 
@@ -25,22 +26,22 @@ def land_factors(state: FrameState) -> np.ndarray | None:
     """
     masks, wanted, survey = state.analysis.layers.masks, state.settings.occlusion, state.survey
     painted_m = state.alignment.painted_m
-    if "sky" not in masks or not (wanted.skyline_by_bearing or survey or painted_m is not None):
+    if SKY not in masks or not (wanted.skyline_by_bearing or survey or painted_m is not None):
         return None
     unsaid = 0 if survey and survey.horizon else 1
-    factors = np.full_like(masks["sky"].confidence, unsaid)
+    factors = np.full_like(masks[SKY].confidence, unsaid)
     if wanted.skyline_by_bearing:
         bearing_deg = _bearings_deg(state.camera, size_of(factors))
         for start, end, distance_m in _sectors(wanted.skyline_by_bearing):
             after, before = bearing_deg >= start, bearing_deg <= end
             within = after & before if start <= end else after | before
             factors[within] = distance_m / wanted.skyline_distance_m
-    if survey and "water" in masks:  # the sea hides nothing that stands in it before its horizon
-        is_water = cv2.resize(masks["water"].confidence, size_of(factors)) > 0.5
+    if survey and WATER in masks:  # the sea hides nothing that stands in it before its horizon
+        is_water = cv2.resize(masks[WATER].confidence, size_of(factors)) > 0.5
         is_sea = cv2.dilate(is_water.view(np.uint8), UP_TO_THE_SKY) > 0
         factors[is_sea] = earth.horizon_m(survey.eye_above_sea_m) / wanted.skyline_distance_m
     if survey and (depth := state.analysis.depth) and (limit_m := state.settings.farm.foreground_m):
-        unit_m = depth.unit_m * state.layer_distance_m("depth")
+        unit_m = depth.unit_m * state.depth_scale
         is_near = unit_m * distance_of(depth.background.confidence) < limit_m
         factors[is_near] = limit_m / wanted.skyline_distance_m
     if painted_m is not None:

@@ -7,16 +7,17 @@ from hinter.compose.packet import RenderPacket
 from hinter.compose.probing import confidence_at
 from hinter.core.camera import Camera
 from hinter.core.images import size_with_area
+from hinter.core.layers import SKY
 from hinter.windfarm.horizon import LOWEST, Horizon
 
 
 def skyline_places(packet: RenderPacket, pixels: int) -> np.ndarray:
     """N × 2, from left to right, with the user's corrections. A column with no sky has none."""
-    if "sky" not in packet.occlusion.layers:
+    if SKY not in packet.occlusion.layers:
         return np.empty((0, 2))
     size = size_with_area(packet.camera.projection.size, pixels)
     places = (np.dstack(np.meshgrid(*map(np.arange, size))).reshape(-1, 2) + 0.5) / size
-    columns, rows = skyline_rows(confidence_at(packet, "sky", places).reshape(size[::-1]))
+    columns, rows = skyline_rows(confidence_at(packet, SKY, places).reshape(size[::-1]))
     return np.column_stack([columns + 0.5, rows + 1])[rows < size[1] - 1] / size
 
 

@@ -15,6 +15,7 @@ from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.errors import HinterError
 from hinter.core.images import size_of, values_at
+from hinter.core.layers import DEPTH, PERSON, SKY
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.editing import standing
 from hinter.scene.motions import Orbit, Spin
@@ -48,7 +49,7 @@ class Spot(NamedTuple):
     size_m: float
     position_m: tuple[float, ...]
     rotation_deg: tuple[float, ...] = (0, 0, 0)
-    hidden_by: tuple[str, ...] = ("person",)
+    hidden_by: tuple[str, ...] = (PERSON,)
     orbit: Orbit | None = None
     standing: bool = False
     foot: SurfaceAnchor = SurfaceAnchor()
@@ -88,13 +89,13 @@ def share_of(found: Mapping[str, np.ndarray], layer: str) -> float:
 
 
 def is_of_a_person(found: Mapping[str, np.ndarray]) -> bool:
-    return share_of(found, "person") > max(MIN_PERSON, share_of(found, "sky") / 2)
+    return share_of(found, PERSON) > max(MIN_PERSON, share_of(found, SKY) / 2)
 
 
 def goes_in_the_middle(state: FrameState) -> bool:
     """Whether there is no marker, person or sky for a new object to go by."""
     found = state.analysis.layers.latest_results
-    has_sky = share_of(found, "sky") > MIN_SKY
+    has_sky = share_of(found, SKY) > MIN_SKY
     return not (has_sky or is_of_a_person(found) or state.analysis.marker or _shows_marker(state))
 
 
@@ -103,9 +104,9 @@ def suited_anchor(obj: Placed, state: FrameState) -> AnchorName:
     if state.analysis.marker or _shows_marker(state):
         return "marker"
     if is_of_a_person(found):
-        has_room = max(_room_beside_the_head_m(found["person"] > 0.5)) > ORBIT_RADII_M[0]
+        has_room = max(_room_beside_the_head_m(found[PERSON] > 0.5)) > ORBIT_RADII_M[0]
         return "head" if has_room and not obj.placement.flat else "screen"
-    if share_of(found, "sky") > MIN_SKY:
+    if share_of(found, SKY) > MIN_SKY:
         return "world"
     can_stand = state.analysis.pose_estimate and standing.free_place(state, Scene())
     return "ground" if can_stand and not obj.placement.wide else "screen"
@@ -161,9 +162,9 @@ def _rounded(values: np.ndarray) -> tuple[float, ...]:
 
 def _on_the_screen(new: _Newcomer) -> Spot:
     """Behind a person: a title at their head's height, and anything else beside them."""
-    person, place, distance_m = new.mask("person"), MIDDLE, PLAIN_DISTANCE_M
+    person, place, distance_m = new.mask(PERSON), MIDDLE, PLAIN_DISTANCE_M
     if person.mean() > MIN_PERSON:
-        distance_m = max(BEHIND_A_PERSON * new.state.layer_distance_m("person"), distance_m)
+        distance_m = max(BEHIND_A_PERSON * new.state.layer_distance_m(PERSON), distance_m)
         rows, columns = np.nonzero(person)
         across, down = BESIDE_A_PERSON
         if new.obj.placement.wide:
@@ -171,20 +172,20 @@ def _on_the_screen(new: _Newcomer) -> Spot:
         else:
             place = (1 - across if columns.mean() < person.shape[1] / 2 else across), down
             if values_at(person, np.array([place]))[0]:  # who leaves no side free
-                distance_m = BEFORE_A_PERSON * new.state.layer_distance_m("person")
+                distance_m = BEFORE_A_PERSON * new.state.layer_distance_m(PERSON)
     return Spot(new.size_m(PLAIN_SIZE, distance_m), _rounded(new.position_m(place, distance_m)))
 
 
 def _in_the_world(new: _Newcomer) -> Spot:
     """In the most open sky, beyond the skyline."""
-    sky, style = new.mask("sky"), new.obj.placement
+    sky, style = new.mask(SKY), new.obj.placement
     place, share, distance_m = MIDDLE, PLAIN_SIZE, PLAIN_DISTANCE_M
-    hidden_by: tuple[str, ...] = ("person",)
+    hidden_by: tuple[str, ...] = (PERSON,)
     if sky.mean() > SOME_SKY:
         (across, down), share = _most_open(sky)
         place = (0.5 if style.wide else across), down
-        distance_m = BEYOND_THE_SKYLINE * new.state.layer_distance_m("sky")
-        hidden_by = ("sky", "person")
+        distance_m = BEYOND_THE_SKYLINE * new.state.layer_distance_m(SKY)
+        hidden_by = (SKY, PERSON)
     turn = _rotation_once_in_the_world(new.state, sky)
     return Spot(
         new.size_m(share, distance_m),
@@ -197,7 +198,7 @@ def _in_the_world(new: _Newcomer) -> Spot:
 def _rotation_once_in_the_world(state: FrameState, sky: np.ndarray) -> np.ndarray:
     """The camera's. The first object there makes Hinter guess the pitch, which would move it."""
     tracked, alignment = state.analysis.camera, state.alignment
-    if alignment.pitch_origin == "assumed" and "depth" not in state.scene.needs:
+    if alignment.pitch_origin == "assumed" and DEPTH not in state.scene.needs:
         lens = tracked.projection.resized(size_of(sky))
         if (pitch_deg := pitch_from_skyline(sky, lens, np.empty((0, 3)))) is not None:
             pitch_deg -= space.angles_deg(tracked.rotation)[1]
@@ -227,9 +228,9 @@ def _room_beside_the_head_m(person: np.ndarray) -> tuple[float, float]:
 
 def _around_the_head(new: _Newcomer) -> Spot:
     gone_deg = 360 * new.state.frame.time_s / ORBIT_PERIOD_S
-    width_m = new.view_m(new.state.layer_distance_m("person"))[0]
+    width_m = new.view_m(new.state.layer_distance_m(PERSON))[0]
     radius_m = float(np.clip(ORBIT_SHARE * width_m, *ORBIT_RADII_M))
-    left_m, right_m = _room_beside_the_head_m(new.mask("person"))
+    left_m, right_m = _room_beside_the_head_m(new.mask(PERSON))
     radius_m = max(min(radius_m, max(left_m, right_m) or radius_m), ORBIT_RADII_M[0])
     start_deg = BESIDE_THE_HEAD_DEG * (1 if right_m >= min(radius_m, left_m) else -1)
     orbit = Orbit(
@@ -261,7 +262,7 @@ def _on_the_ground(new: _Newcomer) -> Spot:
         raise HinterError(f"Cannot stand {new.obj.id} on the ground: none is in view")
     size_m = standing.believable_size_m(new.state, place, new.others)
     foot = standing.foot_at(new.state, place)
-    return Spot(size_m, (0, 0, 0), hidden_by=("depth",), standing=True, foot=foot)
+    return Spot(size_m, (0, 0, 0), hidden_by=(DEPTH,), standing=True, foot=foot)
 
 
 SPOTS: dict[AnchorName, Callable[[_Newcomer], Spot]] = {

@@ -57,7 +57,7 @@ def free_place(state: FrameState, others: Scene) -> Place | None:
     """On the ground, with room for one more. None if no ground is in view."""
     if not (ground := state.analysis.ground):
         return None
-    eye_height_m = ground.eye_height_m * state.layer_distance_m("depth")
+    eye_height_m = ground.eye_height_m * state.depth_scale
     points_m = points_at_m(state, PLACES)
     is_ground = np.abs(points_m @ ground.up + eye_height_m) < ON_THE_GROUND * eye_height_m
     room = {
@@ -95,7 +95,7 @@ def moved_to(
 def _usual_size_m(state: FrameState, point_m: np.ndarray) -> float:
     lens = state.frame.projection
     in_view_m = SIZE * min(lens.size) / lens.focal_px * float(point_m[1])
-    eye_height_m = state.settings.camera.eye_height_m * state.layer_distance_m("depth")
+    eye_height_m = state.settings.camera.eye_height_m * state.depth_scale
     return max(min(in_view_m, LARGEST * eye_height_m), SMALLEST * in_view_m)
 
 

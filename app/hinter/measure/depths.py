@@ -15,6 +15,7 @@ from hinter.compose.probing import distance_map_m
 from hinter.core.errors import HinterError, blaming
 from hinter.core.frame import Frame
 from hinter.core.images import size_of
+from hinter.core.layers import DEPTH
 from hinter.measure.labelled import Labelled, lens_of
 from hinter.measure.scores import KINDS
 from hinter.runtime.offline.frames import offline_pipeline
@@ -48,14 +49,14 @@ def score_depths(
 ) -> dict[str, Any]:
     """For each set: the mean order error over its pictures, in %."""
     errors: dict[str, list[list[float]]] = defaultdict(list)
-    with offline_pipeline(settings, layers=["depth"]) as pipeline:
-        if "depth" not in pipeline.models.own_layers:
+    with offline_pipeline(settings, layers=[DEPTH]) as pipeline:
+        if DEPTH not in pipeline.models.own_layers:
             return {}
         for epoch, (name, frame, truth) in enumerate(_examples(labelled)):
             (state,) = pipeline.step(replace(frame, epoch=epoch), frame.captured_s)
             lengths = ray_lengths(state.frame.intrinsics, frame.size, size_of(truth))
             both = []
-            for packet in (raw_layer(state, "depth"), compose(state)):
+            for packet in (raw_layer(state, DEPTH), compose(state)):
                 along_rays = distance_map_m(packet.at_size(size_of(truth)))
                 both.append(order_error(along_rays, truth * lengths))
             if None not in both:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from hinter.core.layers import SKY
 from hinter.core.noise import fractal
 from hinter.scene.objects.farm import Farm, Site
 from hinter.scene.scene import Scene
@@ -29,7 +30,7 @@ def farm_in_view(count: int) -> Scene:
     )
     places = map(earth.reached, [VIEWPOINT] * count, bearings_deg, distances_m)
     farm = Farm(id="farm", kind="farm", sites=tuple(Site(place=place) for place in places))
-    return Scene(needs=("sky",), objects=(farm,))
+    return Scene(needs=(SKY,), objects=(farm,))
 
 
 def write_national_list(path: Path, rows: int) -> Path:

@@ -18,6 +18,7 @@ from hinter.analysis.working_image import working_image_of
 from hinter.core import space
 from hinter.core.errors import HinterError, blaming
 from hinter.core.frame import Frame
+from hinter.core.layers import DEPTH
 from hinter.measure.labelled import lens_of
 from hinter.measure.slide import slides_px
 from hinter.output.camera_path import TUM_CAMERA
@@ -59,7 +60,7 @@ def score_path(clip: Path, settings: Settings, advance: Callable[[], None]) -> d
     """Errors are in the truth's own unit. CPU time has the decoding and the networks in it."""
     truth = true_poses(clip)
     with offline_pipeline(settings) as pipeline:
-        if "depth" not in pipeline.models.layers:
+        if DEPTH not in pipeline.models.layers:
             return {}
     solvers.colmap()
     started_s = time.process_time()

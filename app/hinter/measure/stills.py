@@ -12,6 +12,7 @@ import numpy as np
 from hinter.analysis.scores import CLASS_IDS, Tally, truth_of
 from hinter.core.frame import Frame
 from hinter.core.images import size_of
+from hinter.core.layers import PERSON, SKY, WATER
 from hinter.inference.model import STAGES
 from hinter.measure.perturbations import PERTURBATIONS
 from hinter.measure.scores import masks_found
@@ -23,10 +24,10 @@ from hinter.sources.labels import read_labels
 from hinter.sources.photo import read_photo
 
 GROUPS = {
-    "sky": ("sky", ("siftflow", "stanford", "camvid", "labelmefacade")),
-    "water": ("water", ("siftflow", "stanford")),
-    "portraits": ("person", ("eg1800", "picsart")),
-    "people": ("person", ("voc", "coco")),
+    "sky": (SKY, ("siftflow", "stanford", "camvid", "labelmefacade")),
+    "water": (WATER, ("siftflow", "stanford")),
+    "portraits": (PERSON, ("eg1800", "picsart")),
+    "people": (PERSON, ("voc", "coco")),
 }
 EMPTY_ROOMS = "houses"
 KNOWN_COLLECTIONS = {EMPTY_ROOMS, *(name for _, names in GROUPS.values() for name in names)}

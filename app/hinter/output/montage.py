@@ -10,6 +10,7 @@ from hinter.compose.probing import confidence_at, probe
 from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.errors import HinterError
+from hinter.core.layers import SKY
 from hinter.output import wireline
 from hinter.output.stills import sheet
 from hinter.windfarm import caption, earth
@@ -142,8 +143,8 @@ def wireline_parts(state: FrameState) -> wireline.Parts:
         is_sky = up > np.hypot(east, north) * survey.horizon.skyline(
             np.degrees(np.arctan2(east, north))
         )
-    elif "sky" in packet.occlusion.layers:
-        is_sky = confidence_at(packet, "sky", places)
+    elif SKY in packet.occlusion.layers:
+        is_sky = confidence_at(packet, SKY, places)
     ridges = [pixels(points_m) for points_m in survey.horizon.ridges_m] if survey.horizon else []
     sky = None if is_sky is None else is_sky.reshape(grid.shape[:2]).astype(np.float32)
     return wireline.Parts(size, sky, horizon, ridges, figures)

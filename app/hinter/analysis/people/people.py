@@ -13,7 +13,7 @@ from hinter.analysis.people.head import HeadTracker
 from hinter.analysis.people.instances import InstanceHistory
 from hinter.core.camera import Projection
 from hinter.core.instance import Instance
-from hinter.core.layers import LAYERS
+from hinter.core.layers import LAYERS, PERSON
 
 PARTS = ("head", "left_hand", "right_hand")
 
@@ -77,7 +77,7 @@ class PeopleTracker:
         if distances_m is None:
             return None
         if head_m is None:
-            return distances_m / np.float32(LAYERS["person"].distance_m)
+            return distances_m / np.float32(LAYERS[PERSON].distance_m)
         place = np.clip(lens.pixels(head_m[None])[0] / lens.size, 0, 0.999)
         x, y = (place * distances_m.shape[::-1]).astype(int)
         return distances_m / distances_m[y, x]

@@ -15,6 +15,7 @@ from hinter.analysis.request import AnalysisRequest
 from hinter.compose.notices import TROUBLES
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
+from hinter.core.layers import DEPTH
 from hinter.pipeline.pipeline import Pipeline
 from hinter.pipeline.requests import FOR_TRAVEL
 from hinter.runtime.offline import track_cache
@@ -113,7 +114,7 @@ def looking(settings: Settings) -> Iterator[DepthPriorSource]:
 
 
 def require_depth(pipeline: Pipeline) -> None:
-    if "depth" not in pipeline.models.layers:
+    if DEPTH not in pipeline.models.layers:
         names = ", ".join(pipeline.settings.model.names) or "that is chosen"
         raise HinterError(
             f"Following the camera's travel needs depth, which the model {names} does not give. "

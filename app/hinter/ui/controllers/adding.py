@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
+from hinter.core.layers import DEPTH
 from hinter.editing.arrival import Arrival
 from hinter.editing.relinking import relinked
 from hinter.loaders.file_kinds import is_model, object_for
@@ -135,7 +136,7 @@ class Adding(QObject):
             return
         if status.pipeline.layers and not state.analysis.layers.latest_results:
             return
-        can_wait = "depth" in status.pipeline.layers and not state.analysis.pose_estimate
+        can_wait = DEPTH in status.pipeline.layers and not state.analysis.pose_estimate
         while self._waiting and not (can_wait and self._waiting[0].needs_ground(state)):
             with self._editor.reporting():
                 self._put(self._waiting.pop(0), state)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QTableWidget
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.images import resized, size_within
-from hinter.core.layers import MASKS
+from hinter.core.layers import LAYERS, PERSON
 from hinter.editing.editor import Editor
 from hinter.editing.placement import is_of_a_person
 from hinter.inference import catalogue
@@ -43,9 +43,11 @@ class ComparisonDialog(WorkingDialog):
         for side, name in zip(self.sides, self.names, strict=True):
             side.show_value(name)
         self.layer, self.preview, self.table = QComboBox(), Preview(), QTableWidget()
-        self.layer.addItems(list(MASKS))
+        self.layer.addItems(
+            list((view.state.analysis.layers.table if view.state else LAYERS).masks)
+        )
         if view.state and is_of_a_person(view.state.analysis.layers.latest_results):
-            self.layer.setCurrentText("person")
+            self.layer.setCurrentText(PERSON)
         self.disputes = QCheckBox("Show where they &disagree, in yellow")
         self.disputes.setChecked(True)
         self._lay_out()

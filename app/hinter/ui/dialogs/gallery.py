@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem, 
 
 from hinter.compose.compose import compose
 from hinter.compose.notices import scene_notice
+from hinter.core.layers import DEPTH
 from hinter.editing.editor import Editor
 from hinter.runtime.live.previews import imagined, preview
 from hinter.scene.scene_file import load_scene
@@ -38,7 +39,7 @@ class Gallery(QDialog):
         super().__init__(view.window())
         self.setWindowTitle("Scenes")
         self._view, self._editor, self._state = view, editor, view.state
-        self._has_depth = "depth" in layers_given
+        self._has_depth = DEPTH in layers_given
         self.list = QListWidget()
         self.list.setViewMode(QListView.ViewMode.IconMode)
         self.list.setMovement(QListView.Movement.Static)
@@ -70,7 +71,7 @@ class Gallery(QDialog):
             pixels = self._view.image(compose(imagined(state) if notice else state))
             item.setIcon(QIcon(pixmap_of(pixels)))
             lacking = notice and notice.text.partition(":")[0]
-            if "depth" in state.scene.needs:  # which a thumbnail does without
+            if DEPTH in state.scene.needs:  # which a thumbnail does without
                 lacking = None if self._has_depth else "Needs a depth model"
             if lacking:
                 item.setText(f"{item.text()}\n({lacking})")

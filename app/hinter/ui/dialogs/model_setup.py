@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.images import resized, size_of, size_within
-from hinter.core.layers import LAYERS, MASKS
+from hinter.core.layers import LAYERS
 from hinter.inference import catalogue
 from hinter.inference.manifest import MAX_CLASS, Manifest
 from hinter.inference.model import LoadedModel
@@ -89,7 +89,7 @@ class ModelSetup(WorkingDialog):
         self.remark.setText(HINT)
         self.preview.setCursor(Qt.CursorShape.CrossCursor)
         self.preview.setFixedSize(*PREVIEW)
-        self.layer.addItems(list(LAYERS if single else MASKS))
+        self.layer.addItems(list(LAYERS if single else LAYERS.masks))
         self.label.setMaximum(MAX_CLASS if sketch.decoder == "labels" else sketch.channels - 1)
         self.label.setEnabled(not single)
         row = QHBoxLayout()

@@ -4,6 +4,7 @@ from typing import Any
 
 from hinter.compose.lighting import sun_deg
 from hinter.compose.state import FrameState
+from hinter.core.layers import PERSON
 
 
 def values_in_effect(state: FrameState | None) -> dict[str, Any]:
@@ -14,7 +15,7 @@ def values_in_effect(state: FrameState | None) -> dict[str, Any]:
         "camera.fov_deg": state.frame.intrinsics.fov_deg,
         "camera.heading_deg": state.alignment.heading_deg,
         "camera.pitch_deg": state.alignment.pitch_deg,
-        "occlusion.person_distance_m": round(state.layer_distance_m("person"), 1),
+        "occlusion.person_distance_m": round(state.layer_distance_m(PERSON), 1),
         "light.sun_azimuth_deg": azimuth_deg,
         "light.sun_elevation_deg": elevation_deg,
     }

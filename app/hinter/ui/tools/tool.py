@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from hinter.compose.packet import RenderPacket
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
+from hinter.core.layers import DEPTH
 from hinter.core.marks import Mark
 from hinter.editing.editor import Edit, Selection
 from hinter.ui.bridge import SessionBridge
@@ -61,7 +62,7 @@ class Tool:
         self.context, self.editor = context, context.bridge.editor
 
     def check_depth(self, state: FrameState) -> None:
-        if "depth" not in self.context.bridge.status.pipeline.layers:
+        if DEPTH not in self.context.bridge.status.pipeline.layers:
             raise HinterError("That needs depth, which the model does not give")
         if not state.analysis.pose_estimate:
             raise HinterError("Depth is not ready yet. Click again in a moment")
