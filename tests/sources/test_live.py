@@ -48,7 +48,7 @@ def test_a_camera_is_asked_for_mjpeg_720p30_and_says_what_it_granted(capture):
         cv2.CAP_PROP_FRAME_WIDTH: 1280,
         cv2.CAP_PROP_FRAME_HEIGHT: 720,
         cv2.CAP_PROP_FPS: 30,
-        cv2.CAP_PROP_BUFFERSIZE: 1,
+        cv2.CAP_PROP_BUFFERSIZE: 2,
     }
     assert source.detail == "15 fps YUYV"
 
@@ -112,6 +112,16 @@ def test_absent_busy_and_forbidden_cameras_are_told_apart(capture, tmp_path, mon
     monkeypatch.setattr(camera.os, "access", lambda *_: False)
     with pytest.raises(HinterError, match="video3 is not permitted"):
         open_source(SourceSettings(name="3"))
+
+
+def test_a_few_bad_frames_are_not_taken_for_unplugging(capture, monkeypatch):
+    reads = iter([True, False, True, *[False] * 4, True, *[False] * 5, True])
+    monkeypatch.setattr(capture, "read", lambda: (True, RED) if next(reads) else (False, None))
+    with open_source(SourceSettings(name="0")) as source:
+        frames = source.frames()
+        assert len({frame.epoch for frame in itertools.islice(frames, 3)}) == 1
+        with pytest.raises(HinterError, match="unplugged"):
+            next(frames)
 
 
 def test_a_camera_that_vanishes_is_reported_and_taken_up_again(capture, until):

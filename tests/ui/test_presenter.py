@@ -76,7 +76,7 @@ def test_the_vertical_preset_exports_a_range_around_the_speaker(titled, tmp_path
 
 
 def test_a_videos_sound_plays_in_step_and_stops_with_a_pause(start, tmp_path, monkeypatch):
-    heard = []
+    shown, heard = [], []
 
     class Stream(nullcontext):
         latency = 0.0
@@ -85,14 +85,26 @@ def test_a_videos_sound_plays_in_step_and_stops_with_a_pause(start, tmp_path, mo
             super().__init__(self)
 
         def write(self, samples):
-            heard.append((app.view.state.frame.time_s, samples.max() > 0.1))
+            # The sound rightly runs on while a picture is late, so time goes on from each.
+            reached_s = max(time_s + time.monotonic() - at_s for time_s, at_s in shown)
+            heard.append((reached_s, samples.max() > 0.1))
             time.sleep(len(samples) / RATE_HZ)
 
+    def following(file, time_s):
+        shown.append((time_s, time.monotonic()))
+        assert app.view.state.frame.size == (128, 72), "that picture is of the last source"
+        follow(file, time_s)
+
     monkeypatch.setattr("sounddevice.OutputStream", Stream)
-    app = start(scene_name="empty", source_loop=False).ready()
+    app = start(scene_name="empty").ready()
+    follow = app.window.speaker.follow
+    monkeypatch.setattr(app.window.speaker, "follow", following)
+    of_the_last_source = app.view.newest
     app.editor.change({"source.name": str(clapper(tmp_path / "in.mp4"))})
+    app.until(lambda: app.bridge.status.source.sound)
+    app.window._present(of_the_last_source)
     app.until(lambda: any(is_loud for _, is_loud in heard))
-    assert not any(is_loud for time_s, is_loud in heard if time_s < 0.3)
+    assert not any(is_loud for reached_s, is_loud in heard if reached_s < 0.3)
     app.bridge.session.pause(True)
     app.until(lambda: "speaker" not in [thread.name for thread in threading.enumerate()])
 

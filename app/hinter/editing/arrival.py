@@ -13,7 +13,7 @@ from hinter.scene.scene_object import AnchorName, Placed
 @dataclass(frozen=True)
 class Arrival:
     obj: Placed
-    pixel: tuple[float, float] | None = None  # of the unmirrored source, to stand on
+    pixel: tuple[float, float] | None = None  # of the unmirrored file, to stand on
     frame: int = 0  # that shows that pixel
     size_m: float | None = None
     anchor: AnchorName | None = None  # for one that is in the scene already, and changes to this
@@ -34,10 +34,12 @@ class Arrival:
     def place_in(self, state: FrameState) -> Place:
         """Raises unless something can stand there."""
         assert self.pixel
-        (x, y), (width, height) = self.pixel, state.frame.size
-        what = f"Cannot stand {self.obj.id} at {x:g},{y:g}"
+        frame = state.frame
+        what = "Cannot stand {} at {:g},{:g}".format(self.obj.id, *self.pixel)
+        x, y = frame.from_file(*self.pixel)
+        width, height = frame.size
         if not (0 <= x < width and 0 <= y < height):
-            raise HinterError(f"{what}: that is outside the picture, which is {width}×{height}")
+            raise HinterError(f"{what}: that is outside the picture, which is {frame.extent}")
         if not state.analysis.depth:
             raise HinterError(f"{what}: that needs depth, which the model does not give")
         place = min((x + 0.5) / width, 1.0), min((y + 0.5) / height, 1.0)

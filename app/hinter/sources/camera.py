@@ -16,6 +16,8 @@ API = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform,
 DEVICES = Path("/dev")
 FIRST_PICTURE_S = 3.0
 PERMISSION_S = 60.0
+BAD_READS = 5  # in a row, before it counts as unplugged. An MJPG camera gives one now and then
+BUFFERS = 2  # V4L2 loses the frame that starts while its only buffer is being decoded
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # failures are reported here
 
@@ -34,7 +36,7 @@ class Camera(Source):
             raise HinterError(f"Cannot open {self.name}: {_why_not(number)}")
         for key, value in _mode(size, fps):
             capture.set(key, value)
-        capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
+        capture.set(cv2.CAP_PROP_BUFFERSIZE, BUFFERS)
         granted_hz = capture.get(cv2.CAP_PROP_FPS)
         self.rate_hz = granted_hz if granted_hz > 0 else fps
         code = (int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little")
@@ -46,11 +48,15 @@ class Camera(Source):
             if time.monotonic() > opened_s + FIRST_PICTURE_S:
                 raise HinterError(f"Cannot read {self.name}: it is busy in another program")
             time.sleep(0.1)
-        first_s, (delivered, image) = time.perf_counter(), first
-        while delivered:
-            time_s = start_s + time.perf_counter() - first_s
-            yield Picture(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), time_s)
+        first_s = time.perf_counter()
+        delivered, image = first
+        bad_reads = 0
+        while bad_reads < BAD_READS:
+            if delivered:
+                time_s = start_s + time.perf_counter() - first_s
+                yield Picture(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), time_s)
             delivered, image = self._capture.read()
+            bad_reads = 0 if delivered else bad_reads + 1
         raise HinterError(f"Cannot read {self.name}: it stopped, or was unplugged")
 
     def close(self) -> None:

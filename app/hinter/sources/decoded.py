@@ -24,7 +24,8 @@ log = logging.getLogger(__name__)
 class Upright:
     """For the frames of one stream, whose first tells how all are turned."""
 
-    def __init__(self, name: str, with_alpha: bool) -> None:
+    def __init__(self, name: str, with_alpha: bool, crop: tuple[int, ...]) -> None:
+        self._crop = crop  # stored pixels at the left, right, top and bottom
         self._name, self._format = name, "rgba" if with_alpha else "rgb24"
         self._reformatter, self._mapper = VideoReformatter(), ColourMapper()
         self._matrix: np.ndarray | None = None
@@ -41,7 +42,13 @@ class Upright:
             image = np.dstack([self._pixels(self._mapper(frame), width, "rgb24"), alpha])
         else:
             image = self._pixels(self._mapper(frame), width, "rgb24")
-        return _turned(image, self._matrix)
+        return _turned(self._cropped(image, width / frame.width), self._matrix)
+
+    def _cropped(self, image: np.ndarray, stretch: float) -> np.ndarray:
+        left, right = (round(side * stretch) for side in self._crop[:2])
+        top, bottom = self._crop[2:]
+        inside = image[top : -bottom or None, left : -right or None]
+        return inside if inside.size else image
 
     def _pixels(self, frame: av.VideoFrame, width: int, layout: str) -> np.ndarray:
         return self._reformatter.reformat(

@@ -10,7 +10,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from hinter.sources.container import has_flag, open_file
+from hinter.sources.container import film_of, has_flag, open_file
 
 BACK_S, FORWARD_S = 0.5, 10.0  # the least jumps that count
 MAX_SEARCHED_BYTES = 2_000_000_000
@@ -64,7 +64,7 @@ def _part_at(parts: tuple[Part, ...], byte: int, time_s: float) -> Part:
 def _searched(address: str, *version: int) -> tuple[Part, ...]:
     parts: list[Part] = []
     with suppress(av.FFmpegError), open_file(address) as container:
-        video, last_s = container.streams.best("video"), 0.0
+        video, last_s = film_of(container), 0.0
         for packet in container.demux(video) if video else ():
             if packet.dts is None or not (tick_s := packet.time_base):
                 continue

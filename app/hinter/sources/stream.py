@@ -8,6 +8,7 @@ import av
 from av.container import InputContainer
 
 from hinter.core.errors import HinterError, blaming
+from hinter.sources.certificates import certificate_fault, tls_options
 from hinter.sources.container import ANY_TAGS
 from hinter.sources.source import Picture
 from hinter.sources.video import Video
@@ -19,17 +20,26 @@ LOW_DELAY = {"analyzeduration": "300000", "rtsp_transport": "tcp"}
 class Stream(Video):
     _patience_s = PATIENCE_S
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, verifies: bool = True) -> None:
         self.name = without_password(url)
         self._address = url
+        self._verifies = verifies
         self._start()
         self.live = self.duration_s is None
 
     def _open(self) -> InputContainer:
+        options = LOW_DELAY | tls_options(self._verifies)
         try:
-            return av.open(self._address, options=LOW_DELAY, timeout=TIMEOUT_S, **ANY_TAGS)
+            return av.open(self._address, options=options, timeout=TIMEOUT_S, **ANY_TAGS)
         except av.ExitError as error:
             raise HinterError(f"{self._what}: no answer in {TIMEOUT_S:.0f} s") from error
+        except av.FFmpegError as error:
+            if not (self._verifies and (fault := certificate_fault(self._address, TIMEOUT_S))):
+                raise
+            raise HinterError(
+                f"{self._what}: its certificate is not trusted ({fault}). For a camera of your "
+                "own, name its certificate in SSL_CERT_FILE, or set source.verify_certificate=false"
+            ) from error
 
     def pictures(self, start_s: float) -> Iterator[Picture]:
         if not self.live:

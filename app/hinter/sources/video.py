@@ -7,20 +7,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 from hinter.core import inputs
 from hinter.core.errors import HinterError, blaming
 from hinter.core.images import check_size
-from hinter.sources.container import has_flag, open_file, tags_of
+from hinter.sources.container import declared_crop, film_of, has_flag, open_file, tags_of
 from hinter.sources.decoded import Upright
 from hinter.sources.decoding import Decoded, Decoder
 from hinter.sources.joins import Part, parts_of, rejoined
-from hinter.sources.source import Picture, Source
+from hinter.sources.source import SAMPLED_AT, Picture, Source
 from hinter.sources.tags import video_tags
 
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg would draw a text file as a video
 KEYFRAME_WITHIN_S = 12.0
+SHORT_S = 20.0  # such a file is sampled in one pass, since it may have few keyframes
 
 log = logging.getLogger(__name__)
 
@@ -63,13 +65,13 @@ class Video(Source):
         average_hz = None if is_raw else stream.average_rate
         self.rate_hz = float(average_hz or stream.guessed_rate or self.rate_hz)
         self._decoder, self._unread = Decoder(stream, self.rate_hz, self._with_alpha), True
-        self._upright = Upright(self.name, self._with_alpha)
+        self._upright = Upright(self.name, self._with_alpha, declared_crop(stream))
         self.tags, self.count = video_tags(tags_of(container)), stream.frames or None
         self.duration_s = self._declared_duration_s()
 
     def _checked_stream(self) -> av.VideoStream:
-        stream = self._container.streams.best("video")
-        if not isinstance(stream, av.VideoStream) or not (codec := stream.codec_context):
+        stream = film_of(self._container)
+        if not stream or not (codec := stream.codec_context):
             raise HinterError(f"{self._what}: it holds no video that Hinter can decode")
         if codec.name in TEXT_CODECS:
             raise HinterError(f"{self._what}: it is text, not a video")
@@ -108,6 +110,19 @@ class Video(Source):
             self._report_faults(last.time_s)
         elif not last and not start_s:
             raise HinterError(f"{self._what}: it is cut short or damaged before its first picture")
+
+    def samples(self) -> Iterator[np.ndarray]:
+        """A keyframe near each time will do, and saves decoding up to it."""
+        length_s = self.duration_s or SHORT_S / 4
+        slack_s = length_s * SAMPLED_AT[0] if length_s > SHORT_S else 0.0
+        decoded = None
+        with blaming(self._what, av.FFmpegError):
+            for time_s in (share * length_s for share in SAMPLED_AT):
+                if decoded is None or slack_s:
+                    packets = self._packets_from(time_s if slack_s else 0.0)
+                    decoded = self._decoder.frames(packets, self._patience_s)
+                if found := next((one for one in decoded if one.time_s >= time_s - slack_s), None):
+                    yield self._picture(found).image
 
     def _picture(self, decoded: Decoded) -> Picture:
         return Picture(self._upright(decoded.frame, decoded.pixel_aspect), decoded.time_s)

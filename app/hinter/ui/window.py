@@ -197,7 +197,8 @@ class Window(QMainWindow):
             or source.paused
         ):
             self.speaker.hush()
-        elif update:
+        elif update and update.number and update.number.player == source.serial:
+            # The last source's picture may still be on its way, with a time of its own.
             self.speaker.follow(source.sound, update.state.frame.time_s)
 
     def _count(self) -> None:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from unittest.mock import Mock, call
 
 import av
 import numpy as np
@@ -13,7 +14,10 @@ from PIL import Image
 
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
+from hinter.output.audio.devices import sound_system
+from hinter.output.audio.microphone import Microphone
 from hinter.output.audio.sound import FileSound
+from hinter.output.audio.speaker import Speaker
 from hinter.output.export import Export
 from hinter.output.video.recorder import Recorder
 from hinter.output.video.take import Take
@@ -250,6 +254,27 @@ def test_a_missing_microphone_is_named(tmp_path):
         [sys.executable, "-c", LISTENING], cwd=tmp_path, env=deaf, capture_output=True, text=True
     )
     assert "Cannot record from the microphone: none was found" in run.stderr
+
+
+def test_a_sound_system_that_does_not_start_is_named_once(tmp_path, monkeypatch, until):
+    (tmp_path / "sounddevice.py").write_text("raise Exception('Error initializing PortAudio')")
+    monkeypatch.delitem(sys.modules, "sounddevice", raising=False)
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(HinterError, match="microphone: the sound system did not start: Error"):
+        Microphone()
+    with closing(Speaker()) as speaker:
+        speaker.follow(tmp_path / "in.mp4", 0)
+        assert "did not start" in until(lambda: speaker.trouble)
+
+
+def test_devices_are_listed_anew_but_never_under_an_open_stream(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sounddevice", portaudio := Mock())
+    with sound_system():
+        portaudio.reset_mock()
+        with sound_system():
+            assert not portaudio.mock_calls
+    with sound_system():
+        assert portaudio.mock_calls == [call._terminate(), call._initialize()]
 
 
 def test_a_virtual_camera_without_a_driver_says_what_to_install(monkeypatch):

@@ -3,12 +3,14 @@
 import threading
 import time
 from collections import deque
+from contextlib import ExitStack
 from statistics import median
 from typing import Any
 
 import numpy as np
 
 from hinter.core.errors import HinterError
+from hinter.output.audio.devices import sound_system
 from hinter.output.audio.sound import Block, Track
 
 KEPT_S = 20.0  # more than a synced picture is ever held back
@@ -19,29 +21,31 @@ class Microphone(Track):
     """PortAudio's thread adds blocks. They are counted, and the count is tied to the clock."""
 
     def __init__(self) -> None:
-        what = "Cannot record from the microphone"
-        try:
-            import sounddevice
-        except OSError:
-            raise HinterError(
-                f"{what}: PortAudio is missing. On Debian, install libportaudio2"
-            ) from None
         self._heard: deque[Block] = deque(maxlen=round(KEPT_S / BLOCK_S))
         self._origins_s: deque[float] = deque(maxlen=round(2 / BLOCK_S))
         self._count, self._changed, self._deaf = 0, threading.Condition(), False
+        with ExitStack() as opened:
+            try:
+                self._listen(opened.enter_context(sound_system()), opened)
+            except HinterError as error:
+                raise HinterError(f"Cannot record from the microphone: {error}") from None
+            self._opened = opened.pop_all()
+
+    def _listen(self, sounddevice: Any, opened: ExitStack) -> None:
         try:
             self.rate_hz = round(sounddevice.query_devices(kind="input")["default_samplerate"])
-            self._stream = sounddevice.InputStream(
+            stream = sounddevice.InputStream(
                 self.rate_hz,
                 round(BLOCK_S * self.rate_hz),
                 channels=1,
                 latency=0.1,
                 callback=self._hear,
             )
-            self._stream.start()
+            opened.callback(stream.close)
+            stream.start()
         except (sounddevice.PortAudioError, ValueError) as error:
-            cause = "none was found" if "device -1" in str(error) else error
-            raise HinterError(f"{what}: {cause}") from None
+            cause = "none was found" if "device -1" in str(error) else str(error)
+            raise HinterError(cause) from None
 
     def read(self, start_s: float, count: int) -> np.ndarray:
         def end_s() -> float:
@@ -76,4 +80,4 @@ class Microphone(Track):
             self._changed.notify()
 
     def close(self) -> None:
-        self._stream.close()
+        self._opened.close()

@@ -4,11 +4,12 @@ import threading
 import time
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hinter.core.errors import HinterError
+from hinter.output.audio.devices import sound_system
 from hinter.output.audio.sound import RATE_HZ, FileSound
 
 BLOCK = RATE_HZ // 25  # samples
@@ -50,15 +51,12 @@ class Speaker:
 
     def _work(self, file: Path) -> None:
         try:
-            self._play(file)
+            with sound_system() as sounddevice:
+                self._play(file, sounddevice)
         except HinterError as error:
             self._failed_on, self.trouble = file, f"No sound: {error}"
 
-    def _play(self, file: Path) -> None:
-        try:
-            import sounddevice
-        except OSError:
-            raise HinterError("PortAudio is missing") from None
+    def _play(self, file: Path, sounddevice: Any) -> None:
         try:
             with (
                 sounddevice.OutputStream(RATE_HZ, channels=2, latency=LATENCY_S) as stream,
