@@ -4,15 +4,26 @@ import itertools
 import typing
 from typing import Any, Literal
 
-from hinter.scene.settings import AUTO, DECLARED
+from hinter.scene.settings import AUTO, DECLARED, home_of
 
 HEAD = """# Settings
 
-Change any of these in the panel, or with `--set KEY=VALUE`. The window keeps its changes in
-`settings.toml`, whose place `hinter doctor` prints; `HINTER_CONFIG_DIR` names another folder.
-Options on the command line hold for one run, apart from the source and its camera's settings.
-A farm's settings are kept only in its scene. Commands without a window start from the defaults.
-A damaged file is renamed to `settings-damaged.toml`, never overwritten.
+Change any of these in the panel, or with `--set KEY=VALUE`. Each has one home:
+
+| Home | Kept in |
+| --- | --- |
+| this machine | `settings.toml`, where `hinter doctor` says, or in `HINTER_CONFIG_DIR`. |
+| the project | The scene file. |
+| the shot | The scene file, for each source: a photo, a video or a camera. |
+
+Opening a scene sets all of the project's and the shot's values, those at their defaults too.
+Changing one is unsaved work, until you save the scene. Options on the command line hold for one
+run, in its bundled scenes too. The source is remembered. Commands without a window start from the
+defaults and their scene.
+
+A damaged `settings.toml` is renamed to `settings-damaged.toml`, and a later Hinter's is left alone.
+If it holds a project's or a shot's values, they open as unsaved work, and the file is copied to
+`settings-earlier.toml`.
 
 `python scripts/settings_page.py > docs/settings.md` writes this page.
 """
@@ -34,11 +45,12 @@ def row(key: str) -> str:
         values = ", ".join(typing.get_args(declared.annotation))
     elif declared.annotation in (bool, bool | None):
         values = "true, false"
-    return f"| `{key}` | {typed(declared.default)} | {values.strip()} | {declared.description} |"
+    cells = f"`{key}`", typed(declared.default), values.strip(), home_of(key).value
+    return f"| {' | '.join(cells)} | {declared.description} |"
 
 
 if __name__ == "__main__":
     print(HEAD, end="")
     for group, keys in itertools.groupby(DECLARED, lambda key: key.partition(".")[0]):
-        print(f"\n## {group.capitalize()}\n\n| Key | Default | Values | Meaning |")
-        print("| --- | --- | --- | --- |", *map(row, keys), sep="\n")
+        print(f"\n## {group.capitalize()}\n\n| Key | Default | Values | Home | Meaning |")
+        print("| --- | --- | --- | --- | --- |", *map(row, keys), sep="\n")

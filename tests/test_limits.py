@@ -132,13 +132,13 @@ def scene_objects(folder, count):
     scene_with(folder, objects=[{"id": str(n), "kind": "planet"} for n in range(count)])
 
 
-def scene_viewpoints(folder, count):
-    scene_with(folder, viewpoints=[{"source": f"{n}.jpg"} for n in range(count)])
+def scene_shots(folder, count):
+    scene_with(folder, shots=[{"source": f"{n}.jpg"} for n in range(count)])
 
 
 def scene_corrections(folder, count):
     stroke = {"sky": True, "points": [[0.5, 0.5]], "radius": 0.01}
-    scene_with(folder, outlook={"corrections": [stroke] * count})
+    scene_with(folder, shots=[{"corrections": [stroke] * count}])
 
 
 def object_keys(folder, count):
@@ -166,7 +166,7 @@ LIMITS = {
     terrain_tiles: (20_000, "20,000 tiles"),
     scene_bytes: (4_000_000, "4 MB"),
     scene_objects: (2000, "2,000"),
-    scene_viewpoints: (200, "200"),
+    scene_shots: (250, "250"),
     scene_corrections: (2000, "2,000"),
     object_keys: (500, "500"),
     text_characters: (1000, "1,000"),

@@ -19,16 +19,16 @@ def document(editor):
 
 def test_a_save_holds_the_objects_the_source_and_the_aim(editor, document, odd_folder):
     path, photo = odd_folder / "mine.toml", odd_folder / "a.jpg"
-    editor.change({"camera.heading_deg": 12})
-    assert document.save(path, photo)
+    editor.change({"source.name": str(photo), "camera.heading_deg": 12})
+    assert document.save(path)
     saved = load_scene(path)
-    assert (saved.objects, saved.outlook.source) == ((MOON,), photo)
-    assert saved.outlook.settings == {"camera.heading_deg": 12}
+    assert (saved.objects, saved.source) == ((MOON,), str(photo))
+    assert saved.shot(str(photo)).settings == {"camera.heading_deg": 12}
     assert (editor.scene_file, editor.unsaved) == (path, False)
 
 
 def test_after_a_save_only_what_the_file_keeps_makes_it_unsaved(editor, document, tmp_path):
-    document.save(tmp_path / "mine.toml", None)
+    document.save(tmp_path / "mine.toml")
     editor.change({"window.theme": "dark"})
     assert not editor.unsaved
     editor.change({"camera.heading_deg": 3})
@@ -50,7 +50,7 @@ def test_recent_files_are_few_newest_first_and_kept(editor, document, tmp_path):
 
 
 def test_a_kept_copy_is_an_orphan_only_once_its_owner_has_gone(editor, document):
-    document.keep_a_copy(None)
+    document.keep_a_copy()
     assert not orphans()
     document.close()
     (orphan,) = orphans()
@@ -62,17 +62,17 @@ def test_a_kept_copy_is_an_orphan_only_once_its_owner_has_gone(editor, document)
 
 
 def test_a_save_takes_the_kept_copy_away(document, tmp_path):
-    document.keep_a_copy(None)
-    document.save(tmp_path / "mine.toml", None)
-    document.keep_a_copy(None)
+    document.keep_a_copy()
+    document.save(tmp_path / "mine.toml")
+    document.keep_a_copy()
     document.close()
     assert not list(resources.recovery_folder().iterdir())
 
 
 def test_undo_after_save_as_stays_with_the_new_file(editor, document, tmp_path):
-    document.save(tmp_path / "a.toml", None)
+    document.save(tmp_path / "a.toml")
     editor.edit(editor.scene.added(MOON))
-    document.save(tmp_path / "b.toml", None)
+    document.save(tmp_path / "b.toml")
     editor.step(back=True)
     assert (editor.scene_file, editor.scene.objects) == (tmp_path / "b.toml", (MOON,))
     assert editor.unsaved
@@ -80,15 +80,15 @@ def test_undo_after_save_as_stays_with_the_new_file(editor, document, tmp_path):
 
 def test_undoing_the_opening_of_a_scene_returns_to_the_other_file(editor, document, tmp_path):
     for name in ("a.toml", "b.toml"):
-        document.save(tmp_path / name, None)
+        document.save(tmp_path / name)
     editor.change({"scene.name": str(tmp_path / "a.toml")})
-    document.save(tmp_path / "c.toml", None)
+    document.save(tmp_path / "c.toml")
     editor.step(back=True)
     assert editor.scene_file == tmp_path / "b.toml"
 
 
 def test_only_what_another_program_wrote_counts_as_a_change(editor, document, tmp_path):
-    document.save(path := tmp_path / "a.toml", None)
+    document.save(path := tmp_path / "a.toml")
     path.touch()
     assert not editor.seen_on_disk.has_changed(path)
     path.write_text("format = 3")

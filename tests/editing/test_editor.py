@@ -21,7 +21,7 @@ def test_undo_and_redo_pass_through_every_state(editor):
     for edit in (Edit(changes={"light.brightness": 2}), Edit(editor.scene.added(MOON))):
         editor.apply(edit)
         states.append(editor.state)
-    assert [state.unsaved for state in states] == [False, False, True]
+    assert [state.unsaved for state in states] == [False, True, True]
     for back, index in ((True, 1), (True, 0), (True, 0), (False, 1), (False, 2), (False, 2)):
         editor.step(back)
         assert editor.state == states[index]

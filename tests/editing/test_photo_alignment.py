@@ -5,7 +5,6 @@ import pytest
 from hinter.core.errors import HinterError
 from hinter.editing.photo_alignment import (
     aligned_by,
-    own_alignment,
     remaining_error,
     typed_landmark,
     without,
@@ -35,8 +34,8 @@ def test_two_landmarks_give_the_heading_and_the_lens_in_one_step_of_undo(editor,
     assert (camera.heading_deg, camera.fov_deg) == pytest.approx((12, 50), abs=0.1)
     aligned = state(camera.heading_deg, camera_fov_deg=camera.fov_deg)
     assert "Nothing is checked yet" in remaining_error(aligned, landmarks)
-    assert editor.scene.outlook.landmarks == landmarks
-    assert not without(editor, "landmarks").scene.outlook.landmarks
+    assert editor.shot.landmarks == landmarks
+    assert not without(editor, "landmarks").scene.shot("demo").landmarks
     editor.step(back=True)
     assert editor.state == before
 
@@ -52,8 +51,8 @@ def test_landmarks_hold_only_for_their_own_photo(editor, tmp_path):
     for name in ("a.jpg", "b.jpg"):
         (tmp_path / name).touch()
     editor.change({"source.name": str(tmp_path / "a.jpg")})
-    marked = own_alignment(editor).edited(landmarks=(landmark(0.5, 12),))
-    editor.edit(editor.scene.edited(outlook=marked))
-    assert own_alignment(editor) == marked
+    marked = editor.shot.edited(landmarks=(landmark(0.5, 12),))
+    editor.edit(editor.scene.with_shot(marked))
+    assert editor.shot == marked
     editor.change({"source.name": str(tmp_path / "b.jpg")})
-    assert not own_alignment(editor).landmarks
+    assert not editor.shot.landmarks

@@ -6,8 +6,8 @@ from hinter.compose.anchors import anchors_of
 from hinter.core import space
 from hinter.pipeline.corrections import Corrections
 from hinter.runtime.offline.frames import offline_pipeline, states
-from hinter.scene.photo_alignment import Correction
 from hinter.scene.scene import Scene
+from hinter.scene.shot import Correction
 from tests.footage import as_frames, town, view
 from tests.render.painters.test_turbine import AIMED, farm
 

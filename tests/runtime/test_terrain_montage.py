@@ -6,9 +6,9 @@ from PIL import Image
 from pypdf import PdfReader
 
 from hinter.scene.objects.farm import Farm
-from hinter.scene.photo_alignment import Correction, PhotoAlignment
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import save_scene
+from hinter.scene.shot import Correction, Shot
 from tests.staging import BLUE
 from tests.terrains import VIEWPOINT, photo_of, ridges_m, write_layout, write_terrain
 
@@ -75,8 +75,8 @@ def test_a_wrong_pitch_is_noticed(render):
 def test_paint_hides_only_what_is_beyond_its_distance(render, site, tmp_path):
     hedge = Correction(sky=False, points=[(0, 0.42), (1, 0.42)], radius=0.08, distance_m=2000)
     farm = Farm(id="a", kind="farm", file=site / "a.csv")
-    outlook = PhotoAlignment(source=site / "view.png", corrections=[hedge])
-    save_scene(Scene(objects=[farm], outlook=outlook), tmp_path / "s.toml")
+    shot = Shot(source=site / "view.png", corrections=[hedge])
+    save_scene(Scene(objects=[farm], shots=[shot]), tmp_path / "s.toml")
     (near, middle, _), rows, _ = render("view.png", "--scene", tmp_path / "s.toml")
     assert len(near) > 40 and not len(middle)
     assert [row["tip_hidden_by"] for row in rows[:2]] == ["", "the photo"]
@@ -94,7 +94,7 @@ def test_each_viewpoint_has_three_sheets_whose_text_is_text(render, site, tmp_pa
     aim = {"camera.viewpoint": VIEWPOINT, "camera.heading_deg": 12.0, "camera.pitch_deg": 0.0}
     scene = Scene(
         objects=[Farm(id="<b>a</b>", kind="farm", file=site / "a.csv")],
-        viewpoints=[PhotoAlignment(source=site / "sky.png", settings=aim)],
+        shots=[Shot(source=site / "sky.png", settings=aim)],
     )
     save_scene(scene, tmp_path / "s.toml")
     render("view.png", "--scene", tmp_path / "s.toml", out="o.pdf")

@@ -28,7 +28,7 @@ def test_keywords_may_be_in_any_case_and_names_keep_theirs(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("objects = []", "format = 3"),
+        ("objects = []", "format = 4"),
         ('format = 1\n[[objects]]\nid = "a"\nkind = "teapot"', "teapot"),
         ('format = 1\n[[objects]]\nid = "a"\nkind = "planet"\nradius_m = 0', "radius_m"),
         ('format = 1\n[[objects]]\nid = "a"\nkind = "ring"\ninner_radius_m = 9', "less than"),

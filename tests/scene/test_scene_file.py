@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from hinter.core.errors import HinterError
 from hinter.inference.manifest import read_manifest
 from hinter.scene import typed
+from hinter.scene.homes import as_saved, scene_values, source_to_open
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import bundled_scenes, load_scene, opening_changes, save_scene
+from hinter.scene.scene_file import bundled_scenes, load_scene, save_scene
 from hinter.scene.settings import Settings
 from hinter.scene.settings_file import load_settings
 from tests.fuzzing import fuzzed, mutated
@@ -27,7 +28,7 @@ def tree(name):
     return tomllib.loads((FORMATS / name).read_text("utf-8"))
 
 
-@pytest.mark.parametrize("name", [*bundled_scenes(), FORMATS / "scene-2.toml"])
+@pytest.mark.parametrize("name", [*bundled_scenes(), *sorted(FORMATS.glob("scene-*"))])
 def test_a_saved_scene_opens_as_it_was(name, odd_folder):
     save_scene(scene := load_scene(name), odd_folder / "a.toml")
     assert load_scene(odd_folder / "a.toml") == scene
@@ -43,7 +44,7 @@ def test_paths_are_relative_so_a_folder_can_move(tmp_path):
     terrain = {"farm.terrain": str(tmp_path / "work/N57W004.hgt")}
     save_scene(Scene(objects=[model], settings=terrain), tmp_path / "work/scenes/a.toml")
     text = (shutil.move(tmp_path / "work", tmp_path / "sent") / "scenes/a.toml").read_text()
-    assert text.startswith("format = 3\n")
+    assert text.startswith("format = 4\n")
     assert "[1.0, 2.5, 3.0]" in text
     scene = load_scene(tmp_path / "sent/scenes/a.toml")
     assert scene.files == [tmp_path / "sent/objects/a.glb"]
@@ -72,17 +73,37 @@ def test_a_scene_starts_no_camera_or_model_and_names_no_host(tmp_path, text, cau
 
 
 def test_an_alignment_is_only_for_its_own_photo(tmp_path):
-    (tmp_path / "garden.jpg").touch()
-    scene = Scene(
-        outlook={"source": tmp_path / "garden.jpg", "settings": {"camera.heading_deg": 5}}
-    )
-    other = Settings().changed({"source.name": "other.jpg"})
-    assert "camera.heading_deg" not in opening_changes(scene, other, keep_source=True)
-    changes = opening_changes(scene, other, keep_source=False)
-    assert (changes["source.name"], changes["camera.heading_deg"]) == (
-        str(tmp_path / "garden.jpg"),
-        5,
-    )
+    (photo := tmp_path / "garden.jpg").touch()
+    scene = Scene(source=photo, shots=[{"source": photo, "settings": {"camera.heading_deg": 5}}])
+    assert scene_values(scene, "other.jpg")["camera.heading_deg"] is None
+    assert source_to_open(scene, "other.jpg") == str(photo)
+    assert scene_values(scene, str(photo))["camera.heading_deg"] == 5
+
+
+@pytest.mark.parametrize("source", ["0", "stream"])
+def test_a_scene_saved_on_a_camera_or_a_stream_does_not_start_it(tmp_path, source):
+    (tmp_path / "a.toml").write_text(f"format = 4\nsource = '{source}'")
+    assert source_to_open(load_scene(tmp_path / "a.toml"), "demo") == "demo"
+
+
+def test_a_streams_address_is_not_saved(tmp_path):
+    stream = {"source.name": "rtsp://me:secret@127.0.0.1:9/live", "camera.fov_deg": 90}
+    save_scene(as_saved(Scene(), Settings().changed(stream)), tmp_path / "a.toml")
+    assert "secret" not in (tmp_path / "a.toml").read_text()
+    values = scene_values(load_scene(tmp_path / "a.toml"), stream["source.name"])
+    assert values["camera.fov_deg"] == 90
+
+
+def test_a_folder_named_like_a_camera_stays_a_folder(tmp_path):
+    (tmp_path / "a.toml").write_text("format = 3\noutlook.source = '001'")
+    save_scene(load_scene(tmp_path / "a.toml"), tmp_path / "b.toml")
+    assert load_scene(tmp_path / "b.toml").source == str(tmp_path / "001")
+
+
+def test_an_earlier_scenes_depth_scale_holds_for_every_source():
+    scene = load_scene(FORMATS / "scene-3.toml")
+    for source in (str(FORMATS / "bridge.jpg"), "other.mp4", "0"):
+        assert scene_values(scene, source)["occlusion.depth_scale"] == 1.25
 
 
 @pytest.mark.parametrize(
@@ -108,7 +129,7 @@ def test_a_kill_or_a_full_disk_while_saving_leaves_the_earlier_scene(tmp_path, f
 
 
 @fuzzed(300)
-@given(values=st.sampled_from([tree(f"scene-{n}.toml") for n in (1, 2, 3)]).flatmap(mutated))
+@given(values=st.sampled_from([tree(f"scene-{n}.toml") for n in (1, 2, 3, 4)]).flatmap(mutated))
 def test_a_damaged_scene_is_refused_or_can_be_placed_and_saved(scratch, values):
     (scratch / "a.toml").write_text(tomli_w.dumps(values), "utf-8")
     with suppress(HinterError):
@@ -127,7 +148,8 @@ def test_a_damaged_manifest_or_settings_file_is_refused_or_read(scratch, manifes
         assert read_manifest(scratch / "a.toml").layers
     (scratch / "a.toml").write_text(tomli_w.dumps(kept), "utf-8")
     _, problem = load_settings(scratch / "a.toml")
-    assert bool(problem) != (scratch / "a.toml").exists()
+    is_newer = "left alone" in problem
+    assert (is_newer or not problem) == (scratch / "a.toml").exists()
 
 
 @pytest.mark.parametrize(

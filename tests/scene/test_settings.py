@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hinter.core.errors import HinterError
-from hinter.scene.settings import DECLARED, Settings
+from hinter.scene.settings import DECLARED, IN_A_SCENE, Settings
 from hinter.scene.settings_file import load_settings, save_settings
 
 NUMBERS = {key: d.json_schema_extra["limits"] for key, d in DECLARED.items()}
@@ -26,7 +26,7 @@ CHANGES = st.fixed_dictionaries(
 def test_settings_come_back_as_they_were_saved(tmp_path_factory, changes):
     path = tmp_path_factory.mktemp("settings") / "settings.toml"
     save_settings(Settings().changed(changes), path)
-    assert load_settings(path) == (Settings().changed(changes), "")
+    assert load_settings(path) == (Settings().changed(changes).changed(IN_A_SCENE), "")
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_bad_change_names_its_key(change):
 
 
 @pytest.mark.parametrize(
-    "damage", [b"", b"\xff\x00", b"format = 1\n[view", b"format = 3", b"format = 1\nview.mode = 3"]
+    "damage", [b"", b"\xff\x00", b"format = 1\n[view", b"format = 0", b"format = 1\nview.mode = 3"]
 )
 def test_damaged_settings_are_kept_aside(tmp_path, damage):
     path = tmp_path / "settings.toml"
@@ -63,3 +63,12 @@ def test_damaged_settings_are_kept_aside(tmp_path, damage):
         assert settings == Settings()
         assert str(path) in problem
     assert [kept.read_bytes() for kept in tmp_path.glob("*damaged*")] == [damage, damage]
+
+
+def test_a_later_hinters_settings_are_left_alone(tmp_path):
+    path = tmp_path / "settings.toml"
+    path.write_text(text := "format = 99\n[window]\nhologram = true")
+    settings, problem = load_settings(path)
+    save_settings(settings.changed({"window.theme": "dark"}), path)
+    assert "format 99" in problem and "left alone" in problem and "damaged" not in problem
+    assert [file.read_text() for file in tmp_path.glob("*.toml")] == [text]

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QSurfaceFormat
+from PySide6.QtWidgets import QMessageBox
 
 from hinter.ui.application import Launch
 from hinter.ui.view.surface import surface_format
@@ -100,8 +101,10 @@ def photo(odd_folder):
 
 
 @pytest.fixture
-def start(qtbot, key_model, photo, tmp_path):
+def start(qtbot, key_model, photo, tmp_path, monkeypatch):
     drivers = []
+    # A question that a test does not answer must not wait for ever.
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
 
     def launch(bare=False, **changes):
         usual = {

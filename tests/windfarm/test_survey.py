@@ -15,8 +15,8 @@ from hinter.core.errors import HinterError
 from hinter.core.frame import Intrinsics
 from hinter.scene import typed
 from hinter.scene.objects.farm import Farm
-from hinter.scene.photo_alignment import Landmark
 from hinter.scene.settings import Settings
+from hinter.scene.shot import Landmark
 from hinter.sources.photo import read_photo
 from hinter.sources.tags import Tags, video_tags
 from hinter.windfarm import earth

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from hinter.core.errors import HinterError
+from hinter.scene.homes import scene_values, source_to_open
 from hinter.scene.objects.farm import Farm, Role
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import load_scene, opening_changes, with_farm
+from hinter.scene.scene_file import load_scene, with_farm
 from hinter.scene.scene_object import Placed
 from hinter.scene.settings import AUTO, Settings
 
@@ -55,14 +56,22 @@ class Additions:
 
     def staged(self, changes: Mapping[str, Any]) -> tuple[dict[str, Any], Scene | None]:
         """The changes with the scene's own beneath them, and the scene unless masks choose it."""
+        changes, scene = self.with_farms(changes)
+        if not scene:
+            return changes, None
+        if "source.name" not in changes and (source := source_to_open(scene, AUTO)) != AUTO:
+            changes["source.name"] = source
+        return scene_values(scene, changes.get("source.name", AUTO)) | changes, scene
+
+    def with_farms(self, changes: Mapping[str, Any]) -> tuple[dict[str, Any], Scene | None]:
+        """The changes, and the scene that they name with the layouts in it."""
         changes = dict(changes)
         if self.layouts and changes.get("scene.name", AUTO) == AUTO:
             changes["scene.name"] = "wind-farm"
-        settings = Settings().changed(changes)
-        if settings.scene.name == AUTO:
+        name = Settings().changed(changes).scene.name
+        if name == AUTO:
             return changes, None
-        scene = load_scene(settings.scene.name)
-        changes = opening_changes(scene, settings, "source.name" in changes) | changes
+        scene = load_scene(name)
         if self.layouts:
             scene = scene.holding(obj for obj in scene.objects if obj not in scene.farms)
             for layout in self.layouts:

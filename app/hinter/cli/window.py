@@ -8,7 +8,7 @@ from hinter.cli.additions import Additions
 from hinter.cli.options import SOURCE_HELP, Changes, Frames
 from hinter.core.errors import HinterError
 from hinter.runtime.offline.arrivals import looked_up
-from hinter.scene.settings import Settings
+from hinter.scene.settings import AUTO, Settings
 
 
 def window(
@@ -20,14 +20,15 @@ def window(
     """Open the window. This is what plain `hinter [SOURCE]` does."""
     from hinter.ui.application import run_window  # the other commands never load Qt
 
-    changes, scene = additions.staged(
-        changes if source is None else changes | {"source.name": source}
-    )
+    if source is not None:
+        changes = changes | {"source.name": source}
     arrivals = list(additions.new_objects())
     if any(arrival.pixel for arrival in arrivals):
-        if "source.name" not in changes:
+        settings = Settings().changed(additions.staged(changes)[0])
+        if settings.source.name == AUTO:
             raise HinterError(
                 "--at needs a source, as in: hinter garden.mp4 --object duck.glb --at …"
             )
-        arrivals = looked_up(arrivals, Settings().changed(changes))
+        arrivals = looked_up(arrivals, settings)
+    changes, scene = additions.with_farms(changes)
     run_window(changes, frames, scene, arrivals)

@@ -10,8 +10,9 @@ from hinter.core import resources
 from hinter.core.errors import HinterError, blaming
 from hinter.core.files import Record, make_folder, read_toml, unused, write_toml
 from hinter.editing.editor import Editor
+from hinter.scene.homes import as_saved, source_to_open
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import load_scene, opening_changes, save_scene, with_settings
+from hinter.scene.scene_file import load_scene, save_scene
 from hinter.scene.settings import AUTO
 
 RECENT_FORMAT, MAX_RECENT = 1, 10
@@ -22,8 +23,6 @@ class _Recent(Record):
 
 
 class Document:
-    """`source` is always the file that is playing, if one is."""
-
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self.recent: list[str] = []
@@ -34,13 +33,14 @@ class Document:
         self._kept = unused(resources.recovery_folder() / f"{os.getpid()}.toml")
         self._lock = _lock_of(self._kept)
 
-    def save(self, path: Path, source: Path | None) -> bool:
-        save_scene(scene := self._whole(source), path)
+    def save(self, path: Path) -> bool:
+        save_scene(scene := self._whole(), path)
         self._editor.history.note_save(self._editor.settings.scene.name, str(path.absolute()))
         self._editor.seen_on_disk.note(path)
         return self._editor.put({"scene.name": str(path.absolute())}, scene, unsaved=False)
 
     def note_open_files(self, source: Path | None) -> None:
+        """`source` is the file that is playing, if one is."""
         now = {str(path.absolute()) for path in (source, self._editor.scene_file) if path}
         opened, self._open = now - self._open, now
         if opened:
@@ -48,18 +48,21 @@ class Document:
             with suppress(HinterError):
                 write_toml(resources.recent_file(), {"files": self.recent}, RECENT_FORMAT)
 
-    def keep_a_copy(self, source: Path | None) -> None:
+    def keep_a_copy(self) -> None:
         """Of unsaved work, for `recover` to find if this process ends."""
         if self._editor.unsaved:
             self._claim()
-            save_scene(self._whole(source), self._kept)
+            save_scene(self._whole(), self._kept)
         elif self._lock.is_locked:
             self._kept.unlink(missing_ok=True)
 
     def recover(self, orphan: Path) -> None:
         scene = load_scene(orphan)
-        changes = opening_changes(scene, self._editor.settings, keep_source=False)
-        self._editor.edit(scene, changes=changes | {"scene.name": AUTO})
+        playing = self._editor.settings.source.name
+        changes = {"scene.name": AUTO}
+        if (source := source_to_open(scene, playing)) != playing:
+            changes["source.name"] = source
+        self._editor.edit(scene, changes=changes)
         self._claim()
         orphan.replace(self._kept)
 
@@ -72,10 +75,8 @@ class Document:
             if not self._lock.is_locked:
                 self._lock.acquire()
 
-    def _whole(self, source: Path | None) -> Scene:
-        return with_settings(
-            self._editor.scene, self._editor.settings, source and source.absolute()
-        )
+    def _whole(self) -> Scene:
+        return as_saved(self._editor.scene, self._editor.settings)
 
 
 def orphans() -> list[Path]:

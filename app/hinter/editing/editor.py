@@ -9,11 +9,12 @@ from typing import Any, Protocol
 from hinter.core.errors import HinterError
 from hinter.editing.history import History, State
 from hinter.editing.on_disk import SeenOnDisk
+from hinter.scene.homes import with_shot_values
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import bundled_scenes, with_aim
+from hinter.scene.scene_file import is_scene_file
 from hinter.scene.scene_object import SceneObject
-from hinter.scene.settings import AUTO, DECLARED, IN_A_SCENE, UNAIMED, Settings
-from hinter.sources.opening import path_of
+from hinter.scene.settings import DECLARED, IN_A_SCENE, Home, Settings, home_of
+from hinter.scene.shot import Shot
 
 
 class Edited(Protocol):
@@ -54,6 +55,7 @@ class Editor:
         self.selected: str | None = None
         self.unsaved = False
         self.may_leave: Callable[[], bool] = lambda: True  # the scene, with its unsaved work
+        self.options: Mapping[str, Any] = {}  # the command line's, which hold for the whole run
         self.seen_on_disk = SeenOnDisk()
         self.seen_on_disk.note(self.scene_file)
         self.steps = 0  # how many the user has made, undone or redone
@@ -73,7 +75,12 @@ class Editor:
     @property
     def scene_file(self) -> Path | None:
         name = self.settings.scene.name
-        return None if name == AUTO or name in bundled_scenes() else Path(name)
+        return Path(name) if is_scene_file(name) else None
+
+    @property
+    def shot(self) -> Shot:
+        """The scene's, for the source that is open. `Scene.with_shot` takes an edited one back."""
+        return self.scene.shot(self.settings.source.name)
 
     def apply(self, edit: Edit | Selection | None) -> None:
         if isinstance(edit, Selection):
@@ -85,24 +92,32 @@ class Editor:
 
     def change(self, changes: Mapping[str, Any], gesture: object = None) -> None:
         """Changes settings, as the user. One step of undo takes back a whole `gesture`."""
-        leaves = "scene.name" in changes
-        if leaves and not self.may_leave():
-            self._listener.on_refused()
-            return
-        kept_in_file = self.scene_file and changes.keys() & {*IN_A_SCENE, *UNAIMED}
-        unsaved = not leaves and (self.unsaved or bool(kept_in_file))
         scene = None
-        if "source.name" in changes and self.scene.farm and not leaves:
-            scene, unsaved = self._keeping_viewpoint(unsaved)
-        self._record(changes, scene, unsaved, gesture or " ".join(changes))
+        alters = bool(changes.keys() & IN_A_SCENE.keys())
+        gesture = gesture or " ".join(changes)
+        if "scene.name" in changes:
+            if not self.may_leave():
+                self._listener.on_refused()
+                return
+            self._record(self._lasting_options(changes) | dict(changes), None, alters, gesture)
+            return
+        if "source.name" in changes and (self.unsaved or self._edited.scene):
+            # The shot that is left stays in the project, for when its source is opened again.
+            kept = with_shot_values(self.scene, self.settings)
+            if kept is not self.scene:
+                scene = kept
+                alters |= bool(kept.farm)
+        self._record(changes, scene, self.unsaved or alters, gesture)
 
-    def _keeping_viewpoint(self, unsaved: bool) -> tuple[Scene | None, bool]:
-        """A picture that the user has aimed stays in the project when another is opened."""
-        source = path_of(self.settings.source.name)
-        if not (source and any(self.settings.get(key) != usual for key, usual in UNAIMED.items())):
-            return None, unsaved
-        kept = with_aim(self.scene, self.settings, source.absolute())
-        return (None, unsaved) if kept == self.scene else (kept, True)
+    def _lasting_options(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Returns the options that outlast a change of scene. A user's file sets its own."""
+        if is_scene_file(changes["scene.name"]):
+            return {}
+        source = changes.get("source.name", self.settings.source.name)
+        homes = {Home.PROJECT}
+        if source == self.options.get("source.name"):
+            homes.add(Home.SHOT)
+        return {key: value for key, value in self.options.items() if home_of(key) in homes}
 
     def edit(
         self, scene: Scene, gesture: object = None, changes: Mapping[str, Any] | None = None
@@ -126,8 +141,7 @@ class Editor:
             return
         self.steps += 1
         keys = [key for key in DECLARED if state.settings.get(key) != now.settings.get(key)]
-        if "source.name" in keys:  # or the other source would start with the default aim
-            keys += UNAIMED
+        keys += IN_A_SCENE  # or another scene or source would bring those that its file has
         if now.scene and not state.scene:
             keys.append("scene.name")
         self.put({key: state.settings.get(key) for key in keys}, state.scene, state.unsaved)

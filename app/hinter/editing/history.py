@@ -50,8 +50,8 @@ class History:
         """Every other state now differs from the file. Those of this document take its new name."""
         for states in (self.past, self.future):
             is_this_document = True
-            for index, (settings, scene, _) in reversed(list(enumerate(states))):
+            for index, (settings, scene, unsaved) in reversed(list(enumerate(states))):
                 is_this_document &= settings.scene.name == old_name and scene is not None
                 if is_this_document:
                     settings = settings.changed({"scene.name": new_name})
-                states[index] = State(settings, scene, unsaved=scene is not None)
+                states[index] = State(settings, scene, unsaved or scene is not None)

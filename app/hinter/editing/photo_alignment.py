@@ -1,7 +1,6 @@
 """Edits to what a scene keeps about its picture: landmarks, and the camera that they give."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -11,30 +10,16 @@ from hinter.core.errors import HinterError, blaming
 from hinter.core.files import validated
 from hinter.editing.editor import Edit, Editor
 from hinter.scene import typed
-from hinter.scene.photo_alignment import Landmark, PhotoAlignment
-from hinter.scene.scene import Scene
-from hinter.scene.scene_file import turned_to
-from hinter.sources.opening import path_of
+from hinter.scene.shot import Landmark
 from hinter.windfarm import cells
 from hinter.windfarm.landmarks import Aim, aligned, misses_deg, spare_checks
 
 UNCHANGED_DEG, UNMOVED_DEG = 1e-3, 0.01
 
 
-def own_alignment(editor: Editor) -> PhotoAlignment:
-    """The scene's, for the source that is open."""
-    name = editor.settings.source.name
-    return turned_to(editor.scene, name).outlook.edited(source=path_of(name) and Path(name))
-
-
-def with_alignment(editor: Editor, alignment: PhotoAlignment) -> Scene:
-    """Those of other sources are kept."""
-    return turned_to(editor.scene, editor.settings.source.name).edited(outlook=alignment)
-
-
 def without(editor: Editor, part: str) -> Edit:
     """Takes away every one of the "landmarks", or of the "corrections"."""
-    return Edit(with_alignment(editor, own_alignment(editor).edited(**{part: ()})))
+    return Edit(editor.scene.with_shot(editor.shot.edited(**{part: ()})))
 
 
 def typed_landmark(point: tuple[float, float], place: str, height: str) -> Landmark:
@@ -59,8 +44,8 @@ def aligned_by(editor: Editor, state: FrameState, landmarks: Sequence[Landmark])
         if abs(old - new) > UNCHANGED_DEG or name == "heading_deg"
     }
     editor.settings.changed(changes)  # so that a bad value is refused before anything changes
-    kept = own_alignment(editor).edited(landmarks=tuple(landmarks))
-    return Edit(with_alignment(editor, kept), changes)
+    kept = editor.shot.edited(landmarks=tuple(landmarks))
+    return Edit(editor.scene.with_shot(kept), changes)
 
 
 def remaining_error(state: FrameState, landmarks: Sequence[Landmark]) -> str:

@@ -16,10 +16,9 @@ from hinter.core.camera import Camera
 from hinter.core.images import size_of
 from hinter.pipeline.corrections import Corrections, Paint
 from hinter.scene.objects.turbine import Turbine
-from hinter.scene.photo_alignment import PhotoAlignment
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import turned_to
 from hinter.scene.settings import Settings
+from hinter.scene.shot import Shot
 from hinter.sources.source import Source
 from hinter.sources.tags import Tags
 from hinter.windfarm import earth
@@ -39,8 +38,8 @@ class Aligner:
         self._photo = source.name if source and source.still else None
         self._viewpoint = lru_cache(maxsize=1)(partial(viewpoint_of, tags=self.tags))
         self._corrections = Corrections()
-        self._saved: tuple[object, object] | None = None  # the scene's alignments, as last seen
-        self._own = PhotoAlignment()
+        self._shots: tuple[Shot, ...] = ()  # the scene's, as last seen
+        self._own = Shot()
         self._guess: Tilt | None = None
         self._guessed_for: object = None
         self._guess_knew_the_farm = False
@@ -79,10 +78,9 @@ class Aligner:
         )
 
     def _paint(self, image: np.ndarray, scene: Scene) -> Paint | None:
-        saved = scene.outlook, scene.viewpoints
-        if not self._saved or any(a is not b for a, b in zip(saved, self._saved, strict=True)):
-            self._saved = saved
-            self._own = turned_to(scene, self._photo).outlook if self._photo else PhotoAlignment()
+        if self._photo and scene.shots is not self._shots:
+            self._shots = scene.shots
+            self._own = scene.shot(self._photo)
         return self._corrections.over(image, self._own.corrections)
 
 

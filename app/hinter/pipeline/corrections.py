@@ -8,7 +8,7 @@ import numpy as np
 
 from hinter.compose.state import AT_THE_SKYLINE
 from hinter.core.images import resized, size_of, size_within
-from hinter.scene.photo_alignment import Correction
+from hinter.scene.shot import Correction
 
 ROOM = (2048, 2048)
 UNSAID = 128

@@ -12,10 +12,11 @@ from hinter.core.discovery import import_all
 from hinter.core.files import Record
 from hinter.core.layers import HiderName
 from hinter.scene.objects.farm import Farm
-from hinter.scene.photo_alignment import PhotoAlignment
 from hinter.scene.scene_object import KINDS, Placed, SceneObject
+from hinter.scene.shot import ANY_SOURCE, Shot, SourceName, is_same_source, shot_source
 
-MAX_OBJECTS, MAX_VIEWPOINTS = 2000, 200
+MAX_OBJECTS = 2000
+MAX_SHOTS = 250
 
 import_all("hinter.scene.objects")
 if TYPE_CHECKING:
@@ -30,13 +31,13 @@ def _kind_in_any_case(obj: Any) -> Any:
 
 
 class Scene(Record):
+    source: SourceName = ANY_SOURCE  # the one that it was saved with
     needs: tuple[HiderName, ...] = ()
     objects: tuple[
         Annotated[AnyKind, Discriminator("kind"), BeforeValidator(_kind_in_any_case)], ...
     ] = Field((), max_length=MAX_OBJECTS)
-    settings: dict[str, Any] = Field(default_factory=dict)  # those that it sets when it opens
-    outlook: PhotoAlignment = PhotoAlignment()  # of the picture that opens with it
-    viewpoints: tuple[PhotoAlignment, ...] = Field((), max_length=MAX_VIEWPOINTS)  # of the others
+    settings: dict[str, Any] = Field(default_factory=dict)  # those whose home is the project
+    shots: tuple[Shot, ...] = Field((), max_length=MAX_SHOTS)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -77,6 +78,23 @@ class Scene(Record):
     def find_placed(self, name: str | None) -> Placed | None:
         """Only if it can be moved, which a farm cannot."""
         return found if isinstance(found := self.find(name), Placed) else None
+
+    def own_shot(self, source: str) -> Shot | None:
+        """Returns the shot that was made on that very source, which is a `source.name`."""
+        kept = shot_source(source)
+        exact = next((shot for shot in self.shots if shot.source == kept), None)
+        return exact or next((one for one in self.shots if is_same_source(one.source, kept)), None)
+
+    def shot(self, source: str) -> Shot:
+        """Returns what holds for that source. To change it, edit it and call `with_shot`."""
+        found = self.own_shot(source) or self.own_shot(ANY_SOURCE) or Shot()
+        return found.model_copy(update={"source": shot_source(source)})
+
+    def with_shot(self, shot: Shot) -> "Scene":
+        """Puts it in the place of its source's shot, so that the shots keep their order."""
+        if not (old := self.own_shot(shot.source)):
+            return self.edited(shots=(*self.shots, shot))
+        return self.edited(shots=tuple(shot if one is old else one for one in self.shots))
 
     def holding(self, objects: Iterable[SceneObject]) -> "Scene":
         return self.edited(objects=tuple(objects))

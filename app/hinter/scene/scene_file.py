@@ -10,16 +10,22 @@ from hinter.core.errors import HinterError
 from hinter.core.files import Record, read_toml, refuse_remote, write_toml
 from hinter.scene.background import fill_of
 from hinter.scene.objects.farm import Farm
-from hinter.scene.photo_alignment import PhotoAlignment
 from hinter.scene.scene import Scene
+from hinter.scene.scene_migration import flattened, with_shots
 from hinter.scene.scene_object import SceneObject
-from hinter.scene.settings import AUTO, DECLARED, IN_A_SCENE, OF_A_FARM, UNAIMED, Settings
+from hinter.scene.settings import AUTO, DEFAULTS, Home, Settings
+from hinter.scene.shot import Shot, is_file_name
 
-FORMAT = 3  # each only adds to the one before
+FORMAT = 4
 
 
 def bundled_scenes() -> list[str]:
     return sorted(path.stem for path in resources.SCENES.glob("*.toml"))
+
+
+def is_scene_file(name: str) -> bool:
+    """Whether that value of `scene.name` names a file of the user's."""
+    return name != AUTO and name not in bundled_scenes()
 
 
 def load_scene(name: str | Path) -> Scene:
@@ -27,21 +33,18 @@ def load_scene(name: str | Path) -> Scene:
     if not os.path.exists(path):  # noqa: PTH110 (pathlib raises for a name that is too long)
         names = ", ".join(bundled_scenes())
         raise HinterError(f"Cannot read the scene {name}: no such file, nor one of: {names}")
-    scene = read_toml(path, Scene, FORMAT, "scene")
+    scene = read_toml(path, Scene, FORMAT, "scene", migrate=with_shots)
     try:
         # Never a source or a model: opening someone's scene must start no camera, stream or code.
-        kept = _checked(scene.settings, IN_A_SCENE)
+        kept = _checked(scene.settings, Home.PROJECT)
         for key in _naming_files(kept):
             kept[key] = os.path.normpath(path.absolute().parent / refuse_remote(kept[key]))
-        outlook, *viewpoints = (
-            one.edited(settings=_checked(one.settings, tuple(UNAIMED)))
-            for one in (scene.outlook, *scene.viewpoints)
+        shots = tuple(
+            shot.edited(settings=_checked(shot.settings, Home.SHOT)) for shot in scene.shots
         )
-        if not all(one.source for one in viewpoints):
-            raise ValueError("each of its viewpoints needs a source")
     except (HinterError, ValueError) as error:
         raise HinterError(f"Cannot read the scene {path}: {error}") from None
-    return scene.edited(settings=kept, outlook=outlook, viewpoints=tuple(viewpoints))
+    return scene.edited(settings=kept, shots=shots)
 
 
 def _naming_files(settings: dict[str, Any]) -> list[str]:
@@ -49,42 +52,12 @@ def _naming_files(settings: dict[str, Any]) -> list[str]:
     return ["farm.terrain"] * bool(settings.get("farm.terrain")) + ["scene.background"] * is_file
 
 
-def _checked(values: dict[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]:
-    """A key may be quoted, or dotted, which TOML reads as a table."""
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        inner = value if isinstance(value, dict) else {"": value}
-        flat |= {f"{key}.{name}".rstrip(".").lower(): item for name, item in inner.items()}
-    if foreign := flat.keys() - set(allowed):
+def _checked(values: dict[str, Any], home: Home) -> dict[str, Any]:
+    flat = flattened(values)
+    if foreign := flat.keys() - DEFAULTS[home].keys():
         raise HinterError(f"it cannot set {min(foreign)} there")
     settings = Settings().changed(flat)
     return {key: settings.get(key) for key in flat}
-
-
-def is_for(outlook: PhotoAlignment, source: str) -> bool:
-    """Whether it was made on this source. If its file is gone, the same name will do."""
-    if not outlook.source:
-        return True
-    with suppress(OSError, ValueError):
-        return outlook.source.samefile(source)
-    return not os.path.exists(outlook.source) and outlook.source.name == Path(source).name  # noqa: PTH110
-
-
-def outlook_for(scene: Scene, source: str) -> PhotoAlignment | None:
-    """The alignment that was made on that very source."""
-    named = (one for one in (scene.outlook, *scene.viewpoints) if one.source)
-    return next((one for one in named if is_for(one, source)), None)
-
-
-def opening_changes(scene: Scene, settings: Settings, keep_source: bool) -> dict[str, Any]:
-    """What opening the scene changes. Its own photo or video opens too, if that is there."""
-    outlook = outlook_for(scene, settings.source.name) or scene.outlook
-    changes = {key: DECLARED[key].default for key in OF_A_FARM} | scene.settings
-    if outlook.source and is_for(outlook, settings.source.name):
-        return changes | UNAIMED | outlook.settings
-    if outlook.source and not keep_source and os.path.isfile(outlook.source):  # noqa: PTH113
-        return changes | UNAIMED | outlook.settings | {"source.name": str(outlook.source)}
-    return changes if outlook.source else changes | outlook.settings
 
 
 def with_farm(scene: Scene, farm: Farm) -> Scene:
@@ -98,37 +71,6 @@ def with_farm(scene: Scene, farm: Farm) -> Scene:
     return scene.holding(filter(stays, scene.objects)).added(farm).edited(needs=needs)
 
 
-def turned_to(scene: Scene, source: str) -> Scene:
-    """With that source's alignment as its outlook. The former is kept among its viewpoints."""
-    if is_for(scene.outlook, source) and scene.outlook.source:
-        return scene
-    own = next((one for one in scene.viewpoints if is_for(one, source)), None)
-    if not (own or scene.outlook.source):
-        return scene
-    others = [one for one in (*scene.viewpoints, scene.outlook) if one.source and one is not own]
-    return scene.edited(outlook=own or PhotoAlignment(), viewpoints=tuple(others))
-
-
-def with_settings(scene: Scene, settings: Settings, source: Path | None) -> Scene:
-    """The scene as it is saved. `source` is the file that is playing, if one is."""
-    return with_aim(scene, settings, source).edited(settings=_differing(settings, IN_A_SCENE))
-
-
-def with_aim(scene: Scene, settings: Settings, source: Path | None) -> Scene:
-    """With the camera's settings in the outlook of the file that is playing."""
-    aligned = scene.farm or scene.outlook.corrections or scene.anchors & {"world", "ground"}
-    if not (aligned and (source or not scene.outlook.source)):
-        return scene
-    scene = turned_to(scene, settings.source.name)
-    aim = _differing(settings, tuple(UNAIMED))
-    return scene.edited(outlook=scene.outlook.edited(source=source, settings=aim))
-
-
-def _differing(settings: Settings, keys: tuple[str, ...]) -> dict[str, Any]:
-    defaults = Settings()
-    return {key: settings.get(key) for key in keys if settings.get(key) != defaults.get(key)}
-
-
 def save_scene(scene: Scene, path: Path) -> None:
     values = _plain(scene, path.absolute().parent)
     for key in _naming_files(scene.settings):
@@ -138,9 +80,13 @@ def save_scene(scene: Scene, path: Path) -> None:
 
 def _plain(value: Any, folder: Path) -> Any:
     if isinstance(value, Record):
+        has_file = isinstance(value, Scene | Shot) and is_file_name(value.source)
         value = {name: getattr(value, name) for name in value.model_dump(exclude_defaults=True)}
         first = [name for name in ("id", "kind") if name in value]
         value = {name: value[name] for name in [*first, *value]}
+        if has_file:
+            name = _plain(Path(value["source"]), folder)
+            value["source"] = name if is_file_name(name) else f"./{name}"
     if isinstance(value, dict):
         return {key: _plain(AUTO if item is None else item, folder) for key, item in value.items()}
     if isinstance(value, tuple):

@@ -1,7 +1,8 @@
 """Every setting, declared once for the panel, `--set`, the saved file and the manual."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal
+from enum import Enum
+from typing import Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
@@ -28,21 +29,33 @@ TURBINE_TYPES = {
 }
 
 
+class Home(Enum):
+    """Where a setting is kept. Opening a scene sets all of the project's and the shot's."""
+
+    MACHINE = "this machine"  # in settings.toml
+    PROJECT = "the project"  # in the scene file
+    SHOT = "the shot"  # in the scene file, for each source
+
+
 def setting(
     default: Any,
     title: str,
     description: str,
     limits: tuple[float, float] | None = None,
     unit: str = "",
+    home: Home | None = None,
 ) -> Any:
+    """Declares a setting. Unless it names a `home`, it has its group's."""
     low, high = limits or (None, None)
-    extra: dict[str, Any] = {"limits": limits, "unit": unit}
+    extra: dict[str, Any] = {"limits": limits, "unit": unit, "home": home}
     return Field(
         default, title=title, description=description, ge=low, le=high, json_schema_extra=extra
     )
 
 
 class Group(Record):
+    home: ClassVar[Home]
+
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: Any, about: ValidationInfo) -> Any:
@@ -68,6 +81,8 @@ def _readable_by(reader: Callable[[str], object]) -> AfterValidator:
 
 
 class SourceSettings(Group):
+    home = Home.MACHINE
+
     name: str = setting(
         AUTO, "Source", "A camera number, stream URL, video, photo, folder of frames, or a demo."
     )
@@ -82,6 +97,8 @@ class SourceSettings(Group):
 
 
 class CameraSettings(Group):
+    home = Home.SHOT
+
     fov_deg: float | None = setting(
         None, "Field of view", "Horizontal. Auto is the file's own, else 65°.", (1, 170), "°"
     )
@@ -113,6 +130,8 @@ class CameraSettings(Group):
 
 
 class FarmSettings(Group):
+    home = Home.PROJECT
+
     turbine_type: Literal["onshore-2mw", "onshore-4mw", "onshore-7mw", "nrel-5mw", "iea-15mw"] = (
         setting("onshore-4mw", "Turbine type", "Gives the sizes that a layout lacks.")
     )
@@ -152,8 +171,13 @@ class FarmSettings(Group):
 
 
 class SceneSettings(Group):
+    home = Home.PROJECT
+
     name: str = setting(
-        AUTO, "Scene", "A bundled scene or a scene file. Auto suits what the first masks find."
+        AUTO,
+        "Scene",
+        "A bundled scene or a scene file. Auto suits what the first masks find.",
+        home=Home.MACHINE,
     )
     marker_size_m: float = setting(
         0.15, "Marker size", "The side of the printed marker's black square.", (0.01, 2), "m"
@@ -167,6 +191,8 @@ class SceneSettings(Group):
 
 
 class ViewSettings(Group):
+    home = Home.MACHINE
+
     mode: ViewMode = setting(
         "composite",
         "View",
@@ -184,6 +210,8 @@ class ViewSettings(Group):
 
 
 class ModelSettings(Group):
+    home = Home.MACHINE
+
     names: tuple[str, ...] = setting(
         ("fast",), "Model", "Names or files. The last to give a layer wins."
     )
@@ -211,6 +239,8 @@ class ModelSettings(Group):
 
 
 class OcclusionSettings(Group):
+    home = Home.MACHINE
+
     enabled: bool = setting(True, "Enabled", "Lets real things hide virtual ones.")
     timing: Literal["auto", "live", "synced"] = setting(
         "auto",
@@ -225,16 +255,29 @@ class OcclusionSettings(Group):
         0.5, "Softness", "The span of confidence over which hiding fades in.", (0, 1)
     )
     skyline_distance_m: float = setting(
-        200.0, "Skyline distance", "The land hides only what is farther.", (0.1, 50_000), "m"
+        200.0,
+        "Skyline distance",
+        "The land hides only what is farther.",
+        (0.1, 50_000),
+        "m",
+        home=Home.PROJECT,
     )
     skyline_by_bearing: Annotated[str, _readable_by(typed.sectors)] = setting(
-        "", "Skyline by bearing", "Other distances for some bearings, as in 40-75:8000; 90-99:3 km."
+        "",
+        "Skyline by bearing",
+        "Other distances for some bearings, as in 40-75:8000; 90-99:3 km.",
+        home=Home.SHOT,
     )
     person_distance_m: float | None = setting(
-        None, "Person distance", "Auto estimates it from the head's size.", (0.1, 100), "m"
+        None,
+        "Person distance",
+        "Auto estimates it from the head's size.",
+        (0.1, 100),
+        "m",
+        home=Home.PROJECT,
     )
     depth_scale: float = setting(
-        1.0, "Depth scale", "Multiplies all of depth's distances.", (0.01, 100)
+        1.0, "Depth scale", "Multiplies all of depth's distances.", (0.01, 100), home=Home.SHOT
     )
     carry: bool = setting(True, "Carry", "Moves a late mask along the motion since its frame.")
     panorama: bool = setting(True, "Panorama", "Remembers sky that has left the view.")
@@ -247,6 +290,8 @@ class OcclusionSettings(Group):
 
 
 class TrackingSettings(Group):
+    home = Home.MACHINE
+
     enabled: bool = setting(
         True, "Pin to the world", "Keeps world objects on the land while the camera turns."
     )
@@ -256,8 +301,13 @@ class TrackingSettings(Group):
 
 
 class LightSettings(Group):
+    home = Home.PROJECT
+
     time: Annotated[str, _readable_by(typed.moment)] = setting(
-        "", "Date and time", "For a real farm's sun: 2026-06-21 18:30+01:00. If empty, the file's."
+        "",
+        "Date and time",
+        "For a real farm's sun: 2026-06-21 18:30+01:00. If empty, the file's.",
+        home=Home.SHOT,
     )
     sun_azimuth_deg: float | None = setting(
         None,
@@ -285,11 +335,16 @@ class LightSettings(Group):
 
 
 class OutputSettings(Group):
+    home = Home.MACHINE
+
     folder: str = setting(
         AUTO, "Folder", "For snapshots and recordings. Auto is Hinter in your videos folder."
     )
     framing: Framing = setting(
-        "source", "Framing", "Crops the middle to 16:9, 1:1 or 9:16 in all that is written."
+        "source",
+        "Framing",
+        "Crops the middle to 16:9, 1:1 or 9:16 in all that is written.",
+        home=Home.PROJECT,
     )
     sound: Literal["auto", "microphone", "source", "none"] = setting(
         "auto", "Sound", "Auto is the source's if it has any, else in a recording the microphone."
@@ -307,6 +362,8 @@ class OutputSettings(Group):
 
 
 class WindowSettings(Group):
+    home = Home.MACHINE
+
     theme: Literal["auto", "light", "dark"] = setting("auto", "Theme", "Auto follows the desktop.")
     presentation_size: Literal["1280x720", "1920x1080", "960x540", "1080x1080", "720x1280"] = (
         setting("1280x720", "Presentation size", "Of the bare window, in the screen's own pixels.")
@@ -336,6 +393,15 @@ class Settings(Record):
         group, name = key.split(".")
         return getattr(getattr(self, group), name)
 
+    def held_by(self, home: Home) -> dict[str, Any]:
+        """Returns the value of every setting with that home."""
+        return {key: self.get(key) for key in DEFAULTS[home]}
+
+    def given(self, home: Home) -> dict[str, Any]:
+        """Returns those with that home that differ from their defaults."""
+        values = self.held_by(home)
+        return {key: value for key, value in values.items() if value != DEFAULTS[home][key]}
+
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         values = self.model_dump()
         for key, value in changes.items():
@@ -351,21 +417,15 @@ DECLARED: dict[str, FieldInfo] = {
     for group, members in Settings()
     for name, declared in type(members).model_fields.items()
 }
-# These belong to one source's view, so another source starts with their defaults.
-UNAIMED = {
-    key: declared.default
-    for key, declared in DECLARED.items()
-    if key.startswith("camera.") or key in ("light.time", "occlusion.skyline_by_bearing")
+
+
+def home_of(key: str) -> Home:
+    own: Home | None = cast(dict[str, Any], DECLARED[key].json_schema_extra)["home"]
+    return own or Settings.model_fields[key.partition(".")[0]].default.home
+
+
+DEFAULTS: dict[Home, dict[str, Any]] = {
+    home: {key: declared.default for key, declared in DECLARED.items() if home_of(key) is home}
+    for home in Home
 }
-# These are saved with a scene. A farm's are kept nowhere else, so none can leak into the next.
-OF_A_FARM = tuple(key for key in DECLARED if key.startswith("farm."))
-IN_A_SCENE = (
-    *OF_A_FARM,
-    *(key for key in DECLARED if key.startswith("light.") and key not in UNAIMED),
-    "occlusion.skyline_distance_m",
-    "occlusion.person_distance_m",
-    "occlusion.depth_scale",
-    "scene.marker_size_m",
-    "scene.background",
-    "scene.blur",
-)
+IN_A_SCENE = DEFAULTS[Home.PROJECT] | DEFAULTS[Home.SHOT]

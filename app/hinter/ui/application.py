@@ -10,16 +10,15 @@ from PySide6.QtCore import QObject, QTimer
 from hinter.core import resources
 from hinter.core.errors import HinterError
 from hinter.editing.arrival import Arrival
+from hinter.editing.startup import start_up
 from hinter.inference.recognise import IncompleteError
 from hinter.runtime.live.status import Update
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import load_scene
-from hinter.scene.settings import AUTO, UNAIMED, ModelSettings, Settings
-from hinter.scene.settings_file import load_settings
+from hinter.scene.settings import AUTO, Home, ModelSettings, home_of
 from hinter.sources.player import FrameNumber
 from hinter.ui import choices
 from hinter.ui.bridge import SessionBridge
-from hinter.ui.controllers.saved_settings import SavedSettings, from_anywhere
+from hinter.ui.controllers.saved_settings import SavedSettings
 from hinter.ui.start import start_qt
 from hinter.ui.window import Window
 
@@ -44,11 +43,9 @@ class Launch(QObject):
         self.error: HinterError | None = None
         self._frames_left = frames
         self._counted: FrameNumber | None = None
-        saved, problems = _remembered(changes)
-        settings = saved.changed(changes)
-        source = settings.source.name
-        if from_anywhere("source.name", source) != saved.source.name:
-            settings = saved.changed({**UNAIMED, **changes})
+        startup = start_up(changes, scene)
+        source = startup.settings.source.name
+        self._shot_options = {k: v for k, v in changes.items() if home_of(k) is Home.SHOT}
         self._must_open = {key.partition(".")[0] for key in changes if key in MUST_OPEN}
         self._wants_demo = source == "demo"
         self._sources = [
@@ -57,25 +54,30 @@ class Launch(QObject):
             if name != AUTO
         ]
 
-        self.bridge = SessionBridge(settings)
+        self.bridge = SessionBridge(startup.settings)
         self.window = Window(self.bridge)
-        self.saved_settings = SavedSettings(self.bridge, saved, resources.settings_file())
+        self.saved_settings = SavedSettings(
+            self.bridge, startup.remembered, resources.settings_file()
+        )
         self.bridge.failed.connect(self._fall_back)
         self.bridge.updated.connect(self._count)
-        for problem in problems:
+        for problem in startup.problems:
             log.warning("%s", problem)
             self.window.overlay.alarm(problem)
         self.bridge.start()
-        unsaved = bool(scene and scene != load_scene(settings.scene.name))
-        self.bridge.editor.put({"source.name": self._next_source()}, scene, unsaved)
+        self.bridge.editor.options = changes
+        self.bridge.editor.put(self._next_source(), startup.scene, startup.unsaved)
         self.window.adding.arrive(*new_objects)
         if self.bridge.editor.scene.farm:
             self.window.tabs.setCurrentWidget(self.window.farm)
 
-    def _next_source(self) -> str:
+    def _next_source(self) -> dict[str, Any]:
+        """Returns the changes that open the next source that is worth trying."""
         name = self._sources.pop(0)
         self.saved_settings.demo_stands_in = name == "demo" and not self._wants_demo
-        return name
+        editor = self.bridge.editor
+        editor.options = {**editor.options, "source.name": name}
+        return self._shot_options | {"source.name": name}
 
     def _fall_back(self, part: str, error: HinterError) -> None:
         status = self.bridge.status
@@ -87,7 +89,7 @@ class Launch(QObject):
             self.error = error
             self.window.close()
         elif part == "source" and self._sources:
-            self.bridge.editor.put({"source.name": self._next_source()})
+            self.bridge.editor.put(self._next_source())
         elif part == "model" and self.bridge.editor.settings.model != (default := ModelSettings()):
             self._must_open.add("model")
             self.bridge.editor.put({f"model.{key}": value for key, value in default})
@@ -98,18 +100,6 @@ class Launch(QObject):
             if not self._frames_left:
                 self.window.view.paint_now()
                 self.window.close()
-
-
-def _remembered(changes: Mapping[str, Any]) -> tuple[Settings, list[str]]:
-    saved, problem = load_settings(resources.settings_file())
-    problems = [problem] if problem else []
-    if "scene.name" not in changes and saved.scene.name != AUTO:
-        try:
-            saved = saved.changed(load_scene(saved.scene.name).settings)
-        except HinterError as error:
-            saved = saved.changed({"scene.name": AUTO})
-            problems.append(str(error))
-    return saved, problems
 
 
 def run_window(

@@ -9,7 +9,7 @@ from hinter.core import space
 from hinter.core.camera import Projection
 from hinter.core.errors import HinterError
 from hinter.core.frame import Intrinsics
-from hinter.scene.photo_alignment import Landmark
+from hinter.scene.shot import Landmark
 from hinter.windfarm import earth
 from hinter.windfarm.survey import Survey
 

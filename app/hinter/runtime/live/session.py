@@ -1,5 +1,6 @@
 """Runs the pipeline live, on its own thread, between a player and whoever draws."""
 
+import logging
 import math
 import queue
 import threading
@@ -19,9 +20,11 @@ from hinter.pipeline.pipeline import NO_SCENE, Pipeline
 from hinter.runtime.live.background_solve import Solves
 from hinter.runtime.live.status import PipelineStatus, Status, Update, source_status
 from hinter.runtime.offline.solving import can_be_solved
+from hinter.scene.homes import scene_values, shot_values, source_to_open
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import load_scene, opening_changes, outlook_for
-from hinter.scene.settings import AUTO, UNAIMED, ModelSettings, Settings, SourceSettings
+from hinter.scene.scene_file import load_scene
+from hinter.scene.settings import AUTO, DEFAULTS, Home, ModelSettings, Settings, SourceSettings
+from hinter.scene.shot import is_file_name, is_same_source
 from hinter.sources.opening import is_camera, open_source
 from hinter.sources.player import Player
 from hinter.sources.source import Source
@@ -31,6 +34,7 @@ MODEL_KEYS = ("model.names", "model.backend", "model.device", "model.mode", "mod
 IDLE_S = 0.1  # with no frame for this long, the last is drawn again when something changes
 TIDY_S = 0.6  # after a switch, by when the old threads have ended
 TIDY_EVERY_S = 20.0  # or the holes between long-lived arrays would stay resident, and add up
+log = logging.getLogger(__name__)
 
 
 class Listener(Protocol):
@@ -125,21 +129,26 @@ class Session:
     def change(self, changes: Mapping[str, Any], scene: Scene | None = None) -> None:
         """Raises for a bad value or scene. A source or a model opens in the background.
 
-        A `scene` takes the place of the one that `scene.name` names.
+        A `scene` takes the place of the one that `scene.name` names. With `scene.name`, all of the
+        project's and the shot's settings become the scene's, beneath the other changes.
         """
         with self._lock:
             wanted = self.settings.changed(changes)
             if not scene and "scene.name" in changes and wanted.scene.name != AUTO:
                 scene = load_scene(wanted.scene.name)
-                changes = opening_changes(scene, wanted, "source.name" in changes) | dict(changes)
-                wanted = self.settings.changed(changes)
+                if "source.name" not in changes:
+                    changes = self._own_source(scene) | dict(changes)
+                    wanted = self.settings.changed(changes)
             if scene or "scene.name" in changes:
                 self.scene = scene
                 self._later(self._pipeline.stage, wanted.scene.name, scene)
             source = {key: wanted.get(key) for key in SOURCE_KEYS}
-            if wanted.source.name != self.settings.source.name:  # its aim waits until it opens
-                source |= {key: wanted.get(key) for key in UNAIMED if key in changes}
-            self._apply({k: v for k, v in changes.items() if k not in (*source, *MODEL_KEYS)})
+            if wanted.source.name != self.settings.source.name:  # its shot waits until it opens
+                source |= {key: wanted.get(key) for key in DEFAULTS[Home.SHOT] if key in changes}
+            at_once = {k: v for k, v in changes.items() if k not in (*source, *MODEL_KEYS)}
+            if "scene.name" in changes:
+                at_once = scene_values(scene or NO_SCENE, self.settings.source.name) | at_once
+            self._apply(at_once)
             if changes.keys() & MODEL_KEYS:
                 self._load({key: wanted.get(key) for key in MODEL_KEYS})
             if "source.name" in changes or (
@@ -160,6 +169,15 @@ class Session:
         self._solves.close()
         self._pipeline.models.close()
         self._pipeline.close()
+
+    def _own_source(self, scene: Scene) -> dict[str, str]:
+        """Returns the change that opens the source that the scene was saved with, if any does."""
+        playing = self.settings.source.name
+        if (source := source_to_open(scene, playing)) != playing:
+            return {"source.name": source}
+        if is_file_name(scene.source) and not is_same_source(scene.source, playing):
+            log.warning("The scene was saved with %s, which is not there", scene.source)
+        return {}
 
     def _later(self, task: Callable[..., object], *arguments: object) -> None:
         self._tasks.put(partial(task, *arguments))
@@ -223,14 +241,14 @@ class Session:
         if player.frame and player.source:
             if self._player:
                 self._player.close()
-                if changes["source.name"] != self.settings.source.name:
-                    outlook = outlook_for(self.shown_scene, changes["source.name"])
-                    changes = UNAIMED | (outlook.settings if outlook else {}) | changes
             self._player, self._opening = player, None
             self._tidy_s = time.monotonic() + TIDY_S
             self._solves.forget()
             self._pipeline.new_source(player.source, mirrored=player.source.camera)
-            self._apply(changes)
+            with self._lock:
+                if changes["source.name"] != self.settings.source.name:
+                    changes = shot_values(self.shown_scene, changes["source.name"]) | changes
+                self._apply(changes)
         elif player.error:
             self._opening = None
             self._listener.on_failure("source", as_hinter_error(player.error))

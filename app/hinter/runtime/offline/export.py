@@ -44,9 +44,9 @@ from hinter.runtime.offline.frames import (
 from hinter.runtime.offline.inputs import protect_inputs
 from hinter.runtime.offline.solving import follow_travel
 from hinter.scene.background import fill_of
+from hinter.scene.homes import shot_values
 from hinter.scene.scene import Scene
-from hinter.scene.scene_file import outlook_for
-from hinter.scene.settings import AUTO, UNAIMED, Settings
+from hinter.scene.settings import AUTO, Settings
 from hinter.sources.opening import open_source
 from hinter.sources.source import Source
 from hinter.windfarm.survey import report_problems
@@ -132,10 +132,11 @@ def _write_sheets(job: Job, progress: Progress) -> None:
 
     if not (job.scene and job.scene.farm):
         raise HinterError("A PDF sheet needs a farm: give --layout FILE")
-    jobs, own = [job], outlook_for(job.scene, job.settings.source.name)
-    for other in (job.scene.outlook, *job.scene.viewpoints):
-        if other.source and other is not own:
-            aim = UNAIMED | other.settings | {"source.name": str(other.source)}
+    jobs = [job]
+    own = job.scene.own_shot(job.settings.source.name)
+    for other in job.scene.shots:
+        if other.file and other is not own:
+            aim = shot_values(job.scene, other.source) | {"source.name": other.source}
             jobs.append(
                 replace(job, settings=job.settings.changed(aim), new_objects=(), table=None)
             )

@@ -88,7 +88,7 @@ class DocumentActions(QObject):
 
     def _write(self, path: Path) -> bool:
         with self._editor.reporting():
-            if self._document.save(path, self._source()):
+            if self._document.save(path):
                 self._overlay.news(f"Saved {path}.")
                 return True
         return False
@@ -100,7 +100,7 @@ class DocumentActions(QObject):
 
     def _keep(self) -> None:
         with self._editor.reporting():
-            self._document.keep_a_copy(self._source())
+            self._document.keep_a_copy()
 
     def _recover(self) -> None:
         self._overlay.offer.hide()

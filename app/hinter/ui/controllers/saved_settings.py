@@ -1,4 +1,4 @@
-"""Keeps what the user changes in the window for the next start."""
+"""Keeps this machine's settings, as the user changes them in the window, for the next start."""
 
 from pathlib import Path
 from typing import Any
@@ -7,15 +7,13 @@ from PySide6.QtCore import QObject, QTimer
 
 from hinter.core.errors import HinterError
 from hinter.inference import catalogue
-from hinter.scene.background import fill_of
-from hinter.scene.scene_file import bundled_scenes
-from hinter.scene.settings import AUTO, DECLARED, OF_A_FARM, UNAIMED, Settings
+from hinter.scene.scene_file import is_scene_file
+from hinter.scene.settings import AUTO, DEFAULTS, IN_A_SCENE, Home, Settings
 from hinter.scene.settings_file import save_settings
 from hinter.sources.opening import is_camera, path_of
 from hinter.ui.bridge import SessionBridge
 
 SETTLE_MS = 500
-OF_THE_SOURCE = ("source.name", *UNAIMED)
 
 
 class SavedSettings(QObject):
@@ -34,17 +32,17 @@ class SavedSettings(QObject):
     def save(self) -> None:
         self._timer.stop()
         now = self._editor.settings
-        keys = [key for key in DECLARED if now.get(key) != self._seen.get(key)]
-        keys = [key for key in keys if key not in OF_A_FARM]
-        keys += OF_THE_SOURCE if self._bridge.status.source else ()
-        changes = {key: from_anywhere(key, now.get(key)) for key in keys}
+        keys = [key for key in DEFAULTS[Home.MACHINE] if now.get(key) != self._seen.get(key)]
+        if self._bridge.status.source:
+            keys.append("source.name")
+        changes = {key: _from_anywhere(key, now.get(key)) for key in keys}
         if self.demo_stands_in and now.source.name == "demo":
-            changes = {key: value for key, value in changes.items() if key not in OF_THE_SOURCE}
+            changes.pop("source.name", None)
             if not is_camera(self._saved.source.name):
                 changes["source.name"] = AUTO
         elif self._seen.source.name == "demo":  # the user has left it
             self.demo_stands_in = False
-        wanted = self._saved.changed(changes)
+        wanted = self._saved.changed(IN_A_SCENE | changes)
         try:
             if wanted != self._saved:
                 save_settings(wanted, self._path)
@@ -53,13 +51,11 @@ class SavedSettings(QObject):
         self._saved, self._seen = wanted, now
 
 
-def from_anywhere(key: str, value: Any) -> Any:
+def _from_anywhere(key: str, value: Any) -> Any:
     """Relative paths would mean something else in the next start's folder."""
     if key == "model.names":
         return [name if name in catalogue.named() else str(Path(name).absolute()) for name in value]
-    if key == "scene.background" and isinstance(file := fill_of(value), Path):
-        return str(file.absolute())
     is_path = (key == "source.name" and path_of(value)) or (
-        key == "scene.name" and value not in bundled_scenes()
+        key == "scene.name" and is_scene_file(value)
     )
     return str(Path(value).absolute()) if is_path and value != AUTO else value

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from hinter.editing.editor import Editor
 from hinter.scene.objects.farm import MAX_SIZE_M, Farm, Status
-from hinter.scene.scene_file import is_for, turned_to
 from hinter.scene.settings import setting
 from hinter.ui import choices
 from hinter.ui.actions import action, button
@@ -75,14 +74,13 @@ class ViewpointList(Grid):
 
     def refresh(self) -> None:
         scene, name = self._editor.scene, self._editor.settings.source.name
-        others = [one.source for one in (scene.outlook, *scene.viewpoints) if not is_for(one, name)]
-        self._sources = [str(source) for source in others]
+        own = scene.own_shot(name)
+        self._sources = [shot.source for shot in scene.shots if shot.file and shot is not own]
         _list(self.names, [choices.title_of(source) for source in self._sources])
-        self.setVisible(bool(others and scene.farm))
+        self.setVisible(bool(self._sources and scene.farm))
 
     def _forget(self) -> None:
-        own = turned_to(self._editor.scene, self._editor.settings.source.name)
-        self._editor.edit(own.edited(viewpoints=()))
+        self._editor.edit(self._editor.scene.edited(shots=(self._editor.shot,)))
 
 
 def _list(box: QComboBox, names: list[str]) -> None:

@@ -13,9 +13,8 @@ from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.marks import WHITE, Mark, line
 from hinter.editing.editor import Edit
-from hinter.editing.photo_alignment import own_alignment, with_alignment
-from hinter.scene.photo_alignment import Correction
 from hinter.scene.settings import setting
+from hinter.scene.shot import Correction
 from hinter.ui.tools.tool import Outcome, PointerEvent, Tool, ToolContext
 
 RADII_PX, WHEEL_STEP = (1, 120), 1.2
@@ -43,7 +42,7 @@ class _Correcting(Tool):
         source = self.context.bridge.status.source
         if not (source and source.still and "sky" in event.packet.occlusion.layers):
             raise HinterError("Only a photo's sky mask can be corrected")
-        self._before, self._gesture = own_alignment(self.editor), object()
+        self._before, self._gesture = self.editor.shot, object()
 
     def _correction(
         self, sky: bool, event: PointerEvent, radius: float | None = None
@@ -53,7 +52,7 @@ class _Correcting(Tool):
 
     def _adding(self, correction: Correction) -> Edit:
         corrected = self._before.edited(corrections=(*self._before.corrections, correction))
-        return Edit(with_alignment(self.editor, corrected), gesture=self._gesture)
+        return Edit(self.editor.scene.with_shot(corrected), gesture=self._gesture)
 
 
 class _Brush(_Correcting):

@@ -13,11 +13,10 @@ from hinter.core.errors import HinterError
 from hinter.core.marks import AMBER, Mark, line
 from hinter.editing.photo_alignment import (
     aligned_by,
-    own_alignment,
     remaining_error,
     typed_landmark,
 )
-from hinter.scene.photo_alignment import Landmark
+from hinter.scene.shot import Landmark
 from hinter.ui.actions import ok_and_cancel, remark
 from hinter.ui.tools.tool import PointerEvent, Tool
 
@@ -54,10 +53,10 @@ class LandmarkTool(Tool):
         return bool(source and source.still)
 
     def _landmarks(self, state: FrameState) -> tuple[Landmark, ...]:
-        if not (state.scene.outlook.landmarks or state.scene.viewpoints):
+        if not any(shot.landmarks for shot in state.scene.shots):
             return ()
         holds = self._is_photo() or state.frame.image is self._clicked_in
-        return own_alignment(self.editor).landmarks if holds else ()
+        return self.editor.shot.landmarks if holds else ()
 
     def _add(self, event: PointerEvent, place: str, height: str) -> None:
         landmarks = (*self._landmarks(event.state), typed_landmark(event.place, place, height))
