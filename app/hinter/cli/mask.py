@@ -18,7 +18,7 @@ def mask(
     changes: Changes,
     source: SourceName,
     layer: Annotated[str, Option(help="The layer that is written as 255, such as sky or person.")],
-    out: Annotated[Path, output("The folder for the PNGs.")],
+    out: Annotated[Path, output("A folder (no suffix) for PNGs, a video, or one image.")],
     stills: Stills = False,
     raw: Raw = False,
     lag: Lag = 0,

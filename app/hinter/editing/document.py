@@ -8,7 +8,8 @@ from filelock import FileLock, Timeout
 
 from hinter.core import resources
 from hinter.core.errors import HinterError, blaming
-from hinter.core.files import Record, make_folder, read_toml, unused, write_toml
+from hinter.core.files import Record, read_toml, write_toml
+from hinter.core.writing import make_folder, unused
 from hinter.editing.editor import Editor
 from hinter.scene.homes import as_saved, source_to_open
 from hinter.scene.scene import Scene

@@ -41,7 +41,21 @@ def with_shots(scene: dict[str, Any], version: int) -> dict[str, Any]:
         shot | {"settings": moved | flattened(_table(shot.get("settings", {}), "settings"))}
         for shot in shots
     ]
+    for shot in shots:
+        if shot.get("source"):
+            shot["settings"] |= _as_read_before(shot, scene.get("objects"))
     return {"shots": shots} | scene | {"settings": settings}
+
+
+def _as_read_before(shot: dict[str, Any], objects: Any) -> dict[str, bool]:
+    """The assumed lens was the width's, and feet, paint and a given lens counted the bars in."""
+    stands = isinstance(objects, list) and any(
+        isinstance(one, dict) and one.get("foot") for one in objects
+    )
+    is_marked = shot.get("corrections") or shot.get("landmarks")
+    if stands or is_marked or "camera.fov_deg" in shot["settings"]:
+        return {"source.long_side_lens": False, "source.crop_bars": False}
+    return {"source.long_side_lens": False}
 
 
 def _table(value: Any, name: str) -> dict[str, Any]:

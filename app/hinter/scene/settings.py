@@ -94,13 +94,32 @@ class SourceSettings(Group):
         "1280x720", "Camera size", "The size to ask a camera for. It may grant another."
     )
     camera_fps: int = setting(30, "Camera rate", "The rate to ask a camera for.", (5, 120), "fps")
+    verify_certificate: bool = setting(
+        True, "Verify certificates", "Refuses an encrypted stream whose server is not trusted."
+    )
+    crop_bars: bool = setting(
+        True,
+        "Leave bars out",
+        "Works inside black bars, or a blurred or plain fill. An export keeps them.",
+        home=Home.SHOT,
+    )
+    long_side_lens: bool = setting(
+        True,
+        "Lens by the long side",
+        "An upright picture's assumed 65° are its height's. If off, they are its width's.",
+        home=Home.SHOT,
+    )
 
 
 class CameraSettings(Group):
     home = Home.SHOT
 
     fov_deg: float | None = setting(
-        None, "Field of view", "Horizontal. Auto is the file's own, else 65°.", (1, 170), "°"
+        None,
+        "Field of view",
+        "Horizontal. Auto is the file's own, else 65° on the long side.",
+        (1, 170),
+        "°",
     )
     heading_deg: float | None = setting(
         None,

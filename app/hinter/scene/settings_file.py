@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 from hinter.core.errors import HinterError, blaming
-from hinter.core.files import NewerFormatError, read_toml, unused, write_toml
+from hinter.core.files import NewerFormatError, read_toml, write_toml
+from hinter.core.writing import unused
 from hinter.scene.settings import Home, Settings
 
 FORMAT = 3  # formats 1 and 2 also hold values that are now a scene's

@@ -10,6 +10,7 @@ import numpy as np
 
 from hinter.core.frame import PixelBox
 from hinter.core.images import size_of
+from hinter.sources.fades import FAINT, is_faint
 
 SAMPLES_A_LINE = 160
 LEAST_SIDE_PX = 48
@@ -29,8 +30,9 @@ OTHER_EDGE_SHARE = 0.08  # for the opposite bar, since one side of a picture may
 SHAPES = (9 / 16, 2 / 3, 3 / 4, 4 / 5, 1.0, 4 / 3, 3 / 2, 16 / 10, 16 / 9)  # widths over heights
 SEAM_STEP = 5  # levels, over three times the fill's own steps
 SEAM_SHARE = 0.5
-FILL_DETAIL = 1.0  # the most that a blurred fill's second differences have, but for its text
-LEAST_CONTRAST = 60  # under it, a frame may be part of a fade
+DETAIL_STEP = 8  # the least second difference that is detail, and not a codec's rounding
+FILL_DETAIL = 0.05  # the share of a fill that may be detail, which is text on it
+PICTURE_DETAIL = 0.01
 
 
 def picture_box(images: Iterable[np.ndarray]) -> PixelBox | None:
@@ -55,9 +57,7 @@ def is_clearly_without_bars(image: np.ndarray) -> bool:
     rims = (image[0, ::4], image[-1, ::4], image[::4, 0], image[::4, -1])
     if any(np.mean(rim.max(axis=1) <= BLACK) > FLAT_SHARE for rim in rims):
         return False
-    step = max(len(image) // 36, 1)
-    darkest, brightest = np.percentile(image[::step, ::step], (2, 98))
-    return brightest - darkest >= LEAST_CONTRAST and not _box_of([image])
+    return not (is_faint(image) or _box_of([image]))
 
 
 def _box_of(images: list[np.ndarray]) -> PixelBox | None:
@@ -144,7 +144,7 @@ def _filled_bars(levels: np.ndarray, usual_rows: list[float]) -> tuple[int, int]
         if first and last:
             fill_detail = max(_detail(levels[:, : first - 2]), _detail(levels[:, 2 - last :]))
             picture_detail = _detail(levels[:, first:-last])
-            if fill_detail <= FILL_DETAIL and picture_detail > max(3 * fill_detail, FILL_DETAIL):
+            if fill_detail <= FILL_DETAIL and picture_detail > max(3 * fill_detail, PICTURE_DETAIL):
                 return first, last
     return None
 
@@ -156,13 +156,13 @@ def _seam(levels: np.ndarray, near: int) -> int:
     in_the_fill = steps[:, :3].mean(axis=1, keepdims=True)
     shares = (steps[:, 4:] > 3 * in_the_fill + SEAM_STEP).mean(axis=2)  # frame, row
     best = int(shares.mean(axis=0).argmax())
-    has_detail = np.ptp(levels, axis=(1, 2)) >= LEAST_CONTRAST
+    has_detail = np.ptp(levels, axis=(1, 2)) >= FAINT
     if not has_detail.any() or shares[has_detail, best].mean() < SEAM_SHARE:
         return 0
     return start + best
 
 
 def _detail(levels: np.ndarray) -> float:
-    """The mean second difference, with the largest left out, since a fill may carry text."""
+    """The share of the pixels that are fine detail, in the frame that has the most."""
     bends = np.abs(np.diff(levels, 2, axis=1))
-    return float(np.minimum(bends, 6).mean(axis=(1, 2)).max())
+    return float((bends >= DETAIL_STEP).mean(axis=(1, 2)).max())

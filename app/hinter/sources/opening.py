@@ -36,6 +36,13 @@ def path_of(name: str) -> Path | None:
 
 
 def open_source(settings: SourceSettings) -> Source:
+    source = _opened(settings)
+
+    source.long_side_lens = settings.long_side_lens
+    return source
+
+
+def _opened(settings: SourceSettings) -> Source:
     name = settings.name
     if not name:
         raise HinterError("Cannot open the source: its name is empty")
@@ -45,7 +52,7 @@ def open_source(settings: SourceSettings) -> Source:
         return Camera(int(name), settings.camera_size, settings.camera_fps)
     path = path_of(name)
     if not path:
-        return Stream(name)
+        return Stream(name, settings.verify_certificate)
     with blaming(f"Cannot read {path}", ValueError):
         if path.is_dir():
             return Folder(path)
