@@ -20,8 +20,9 @@ from hinter.loaders.titles import lettered
 from hinter.output.export import Export
 from hinter.output.stills.image import write_image
 from hinter.render.renderer import offscreen_renderer
+from hinter.runtime.offline.analysing import analyse_clip
+from hinter.runtime.offline.excerpt import Excerpt
 from hinter.runtime.offline.frames import offline_pipeline, states
-from hinter.runtime.offline.solving import solved_track
 from hinter.scene.settings import Settings
 from hinter.sources.demo import Demo
 from hinter.sources.demo_walk import DemoWalk
@@ -51,7 +52,7 @@ def compared() -> Iterator[tuple[np.ndarray, float]]:
 def standing() -> np.ndarray:
     settings = Settings().changed({"scene.name": "garden", "source.name": "demo-walk"})
     with offline_pipeline(settings) as pipeline, offscreen_renderer() as renderer:
-        pipeline.use_track(solved_track(settings, progress))
+        analyse_clip(pipeline, Excerpt(DemoWalk(), settings), progress)
         state = next(states(pipeline, DemoWalk().frames(2.4)))
         return renderer.image(compose(state))
 

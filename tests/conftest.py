@@ -33,7 +33,7 @@ OUR_THREADS = {
     "analysis",
     "drawing",
     "mapping",
-    "solve",
+    "passes",
     "terrain",
     "speaker",
     "preview",

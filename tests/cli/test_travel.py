@@ -7,8 +7,6 @@ from PIL import Image
 
 from hinter.core import space
 from hinter.measure.paths import path_error
-from hinter.runtime.offline import solving, track_cache
-from hinter.scene.settings import Settings
 from tests import walks
 from tests.footage import write_video
 
@@ -122,33 +120,6 @@ def test_a_model_with_no_depth_is_told_why_it_cannot_track(hinter, walk, key_mod
     run = hinter("track", walk, "-o", tmp_path / "a.tum", "--model", key_model)
     assert run.status
     assert "needs depth" in run.err
-
-
-def test_a_solve_is_cached_whole_until_its_file_changes(tmp_path):
-    clip = write_video(tmp_path / "short.mp4", walks.images()[10:30:2])
-    settings, begun = Settings().changed({"source.name": str(clip)}), []
-
-    def solved():
-        def progress(doing, total):
-            begun.append(doing)
-            return walks.no_progress(doing, total)
-
-        begun.clear()
-        return solving.solved_track(settings, progress)
-
-    first, again = solved(), solved()
-    assert not begun
-    lens = walks.camera(0).projection
-    one, other = (track.at(0.2, lens) for track in (first, again))
-    assert (one.pose == other.pose).all()
-    assert (one.sparse.distances == other.sparse.distances).all()
-    assert (one.keyframe_depths[0][0].levels == other.keyframe_depths[0][0].levels).all()
-
-    track_cache.entry_for(settings).write_bytes(b"PK\3\4 cut short")
-    assert solved().poses == pytest.approx(first.poses)
-    assert begun
-    write_video(clip, walks.images()[:2])
-    assert len(solved().poses) == 2
 
 
 def test_evaluate_scores_a_path_against_the_true_one(hinter, tmp_path):

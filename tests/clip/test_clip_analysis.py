@@ -71,11 +71,6 @@ def steps_to_complete(clip, **options):
     return steps.count
 
 
-@pytest.fixture(autouse=True)
-def own_store(tmp_path, monkeypatch):
-    monkeypatch.setattr("hinter.core.resources.clip_store", lambda: tmp_path / "store")
-
-
 @pytest.fixture
 def ramp(tmp_path):
     return write_ramp(tmp_path / "ramp.mp4")

@@ -4,8 +4,9 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 
 from hinter.compose.compose import compose
+from hinter.runtime.offline.analysing import analyse_clip
+from hinter.runtime.offline.excerpt import Excerpt
 from hinter.runtime.offline.frames import offline_pipeline, states
-from hinter.runtime.offline.solving import solved_track
 from hinter.scene.objects.model import Balloon
 from hinter.sources.opening import open_source
 from hinter.ui.tools.length import LengthTool
@@ -76,7 +77,7 @@ def test_a_file_is_solved_while_it_plays_and_a_seek_then_matches_the_export(star
     settings = user.editor.settings
 
     with open_source(settings.source) as source, offline_pipeline(settings) as pipeline:
-        pipeline.use_track(solved_track(settings, walks.no_progress))
+        analyse_clip(pipeline, Excerpt(source, settings), walks.no_progress)
         exported = next(s for s in states(pipeline, source.frames()) if s.frame.index == 22)
     for one, other in zip(paused.items, compose(exported).items, strict=True):
         assert one.camera_from_object == pytest.approx(other.camera_from_object, abs=1e-6)

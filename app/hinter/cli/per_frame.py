@@ -17,9 +17,10 @@ from hinter.compose.packet import RenderPacket
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.output.layer_export import LayerExport, LayerPicture, stems_for
+from hinter.runtime.offline.analysing import analyse_clip
+from hinter.runtime.offline.excerpt import Excerpt
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.runtime.offline.inputs import protect_inputs
-from hinter.runtime.offline.solving import follow_travel
 from hinter.scene.settings import RAW, Settings
 from hinter.sources.folder import Folder
 from hinter.sources.opening import open_source
@@ -55,7 +56,10 @@ class LayerFiles:
                 raise HinterError(f"The model {names} gives no {self.layer} layer, only: {others}")
             protect_inputs(source, settings, self.out)
             if self.layer == "depth" and not (self.raw or self.lag or self.stills or source.still):
-                follow_travel(pipeline, source, progress)
+                pipeline.want_ground(True)
+            pipeline.new_source(source)
+            frames = 1 if export.is_image else self.frames
+            analyse_clip(pipeline, Excerpt(source, settings, frames=frames), progress)
             if export.is_image and not source.still and self.frames != 1:
                 log.info("%s holds only the first frame. A folder would hold all", self.out)
             named = stems_for(source.files) if isinstance(source, Folder) else []
@@ -70,7 +74,7 @@ class LayerFiles:
                     packet = raw_layer(state, self.layer) if self.raw else compose(state)
                     yield LayerPicture(make(packet), stem, state.frame.time_s)
 
-            with playing(source, 1 if export.is_image else self.frames, doing) as played:
+            with playing(source, frames, doing) as played:
                 export.write(pictures(played), source.rate_hz, lambda: source.end_s, named)
 
 

@@ -17,10 +17,11 @@ from hinter.core import space
 from hinter.core.frame import Frame
 from hinter.core.writing import writing_text
 from hinter.output.camera_path import WRITERS, CameraPath
+from hinter.pipeline.requests import can_be_solved
+from hinter.runtime.offline.analysing import solved_trajectory
 from hinter.runtime.offline.frames import offline_pipeline
 from hinter.runtime.offline.inputs import protect_inputs
 from hinter.runtime.offline.paths import live_path, solved_path
-from hinter.runtime.offline.solving import can_be_solved, remarks_on, solved_track
 from hinter.scene.settings import Settings
 from hinter.sources.opening import open_source
 from hinter.sources.source import Source
@@ -51,9 +52,7 @@ def track(
 
 
 def _solved(source: Source, settings: Settings, frames: int | None) -> CameraPath:
-    solved = solved_track(settings, progress, frames, dense=False)
-    for remark in remarks_on(solved):
-        log.warning("%s", remark)
+    solved = solved_trajectory(source, settings, progress, frames)
     if solved.found_fov_deg:
         log.info("the field of view is %.1f°", solved.found_fov_deg)
     lens = AnalysisRequest(fov_deg=settings.camera.fov_deg or solved.found_fov_deg)

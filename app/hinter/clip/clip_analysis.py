@@ -24,7 +24,8 @@ from hinter.sources.opening import open_source, path_of
 from hinter.sources.source import Source
 
 SPARE_STRETCHES = 8  # that stay in memory, compressed, besides one for each pass
-SAME_PICTURES = {"name", "mirror", "loop", "camera_size", "camera_fps"}  # whatever these say
+# The source's settings that do not change its pictures.
+SAME_PICTURES = {"name", "mirror", "loop", "camera_size", "camera_fps", "verify_certificate"}
 CLOCK_SLACK_S = 2.0  # by which a file system may round a file's time
 
 

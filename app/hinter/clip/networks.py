@@ -27,10 +27,11 @@ class NetworkPass(Pass):
     def weights(self) -> Iterator[Path]:
         """Gives each model's file and manifest, and those of the bundled ones that may help it."""
         names = (*self.model.names, catalogue.DEFAULT_MODEL)
-        for model in (*names, *filter(None, map(catalogue.bundled_depth, names))):
+        depths = [str(path) for name in names if (path := catalogue.bundled_depth(name))]
+        for model in (*names, *depths):
             found = catalogue.locate(model)
             yield found if isinstance(found, Path) else found.file
-            manifest = catalogue.named().get(str(model)) or Path(model).with_suffix(".toml")
+            manifest = catalogue.named().get(model) or Path(model).with_suffix(".toml")
             if manifest.is_file():
                 yield manifest
 

@@ -8,7 +8,7 @@ import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -110,6 +110,6 @@ def writing_stretch(file: BinaryIO) -> Iterator[StretchWriter]:
         yield writer
         writer.finish()
     file.seek(DIGEST_BYTES)
-    digest = hashlib.file_digest(file, "sha256").digest()
+    digest = hashlib.file_digest(cast(io.RawIOBase, file), "sha256").digest()
     file.seek(0)
     file.write(digest)

@@ -65,6 +65,8 @@ class FrameState:
     mirrored: bool = False
     awaits_masks: bool = False  # so nothing is drawn: where nothing is known, all is hidden
     cues: Mapping[str, Span] = field(default_factory=dict)  # what the presenter's keys have set
+    # The anchors that are only followed live, though a pass over the file would know them.
+    provisional: frozenset[str] = frozenset()
 
     @property
     def frame(self) -> Frame:

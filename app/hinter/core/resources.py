@@ -39,10 +39,6 @@ def added_models() -> Path:
     return settings_file().with_name("models")
 
 
-def solved_tracks() -> Path:
-    return platformdirs.user_cache_path("hinter", False) / "tracks"
-
-
 def clip_store() -> Path:
     return platformdirs.user_cache_path("hinter", False) / "clips"
 

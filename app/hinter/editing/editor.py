@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
+from hinter.editing import provisional
 from hinter.editing.history import History, State
 from hinter.editing.on_disk import SeenOnDisk
 from hinter.scene.homes import with_shot_values
@@ -56,6 +58,7 @@ class Editor:
         self.unsaved = False
         self.may_leave: Callable[[], bool] = lambda: True  # the scene, with its unsaved work
         self.options: Mapping[str, Any] = {}  # the command line's, which hold for the whole run
+        self.seen: FrameState | None = None  # the frame that the user is looking at
         self.seen_on_disk = SeenOnDisk()
         self.seen_on_disk.note(self.scene_file)
         self.steps = 0  # how many the user has made, undone or redone
@@ -122,6 +125,8 @@ class Editor:
     def edit(
         self, scene: Scene, gesture: object = None, changes: Mapping[str, Any] | None = None
     ) -> None:
+        if self.seen:
+            scene = provisional.noted(scene, self.scene, self.seen)
         self._record(changes or {}, scene, True, gesture)
 
     def edit_object(self, name: str, obj: SceneObject | None, gesture: object = None) -> None:

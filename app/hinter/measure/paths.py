@@ -15,6 +15,7 @@ from hinter.analysis.camera.solve import solve
 from hinter.analysis.camera.stereo.densify import densified
 from hinter.analysis.motion.motion import MotionTracker
 from hinter.analysis.working_image import working_image_of
+from hinter.clip.solve import SolvePass
 from hinter.core import space
 from hinter.core.errors import HinterError, blaming
 from hinter.core.frame import Frame
@@ -24,7 +25,6 @@ from hinter.measure.slide import slides_px
 from hinter.output.camera_path import TUM_CAMERA
 from hinter.runtime.offline.frames import offline_pipeline
 from hinter.runtime.offline.paths import live_path
-from hinter.runtime.offline.solving import looking
 from hinter.scene.settings import Settings
 from hinter.sources.video import Video
 
@@ -64,7 +64,7 @@ def score_path(clip: Path, settings: Settings, advance: Callable[[], None]) -> d
             return {}
     solvers.colmap()
     started_s = time.process_time()
-    with looking(settings) as look:
+    with SolvePass.of(settings).depth_priors() as look:
         track = solve(lambda: _frames(clip), look, finds_lens=False)
     solved = {"cpu_s": time.process_time() - started_s}
     if len(track.poses) != len(truth):

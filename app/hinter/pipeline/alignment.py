@@ -48,8 +48,14 @@ class Aligner:
         self._guess = None
 
     def at(
-        self, analysis: FrameAnalysis, scene: Scene, settings: Settings, survey: Survey | None
+        self,
+        analysis: FrameAnalysis,
+        scene: Scene,
+        settings: Settings,
+        survey: Survey | None,
+        first_skyline: FrameAnalysis | None = None,
     ) -> Alignment:
+        """The pitch is guessed from the shot's `first_skyline`, or else from the first it sees."""
         given, viewpoint = settings.camera, self._viewpoint(settings) if scene.farm else None
         heading_deg = given.heading_deg or 0.0
         if survey and viewpoint:  # a file's compass counts only here: made-up scenes lie north
@@ -59,6 +65,7 @@ class Aligner:
         # A guess by the terrain holds for one heading and lens.
         made_for = (
             analysis.track.origin,
+            first_skyline,
             horizon,
             horizon and (heading_deg, analysis.frame.intrinsics),
         )
@@ -68,7 +75,7 @@ class Aligner:
             tilt = Tilt(given.pitch_deg)
         else:
             if not self._guess or (survey and not self._guess_knew_the_farm):
-                self._guess = _guess(analysis, scene, heading_deg, survey)
+                self._guess = _guess(first_skyline or analysis, scene, heading_deg, survey)
                 self._guess_knew_the_farm = bool(survey)
             tilt = self._guess or Tilt(0.0, origin="assumed")
         said, painted_m = self._paint(analysis.frame.image, scene) or (None, None)

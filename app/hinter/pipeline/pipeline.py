@@ -6,21 +6,31 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from hinter.analysis.analyzer import Analyzer
-from hinter.analysis.camera.trajectory import Trajectory
+from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.motion.history import TrackedFrame
-from hinter.analysis.request import AnalysisRequest, SlamRequest
+from hinter.analysis.request import AnalysisRequest, SlamRequest, SolvedCamera
+from hinter.analysis.stored import NOTHING_STORED, StoredFrame
 from hinter.compose.state import FrameState
+from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.layers import DEPTH, LAYERS, LayerSpec, LayerTable
 from hinter.core.trace import Trace
+from hinter.editing import provisional
 from hinter.pipeline.alignment import Aligner
 from hinter.pipeline.assets import AssetCache
 from hinter.pipeline.cues import Cues
 from hinter.pipeline.engine_slot import FrameId
 from hinter.pipeline.intake import Inferred, Intake
 from hinter.pipeline.models import Models
-from hinter.pipeline.requests import FOR_TRAVEL, layers_for, request_for, suited_scene
+from hinter.pipeline.requests import (
+    FOR_TRAVEL,
+    can_be_solved,
+    layers_for,
+    request_for,
+    suited_scene,
+)
+from hinter.pipeline.stored_camera import StoredAnalysis, camera_only, first_skyline
 from hinter.pipeline.timing import Timing
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import load_scene
@@ -48,16 +58,19 @@ class Pipeline:
         on_loaded: Callable[[], object] | None = None,
     ) -> None:
         self.settings = settings
-        self.assets, self.timing, self.trace = AssetCache(on_loaded), Timing(real_time), Trace()
+        self.assets = AssetCache(on_loaded)
+        self.timing = Timing(real_time)
+        self.trace = Trace()
         self.expects_model = False  # one is loading, so hide what it would hide
         self.results = 0
-        self._layers, self._real_time = set(layers), real_time
+        self._layers = set(layers)
+        self._real_time = real_time
         self._intake = Intake(models, self.trace)
         self._request = AnalysisRequest()
         self._mapping = ThreadPoolExecutor(1, "mapping") if on_loaded else None
         self._wants_ground = False
         self._declared: dict[str, LayerSpec] = {}
-        self.track: Trajectory | None = None
+        self.clip: StoredAnalysis | None = None
         self._start(None, mirrored=False)
         self.scene_name = name = settings.scene.name
         self.stage(name, None if name == AUTO else load_scene(name))
@@ -82,6 +95,10 @@ class Pipeline:
         return self.models.layers | self._declared.keys()
 
     @property
+    def follows_travel(self) -> bool:
+        return bool(self._request.slam) and DEPTH in self.models.layers
+
+    @property
     def tracked(self) -> int:
         """How many frames have been looked at."""
         return self._intake.serial
@@ -101,11 +118,13 @@ class Pipeline:
 
     def stage(self, name: str, scene: Scene | None) -> None:
         """With no scene, the masks choose one."""
-        self._automatic, named = not scene, self.models.named_layers
+        self._automatic = not scene
+        named = self.models.named_layers
         found = {name: one for name, one in self._analyzer.latest_results.items() if name in named}
         if name != self.scene_name or not scene:
             self._aligner.forget_guess()
-        self.scene_name, self.scene = name, scene
+        self.scene_name = name
+        self.scene = scene
         if not scene and found and found.keys() == named:
             self.scene_name = suited_scene(found)
             self.scene = load_scene(self.scene_name)
@@ -131,10 +150,18 @@ class Pipeline:
         if self.scene and self.shown:
             self._cues.press(number, self.scene, self.shown.frame)
 
-    def use_track(self, track: Trajectory | None) -> None:
-        """The source's solve, which takes the live track's place."""
-        self.track = track
-        self._ask()
+    def require_depth(self) -> None:
+        if DEPTH not in self.models.layers:
+            names = ", ".join(self.settings.model.names) or "that is chosen"
+            raise HinterError(
+                f"Following the camera's travel needs depth, which the model {names} does not "
+                "give. Name fast before it, or add a depth model"
+            )
+
+    def use_clip(self, clip: StoredAnalysis | None) -> None:
+        """Whatever that holds for a frame takes the place of the live analysis."""
+        self.clip = clip
+        self._stored_at(self.shown.frame.time_s if self.shown else 0.0)
 
     def use(self, models: Models) -> None:
         self._intake.models = models
@@ -145,7 +172,8 @@ class Pipeline:
 
     def step(self, frame: Frame | None, now_s: float) -> list[FrameState]:
         """Takes a new frame, if there is one, and gives the states of those that are due."""
-        asked, inferred = self._request, self.infer(frame)
+        asked = self._request
+        inferred = self.infer(frame)
         self._absorb(inferred)
         if self._request.layers != asked.layers:  # the masks chose a scene that needs more
             inferred = self.infer(None)
@@ -174,9 +202,11 @@ class Pipeline:
     def _start(self, source: Source | None, mirrored: bool) -> None:
         catch_up = CATCH_UP if self._real_time else sys.maxsize
         self._analyzer = Analyzer(self._request, catch_up, self._mapping)
-        self.track = None
-        self._replays = bool(source and not (source.live or source.still))
-        self._aligner, self._mirrored = Aligner(source), mirrored
+        self.clip = None
+        self.solved: SolvedCamera | None = None  # if the clip has that for the frame that shows
+        self._source = source
+        self._aligner = Aligner(source)
+        self._mirrored = mirrored
         self._cues = Cues(live=bool(source and source.live and self._real_time))
         self.shown: TrackedFrame | None = None
         self._intake.restart()
@@ -184,23 +214,29 @@ class Pipeline:
 
     def _ask(self) -> None:
         scene = self.scene or NO_SCENE
-        self.models.find_classes((scene.layers | self._layers) - self._declared.keys())
+        self._request = self._request_with(self.solved)
+        only_depth = layers_for(scene, self.settings, self.layer_table, self._layers) == {DEPTH}
+        waits = DEPTH in self.models.named_layers or self.settings.occlusion.timing == "synced"
+        self.models.want(self._request.layers, only_outlines=only_depth and not waits)
+        self._analyzer.ask(self._request)
+
+    def _request_with(self, solved: SolvedCamera | None) -> AnalysisRequest:
+        scene = self.scene or NO_SCENE
         named = self.models.named_layers
-        more, travel = self._layers, None
+        more = self._layers
+        slam = None
         if self._wants_ground or scene.standing:
             more = {*more, *FOR_TRAVEL}
-            feet = frozenset(obj.foot for obj in scene.standing)
-            travel = SlamRequest(feet, self.track, self._replays)
+            anchors = frozenset(obj.foot for obj in scene.standing)
+            is_file = self._source and not (self._source.live or self._source.still)
+            slam = SlamRequest(anchors, solved, replays=bool(is_file))
         table = self.layer_table
         layers = layers_for(scene, self.settings, table, more, {*named, *self._declared})
-        layers &= self.given_layers
         # A user's depth model keeps the scale that its manifest declares.
         scales_depth = DEPTH not in named
-        self._request = request_for(scene, self.settings, layers, scales_depth, travel, table)
-        only_depth = layers_for(scene, self.settings, table, self._layers) == {DEPTH}
-        waits = DEPTH in named or self.settings.occlusion.timing == "synced"
-        self.models.want(layers, only_outlines=only_depth and not waits)
-        self._analyzer.ask(self._request)
+        return request_for(
+            scene, self.settings, layers & self.given_layers, scales_depth, slam, table
+        )
 
     def _absorb(self, inferred: Inferred) -> None:
         if inferred.frame_id:
@@ -226,16 +262,60 @@ class Pipeline:
             self.timing.restart()
         return self._analyzer.observe(*frame_id)
 
+    def _stored_at(self, time_s: float) -> StoredFrame:
+        stored = self.clip.at(time_s) if self.clip else NOTHING_STORED
+        if stored.solved != self.solved:
+            self.solved = stored.solved
+            self._ask()
+        return stored
+
     def _state(self, tracked: TrackedFrame) -> FrameState:
-        self.shown, scene, settings = tracked, self.scene or NO_SCENE, self.settings
+        self.shown = tracked
+        self._settle_objects(tracked.frame)
+        stored = self._stored_at(tracked.frame.time_s)
         with self.trace.timing("masks"):
-            analysis = self._analyzer.step(tracked)
-        assets = self.assets.at(scene, settings, self._aligner.tags, tracked.frame.time_s)
-        alignment = self._aligner.at(analysis, scene, settings, assets.survey(scene))
-        mirrored = self._mirrored if settings.source.mirror is None else settings.source.mirror
+            analysis = self._analyzer.step(tracked, stored)
+        scene = self.scene or NO_SCENE
         missing = (scene.layers & self.models.layers) - analysis.layers.masks.keys()
-        awaits_masks = settings.occlusion.enabled and bool(self.expects_model or missing)
-        cues = self._cues.at(scene, tracked.frame)
-        return FrameState(
-            analysis, scene, settings, alignment, assets, mirrored, awaits_masks, cues
+        mirrored = self.settings.source.mirror
+        return replace(
+            self._aligned(analysis, stored, self._aligner),
+            mirrored=self._mirrored if mirrored is None else mirrored,
+            awaits_masks=self.settings.occlusion.enabled and bool(self.expects_model or missing),
+            cues=self._cues.at(scene, tracked.frame),
+            provisional=self._provisional_in(stored),
         )
+
+    def _aligned(
+        self, analysis: FrameAnalysis, stored: StoredFrame, aligner: Aligner
+    ) -> FrameState:
+        scene = self.scene or NO_SCENE
+        assets = self.assets.at(scene, self.settings, aligner.tags, analysis.frame.time_s)
+        skyline = first_skyline(stored, self._request)
+        alignment = aligner.at(analysis, scene, self.settings, assets.survey(scene), skyline)
+        return FrameState(analysis, scene, self.settings, alignment, assets)
+
+    def _provisional_in(self, stored: StoredFrame) -> frozenset[str]:
+        if not can_be_solved(self._source, self.settings):
+            return frozenset()
+        anchors = set()
+        if not stored.solved and DEPTH in self.models.layers:
+            anchors.add("ground")
+        is_standing = self.follows_travel and self.scene and self.scene.standing
+        if not (stored.solved if is_standing else stored.rotation):
+            anchors.add("world")
+        return frozenset(anchors)
+
+    def _settle_objects(self, frame: Frame) -> None:
+        """Gives provisional objects their true poses, as soon as the clip has their frames."""
+        if not (self.clip and self.scene):
+            return
+        for obj in self.scene.provisional:
+            for view in obj.provisional:
+                stored = self.clip.at(view.time_s)
+                if obj.anchor not in self._provisional_in(stored):
+                    then = replace(frame, time_s=view.time_s)
+                    analysis = camera_only(then, stored, self._request_with(stored.solved))
+                    state = self._aligned(analysis, stored, Aligner(self._source))
+                    obj = provisional.settled(obj, view, state)
+                    self.scene = self.scene.replaced(obj.id, obj)

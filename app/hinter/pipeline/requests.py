@@ -12,9 +12,15 @@ from hinter.editing.placement import is_of_a_person, share_of
 from hinter.scene.background import fill_of
 from hinter.scene.scene import Scene
 from hinter.scene.settings import Settings
+from hinter.sources.source import Source
 
 INDOOR_SKY = 0.005  # of the frame
 FOR_TRAVEL = (DEPTH, SKY, PERSON)  # first distances, and what may move by itself
+
+
+def can_be_solved(source: Source | None, settings: Settings) -> bool:
+    """Whether it is a file whose camera is followed, so that it can be tracked ahead."""
+    return bool(source and settings.tracking.enabled and not (source.live or source.still))
 
 
 def layers_for(
@@ -56,7 +62,6 @@ def request_for(
         MaskSteps(wanted.carry, wanted.panorama, wanted.extend, wanted.steady, wanted.refine),
         settings.camera.fov_deg or found_fov_deg,
         follows_camera=settings.tracking.enabled,
-        keeps_origin=bool(scene.farm),  # its alignment is the user's work
         marker_size_m=settings.scene.marker_size_m if "marker" in scene.anchors else None,
         eye_height_m=settings.camera.eye_height_m if scales_depth else None,
         light=settings.light.match and any(obj.lit_by_picture for obj in scene.objects),

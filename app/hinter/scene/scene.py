@@ -56,6 +56,11 @@ class Scene(Record):
         return [obj for obj in placed if obj.anchor == "ground" and obj.visible]
 
     @property
+    def provisional(self) -> list[Placed]:
+        """Those that were posed before the file's camera was known, and wait for it."""
+        return [obj for obj in self.objects if isinstance(obj, Placed) and obj.provisional]
+
+    @property
     def layers(self) -> set[str]:
         return {*self.needs, *(layer for obj in self.objects for layer in obj.hidden_by)}
 

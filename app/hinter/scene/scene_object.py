@@ -130,6 +130,18 @@ class PlacementStyle(NamedTuple):
     heading_deg: float = 0.0
 
 
+class ProvisionalView(Record):
+    """How an object's anchor seemed to lie before the camera when the user posed the object.
+
+    It is kept only until the file's camera is known for that time.
+    """
+
+    time_s: Time
+    position_m: tuple[float, float, float]
+    rotation: tuple[float, float, float, float]  # a quaternion: x, y, z and w
+    focal: float = Field(gt=0)  # in widths of the picture
+
+
 class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
@@ -149,6 +161,7 @@ class Placed(SceneObject):
     transition_s: float = Field(0.8, ge=0.01, le=600)
     cue: int | None = Field(None, ge=1, le=9)  # the key that brings it in, and takes it out
     keys: tuple[Key, ...] = Field((), max_length=MAX_KEYS)  # with any, they give its pose
+    provisional: tuple[ProvisionalView, ...] = Field((), max_length=MAX_KEYS)
 
     placement: ClassVar[PlacementStyle] = PlacementStyle()
 

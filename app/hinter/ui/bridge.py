@@ -60,6 +60,8 @@ class SessionBridge(QObject):
     def _pass_on(self) -> None:
         with self._lock:
             update, self._update = self._update, None
+        if update:
+            self.editor.seen = update.state
         self.updated.emit(update)
 
 

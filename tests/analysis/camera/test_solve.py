@@ -6,11 +6,12 @@ from hinter.analysis.camera.joining import joined
 from hinter.analysis.camera.keyframe_depth import seen_from
 from hinter.analysis.camera.slam import point_map
 from hinter.analysis.camera.stereo.densify import densified
+from hinter.clip.solve import SolvePass
 from hinter.core import space
 from hinter.core.camera import Camera
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.measure.paths import path_error, rotation_error_deg
-from hinter.runtime.offline.solving import looking, remarks_on
+from hinter.runtime.offline.analysing import remarks_on
 from hinter.scene.settings import Settings
 from hinter.sources.demo import Demo
 from tests import walks
@@ -19,7 +20,7 @@ from tests.footage import as_frames, noisy, textured
 
 @pytest.fixture(scope="module")
 def look():
-    with looking(Settings()) as look:
+    with SolvePass.of(Settings()).depth_priors() as look:
         yield look
 
 

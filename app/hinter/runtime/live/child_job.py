@@ -1,4 +1,4 @@
-"""Runs an export or a solve in a child process, with an interpreter lock and GL of its own."""
+"""Runs an export or a pass in a child process, with an interpreter lock and GL of its own."""
 
 import logging
 import multiprocessing
@@ -11,7 +11,7 @@ from typing import Any
 
 from hinter.core import process
 from hinter.core.errors import HinterError, as_hinter_error
-from hinter.runtime.offline.frames import Progress
+from hinter.core.progress import Progress
 from hinter.runtime.offline.stopping import stopped_by_signals
 
 GRACE_S = 5.0
@@ -26,8 +26,11 @@ class ChildJob:
     """Call `poll` now and then. Once it is false, there is a `result`, or an `error`."""
 
     def __init__(self, run: Runner, job: Any, title: str) -> None:
-        self.job, self._title = job, title
-        self.doing, self.done, self.total = "", 0, 0
+        self.job = job
+        self._title = title
+        self.doing = ""
+        self.done = 0
+        self.total = 0
         self.result: Any = None
         self.error: str | None = None
         self.warnings: list[str] = []

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from hinter.clip.clip_analysis import Pass
 from hinter.compose.packet import RenderPacket
 from hinter.compose.state import FrameState
 from hinter.sources.player import FrameNumber, Player
@@ -35,11 +36,14 @@ class PipelineStatus:
 
 
 @dataclass(frozen=True)
-class SolveStatus:
-    doing: str = "Solving the camera's path"
-    done: int = 0
-    total: int = 0  # 0 while it is not known
-    stopped: bool = False  # it was cancelled, or failed
+class PassStatus:
+    of: Pass
+    doing: str
+    done: int  # steps, in this run
+    total: int  # 0 while it is not known
+    done_s: tuple[tuple[float, float], ...]  # the spans of time that it has written
+    running: bool  # or waiting for its turn
+    stopped: bool  # it was cancelled, or failed
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Status:
     pipeline: PipelineStatus
     opening: bool  # a source
     loading: bool  # a model
-    solve: SolveStatus | None = None  # None if none is needed, or it is done
+    passes: tuple[PassStatus, ...] = ()  # over the file, finished or not
 
 
 class Update(NamedTuple):

@@ -4,17 +4,16 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hinter.analysis.camera.trajectory import Trajectory
+from hinter.clip.clip_analysis import ClipAnalysis
 from hinter.core.errors import HinterError
 from hinter.editing.arrival import Arrival
 from hinter.runtime.offline.frames import offline_pipeline
-from hinter.runtime.offline.solving import require_depth
 from hinter.scene.settings import Settings
 from hinter.sources.opening import is_live, open_source
 
 
 def looked_up(
-    arrivals: Sequence[Arrival], settings: Settings, track: Trajectory | None = None
+    arrivals: Sequence[Arrival], settings: Settings, clip: ClipAnalysis | None = None
 ) -> list[Arrival]:
     """Each that names a pixel of a file gets its frame's state. It raises for a bad place."""
     wanted = {arrival.frame for arrival in arrivals if arrival.pixel}
@@ -24,9 +23,9 @@ def looked_up(
         return list(arrivals)
     alone = settings.changed({"scene.name": "empty", "source.mirror": False})
     with open_source(settings.source) as source, offline_pipeline(alone) as pipeline:
-        require_depth(pipeline)
+        pipeline.require_depth()
         pipeline.want_ground(True)
-        pipeline.use_track(track)
+        pipeline.use_clip(clip)
         states, count = {}, 0
         for count, frame in enumerate(itertools.islice(source.frames(), max(wanted) + 1), 1):
             if count - 1 in wanted:

@@ -20,6 +20,8 @@ from hinter.compose.state import FrameState
 from hinter.core import inputs, space
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
+from hinter.core.layers import DEPTH
+from hinter.core.progress import Progress
 from hinter.editing.arrival import Arrival
 from hinter.loaders.titles import lettered
 from hinter.output import framing, montage
@@ -31,18 +33,16 @@ from hinter.output.stills import sheet
 from hinter.pipeline.pipeline import Pipeline
 from hinter.render.renderer import Renderer, offscreen_renderer
 from hinter.runtime.offline.ahead import ahead
+from hinter.runtime.offline.analysing import analyse_clip
 from hinter.runtime.offline.arrivals import looked_up
 from hinter.runtime.offline.excerpt import Excerpt
 from hinter.runtime.offline.frames import (
-    Progress,
     kept_if_cut,
-    limited,
     offline_pipeline,
     overlapped_states,
     states,
 )
 from hinter.runtime.offline.inputs import protect_inputs
-from hinter.runtime.offline.solving import follow_travel
 from hinter.scene.background import fill_of
 from hinter.scene.homes import shot_values
 from hinter.scene.scene import Scene
@@ -87,13 +87,15 @@ def run(job: Job, progress: Progress) -> None:
         if settings.view.mode == "objects" and not export.holds_alpha:
             log.warning("%s has no alpha, so the objects are on a chequerboard", job.out.suffix)
         pipeline = stack.enter_context(_staged(job, source))
-        wanted = Excerpt(source, job.from_s, job.to_s, 1 if export.is_image else job.frames)
+        limit = 1 if export.is_image else job.frames
+        wanted = Excerpt(source, settings, job.from_s, job.to_s, limit)
         # The first frame settles the scene, and so which models run on the others.
         frames = source.frames()
-        first = _furnished(job, pipeline, source, frames, progress)
+        first = _first_state(job, pipeline, wanted, next(frames), progress)
         _protect(job, source, export.is_folder)  # now that the objects' own files are read
         _report(job, pipeline, first)
-        played = stack.enter_context(overlapped_states(pipeline, wanted.needed(first, frames)))
+        later = wanted.needed(first.frame, frames)
+        played = stack.enter_context(overlapped_states(pipeline, later))
         rows = montage.visibility(first) if job.table else []
         sound = None
         if export.holds_sound and source.sound and settings.output.sound in ("auto", "source"):
@@ -144,7 +146,8 @@ def _write_sheets(job: Job, progress: Progress) -> None:
     def viewpoint_of(one: Job, renderer: Renderer) -> planner_sheet.Viewpoint:
         with open_source(one.settings.source) as source, _staged(one, source) as pipeline:
             _protect(one, source, is_folder=False)
-            state = _furnished(one, pipeline, source, limited(source, 1)[0], progress)
+            first = Excerpt(source, one.settings, frames=1)
+            state = _first_state(one, pipeline, first, next(source.frames()), progress)
             _report(one, pipeline, state)
         if one.table:
             write_csv(one.table, montage.visibility(state))
@@ -177,31 +180,36 @@ def _protect(job: Job, source: Source, is_folder: bool) -> None:
         raise HinterError(f"Cannot write both the picture and the table to {job.out}")
 
 
-def _furnished(
-    job: Job, pipeline: Pipeline, source: Source, frames: Iterator[Frame], progress: Progress
+def _first_state(
+    job: Job, pipeline: Pipeline, wanted: Excerpt, frame: Frame, progress: Progress
 ) -> FrameState:
-    """The first frame, with the new objects in it. A file is solved if anything stands in it."""
+    """Returns the first frame with the new objects in it, once the scene's passes have run."""
     arrivals = looked_up(job.new_objects, job.settings)  # a bad place fails before a long solve
-    has_depth = "depth" in pipeline.models.layers
-    stands = bool(job.scene and job.scene.standing) or any(one.pixel for one in arrivals)
-    if stands and has_depth and (track := follow_travel(pipeline, source, progress)):
-        arrivals = looked_up(job.new_objects, job.settings, track)
-    state = next(states(pipeline, frames))
+    standing_s = [one.seen_in.frame.time_s for one in arrivals if one.seen_in]
+    if any(one.pixel for one in arrivals) and DEPTH in pipeline.models.layers:
+        pipeline.want_ground(True)
+    clip = analyse_clip(pipeline, wanted, progress, standing_s)
+    if clip and standing_s:
+        arrivals = looked_up(job.new_objects, job.settings, clip)
+    state = next(states(pipeline, [frame]))
 
     def renewed() -> FrameState:
-        pipeline.step(None, state.frame.captured_s)
+        pipeline.step(None, frame.captured_s)
         return pipeline.again() or state
 
     for arrival in arrivals:
         if arrival.needs_ground(state):
             pipeline.want_ground(True)
             state = renewed()
-        if not stands and arrival.placed(state, state.scene).anchor == "ground":
-            stands = True
-            follow_travel(pipeline, source, progress)
+        if "ground" in state.provisional and arrival.placed(state, state.scene).anchor == "ground":
+            pipeline.want_ground(True)
+            analyse_clip(pipeline, wanted, progress, [frame.time_s])
             state = renewed()
         pipeline.stage(pipeline.scene_name, state.scene.added(arrival.placed(state, state.scene)))
         pipeline.want_ground(False)
+        state = renewed()
+    # The masks may have chosen the scene by now, and new objects may need more.
+    if (arrivals or not job.scene) and analyse_clip(pipeline, wanted, progress):
         state = renewed()
     return state
 

@@ -2,8 +2,8 @@
 
 import itertools
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from hinter.compose.state import FrameState
@@ -17,8 +17,6 @@ from hinter.sources.source import Source
 from hinter.sources.stream import Stream
 
 T = TypeVar("T")
-# Given what is being done and its number of steps, it gives the call for each step.
-Progress = Callable[[str, int | None], AbstractContextManager[Callable[[], None]]]
 
 
 @contextmanager

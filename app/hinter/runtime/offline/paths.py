@@ -11,7 +11,6 @@ from hinter.core.camera import Projection
 from hinter.core.frame import Frame
 from hinter.output.camera_path import CameraPath
 from hinter.runtime.offline.frames import offline_pipeline, states
-from hinter.runtime.offline.solving import require_depth
 from hinter.scene.settings import Settings
 
 
@@ -26,7 +25,7 @@ def live_path(frames: Iterable[Frame], settings: Settings) -> tuple[CameraPath, 
     """And which frames were lost. Up and the scale are the first frame's: nothing is revised."""
     times_s, poses, lost = [], [np.eye(4)], []
     with offline_pipeline(settings.changed({"scene.name": "empty"})) as pipeline:
-        require_depth(pipeline)
+        pipeline.require_depth()
         pipeline.want_ground(True)
         first, origin, epoch = None, np.eye(4), None
         for state in states(pipeline, frames):

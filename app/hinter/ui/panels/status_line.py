@@ -24,9 +24,9 @@ class StatusLine(QStatusBar):
         self.figures.setTextFormat(Qt.TextFormat.PlainText)
         self.solving = QProgressBar(textVisible=False)
         self.solving.setMaximumSize(140, 14)
-        self.cancel = button(action(self, "Cancel", session.cancel_solve))
-        tip = "Steadier objects, and sharper outlines before them"
-        self.solve = button(action(self, "Solve the path", session.solve_again, tip=tip))
+        self.cancel = button(action(self, "Cancel", session.passes.stop))
+        tip = "Until the file is analysed, places and outlines are provisional"
+        self.solve = button(action(self, "Resume analysis", session.passes.resume, tip=tip))
         for part in (self.solving, self.cancel, self.solve):
             self.addPermanentWidget(part)
             part.hide()
@@ -42,15 +42,14 @@ class StatusLine(QStatusBar):
             parts += _of_masks(reading, status.pipeline.synced)
         if state.analysis.track.lost and state.scene.anchors & {"world", "ground"}:
             parts.append("Tracking lost")
-        solve = status.solve
-        running = bool(solve and not solve.stopped)
-        if solve and running:
-            parts.insert(1, f"{solve.doing}…")
-            self.solving.setMaximum(solve.total)
-            self.solving.setValue(min(solve.done, solve.total))
-        self.solving.setVisible(running)
-        self.cancel.setVisible(running)
-        self.solve.setVisible(bool(solve and solve.stopped))
+        running = next((one for one in status.passes if one.running), None)
+        if running:
+            parts.insert(1, f"{running.doing}…")
+            self.solving.setMaximum(running.total)
+            self.solving.setValue(min(running.done, running.total))
+        self.solving.setVisible(bool(running))
+        self.cancel.setVisible(bool(running))
+        self.solve.setVisible(any(one.stopped for one in status.passes))
         self.figures.setText("  ·  ".join(filter(None, [*parts, *remarks])))
         self.source.setText("{}×{} {}".format(*state.frame.size, source.detail).strip())
 

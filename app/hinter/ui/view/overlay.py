@@ -90,6 +90,9 @@ class Overlay(QObject):
             return Notice("Loading the model…")
         if not newest:
             return None
-        if not newest.state.analysis.track.known:
-            return Notice("The farm is not aligned here: play the video from its start")
-        return scene_notice(newest.state, newest.packet, status.pipeline.layers)
+        if notice := scene_notice(newest.state, newest.packet, status.pipeline.layers):
+            return notice
+        is_awaited = any(one.running or one.stopped for one in status.passes)
+        if is_awaited and newest.state.provisional & newest.state.scene.anchors:
+            return Notice("Places are provisional until the camera is tracked up to here")
+        return None
