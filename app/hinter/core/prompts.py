@@ -1,5 +1,7 @@
 """What a user says to pick a real thing: clicks and boxes, each on one frame."""
 
+import itertools
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -25,3 +27,9 @@ class Prompt(Record):
         if self.corner and not (self.point[0] < self.corner[0] and self.point[1] < self.corner[1]):
             raise ValueError("a box's corner must lie to the right of its point, and below it")
         return self
+
+
+def latest_round(prompts: Sequence[Prompt]) -> tuple[Prompt, ...]:
+    """Returns the last prompt, with those right before it that are on the same frame."""
+    same = itertools.takewhile(lambda one: one.time_s == prompts[-1].time_s, reversed(prompts))
+    return tuple(same)[::-1]

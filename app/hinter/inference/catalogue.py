@@ -13,12 +13,19 @@ from hinter.core.writing import write_bytes
 from hinter.inference.manifest import FORMAT, Manifest, Weights, read_manifest, write_manifest
 
 DEFAULT_MODEL = "fast"
+WEIGHTS_LIST = "weights.toml"
 
 
 class NotFetchedError(HinterError):
+    fault = "is not here yet"
+
     def __init__(self, name: str) -> None:
-        super().__init__(f"The model {name} is not here yet: run hinter models get {name}")
+        super().__init__(f"The model {name} {self.fault}: run hinter models get {name}")
         self.name = name
+
+
+class DamagedWeightsError(NotFetchedError):
+    fault = "has damaged weights"
 
 
 class Download(Record):
@@ -48,6 +55,13 @@ def listed() -> dict[str, Listed]:
     return {m.name: m for m in read_toml(resources.CATALOGUE, _List, FORMAT, "catalogue").models}
 
 
+@cache
+def published() -> dict[str, Weights]:
+    """The weights that bundled graphs with no manifest point into, by the graphs' folder."""
+    lists = sorted(resources.MODELS.glob(f"*/{WEIGHTS_LIST}"))
+    return {path.parent.name: read_toml(path, Weights, 1, "list of weights") for path in lists}
+
+
 def named() -> dict[str, Path]:
     """The manifests that `--model NAME` finds."""
     added = {path.stem: path for path in sorted(resources.added_models().glob("*.toml"))}
@@ -65,17 +79,21 @@ def place_of(weights: Weights) -> Path:
     return resources.added_models() / "weights" / weights.sha256[:16] / weights.file
 
 
-def _beside_its_weights(manifest: Manifest) -> Manifest:
+def beside(weights: Path, graph: Path) -> Path:
     """Runtimes look for a graph's weights in its own folder, so a copy of it goes to them."""
+    copy = weights.with_name(f"{digest(graph)[:16]}.onnx")
+    if not (copy.is_file() and digest(copy) == digest(graph)):
+        write_bytes(copy, graph.read_bytes(), rescue=False)
+    return copy
+
+
+def _beside_its_weights(manifest: Manifest) -> Manifest:
     if not manifest.weights:
         return manifest
     weights = place_of(manifest.weights)
     if not weights.is_file():
         raise NotFetchedError(manifest.name)
-    graph = weights.with_name(f"{digest(manifest.file)[:16]}.onnx")
-    if not graph.is_file():
-        write_bytes(graph, manifest.file.read_bytes(), rescue=False)
-    return manifest.model_copy(update={"file": graph})
+    return manifest.model_copy(update={"file": beside(weights, manifest.file)})
 
 
 def _located(model: str | Path) -> Manifest | Path:

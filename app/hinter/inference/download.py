@@ -38,6 +38,8 @@ def downloadable(name: str) -> Wanted:
     for path in resources.MODELS.glob("*.toml"):
         if weights := read_manifest(path).weights:
             offered[path.stem] = Wanted(**dict(weights), kept=catalogue.place_of(weights))
+    for folder, weights in catalogue.published().items():
+        offered[folder] = Wanted(**dict(weights), kept=catalogue.place_of(weights))
     if name not in offered:
         raise HinterError(f"Cannot get {name}: the listed models are {', '.join(offered)}")
     return offered[name]

@@ -37,7 +37,9 @@ class Sam2Graph(PublishedGraph):
     def convolution(self, x: str, name: str, stride: int, pad: int = 0, group: int = 1) -> str:
         weight, bias = (self.published(f"{name}.{part}") for part in ("weight", "bias"))
         planes = self("Transpose", x, perm=[0, 3, 1, 2])
-        planes = self("Conv", planes, weight, bias, strides=[stride] * 2, pads=[pad] * 4, group=group)
+        planes = self(
+            "Conv", planes, weight, bias, strides=[stride] * 2, pads=[pad] * 4, group=group
+        )
         return self("Transpose", planes, perm=[0, 2, 3, 1])
 
     def gelu(self, x: str) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from hinter.core.images import resized, size_of
 
 OUTSIDE = -12.0  # the logit of all that a crop leaves out
+EDGE_LOGIT = 1.0  # at which a matte is fully opaque
 COMPARED_SIZE = (128, 128)
 MARGIN = 0.2  # on each side of a thing, as a share of its longer side
 LEAST_SIDE = 0.25  # of the frame's shorter side: the network needs a thing's surroundings
@@ -81,6 +82,24 @@ class CropMask:
     @classmethod
     def empty(cls, crop: Crop) -> Self:
         return cls(np.full((1, 1), OUTSIDE, np.float32), crop)
+
+    @classmethod
+    def of_matte(cls, matte: np.ndarray, frame_size: tuple[int, int]) -> Self | None:
+        """Takes a whole frame's matte of any size, from 0 to 255. Returns None if it is empty."""
+        logits = (matte.astype(np.float32) / 255 - 0.5) * (2 * -OUTSIDE)
+        whole = cls(logits, Crop.whole(frame_size))
+        if not whole.bounds:
+            return None
+        crop = whole.bounds.with_margin(frame_size)
+        return cls(whole.over(crop), crop)
+
+    def matte(self, frame_size: tuple[int, int]) -> np.ndarray:
+        """Returns the whole frame's matte, from 0 to 255."""
+        matte = np.zeros(frame_size[::-1], np.uint8)
+        if self.bounds:
+            shares = self.over(self.crop) / (2 * EDGE_LOGIT) + 0.5
+            self.crop.of(matte)[:] = shares.clip(0, 1) * 255 + 0.5
+        return matte
 
     @cached_property
     def area_px(self) -> float:

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from hinter.core.errors import HinterError
-from hinter.core.images import size_of
+from hinter.core.images import resized, size_of, size_with_area
 from hinter.core.prompts import Prompt
 from hinter.inference.sam2.crop import Crop, CropMask
 from hinter.inference.sam2.networks import Candidate, Embedding, Label, LabelledPixel, Sam2
 
+WORKING_PIXELS = 1280 * 720
 WORTH_ZOOMING = 0.6  # of the picture's area: a crop that is smaller is encoded by itself
 SAME_THING_IOU = 0.6
 # Users mean the whole thing, but the network scores a plain part higher. So the largest candidate
@@ -23,7 +24,15 @@ EDITED_SIZE = (256, 256)
 
 class NothingThereError(HinterError):
     def __init__(self) -> None:
-        super().__init__("Nothing there stands out to pick: click on a thing, or put a box round it")
+        super().__init__(
+            "Nothing there stands out to pick: click on a thing, or put a box round it"
+        )
+
+
+def working_image(image: np.ndarray) -> np.ndarray:
+    """Returns the picture at the size at which things are picked and followed."""
+    size = size_of(image)
+    return resized(image, min(size, size_with_area(size, WORKING_PIXELS)))
 
 
 class PicturePredictor:

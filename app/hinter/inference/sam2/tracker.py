@@ -1,6 +1,6 @@
 """Follows one thing from picture to picture with SAM 2's memory, in a crop that moves with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -52,16 +52,23 @@ class TrackState:
         }
 
     @classmethod
-    def from_arrays(
-        cls, features: np.ndarray, pointers: np.ndarray, motion: np.ndarray, misses: np.ndarray
-    ) -> Self:
+    def from_arrays(cls, array: Callable[[str], np.ndarray]) -> Self:
+        features = array("features")
         # Only the pointers of the older memories are used, so their features were not kept.
         memories = [
             Memory(features[min(index, len(features) - 1)], pointer)
-            for index, pointer in enumerate(pointers)
+            for index, pointer in enumerate(array("pointers"))
         ]
-        centre, size, velocity = motion
-        return cls(memories[0], memories[1], tuple(memories[2:]), centre, size, velocity, int(misses))
+        centre, size, velocity = array("motion")
+        return cls(
+            prompted=memories[0],
+            prompted_whole=memories[1],
+            recent=tuple(memories[2:]),
+            centre=centre,
+            size=size,
+            velocity=velocity,
+            misses=int(array("misses")),
+        )
 
 
 def started(predictor: PicturePredictor, found: Candidate) -> TrackState:
@@ -105,10 +112,16 @@ class Sam2Tracker:
         self.state = self._after(found, elapsed_s)
         return found
 
-    def between(self, image: np.ndarray, expected: Crop, sides: Sequence[TrackedMask]) -> TrackedMask:
+    def between(
+        self, image: np.ndarray, sides: Sequence[TrackedMask], expected: Crop | None
+    ) -> TrackedMask:
         """Finds the thing in a picture between two that are done, and changes no state."""
         memories = [side.memory for side in sides if side.memory]
-        crop = expected.with_margin(size_of(image))
+        seen = [side.mask.bounds for side in sides if side.mask.bounds]
+        # What is coming out from behind something may show more than its carried mask does.
+        size = np.max([bounds.size for bounds in (*seen, expected or seen[0])], axis=0)
+        expected = expected or seen[0]
+        crop = Crop.around(expected.centre, size, size_of(image)).with_margin(size_of(image))
         return self._in_full(image, crop, [*memories, *self.state.recent], expected)
 
     def _found_again(self, image: np.ndarray, last_seen: Crop) -> TrackedMask:

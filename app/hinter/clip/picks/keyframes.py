@@ -1,0 +1,61 @@
+"""Chooses the frames on which the network runs: more of them where flow leaves doubt."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from hinter.clip.picks.interpolation import Interpolated, interpolated
+from hinter.core.frame import Frame
+from hinter.inference.sam2.crop import CropMask
+from hinter.inference.sam2.tracker import Sam2Tracker, TrackedMask
+
+KEYFRAME_EVERY_S = 0.27
+LEAST_STRIDE = 4  # frames between the first keyframes, at any frame rate
+RUNS_PER_FRAME = 0.3  # of the network, beyond which no keyframe is added
+TOLERATED_DOUBT = 0.06
+
+
+def followed(
+    tracker: Sam2Tracker, frames: Sequence[Frame], first: CropMask, tick: Callable[[], None]
+) -> list[CropMask]:
+    """Returns the masks of all frames after the first, which may run backwards in time.
+
+    `tick` is called once for each of them, as the work goes on.
+    """
+    images = [frame.image for frame in frames]
+    steps = len(frames) - 1
+    length_s = abs(frames[-1].time_s - frames[0].time_s)
+    count = max(min(math.ceil(length_s / KEYFRAME_EVERY_S), round(steps / LEAST_STRIDE)), 1)
+    indices = np.linspace(0, steps, count + 1).round().astype(int).tolist()
+    most_runs = tracker.runs + RUNS_PER_FRAME * steps
+    keyframes = {0: TrackedMask(first, next(iter(tracker.state.recent), None))}
+    spans: dict[tuple[int, int], Interpolated] = {}
+
+    def interpolate(start: int, end: int) -> None:
+        ends = keyframes[start].mask, keyframes[end].mask
+        spans[start, end] = interpolated(images[start : end + 1], *ends)
+
+    for start, end in itertools.pairwise(indices):
+        keyframes[end] = tracker.follow(images[end], abs(frames[end].time_s - frames[start].time_s))
+        interpolate(start, end)
+        for _ in range(start, end):
+            tick()
+
+    while tracker.runs + 1 <= most_runs:
+        start, end = max(spans, key=lambda span: spans[span].doubt * len(spans[span].masks))
+        if spans[start, end].doubt < TOLERATED_DOUBT:
+            break
+        middle = (start + end) // 2
+        sides = keyframes[start], keyframes[end]
+        carried = spans.pop((start, end)).masks[middle - start - 1]
+        keyframes[middle] = tracker.between(images[middle], sides, carried.bounds)
+        interpolate(start, middle)
+        interpolate(middle, end)
+
+    return [
+        mask
+        for start, end in sorted(spans)
+        for mask in (*spans[start, end].masks, keyframes[end].mask)
+    ]
