@@ -13,7 +13,7 @@ CANDIDATES = 3  # the masks that one click may mean
 
 
 class Prompt(Record):
-    """A click, or with `corner` a box. Places are fractions across and down the unmirrored frame."""
+    """A click, or with `corner` a box. Places are fractions of the unmirrored frame."""
 
     point: tuple[Fraction, Fraction]
     corner: tuple[Fraction, Fraction] | None = None  # the box's bottom right; `point` is top left

@@ -14,7 +14,7 @@ from hinter.inference.sam2.tracker import Sam2Tracker, TrackedMask
 KEYFRAME_EVERY_S = 0.27
 LEAST_STRIDE = 4  # frames between the first keyframes, at any frame rate
 RUNS_PER_FRAME = 0.3  # of the network, beyond which no keyframe is added
-TOLERATED_DOUBT = 0.06
+TOLERATED_DOUBT = 0.12
 
 
 def followed(
@@ -29,7 +29,7 @@ def followed(
     length_s = abs(frames[-1].time_s - frames[0].time_s)
     count = max(min(math.ceil(length_s / KEYFRAME_EVERY_S), round(steps / LEAST_STRIDE)), 1)
     indices = np.linspace(0, steps, count + 1).round().astype(int).tolist()
-    most_runs = tracker.runs + RUNS_PER_FRAME * steps
+    most_runs = tracker.runs + round(RUNS_PER_FRAME * steps)
     keyframes = {0: TrackedMask(first, next(iter(tracker.state.recent), None))}
     spans: dict[tuple[int, int], Interpolated] = {}
 
@@ -43,7 +43,7 @@ def followed(
         for _ in range(start, end):
             tick()
 
-    while tracker.runs + 1 <= most_runs:
+    while tracker.runs < most_runs:
         start, end = max(spans, key=lambda span: spans[span].doubt * len(spans[span].masks))
         if spans[start, end].doubt < TOLERATED_DOUBT:
             break
