@@ -101,3 +101,19 @@ def test_bodies_take_their_distances_from_depth(tmp_path, source):
     shares = visible_share(packet, np.array([near_uv, far_uv]), beyond_near_m, ["cups"])
     assert beyond_near_m[0] < 100
     assert shares.round().tolist() == [0, source is Distance.EACH_BODY]
+
+
+@pytest.mark.parametrize(
+    ("by_default", "own", "hides"),
+    [(True, {}, True), (False, {}, False), (True, {"hidden_by": ["person"]}, False)],
+)
+def test_a_layer_that_hides_by_default_spares_an_object_that_names_its_own(by_default, own, hides):
+    ball = {"id": "ball", "kind": "planet", "position_m": (0, 9, 0)} | own
+    with offline_pipeline(NO_MODEL) as pipeline:
+        pipeline.stage("", Scene(objects=[ball]))
+        pipeline.declare_layers({"bus": LayerSpec(hides_by_default=by_default)})
+        pipeline.step(Frame(PICTURE), 0.0)
+        deliver(pipeline, bus=IS_BUS)
+        packet = compose(pipeline.again())
+    middle, hidden_by = np.array([(0.5, 0.5)]), packet.items[0].obj.hidden_by
+    assert visible_share(packet, middle, np.array([9.0]), hidden_by) == (not hides)

@@ -127,7 +127,7 @@ def _style(state: FrameState, occlusion: Occlusion) -> Style:
     view, layers = state.settings.view, state.analysis.layers
     return Style(
         view.mode,
-        frozenset(state.scene.layers),
+        frozenset(state.scene.layers_in(layers.table)),
         tinted=view.compare and view.tint,
         comparison=(
             Comparison(_unaided(occlusion, layers.raw), view.divider) if view.compare else None

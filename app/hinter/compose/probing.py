@@ -46,6 +46,7 @@ def visible_share(
 ) -> np.ndarray:
     """`support` is that of a standing item."""
     occlusion, share = packet.occlusion, np.ones(len(places))
+    hidden_by = occlusion.table.expanded(hidden_by)
     names = occlusion.layers.keys() & hidden_by if occlusion.enabled else set()
     terrain = None
     if occlusion.enabled and any(occlusion.table.spec(name).is_backdrop for name in hidden_by):

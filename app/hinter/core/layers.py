@@ -1,6 +1,6 @@
 """What a layer is: a name, and a spec that says how it hides. No other code knows more of one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, StrEnum, auto
 from typing import Annotated, NamedTuple, Self
 
@@ -12,7 +12,7 @@ from hinter.core.files import Record
 LayerName = Annotated[
     str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=100)
 ]
-HiderName = LayerName
+BY_DEFAULT = "default"  # Among an object's layers, it stands for all that hide by default.
 
 
 class _Keyword(StrEnum):
@@ -72,7 +72,7 @@ class LayerSpec(Record):
     moves: bool = True  # The camera's tracker keeps clear of a class that moves by itself.
     distance: Distance = Distance.EACH_BODY
     distance_m: float = Field(1.5, gt=0)
-    hides_by_default: bool = True  # It hides every object that has no `hidden_by` of its own.
+    hides_by_default: bool = True  # It hides every object whose `hidden_by` has `BY_DEFAULT`.
     foreground: bool = False  # It stays when the background is blurred or replaced.
     when_absent: str = Field("", max_length=200)  # the notice, if a scene needs it
 
@@ -142,9 +142,12 @@ class LayerTable(Mapping[str, LayerSpec]):
     def hiders(self) -> tuple[str, ...]:
         return tuple(name for name, spec in self.items() if spec.hides is not Hides.NOTHING)
 
-    @property
-    def default_hiders(self) -> tuple[str, ...]:
-        return tuple(name for name in self.hiders if self[name].hides_by_default)
+    def expanded(self, names: Iterable[str]) -> set[str]:
+        """With the layers that hide by default in the place of `BY_DEFAULT`."""
+        named = set(names)
+        if BY_DEFAULT in named:
+            named.update(name for name in self.hiders if self[name].hides_by_default)
+        return named - {BY_DEFAULT}
 
 
 _THINGS = LayerSpec()

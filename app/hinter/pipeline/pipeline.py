@@ -276,7 +276,8 @@ class Pipeline:
         with self.trace.timing("masks"):
             analysis = self._analyzer.step(tracked, stored)
         scene = self.scene or NO_SCENE
-        missing = (scene.layers & self.models.layers) - analysis.layers.masks.keys()
+        awaited = scene.layers_in(analysis.layers.table) & self.models.layers
+        missing = awaited - analysis.layers.masks.keys()
         mirrored = self.settings.source.mirror
         return replace(
             self._aligned(analysis, stored, self._aligner),

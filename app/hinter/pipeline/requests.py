@@ -31,12 +31,12 @@ def layers_for(
     named: Collection[str] = (),
 ) -> set[str]:
     """`named` are the layers that are made anyway."""
-    layers = {*scene.layers, *more}
+    layers = {*scene.layers_in(table), *more}
     if settings.view.mode == "depth":
         layers.add(DEPTH)
     if DEPTH in layers:  # which takes its outlines from the masks
         layers.update(name for name in table.hiders if name in named)
-    if any(table[name].needs_depth for name in scene.layers & table.keys()):
+    if any(table[name].needs_depth for name in scene.layers_in(table) & table.keys()):
         layers.add(DEPTH)
     if scene.farm:  # the sea hides nothing before its horizon
         layers.add(WATER)

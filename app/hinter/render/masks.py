@@ -56,6 +56,7 @@ class MaskTextures:
     ) -> Uniforms:
         """The variant and uniforms with which those layers hide an object on that `support`."""
         table = occlusion.table
+        names = table.expanded(names)
         depth = next((occlusion.layers.get(n) for n in names if not table.spec(n).is_mask), None)
         backdrop, bodies = None, []
         for name, layer in occlusion.layers.items():

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Discriminator, Field, model_validator
 
 from hinter.core.discovery import import_all
 from hinter.core.files import Record
-from hinter.core.layers import HiderName
+from hinter.core.layers import LAYERS, LayerName, LayerTable
 from hinter.scene.objects.farm import Farm
 from hinter.scene.scene_object import KINDS, Placed, SceneObject
 from hinter.scene.shot import ANY_SOURCE, Shot, SourceName, is_same_source, shot_source
@@ -32,7 +32,7 @@ def _kind_in_any_case(obj: Any) -> Any:
 
 class Scene(Record):
     source: SourceName = ANY_SOURCE  # the one that it was saved with
-    needs: tuple[HiderName, ...] = ()
+    needs: tuple[LayerName, ...] = ()
     objects: tuple[
         Annotated[AnyKind, Discriminator("kind"), BeforeValidator(_kind_in_any_case)], ...
     ] = Field((), max_length=MAX_OBJECTS)
@@ -62,7 +62,12 @@ class Scene(Record):
 
     @property
     def layers(self) -> set[str]:
-        return {*self.needs, *(layer for obj in self.objects for layer in obj.hidden_by)}
+        """Those that it needs with the bundled models."""
+        return self.layers_in(LAYERS)
+
+    def layers_in(self, table: LayerTable) -> set[str]:
+        hiders = (layer for obj in self.objects for layer in obj.hidden_by)
+        return table.expanded([*self.needs, *hiders])
 
     @property
     def farms(self) -> list[Farm]:

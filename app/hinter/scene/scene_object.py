@@ -13,7 +13,7 @@ from pydantic import Field, field_validator, model_validator
 
 from hinter.core import space
 from hinter.core.files import Record
-from hinter.core.layers import PERSON, SKY, HiderName
+from hinter.core.layers import BY_DEFAULT, LayerName
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
 from hinter.scene.timing import (
@@ -44,7 +44,7 @@ class SceneObject(Record):
 
     id: str
     visible: bool = True
-    hidden_by: tuple[HiderName, ...] = (SKY, PERSON)
+    hidden_by: tuple[LayerName, ...] = (BY_DEFAULT,)
 
     if TYPE_CHECKING:
 
