@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 from hinter.analysis.scores import CLASS_IDS
 from hinter.core.trace import STAGES
 from hinter.inference import catalogue, deadline
-from hinter.inference.pointing import Answers
+from hinter.inference.pointing import USUAL, Answers
 from hinter.scene.scene_file import load_scene
 from hinter.sources.demo import Demo
 from tests import conventions
@@ -35,7 +35,7 @@ def test_a_click_on_the_sky_teaches_an_unknown_model(start, tmp_path):
     )
     dialog = app.window.model_help.model_setup
     app.qtbot.mouseClick(dialog.preview, LEFT, pos=QPoint(300, 30))
-    app.until(lambda: dialog.answers() == Answers("sky", 3, "0..255"))
+    app.until(lambda: dialog.answers() == Answers("sky", 3, USUAL["0..255"]))
 
     def pink(y):
         return dialog.preview.pixmap().toImage().pixelColor(300, y).red() > 170

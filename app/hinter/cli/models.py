@@ -20,6 +20,7 @@ from hinter.inference.recognise import IncompleteError
 from hinter.inference.sketch import SCALINGS, Scaling, sketch_of
 
 models = typer.Typer(help="List, add, forget and download models.", no_args_is_help=True)
+Triple = tuple[float, float, float]
 log = logging.getLogger(__name__)
 
 
@@ -62,24 +63,29 @@ def add(
     ] = None,
     scaling: Annotated[Scaling | None, Option(help="Of the input's values.")] = None,
     order: Annotated[Literal["rgb", "bgr"] | None, Option(help="Of the input's channels.")] = None,
+    mean: Annotated[
+        Triple | None, Option(metavar="A B C", help="Of levels up to 255, in place of --scaling.")
+    ] = None,
+    std: Annotated[Triple | None, Option(metavar="A B C", help="Goes with --mean.")] = None,
     decoder: Annotated[DecoderName | None, Option(help="Default: by the output's values.")] = None,
 ) -> None:
     """Save a model's manifest, so that its name and its file both work with --model."""
     if (classes or decoder) and not layer:
         raise HinterError("--class and --decoder need --layer")
-    feed: dict[str, Any] = {"order": order} if order else {}
+    feed: dict[str, Any] = dict(SCALINGS[scaling]) if scaling else {}
+    own = {"order": order, "mean": mean, "std": std}
+    feed |= {key: value for key, value in own.items() if value}
     try:
         model = load_model(file)
         manifest, network = model.manifest, model.network
-        feed |= SCALINGS[scaling] if scaling else {}
-        manifest = manifest.model_copy(update={"input": manifest.input.model_copy(update=feed)})
+        manifest = manifest.model_copy(update={"input": manifest.input.edited(**feed)})
         if layer:
             sketch = sketch_of(manifest.file, network)
             chosen = sketch.manifest("0..1", {layer: sketch.reading(layer, classes, decoder)})
             manifest = manifest.model_copy(update={"layers": chosen.layers})
     except IncompleteError as error:
         sketch, network = error.sketch, error.sketch.network
-        scaling = scaling or sketch.scaling
+        scaling = scaling or ("0..255" if mean or std else sketch.scaling)
         if not (layer and scaling):
             raise
         manifest = sketch.manifest(

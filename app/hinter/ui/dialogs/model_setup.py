@@ -1,7 +1,7 @@
 """The dialog for a model that does not say what it gives, or whose manifest is to be changed."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QComboBox,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
@@ -27,23 +28,59 @@ from hinter.inference.manifest import MAX_CLASS, Manifest
 from hinter.inference.model import LoadedModel
 from hinter.inference.pointing import (
     Answers,
-    agreements,
+    Normalisation,
+    Verdict,
     answers_in,
     model_for,
     pointed_at,
-    scalings_of,
+    usual_levels,
 )
-from hinter.inference.sketch import Scaling, Sketch
+from hinter.inference.sketch import Sketch
 from hinter.runtime.live.model_comparison import washed
 from hinter.ui.dialogs.preview import Preview, WorkingDialog, pixmap_of
 
-PREVIEW, THUMBNAIL = (560, 360), (132, 90)
+PREVIEW, THUMBNAIL = (560, 320), (132, 74)
 KEPT_FRAMES, KEPT_APART_S = 6, 0.5
-HINT = "Click the sky or a person, whichever the model finds. Its mask shows in pink."
+MAX_LEVEL = 100_000
+HINT = (
+    "Click the sky or a person, whichever the model finds. Its mask shows in pink. "
+    "For another class, type its name under Finds, and then click it."
+)
+FITS = "Check the mask, and choose another scaling if one looks better."
+NOTHING_FITS = (
+    "Nothing fits: no usual scaling gives a mask of what you clicked. Click it elsewhere, or "
+    "enter the class, order, mean and deviation from the model's documentation."
+)
 SCALING_TIP = (
     "How pixels are scaled for the model. The figure is its agreement with Hinter's own network, "
     "over several frames."
 )
+LEVELS_TIP = "The model gets (level − mean) / deviation, for levels from 0 to 255, in its own order."
+
+
+class ChannelValues(QWidget):
+    """One number for each colour channel."""
+
+    changed = Signal()
+
+    def __init__(self, least: float) -> None:
+        super().__init__()
+        self.setToolTip(LEVELS_TIP)
+        self.boxes = [QDoubleSpinBox() for _ in range(3)]
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for box in self.boxes:
+            box.setDecimals(3)
+            box.setRange(least, MAX_LEVEL)
+            box.valueChanged.connect(self.changed)
+            row.addWidget(box)
+
+    def values(self) -> tuple[float, ...]:
+        return tuple(box.value() for box in self.boxes)
+
+    def show_values(self, values: tuple[float, ...]) -> None:
+        for box, value in zip(self.boxes, values, strict=True):
+            box.setValue(value)
 
 
 class ModelSetup(WorkingDialog):
@@ -58,40 +95,76 @@ class ModelSetup(WorkingDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("What does this model give?")
-        self._sketch, self._newest, self._saved = sketch, newest, saved
+        self._sketch = sketch
+        self._newest = newest
+        self._saved = saved
+        self._usual = usual_levels(sketch)
         self._models: dict[Answers, LoadedModel] = {}
         self._shown: tuple[Answers, Frame] | None = None
         self._frames: deque[Frame] = deque(maxlen=KEPT_FRAMES)
-        self.preview, self.layer, self.label = Preview(), QComboBox(), QSpinBox()
-        self.scalings = {name: QToolButton() for name in scalings_of(sketch)}
+        self.preview = Preview()
+        self.layer = QComboBox()
+        self.label = QSpinBox()
+        self.order = QComboBox()
+        self.mean = ChannelValues(-MAX_LEVEL)
+        self.std = ChannelValues(0.001)
+        self.scalings = {name: QToolButton() for name in self._usual}
         self.name = QLineEdit(saved.name if saved else sketch.file.stem)
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        self._save_button = self.buttons.button(kinds.Save)
         self._lay_out()
-        self.preview.clicked.connect(self._point)
+        self._connect()
+        self._show_levels(next(iter(self._usual.values())))
         if saved:
             self._show_answers(answers_in(saved))
 
     def answers(self) -> Answers:
-        scaling = next(name for name, button in self.scalings.items() if button.isChecked())
-        return Answers(self.layer.currentText(), self.label.value(), scaling)
+        return Answers(
+            layer=self.layer.currentText().strip().lower() or self.layer.itemText(0),
+            label=self.label.value(),
+            levels=Normalisation(self.mean.values(), self.std.values()),
+            order="bgr" if self.order.currentText() == "BGR" else "rgb",
+        )
 
     def refresh(self) -> None:
-        answers, frame, shown = self.answers(), self._newest(), self._shown
+        answers = self.answers()
+        frame = self._newest()
+        shown = self._shown
         if not frame or (shown and shown[0] == answers and shown[1].image is frame.image):
             return
         self._shown = answers, frame
-        small = Frame(resized(frame.image, size_within(frame.size, PREVIEW)), time_s=frame.time_s)
+        small = _previewed(frame)
         if not self._frames or abs(frame.time_s - self._frames[0].time_s) > KEPT_APART_S:
             self._frames.appendleft(small)
         self.start(partial(self._pictures, answers, small), partial(self._show_pictures, answers))
 
     def _lay_out(self) -> None:
-        sketch, single = self._sketch, not self._sketch.has_classes
+        sketch = self._sketch
         self.remark.setText(HINT)
         self.preview.setCursor(Qt.CursorShape.CrossCursor)
         self.preview.setFixedSize(*PREVIEW)
-        self.layer.addItems(list(LAYERS if single else LAYERS.masks))
+        self.layer.setEditable(True)
+        self.layer.addItems(list(LAYERS.masks if sketch.has_classes else LAYERS))
         self.label.setMaximum(MAX_CLASS if sketch.decoder == "labels" else sketch.channels - 1)
-        self.label.setEnabled(not single)
+        self.label.setEnabled(sketch.has_classes)
+        self.order.addItems(["RGB", "BGR"])
+        for levels in (self.mean, self.std):
+            levels.setEnabled(not sketch.scaling)  # A model that takes bytes scales them itself.
+        form = QFormLayout(self)
+        form.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
+        form.addRow(self.remark)
+        form.addRow(self.preview)
+        form.addRow(self._scalings_row())
+        form.addRow("Finds", self.layer)
+        form.addRow("Class", self.label)
+        form.addRow("Order", self.order)
+        form.addRow("Mean", self.mean)
+        form.addRow("Deviation", self.std)
+        form.addRow("Name", self.name)
+        form.addRow(self.buttons)
+
+    def _scalings_row(self) -> QHBoxLayout:
         row = QHBoxLayout()
         for name, button in self.scalings.items():
             button.setText(name)
@@ -100,49 +173,58 @@ class ModelSetup(WorkingDialog):
             button.setToolTip(SCALING_TIP)
             button.setStyleSheet("QToolButton:checked { border: 3px solid palette(highlight) }")
             button.setCheckable(True)
-            button.setAutoExclusive(True)
+            button.clicked.connect(partial(self._show_levels, self._usual[name]))
             row.addWidget(button)
-        next(iter(self.scalings.values())).setChecked(True)
-        kinds = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        return row
+
+    def _connect(self) -> None:
+        self.preview.clicked.connect(self._point)
         self.buttons.accepted.connect(self._save)
         self.buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
-        form.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
-        form.addRow(self.remark)
-        form.addRow(self.preview)
-        form.addRow(row)
-        for title, widget in {"Finds": self.layer, "Class": self.label, "Name": self.name}.items():
-            form.addRow(title, widget)
-        form.addRow(self.buttons)
+        for changed in (
+            self.layer.currentTextChanged,
+            self.label.valueChanged,
+            self.order.currentTextChanged,
+            self.mean.changed,
+            self.std.changed,
+        ):
+            changed.connect(self._on_answers)
+
+    def _on_answers(self, *_: object) -> None:
+        self._save_button.setEnabled(True)
+        levels = self.answers().levels
+        for name, button in self.scalings.items():
+            button.setChecked(self._usual[name] == levels)
 
     def _point(self, x: float, y: float) -> None:
-        if not self._shown:
-            return
-        frame, now, frames = self._shown[1], self.answers(), list(self._frames)
+        if self._shown:
+            frames = [_previewed(self._shown[1]), *list(self._frames)[1:]]
+            self.remark.setText("Trying each scaling…")
+            work = partial(pointed_at, self._sketch, frames, (x, y), self.answers())
+            self.start(work, self._show_verdict)
 
-        def work() -> tuple[Answers, dict[Scaling, float]]:
-            answers = pointed_at(self._sketch, frame, (x, y), now)
-            return answers, agreements(self._sketch, frames, answers)
-
-        self.remark.setText("Trying each scaling…")
-        self.start(work, lambda outcome: self._show_verdict(*outcome))
-
-    def _show_verdict(self, answers: Answers, agreement: dict[Scaling, float]) -> None:
-        best = max(agreement, key=agreement.__getitem__, default=answers.scaling)
-        self._show_answers(answers._replace(scaling=best))
-        for name, share in agreement.items():
-            self.scalings[name].setText(f"{name}: {share:.0%}")
-        self.remark.setText("Check the mask, and choose another scaling if one looks better.")
+    def _show_verdict(self, verdict: Verdict) -> None:
+        if verdict.fits:
+            self._show_answers(verdict.answers)
+        for name, button in self.scalings.items():
+            share = verdict.agreements.get(self._usual[name])
+            button.setText(name if share is None else f"{name}: {share:.0%}")
+        self.remark.setText(FITS if verdict.fits else NOTHING_FITS)
+        self._save_button.setEnabled(verdict.fits)
 
     def _show_answers(self, answers: Answers) -> None:
         self.layer.setCurrentText(answers.layer)
         self.label.setValue(answers.label)
-        if button := self.scalings.get(answers.scaling):
-            button.setChecked(True)
+        self.order.setCurrentText(answers.order.upper())
+        self._show_levels(answers.levels)
 
-    def _pictures(self, answers: Answers, frame: Frame) -> dict[Scaling, np.ndarray]:
-        each = [answers._replace(scaling=scaling) for scaling in self.scalings]
+    def _show_levels(self, levels: Normalisation, *_: object) -> None:
+        self.mean.show_values(levels.mean)
+        self.std.show_values(levels.std)
+        self._on_answers()
+
+    def _pictures(self, answers: Answers, frame: Frame) -> dict[Normalisation, np.ndarray]:
+        each = {answers, *(answers._replace(levels=levels) for levels in self._usual.values())}
         self._models = {one: self._models.get(one) or model_for(self._sketch, one) for one in each}
         pictures = {}
         for one, model in self._models.items():
@@ -150,24 +232,27 @@ class ModelSetup(WorkingDialog):
             found = layer.confidence
             if isinstance(layer.distance_m, np.ndarray):
                 found = np.minimum(1 / layer.distance_m, 1)
-            pictures[one.scaling] = washed(frame.image, layer.over_frame(found))
+            pictures[one.levels] = washed(frame.image, layer.over_frame(found))
         return pictures
 
-    def _show_pictures(self, answers: Answers, pictures: dict[Scaling, np.ndarray]) -> None:
-        self.preview.show_picture(pictures[answers.scaling])
-        for scaling, picture in pictures.items():
+    def _show_pictures(self, answers: Answers, pictures: Mapping[Normalisation, np.ndarray]) -> None:
+        self.preview.show_picture(pictures[answers.levels])
+        for name, button in self.scalings.items():
+            picture = pictures[self._usual[name]]
             small = resized(picture, size_within(size_of(picture), THUMBNAIL))
-            self.scalings[scaling].setIcon(QIcon(pixmap_of(small)))
+            button.setIcon(QIcon(pixmap_of(small)))
 
     def _save(self) -> None:
-        manifest, name = (
-            self.answers().manifest(self._sketch, self._saved),
-            self.name.text().strip(),
-        )
+        name = self.name.text().strip()
         try:
+            manifest = self.answers().manifest(self._sketch, self._saved)
             catalogue.add(manifest.model_copy(update={"name": name}))
         except HinterError as error:
             self.remark.setText(str(error))
             return
         self.added.emit(name)
         self.accept()
+
+
+def _previewed(frame: Frame) -> Frame:
+    return Frame(resized(frame.image, size_within(frame.size, PREVIEW)), time_s=frame.time_s)
