@@ -2,29 +2,37 @@
 
 from functools import cache
 from pathlib import Path
+from statistics import mean
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from hinter.cli.console import print_json, print_table, progress
 from hinter.cli.options import AsJson, Changes
-from hinter.measure import paths
+from hinter.measure import late_masks, paths, things
 from hinter.measure.depths import count_depths, score_depths
 from hinter.measure.labelled import find_labelled, sequence_labels
 from hinter.measure.scores import KINDS
-from hinter.measure.sequences import score_sequence
+from hinter.measure.sequences import lags_played, score_sequence
 from hinter.measure.stills import score_stills
 from hinter.render.renderer import offscreen_renderer
 from hinter.scene.settings import RAW, Settings
 
 LAGS = [0, 1, 3, 10, 20]
+THINGS_LAGS = [24]
+CLIP_LAGS = [20, 210]
 
 
 def evaluate(
     changes: Changes,
-    data: Annotated[Path, Argument(help="A list of stills, a sequence, or a folder of those.")],
+    data: Annotated[Path, Argument(help="A list of stills, a sequence, a video, or a folder.")],
     lag: Annotated[
-        list[int] | None, Option(min=0, metavar="N", help="May repeat. Default: 0, 1, 3, 10, 20.")
+        list[int] | None,
+        Option(
+            min=0,
+            metavar="N",
+            help="May repeat. Default: 0, 1, 3, 10, 20; for things 24; for a video 20, 210.",
+        ),
     ] = None,
     raw: Annotated[bool, Option("--raw", help="Score the model's output alone.")] = False,
     robustness: Annotated[
@@ -40,10 +48,15 @@ def evaluate(
     if raw:
         settings = settings.changed(RAW)
     labelled, lags = find_labelled(data), lag or LAGS
-    frames = sum(len(sequence_labels(folder)) for folder in labelled.sequences)
-    pictures = len(labelled.stills) + count_depths(labelled) + frames * len({0, *lags})
+    frames = sum(
+        len(sequence_labels(folder)) * len(lags_played(folder, lags))
+        for folder in labelled.sequences
+    )
+    frames += late_masks.MAX_FRAMES * len(labelled.clips)
+    pictures = len(labelled.stills) + count_depths(labelled) + frames
     steps = (pictures + paths.STEPS * len(labelled.moves)) * len(settings.model.names)
     score_colmap = cache(paths.score_colmap)
+    late_truth = _score_things(labelled.things, lag or THINGS_LAGS, settings)
     scores: dict[str, Any] = {}
     with offscreen_renderer() as renderer, progress("Scoring", steps) as advance:
         for name in settings.model.names:
@@ -55,6 +68,11 @@ def evaluate(
                     for folder in labelled.sequences
                 },
                 "depth": score_depths(labelled, alone, advance) if count_depths(labelled) else {},
+                "things": late_truth,
+                "clips": {
+                    clip.name: late_masks.score_clip(clip, lag or CLIP_LAGS, alone, advance)
+                    for clip in labelled.clips
+                },
             }
             clips = {}
             for clip in labelled.moves:
@@ -70,7 +88,47 @@ def evaluate(
         print_json(scores)
     else:
         _print_tables(scores)
+        _print_late_masks(scores, late_truth)
         _print_paths(scores)
+
+
+def _score_things(clips: list[Path], lags: list[int], settings: Settings) -> dict[str, Any]:
+    """The truth plays the model, so these scores are the same for every `--model`."""
+    if not clips:
+        return {}
+    steps = len(lags) * sum(len(things.mask_files(clip)) for clip in clips)
+    with progress("Following things", steps) as advance:
+        scores = {
+            clip.resolve().name: things.score_late_truth(clip, lags, settings, advance)
+            for clip in clips
+        }
+    means = {
+        str(lag): {kind: mean(one[str(lag)][kind] for one in scores.values()) for kind in KINDS}
+        for lag in lags
+    }
+    return {"clips": scores, "mean": means}
+
+
+def _print_late_masks(scores: dict[str, Any], late_truth: dict[str, Any]) -> None:
+    if late_truth:
+        rows = [
+            [clip, lag, *(row[kind] for kind in KINDS)]
+            for clip, lags in [*late_truth["clips"].items(), ("Mean", late_truth["mean"])]
+            for lag, row in lags.items()
+        ]
+        print_table(
+            "Things: J&F with the truth as the model", ("Clip", "Lag", "Stale", "J&F"), rows
+        )
+    rows = [
+        [Path(name).name, clip, layer, lag, row["raw"], row["refined"], row["worse"]]
+        for name, scored in scores.items()
+        for clip, layers in scored["clips"].items()
+        for layer, lags in layers.items()
+        for lag, row in lags.items()
+    ]
+    if rows:
+        header = ("Model", "Clip", "Layer", "Lag", "Stale wrong", "Wrong", "Frames worse")
+        print_table("Late masks against the model's own prompt ones, in %", header, rows)
 
 
 def _print_tables(scores: dict[str, Any]) -> None:

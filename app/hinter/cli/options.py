@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from hinter.cli.additions import Additions
 from hinter.core.errors import HinterError
+from hinter.core.runtimes import RUNTIMES
 from hinter.scene.settings import Settings
 
 SOURCE_HELP = "A camera number, stream URL, video, photo, folder of frames, demo or demo-walk."
@@ -33,7 +34,7 @@ def _changes(
         list[str] | None, Option(metavar="NAME|FILE", help="Replaces the default. May repeat.")
     ] = None,
     backend: Annotated[
-        str | None, Option(metavar="NAME", help="auto, onnxruntime, opencv, litert or openvino.")
+        str | None, Option(metavar="NAME", help=f"auto, {', '.join(RUNTIMES)}.")
     ] = None,
     fov: Annotated[float | None, Option(metavar="DEG", help="Horizontal field of view.")] = None,
     heading: Annotated[float | None, Option(metavar="DEG", help="Of the first frame.")] = None,

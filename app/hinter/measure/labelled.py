@@ -11,6 +11,8 @@ from hinter.core.errors import HinterError, blaming
 from hinter.core.frame import Intrinsics
 from hinter.sources.folder import frame_files
 
+VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".ts", ".webm")
+
 
 @dataclass
 class Labelled:
@@ -19,6 +21,8 @@ class Labelled:
     depth_stills: list[Path] = field(default_factory=list)
     depth_clips: list[Path] = field(default_factory=list)  # folders
     moves: list[Path] = field(default_factory=list)  # folders, of clips with true poses
+    things: list[Path] = field(default_factory=list)  # folders, of clips with one thing's masks
+    clips: list[Path] = field(default_factory=list)  # videos with no labels
 
 
 class _Lens(BaseModel, allow_inf_nan=False):
@@ -33,7 +37,9 @@ def find_labelled(data: Path) -> Labelled:
     """`data` is a list, a folder with `val.txt`, a sequence or clip, or a folder of those."""
     found = Labelled()
     with blaming(f"Cannot read {data}", ValueError):
-        if data.is_file():
+        if data.is_file() and data.suffix.lower() in VIDEO_SUFFIXES:
+            found.clips.append(data)
+        elif data.is_file():
             _add_listed(data, found)
         else:
             _search(data, found, levels=2)
@@ -51,6 +57,8 @@ def _search(folder: Path, found: Labelled, levels: int) -> None:
     elif (folder / "video.mp4").is_file() and (has_depth or has_poses):
         found.depth_clips += [folder] * has_depth
         found.moves += [folder] * has_poses
+    elif (folder / "video.mp4").is_file() and any(folder.glob("masks/*.png")):
+        found.things.append(folder)
     elif any(path.with_suffix(".png").exists() for path in photos):
         found.sequences.append(folder)
     elif levels:

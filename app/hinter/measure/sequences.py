@@ -19,6 +19,12 @@ from hinter.sources.labels import read_labels
 MIN_LABELLED = 0.01  # a class on less of a sequence than this is not what it shows
 
 
+def lags_played(folder: Path, lags: Sequence[int]) -> list[int]:
+    """No lag is always played, as the measure of the others. One beyond the end never is."""
+    frames = len(sequence_labels(folder))
+    return sorted({0, *(lag for lag in lags if lag < frames)})
+
+
 def score_sequence(
     folder: Path,
     lags: Sequence[int],
@@ -27,7 +33,9 @@ def score_sequence(
     advance: Callable[[], None],
 ) -> dict[str, Any]:
     """Per layer and lag. Counts are of pixels, summed over the frames from the lag onward."""
-    played = {lag: _play(folder, lag, settings, renderer, advance) for lag in sorted({0, *lags})}
+    played = {
+        lag: _play(folder, lag, settings, renderer, advance) for lag in lags_played(folder, lags)
+    }
     scores: dict[str, Any] = {}
     for layer, prompt in played[0].items():
         scores[layer] = {}

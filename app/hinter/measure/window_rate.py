@@ -22,6 +22,7 @@ from hinter.measure.speed import SLOW_MODEL_S, summarised
 PICTURE = (1152, 648)
 SCREEN_NEEDED = (1700, 820)  # for the picture and the panel
 WARM_UP_S, SECONDS = 2.5, 4.0
+SLOWEST_MODEL_S = 7.0
 # As little delay as it can have: no probing, no buffer, and each frame shown as it comes.
 FFPLAY = (
     "ffplay", "-loglevel", "error", "-probesize", "32", "-analyzeduration", "0",
@@ -43,6 +44,7 @@ RUNS = {
     "wind_farm": Run("landscape", {"scene.name": "wind-farm"}),
     "no_model": Run("landscape", {"scene.name": "wind-farm", "model.names": []}),
     "slow_model": Run("landscape", {"scene.name": "wind-farm", "model.slow_s": SLOW_MODEL_S}),
+    "slowest_model": Run("landscape", {"scene.name": "wind-farm", "model.slow_s": SLOWEST_MODEL_S}),
     "ffplay_speaker": Run("speaker", None),
     "orbit": Run("speaker", {"scene.name": "orbit"}),
     "recording": Run("speaker", {"scene.name": "orbit"}, records=True),
@@ -90,7 +92,8 @@ def window_rates(
                     stood = str(model or "") if run.stands_a_model else None
                     both = {**changes, **run.changes}
                     stream = streams[run.footage]
-                    watched[name].append(watch_window(stream, both, SECONDS, stood, run.records))
+                    seconds = max(SECONDS, both.get("model.slow_s", 0))  # so that a result falls in
+                    watched[name].append(watch_window(stream, both, seconds, stood, run.records))
                 advance()
     return summarised(_compared(watched)) | {
         "window_runs": {name: _medians(rows) for name, rows in watched.items()}
@@ -137,6 +140,10 @@ def _compared(watched: Mapping[str, Sequence[Watched]]) -> dict[str, list[float]
         samples[f"window_delay_{name}_ms"] = [
             a.delay_ms - b.delay_ms for a, b in pairs(name, limit)
         ]
+    for key, name in (("680_ms_model", "slow_model"), ("7_s_model", "slowest_model")):
+        both = pairs(name, "ffplay_landscape")
+        samples[f"window_ratio_{key}"] = [a.rate_hz / b.rate_hz for a, b in both]
+        samples[f"window_delay_{key}_ms"] = [a.delay_ms - b.delay_ms for a, b in both]
     samples["window_ratio_slow_model"] = [
         slow.rate_hz / none.rate_hz for slow, none in pairs("slow_model", "no_model")
     ]

@@ -1,5 +1,6 @@
 """Several engines, each at its own pace, and which frame each is working on."""
 
+import difflib
 import time
 from collections.abc import Callable, Collection, Iterator
 
@@ -11,12 +12,14 @@ from hinter.core.frame import Frame
 from hinter.core.layers import DEPTH, LayerSpec
 from hinter.core.trace import Span
 from hinter.inference.engine import Engine
+from hinter.pipeline.distiller import Distiller
 from hinter.pipeline.engine_slot import EngineSlot, FrameId
 from hinter.pipeline.on_demand import OnDemandModel, on_demand_models
 from hinter.scene.settings import ModelSettings
 
 DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
 OUTLINES_EVERY = 2
+SHOWN_CLASSES = 8
 Collected = tuple[LateResult, tuple[Span, ...]]
 
 
@@ -45,6 +48,9 @@ class Models:
         self.threaded, self.lag, self.on_result = threaded, lag, on_result
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
         self.every = 1  # frames, at the least, from one that a model is given to the next
+        self.teaches = (
+            False  # A model that is slow gets a student, whose masks stand in for its own.
+        )
         self.engines = _started(settings, threaded, on_result)
         self.named_layers: set[str] = set()  # those that are made whether or not they are wanted
         self.specs: dict[str, LayerSpec] = {}
@@ -55,6 +61,7 @@ class Models:
             EngineSlot(engine, place, on_boxes=settings.on_boxes and place > 0)
             for place, engine in enumerate(self.engines)
         ]
+        self._distillers: dict[EngineSlot, Distiller] = {}
         self._assign_layers()
         self._on_demand = on_demand_models(settings.names, self.named_layers)
         self._not_loaded = list(self._on_demand)
@@ -84,7 +91,16 @@ class Models:
     @property
     def oldest_needed(self) -> float:
         awaited = (slot.awaited for slot in self._active())
-        return min((frame_id.serial for frame_id in awaited if frame_id), default=np.inf)
+        serials = [frame_id.serial for frame_id in awaited if frame_id]
+        taught = [distiller.oldest_needed for distiller in self._distillers.values()]
+        return min([*serials, *taught], default=np.inf)
+
+    def lacking(self, layer: str, model: str) -> HinterError:
+        """Gives the error for a layer that was asked of `model`, but is not there."""
+        given = ", ".join(sorted(self.own_layers))
+        similar = difflib.get_close_matches(layer, self.classes) or self.classes[:SHOWN_CLASSES]
+        classes = f". Its other classes include: {', '.join(similar)}" if similar else ""
+        return HinterError(f"The model {model} gives no {layer} layer, only: {given}{classes}")
 
     def add(self, engine: Engine) -> None:
         """Runs one more engine from the next frame on. Its layers win over the others'.
@@ -96,6 +112,8 @@ class Models:
         self._assign_layers()
 
     def remove(self, engine: Engine) -> None:
+        for slot in [slot for slot in self._distillers if slot.engine is engine]:
+            self._distillers.pop(slot).close(wait=False)
         self._slots = [slot for slot in self._slots if slot.engine is not engine]
         self._assign_layers()
 
@@ -126,27 +144,58 @@ class Models:
     def restart(self) -> None:
         for slot in self._slots:
             slot.restart()
+        for distiller in self._distillers.values():
+            distiller.restart()
 
     def exchange(self, newest: FrameId) -> Iterator[Collected]:
         """Collects what is done, and hands the newest work to each engine that is free."""
         self._load_on_demand()
+        failures = []
         for slot in self._active():
-            yield from self._collect(slot, newest)
-            if slot.working_on:
-                continue
-            if not slot.on_boxes:
-                self._offer(slot, newest)
-            elif not slot.next_job:
-                slot.reached = self._slots[0].reached
-            if slot.next_job:
-                self._submit(slot)
-                yield from self._collect(slot, newest)
+            try:
+                yield from self._exchange_with(slot, newest)
+            except ModelError as failure:  # Its student goes on, as do the other models.
+                failures.append(failure)
+            distiller = self._distiller_of(slot)
+            for late in distiller.exchange(newest, slot.working_on, self._taught(slot), self.every):
+                yield late, ()
+        if failures:
+            raise failures[0]
 
     def close(self) -> None:
+        for distiller in self._distillers.values():
+            distiller.close()
         for engine in self.engines:
             engine.close()
         for model in self._on_demand:
             model.close()
+
+    def _exchange_with(self, slot: EngineSlot, newest: FrameId) -> Iterator[Collected]:
+        yield from self._collect(slot, newest)
+        if slot.working_on:
+            return
+        if not slot.on_boxes:
+            self._offer(slot, newest)
+        elif not slot.next_job:
+            slot.reached = self._slots[0].reached
+        if slot.next_job:
+            self._submit(slot)
+            yield from self._collect(slot, newest)
+
+    def _distiller_of(self, slot: EngineSlot) -> Distiller:
+        if slot not in self._distillers:
+            self._distillers[slot] = Distiller(self.threaded, self.lag, self.on_result)
+        return self._distillers[slot]
+
+    def _taught(self, slot: EngineSlot) -> set[str]:
+        """Gives the layers for a student, should this engine be slow.
+
+        A student is no quicker than `fast` itself, unless that only plays a slow model.
+        """
+        is_quickest = slot.engine.is_default and not (self.lag or self._slow_s)
+        if not self.teaches or is_quickest or slot.on_demand:
+            return set()
+        return {name for name in slot.layers & self._wanted if self.specs[name].is_mask}
 
     def _assign_layers(self) -> None:
         """The last engine to give a layer wins, but a real mask beats a rough shape."""
@@ -235,7 +284,7 @@ class Models:
             instances=result.instances,
             image=frame.image,
         )
-        yield late, result.spans
+        yield self._distiller_of(slot).receive(late, frame_id, newest), result.spans
 
 
 def _started(

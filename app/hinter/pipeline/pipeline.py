@@ -114,6 +114,7 @@ class Pipeline:
     def change(self, settings: Settings) -> None:
         self.settings = settings
         self.models.slow_down(settings.model.slow_s)
+        self.models.teaches = settings.occlusion.teaches
         self._ask()
 
     def stage(self, name: str, scene: Scene | None) -> None:

@@ -9,13 +9,15 @@ from pydantic.fields import FieldInfo
 
 from hinter.core.errors import HinterError
 from hinter.core.files import Record, validated
+from hinter.core.runtimes import BackendName
 from hinter.scene import typed
 from hinter.scene.background import fill_of
 from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M
 
 AUTO = "auto"  # how None is typed and saved
-# The changes that switch off every stage between the model and the shader.
-RAW = {f"occlusion.{stage}": False for stage in ("carry", "panorama", "extend", "steady", "refine")}
+# The steps between the model and the shader, and the changes that switch them all off.
+STEPS = ("teach", "carry", "panorama", "extend", "steady", "refine")
+RAW = {f"occlusion.{step}": False for step in STEPS}
 ViewMode = Literal["composite", "objects", "mask", "ghost", "classes", "depth"]
 Quality = Literal["low", "medium", "high", "best"]
 Framing = Literal["source", "landscape", "square", "vertical"]
@@ -234,9 +236,7 @@ class ModelSettings(Group):
     names: tuple[str, ...] = setting(
         ("fast",), "Model", "Names or files. The last to give a layer wins."
     )
-    backend: Literal["auto", "onnxruntime", "opencv", "litert", "openvino"] = setting(
-        "auto", "Backend", "The runtime that executes the model."
-    )
+    backend: BackendName = setting("auto", "Backend", "The runtime that executes the model.")
     device: Literal["auto", "cpu", "cuda", "directml", "coreml"] = setting(
         "auto", "Device", "Auto tries CUDA and DirectML, except for the bundled model."
     )
@@ -298,6 +298,9 @@ class OcclusionSettings(Group):
     depth_scale: float = setting(
         1.0, "Depth scale", "Multiplies all of depth's distances.", (0.01, 100), home=Home.SHOT
     )
+    teach: bool = setting(
+        True, "Teach", "A slow model teaches a fast one, which then gives its mask on every frame."
+    )
     carry: bool = setting(True, "Carry", "Moves a late mask along the motion since its frame.")
     panorama: bool = setting(True, "Panorama", "Remembers sky that has left the view.")
     extend: bool = setting(
@@ -306,6 +309,11 @@ class OcclusionSettings(Group):
     steady: bool = setting(True, "Steady", "Damps flicker where the network is unsure.")
     refine: bool = setting(True, "Refine", "Gives the mask the picture's own edges.")
     unmix: bool = setting(True, "Unmix", "Replaces only the sky's share of a mixed pixel.")
+
+    @property
+    def teaches(self) -> bool:
+        """Synced timing waits for the model's own masks, and so has no use for a student's."""
+        return self.teach and self.timing != "synced"
 
 
 class TrackingSettings(Group):

@@ -55,7 +55,7 @@ SCALING_TIP = (
     "How pixels are scaled for the model. The figure is its agreement with Hinter's own network, "
     "over several frames."
 )
-LEVELS_TIP = "The model gets (level − mean) / deviation, for levels from 0 to 255, in its own order."
+LEVELS_TIP = "The model gets (level − mean) / deviation, for levels up to 255, in its own order."
 
 
 class ChannelValues(QWidget):
@@ -235,7 +235,9 @@ class ModelSetup(WorkingDialog):
             pictures[one.levels] = washed(frame.image, layer.over_frame(found))
         return pictures
 
-    def _show_pictures(self, answers: Answers, pictures: Mapping[Normalisation, np.ndarray]) -> None:
+    def _show_pictures(
+        self, answers: Answers, pictures: Mapping[Normalisation, np.ndarray]
+    ) -> None:
         self.preview.show_picture(pictures[answers.levels])
         for name, button in self.scalings.items():
             picture = pictures[self._usual[name]]
