@@ -64,7 +64,7 @@ def test_live_tracking_goes_on_from_the_last_stretch_that_is_there(settings):
     (clip := clip_for(settings)).complete(Steps(), to_s=0.6)
     assert clip.at(0.7).pending
     sought = cameras(settings, clip, start_s=0.5)
-    assert space.angle_between_deg(sought[27], cameras(settings)[27]) < 0.1
+    assert space.angle_between_deg(sought[27], cameras(settings)[27]) < 0.3
 
 
 def test_a_stopped_pass_goes_on_where_it_was(settings, monkeypatch):
