@@ -175,10 +175,21 @@ class FarmSettings(Group):
     terrain_crs: str = setting(
         "", "Terrain's system", "For a file that declares none, such as EPSG:27700."
     )
+    terrain_unit: Literal["auto", "m", "ft", "us-ft"] = setting(
+        "auto", "Terrain's unit", "Of its heights. Auto is what the file declares."
+    )
+    below_sea_level: Literal["auto", "sea", "land"] = setting(
+        "auto",
+        "Below sea level",
+        "What terrain under 0 m is. Auto takes it for sea bed, except in polders and dry basins.",
+    )
+    foreground: bool = setting(
+        True, "Find the foreground", "With terrain, what looks clearly nearer than it hides too."
+    )
     foreground_m: float = setting(
         0.0,
         "Foreground to",
-        "Land that the depth network puts nearer hides every turbine. 0 leaves depth off.",
+        "Land that the depth network puts nearer hides every turbine. 0 is off.",
         (0, 100),
         "m",
     )
@@ -188,6 +199,26 @@ class FarmSettings(Group):
     range_km: float = setting(60.0, "Range", "Farther turbines are not drawn.", (1, 200), "km")
     lights: bool | None = setting(
         None, "Aviation lights", "Red, on each nacelle. Auto is from sunset to sunrise."
+    )
+    worst_case: bool = setting(
+        False, "Lit to stand out", "The worst case: no haze, and light on dark or dark on light."
+    )
+    title: str = setting("", "Project title", "For the sheets and the visibility map.")
+    viewpoint_name: str = setting(
+        "", "Viewpoint's name", "For its sheets. If empty, the photo's.", home=Home.SHOT
+    )
+    viewpoint_number: int | None = setting(
+        None,
+        "Viewpoint's number",
+        "For its sheets. Auto counts the photos as they were added.",
+        (1, 999),
+        home=Home.SHOT,
+    )
+    sheet_view: Literal["flat", "cylindrical", "photo"] = setting(
+        "flat", "Sheet's view", "53.5° flat, 90° cylindrical, or the photo's whole width."
+    )
+    paper: Literal["a3", "a1"] = setting(
+        "a3", "Paper", "Of the sheets. A1 is as wide as that, 841 mm, and as high as A3."
     )
 
 
