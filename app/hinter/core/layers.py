@@ -75,6 +75,8 @@ class LayerSpec(Record):
     hides_by_default: bool = True  # It hides every object whose `hidden_by` has `BY_DEFAULT`.
     foreground: bool = False  # It stays when the background is blurred or replaced.
     when_absent: str = Field("", max_length=200)  # the notice, if a scene needs it
+    corrects: str = ""  # With another layer's name, it only changes that one, and hides nothing.
+    adds: bool = True  # to the layer that it corrects. Otherwise it is taken out of that.
 
     @property
     def is_mask(self) -> bool:
@@ -140,7 +142,8 @@ class LayerTable(Mapping[str, LayerSpec]):
 
     @property
     def hiders(self) -> tuple[str, ...]:
-        return tuple(name for name, spec in self.items() if spec.hides is not Hides.NOTHING)
+        own = (name for name, spec in self.items() if not spec.corrects)
+        return tuple(name for name in own if self[name].hides is not Hides.NOTHING)
 
     def expanded(self, names: Iterable[str]) -> set[str]:
         """With the layers that hide by default in the place of `BY_DEFAULT`."""

@@ -102,13 +102,14 @@ class Models:
         classes = f". Its other classes include: {', '.join(similar)}" if similar else ""
         return HinterError(f"The model {model} gives no {layer} layer, only: {given}{classes}")
 
-    def add(self, engine: Engine) -> None:
+    def add(self, engine: Engine, unhurried: bool = False) -> None:
         """Runs one more engine from the next frame on. Its layers win over the others'.
 
         It stays the caller's to close. Make it with this one's `threaded` and `on_result`.
+        The picture never waits for one that is `unhurried`.
         """
         place = max((slot.place for slot in self._slots), default=-1) + 1
-        self._slots.append(EngineSlot(engine, place))
+        self._slots.append(EngineSlot(engine, place, unhurried=unhurried))
         self._assign_layers()
 
     def remove(self, engine: Engine) -> None:
