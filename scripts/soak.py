@@ -133,7 +133,9 @@ class Soak:
     def warm_up(self) -> None:
         """Whatever loads once, such as a library, does so before anything is measured."""
         self._rng.seed(0)
-        takes = [partial(self.window.adding.take, [file]) for file in self._files]
+        takes: list[Callable[[], object]] = [
+            partial(self.window.adding.take, [file]) for file in self._files
+        ]
         walk = {"source.name": str(self._folder / "wide.mp4"), "scene.name": "garden"}
         for act in (*takes, *self._acts):
             act()
@@ -196,7 +198,8 @@ def main() -> int:
     application.setQuitOnLastWindowClosed(False)
     with tempfile.TemporaryDirectory() as name:
         os.environ["HINTER_CONFIG_DIR"] = str(Path(name, "config"))
-        files, rounds = made_files(Path(name)) + asked.files, []
+        files = made_files(Path(name)) + asked.files
+        rounds: list = []
         with log.kept(logging.NullHandler()):
             soak, end_s = Soak(Path(name), files), time.monotonic() + 60 * asked.minutes
             soak.warm_up()

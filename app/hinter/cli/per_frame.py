@@ -16,6 +16,7 @@ from hinter.compose.compose import compose, raw_layer
 from hinter.compose.packet import RenderPacket
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
+from hinter.output.bars import with_bars
 from hinter.output.layer_export import LayerExport, LayerPicture, stems_for
 from hinter.runtime.offline.analysing import analyse_clip
 from hinter.runtime.offline.excerpt import Excerpt
@@ -72,7 +73,8 @@ class LayerFiles:
                     if source.still and export.is_folder:
                         protect_inputs(source, settings, self.out / f"{stem}{suffix}")
                     packet = raw_layer(state, self.layer) if self.raw else compose(state)
-                    yield LayerPicture(make(packet), stem, state.frame.time_s)
+                    values = with_bars(make(packet), state.frame, blank=True)
+                    yield LayerPicture(values, stem, state.frame.time_s)
 
             with playing(source, frames, doing) as played:
                 export.write(pictures(played), source.rate_hz, lambda: source.end_s, named)

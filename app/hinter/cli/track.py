@@ -56,7 +56,7 @@ def _solved(source: Source, settings: Settings, frames: int | None) -> CameraPat
     if solved.found_fov_deg:
         log.info("the field of view is %.1f°", solved.found_fov_deg)
     lens = AnalysisRequest(fov_deg=settings.camera.fov_deg or solved.found_fov_deg)
-    return solved_path(solved, lens.with_lens(next(source.frames())).projection, settings)
+    return solved_path(solved, lens.with_lens(next(source.frames())).file_projection, settings)
 
 
 def _followed(played: Iterable[Frame], settings: Settings) -> CameraPath:

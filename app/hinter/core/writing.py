@@ -126,7 +126,7 @@ def writing_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
         yield text
 
 
-def write_bytes(path: Path, data: bytes | memoryview, rescue: bool = True) -> None:
+def write_bytes(path: Path, data: bytes | bytearray | memoryview, rescue: bool = True) -> None:
     """For what a library can only make in memory, such as Qt in a QBuffer."""
     with writing(path, rescue) as file:
         file.write(data)

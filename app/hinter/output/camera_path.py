@@ -1,6 +1,7 @@
 """Writes a camera's path: as TUM text, or as an animated camera in a binary glTF file."""
 
 import json
+import logging
 import math
 import struct
 from pathlib import Path
@@ -16,6 +17,7 @@ from hinter.core.writing import write_bytes, writing_text
 TUM_CAMERA = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])  # x right, y down, z forward
 GLTF_AXES = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # x right, y up, z backward
 FLOAT = 5126
+log = logging.getLogger(__name__)
 
 
 class CameraPath(NamedTuple):
@@ -68,6 +70,26 @@ def write_glb(path: Path, camera: CameraPath) -> None:
     chunks = _chunk(b"JSON", text + b" " * (-len(text) % 4))
     chunks += _chunk(b"BIN\0", b"".join(values.tobytes() for values in arrays))
     write_bytes(path, struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
+    log.info("%s", blender_advice(camera))
+
+
+def blender_advice(camera: CameraPath) -> str:
+    """Blender's importer sets no size or rate, and puts the first key on frame 0.
+
+    It puts a key at time × fps × base, where the scene plays at fps ÷ base. So a rate such as
+    29.97 is right only if it is imported at a whole one.
+    """
+    times_s = camera.times_s
+    rate_hz = (len(times_s) - 1) / np.ptp(times_s) if np.ptp(times_s) else 30.0
+    whole_hz = max(round(rate_hz), 1)
+    width, height = camera.lens.size
+    advice = f"In Blender, set {width}×{height} and {whole_hz} fps before importing. "
+    if abs(rate_hz / whole_hz - 1) * len(times_s) < 0.01:  # frames of drift by the end
+        return advice + "Then move all keys one frame later"
+    return advice + (
+        f"Then scale all keys by {rate_hz / whole_hz:.6f} about frame 0, move them one frame "
+        f"later, and set {rate_hz:.3f} fps"
+    )
 
 
 WRITERS = {".tum": write_tum, ".glb": write_glb}

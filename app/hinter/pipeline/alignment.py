@@ -57,6 +57,8 @@ class Aligner:
     ) -> Alignment:
         """The pitch is guessed from the shot's `first_skyline`, or else from the first it sees."""
         given, viewpoint = settings.camera, self._viewpoint(settings) if scene.farm else None
+        if viewpoint:  # an assumed lens depends on the picture's shape
+            viewpoint = viewpoint._replace(fov_deg=analysis.frame.intrinsics.fov_deg)
         heading_deg = given.heading_deg or 0.0
         if survey and viewpoint:  # a file's compass counts only here: made-up scenes lie north
             known_deg = viewpoint.heading_deg

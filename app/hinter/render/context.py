@@ -13,10 +13,14 @@ from hinter.core.images import size_of
 from hinter.render.texture import SPARE_UNIT
 
 _call = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE  # type: ignore[attr-defined]
-NO_OPENGL = (
-    "Cannot start OpenGL 3.3: {}. Update the graphics driver, or on Debian and Ubuntu "
-    "install libegl1, libgl1 and libgl1-mesa-dri"
-)
+WITHOUT_A_DRIVER = {
+    "linux": ", or on Debian and Ubuntu install libegl1, libgl1 and libgl1-mesa-dri",
+    # Qt's own opengl32sw.dll serves only the window: glcontext cannot make a context with it.
+    "win32": ". With none, as in a virtual machine, unpack Mesa for Windows, and set "
+    "GLCONTEXT_WIN_LIBGL to the path of its opengl32.dll",
+}
+NO_OPENGL = "Cannot start OpenGL 3.3: {}. Update the graphics driver"
+NO_OPENGL += WITHOUT_A_DRIVER.get(sys.platform, "")
 READ_FRAMEBUFFER, DRAW_FRAMEBUFFER, COLOUR_BIT, SCISSOR_TEST = 0x8CA8, 0x8CA9, 0x4000, 0x0C11
 DEPTH_BIT = 0x0100
 NEAREST, LINEAR, RGBA, UNSIGNED_BYTE, UNSIGNED_INT = 0x2600, 0x2601, 0x1908, 0x1401, 0x1405

@@ -14,7 +14,7 @@ ANY_TAGS: dict[str, Any] = (
 )
 
 CROPPING = re.compile(
-    r"Stream #0:(\d+)(?:(?!Stream #).)*?Frame cropping: (\d+)/(\d+)/(\d+)/(\d+)", re.S
+    r"Stream #0:(\d+)(?:(?!Stream #).)*?Frame [Cc]ropping: (\d+)/(\d+)/(\d+)/(\d+)", re.S
 )
 _dumping = threading.Lock()
 
@@ -55,7 +55,7 @@ def declared_crop(stream: av.VideoStream) -> tuple[int, ...]:
         level = av.logging.get_level()
         av.logging.set_level(av.logging.INFO)
         try:
-            described = stream.container.dumps_format()
+            described = stream.container.dumps_format()  # type: ignore[attr-defined]
         finally:
             av.logging.set_level(level)
     crops = {int(index): tuple(map(int, sides)) for index, *sides in CROPPING.findall(described)}

@@ -38,6 +38,7 @@ def path_of(name: str) -> Path | None:
 def open_source(settings: SourceSettings) -> Source:
     source = _opened(settings)
 
+    source.crops_bars = settings.crop_bars and settings.name not in DEMOS
     source.long_side_lens = settings.long_side_lens
     return source
 

@@ -23,6 +23,9 @@ PROVIDERS = {
 }
 _directml = threading.Lock()  # its calls must never overlap, even those of two sessions
 
+# Windows builds, such as DirectML's, report through the system and ignore ORT_DISABLE_TELEMETRY.
+onnxruntime.disable_telemetry_events()
+
 
 def version() -> str:
     return onnxruntime.__version__

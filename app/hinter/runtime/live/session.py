@@ -32,6 +32,7 @@ from hinter.sources.opening import is_camera, open_source
 from hinter.sources.player import Player
 from hinter.sources.source import Source
 
+READING_KEYS = ("source.crop_bars", "source.long_side_lens")  # a change opens the source again
 IDLE_S = 0.1  # with no frame for this long, the last is drawn again when something changes
 TIDY_S = 0.6  # after a switch, by when the old threads have ended
 TIDY_EVERY_S = 20.0  # or the holes between long-lived arrays would stay resident, and add up
@@ -67,6 +68,7 @@ class Session:
         self.settings = settings
         self._player: Player | None = None
         self._opening: _Opening | None = None
+        self._read_as = _reading(settings)
         self._listener = listener
         self._opener = opener
         self._wake = threading.Event()
@@ -224,7 +226,9 @@ class Session:
         self._apply(choice)
 
     def _open(self, changes: Changes) -> None:
-        wanted = self.settings.changed(changes).source
+        settings = self.settings.changed(self._with_its_shot(changes))
+        wanted = settings.source
+        self._read_as = _reading(settings)
         if self._opening:
             self._opening.player.close()
         if self._player and wanted.name == self.settings.source.name and is_camera(wanted.name):
@@ -232,9 +236,16 @@ class Session:
         player = Player(partial(self._opener, wanted), self._wake.set, self._pipeline.trace)
         self._opening = _Opening(player, changes)
 
+    def _with_its_shot(self, changes: Changes) -> Changes:
+        if changes["source.name"] == self.settings.source.name:
+            return changes
+        return {**shot_values(self.shown_scene, changes["source.name"]), **changes}
+
     def _switch_source(self) -> None:
         """The old source plays on until the new one has a picture."""
         if not self._opening:
+            if self._player and self._read_as != _reading(self.settings):
+                self._open({"source.name": self.settings.source.name})
             return
         player, changes = self._opening
         if player.frame and player.source:
@@ -246,11 +257,10 @@ class Session:
             self._has_jumped = False
             self._pipeline.new_source(player.source, mirrored=player.source.camera)
             with self._lock:
-                if changes["source.name"] != self.settings.source.name:
-                    changes = {**shot_values(self.shown_scene, changes["source.name"]), **changes}
-                self._apply(changes)
+                self._apply(self._with_its_shot(changes))
         elif player.error:
             self._opening = None
+            self._read_as = _reading(self.settings)
             self._listener.on_failure("source", as_hinter_error(player.error))
 
     def _work(self) -> None:
@@ -362,3 +372,7 @@ class Session:
         if error and not self._closed and self._reported.get(part) != str(error):
             self._listener.on_failure(part, as_hinter_error(error))
         self._reported[part] = str(error)
+
+
+def _reading(settings: Settings) -> list[object]:
+    return [settings.get(key) for key in READING_KEYS]

@@ -9,6 +9,7 @@ from hinter.core.errors import HinterError
 from hinter.editing.arrival import Arrival
 from hinter.runtime.offline.frames import offline_pipeline
 from hinter.scene.settings import Settings
+from hinter.sources.fades import is_blank
 from hinter.sources.opening import is_live, open_source
 
 
@@ -37,5 +38,10 @@ def looked_up(
     seen = [replace(one, seen_in=states[one.frame]) if one.pixel else one for one in arrivals]
     for arrival in seen:
         if arrival.seen_in:
+            if is_blank(arrival.seen_in.frame.image):
+                raise HinterError(
+                    f"Bad --at: frame {arrival.frame} is blank, as in a fade. "
+                    "Name another with X,Y,FRAME"
+                )
             arrival.place_in(arrival.seen_in)
     return seen

@@ -26,6 +26,7 @@ from hinter.editing.arrival import Arrival
 from hinter.loaders.titles import lettered
 from hinter.output import framing, montage
 from hinter.output.audio.sound import FileSound
+from hinter.output.bars import picture_box_in, with_bars
 from hinter.output.export import Export
 from hinter.output.following import FollowingCrop
 from hinter.output.spreadsheet import write_csv
@@ -47,6 +48,7 @@ from hinter.scene.background import fill_of
 from hinter.scene.homes import shot_values
 from hinter.scene.scene import Scene
 from hinter.scene.settings import AUTO, Settings
+from hinter.sources.fades import end_of_fade, is_faint
 from hinter.sources.opening import open_source
 from hinter.sources.source import Source
 from hinter.windfarm.survey import report_problems
@@ -91,12 +93,16 @@ def run(job: Job, progress: Progress) -> None:
         wanted = Excerpt(source, settings, job.from_s, job.to_s, limit)
         # The first frame settles the scene, and so which models run on the others.
         frames = source.frames()
-        first = _first_state(job, pipeline, wanted, next(frames), progress)
+        opening = next(frames)
+        lit = _after_a_fade(job, source, opening)
+        first = _first_state(job, pipeline, wanted, lit or opening, progress)
         _protect(job, source, export.is_folder)  # now that the objects' own files are read
         _report(job, pipeline, first)
+        rows = montage.visibility(first) if job.table else []
+        if lit:
+            first = next(states(pipeline, [opening]))
         later = wanted.needed(first.frame, frames)
         played = stack.enter_context(overlapped_states(pipeline, later))
-        rows = montage.visibility(first) if job.table else []
         sound = None
         if export.holds_sound and source.sound and settings.output.sound in ("auto", "source"):
             sound = stack.enter_context(closing(FileSound(source.sound)))
@@ -114,6 +120,14 @@ def run(job: Job, progress: Progress) -> None:
         export.write(counted(), source.rate_hz, sound, lambda: source.end_s)
         if job.table:
             write_csv(job.table, rows)
+
+
+def _after_a_fade(job: Job, source: Source, opening: Frame) -> Frame | None:
+    """Returns the frame that settles the scene in the place of one that shows too little."""
+    if source.live or source.still or not is_faint(opening.image):
+        return None
+    with open_source(job.settings.source) as again:
+        return end_of_fade(again.frames())
 
 
 @contextmanager
@@ -216,8 +230,9 @@ def _first_state(
 
 def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:
     """Says what a user should know of the first frame, or raises."""
+    number = state.frame.index
     if not job.scene:
-        log.info("no scene was chosen, and %s suits frame 0", pipeline.scene_name)
+        log.info("no scene was chosen, and %s suits frame %d", pipeline.scene_name, number)
     new = state.scene.objects[len(state.scene.objects) - len(job.new_objects) :]
     known = {obj.id for obj in state.scene.objects if obj.kind != "farm" and obj not in new}
     for name, error in state.assets.failures.items():
@@ -235,7 +250,7 @@ def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:
     elif job.sheet == "wireline" or job.caption or job.table:
         raise HinterError("A wireline, a caption and a table each need a farm: give --layout FILE")
     if notice := scene_notice(state, compose(state), pipeline.models.layers):
-        log.warning("frame 0: %s", notice.text)
+        log.warning("frame %d: %s", number, notice.text)
 
 
 def _packets(
@@ -244,7 +259,10 @@ def _packets(
     crop = FollowingCrop(job.size) if job.size else None
     windows = ((state, crop.window(state) if crop else None) for state in states)
     for state, window in wanted.among(windows, lambda pair: pair[0].frame):
-        yield state, compose(state, window, job.size)
+        if job.size and (box := picture_box_in(state.frame, job.size)):
+            yield state, compose(state, size=(box.width, box.height))
+        else:
+            yield state, compose(state, window, job.size)
 
 
 def _pictures(
@@ -258,8 +276,16 @@ def _pictures(
 def _picture(
     job: Job, renderer: Renderer, state: FrameState, packet: RenderPacket, with_alpha: bool
 ) -> np.ndarray:
+    settings = job.settings
+    # A blurred fill would show the room that a new background hides.
+    has_own_bars = settings.view.mode in ("composite", "ghost") and not fill_of(
+        settings.scene.background
+    )
+
     def framed(pixels: np.ndarray) -> np.ndarray:
-        return pixels if job.size else framing.cropped(pixels, job.settings.output.framing)
+        if not job.size and settings.output.framing != "source":
+            return framing.cropped(pixels, settings.output.framing)
+        return with_bars(pixels, state.frame, job.size, not has_own_bars, state.mirrored)
 
     def as_in_the_view(unmirrored: np.ndarray) -> np.ndarray:
         return framed(renderer.image(RenderPacket(unmirrored, 0.0, packet.camera, packet.view)))

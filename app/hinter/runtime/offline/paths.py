@@ -42,7 +42,7 @@ def live_path(frames: Iterable[Frame], settings: Settings) -> tuple[CameraPath, 
             lost.append(analysis.track.lost)
     assert first and first.analysis.pose_estimate
     upright = _upright(np.array(poses[1:]), first.analysis.pose_estimate.up)
-    return CameraPath(np.array(times_s), upright, first.frame.projection), np.array(lost)
+    return CameraPath(np.array(times_s), upright, first.frame.file_projection), np.array(lost)
 
 
 def _upright(poses: np.ndarray, up: np.ndarray) -> np.ndarray:

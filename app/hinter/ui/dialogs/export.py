@@ -16,6 +16,7 @@ from hinter.core.images import size_within
 from hinter.editing.editor import Editor
 from hinter.inference import catalogue
 from hinter.output import framing
+from hinter.output.bars import picture_box_in, with_bars
 from hinter.output.following import FollowingCrop
 from hinter.runtime.live.status import SourceStatus
 from hinter.runtime.offline.export import Job, Sheet
@@ -172,7 +173,9 @@ class ExportDialog(QDialog):
             return None
         if not side:
             return framing.box_in(own, shape)[2:]
-        sides = np.array((framing.SHAPES[shape], 1) if shape != "source" else own)
+        sides = np.array(
+            (framing.SHAPES[shape], 1) if shape != "source" else self._state.frame.file_size
+        )
         width, height = (2 * np.round(sides / sides.min() * side / 2)).astype(int).tolist()
         return width, height
 
@@ -180,14 +183,20 @@ class ExportDialog(QDialog):
         title, state = self.kind.currentText(), self._state
         for widget in (self.start, self.end, self.quality):
             widget.setEnabled(title in MOVING)
-        size = self._size() or state.frame.size
+        size = self._size() or state.frame.file_size
         follows = self.shape.currentIndex() and "head" in state.analysis.people.parts
         self.summary.setText("{}×{}".format(*size) + ", following the speaker" * bool(follows))
         with self._editor.reporting():
-            packet = compose(state, FollowingCrop(size).window(state), size_within(size, PREVIEW))
+            shown = size_within(size, PREVIEW)
+            box = picture_box_in(state.frame, shown)
+            crop = None if box else FollowingCrop(size).window(state)
+            packet = compose(state, crop, (box.width, box.height) if box else shown)
             if hidden := mostly_hidden_titles(packet):
                 self.summary.setText(f"{self.summary.text()}. Much of {hidden[0]} is hidden here.")
-            self.preview.setPixmap(pixmap_of(self._view.image(packet)))
+            pixels = with_bars(
+                self._view.image(packet), state.frame, shown, mirrored=state.mirrored
+            )
+            self.preview.setPixmap(pixmap_of(pixels))
 
 
 def _box(titles: Iterable[str], first: str = "") -> QComboBox:
