@@ -14,7 +14,7 @@ from hinter.analysis.stored import StoredFrame, StoredRotation
 from hinter.analysis.working_image import working_image_of
 from hinter.clip.clip_analysis import ClipAnalysis, Work
 from hinter.clip.networks import CameraPass
-from hinter.clip.stretch import SAME_TIME_S
+from hinter.clip.stretch import SAME_TIME_S, StretchWriter
 from hinter.core import space
 from hinter.core.camera import Camera
 from hinter.core.images import resized
@@ -45,38 +45,18 @@ class RotationPass(CameraPass):
     def run(self, work: Work) -> None:
         numbers = self.remaining(work)
         before = work.stretch(numbers.start - 1) if numbers.start else None
-        last = before["last"] if before else np.array((-np.inf, np.eye(3), False, 0, np.nan), FRAME)
-        stored_from_live = np.eye(3)
-        origin = None
+        rows = _Rows(before["frames"][-1] if before else None)
         with (
             self.pipeline() as pipeline,
             work.progress(self.title, work.frame_count(numbers)) as advance,
         ):
             for number, frames in work.in_one_run(numbers, before_s=RUN_UP_S):
-                rows = []
                 with work.writing(number) as out:
                     for frame in frames:
                         (state,) = pipeline.step(frame, frame.captured_s)
-                        analysis = state.analysis
-                        is_cut = origin not in (None, analysis.track.origin)
-                        origin = analysis.track.origin
-                        if frame.time_s < last["time_s"] + SAME_TIME_S:  # the run-up
-                            stored_from_live = last["rotation"] @ analysis.camera.rotation.T
-                            continue
-                        row = last.copy()
-                        if is_cut:
-                            stored_from_live = np.eye(3)
-                            row["shot"] += 1
-                            row["skyline_s"] = np.nan
-                        row["time_s"] = frame.time_s
-                        row["rotation"] = stored_from_live @ analysis.camera.rotation
-                        row["lost"] = analysis.track.lost
-                        if np.isnan(row["skyline_s"]) and (masks := _skyline_masks(analysis)):
-                            row["skyline_s"] = frame.time_s
-                            out.add(frame.time_s, masks)
-                        rows.append(last := row)
-                        advance()
-                    out.keep(frames=np.array(rows or [last], FRAME), last=last)
+                        if rows.add(state.analysis, out):
+                            advance()
+                    out.keep(frames=rows.take())
 
     def read(self, clip: ClipAnalysis, time_s: float, frame: StoredFrame) -> StoredFrame | None:
         if (row := _row_at(clip, self, time_s)) is None:
@@ -90,6 +70,47 @@ class RotationPass(CameraPass):
         return replace(
             frame, rotation=StoredRotation(row["rotation"], origin, bool(row["lost"]), skyline)
         )
+
+
+class _Rows:
+    """Makes a row of each frame's analysis, going on from the last row that is stored."""
+
+    def __init__(self, last: np.ndarray | None) -> None:
+        self._last = np.array(
+            (-np.inf, np.eye(3), False, 0, np.nan) if last is None else last, FRAME
+        )
+        self._rows: list[np.ndarray] = []
+        self._stored_from_live = np.eye(3)
+        self._origin: int | None = None
+
+    def add(self, analysis: FrameAnalysis, out: StretchWriter) -> bool:
+        """Returns false in the run-up, which only ties the tracker to what is stored."""
+        time_s = analysis.frame.time_s
+        is_cut = self._origin not in (None, analysis.track.origin)
+        self._origin = analysis.track.origin
+        if time_s < self._last["time_s"] + SAME_TIME_S:
+            self._stored_from_live = self._last["rotation"] @ analysis.camera.rotation.T
+            return False
+        row = self._last.copy()
+        if is_cut:
+            self._stored_from_live = np.eye(3)
+            row["shot"] += 1
+            row["skyline_s"] = np.nan
+        row["time_s"] = time_s
+        row["rotation"] = self._stored_from_live @ analysis.camera.rotation
+        row["lost"] = analysis.track.lost
+        if np.isnan(row["skyline_s"]) and (masks := _skyline_masks(analysis)):
+            row["skyline_s"] = time_s
+            out.add(time_s, masks)
+        self._rows.append(row)
+        self._last = row
+        return True
+
+    def take(self) -> np.ndarray:
+        """Returns the rows since the last call. A stretch with no frame repeats the one before."""
+        rows = np.array(self._rows or [self._last], FRAME)
+        self._rows = []
+        return rows
 
 
 def _row_at(clip: ClipAnalysis, of: RotationPass, time_s: float) -> np.ndarray | None:

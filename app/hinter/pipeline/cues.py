@@ -20,7 +20,8 @@ class Cues:
         self._epoch: int | None = None
 
     def press(self, number: int, scene: Scene, frame: Frame) -> None:
-        spans, time_s = self.at(scene, frame), frame.time_s
+        spans = self.at(scene, frame)
+        time_s = frame.time_s
         for obj in (obj for obj in _cued(scene) if obj.cue == number):
             span = spans.get(obj.id) or Span(obj.start_s, obj.end_s or math.inf)
             leaving_s = obj.transition_s * (obj.exit != "none")
@@ -32,7 +33,8 @@ class Cues:
     def at(self, scene: Scene, frame: Frame) -> Mapping[str, Span]:
         """By id. A file that seeks or loops forgets what was pressed."""
         if frame.epoch != self._epoch and not self._live:
-            self._epoch, self._pressed = frame.epoch, {}
+            self._epoch = frame.epoch
+            self._pressed = {}
         cued = (obj.id for obj in _cued(scene) if self._live or obj.id in self._pressed)
         return {name: self._pressed.get(name, WAITING) for name in cued}
 

@@ -10,19 +10,23 @@ MAX_QUEUE_BYTES = 400_000_000
 MAX_DELAY_S = 15.0
 # Frames of waiting, so that with the work after it the picture is about two frames late at most.
 # The gap between the two, and the dwell, keep auto from hunting.
-AUTO_SYNCS_BELOW, AUTO_GOES_LIVE_ABOVE = 1.3, 1.7
+AUTO_SYNCS_BELOW = 1.3
+AUTO_GOES_LIVE_ABOVE = 1.7
 DWELL_S = 2.0
 EARLY_S = 0.001  # not worth sleeping for
 REMEMBERED_S = 2.0
 # Of frames that fall due together, only the last would be seen. So a few are spread out, at this
 # share of their interval.
-SPACING, MAX_BUNCH, MAX_SPACED_S = 0.6, 4, 1 / 30
+SPACING = 0.6
+MAX_BUNCH = 4
+MAX_SPACED_S = 1 / 30
 
 
 class Timing:
     def __init__(self, spaced: bool = True) -> None:
         self.synced = True
-        self._spaced, self._given_s = spaced, float("-inf")
+        self._spaced = spaced
+        self._given_s = float("-inf")
         self._queue: deque[TrackedFrame] = deque()
         self._intervals_s: deque[float] = deque([1 / 30], maxlen=15)
         self._waits: deque[tuple[float, float]] = deque()  # when, and for how long
@@ -34,7 +38,8 @@ class Timing:
     def restart(self) -> None:
         self._queue.clear()
         self._unanswered.clear()
-        self._last, self._given_s = None, float("-inf")
+        self._last = None
+        self._given_s = float("-inf")
 
     def add(self, tracked: TrackedFrame) -> None:
         if self._last and (apart_s := tracked.frame.time_s - self._last.frame.time_s) > 0:
@@ -58,7 +63,8 @@ class Timing:
     def next_due_s(self, mode: str, reached: float) -> float | None:
         if not self._queue:
             return None
-        head, interval_s = self._queue[0], median(self._intervals_s)
+        head = self._queue[0]
+        interval_s = median(self._intervals_s)
         if (len(self._queue) + 1) * head.frame.image.nbytes > MAX_QUEUE_BYTES:
             return float("-inf")
         ready_s = self._ready_s(head, mode, reached, interval_s)
@@ -96,4 +102,5 @@ class Timing:
             frames = max(self._usual_wait_s(), waiting_s / 4) / median(self._intervals_s)
             synced = frames <= (AUTO_GOES_LIVE_ABOVE if self.synced else AUTO_SYNCS_BELOW)
             if synced != self.synced:
-                self.synced, self._switched_s = synced, now_s
+                self.synced = synced
+                self._switched_s = now_s

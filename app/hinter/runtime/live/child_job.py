@@ -1,5 +1,6 @@
 """Runs an export or a pass in a child process, with an interpreter lock and GL of its own."""
 
+import itertools
 import logging
 import multiprocessing
 import signal
@@ -50,9 +51,11 @@ class ChildJob:
                 elif kind == "warning":
                     self.warnings.append(value)
                 else:
-                    (self.result, self.error), self._finished = value, True
+                    (self.result, self.error) = value
+                    self._finished = True
         except (EOFError, OSError):
-            self.error, self._finished = f"{self._title} stopped unexpectedly", True
+            self.error = f"{self._title} stopped unexpectedly"
+            self._finished = True
         return not self._finished
 
     def close(self) -> None:
@@ -80,7 +83,7 @@ def _work(run: Runner, job: Any, pipe: Connection) -> None:
 
     @contextmanager
     def progress(doing: str, total: int | None) -> Iterator[Callable[[], None]]:
-        steps = iter(range(2**62))
+        steps = itertools.count()
 
         def advance() -> None:
             send("progress", (doing, next(steps), total or 0))

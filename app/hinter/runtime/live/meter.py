@@ -46,13 +46,15 @@ class Meter:
         self._number: FrameNumber | None = None
 
     def shown(self, update: Update, now_s: float) -> None:
-        """Once it is on the screen. Showing a frame again does not count."""
-        number, last = update.number, self._number
+        """Notes an update once it is on the screen. Showing a frame again does not count."""
+        number = update.number
+        last = self._number
         if not number or number == last:
             return
         if not last or number.player != last.player:
             self._drops = DropCounter()
-        self._number, state = number, update.state
+        self._number = number
+        state = update.state
         self._drops.saw(number)
         self._drawn.append((now_s, now_s - state.frame.captured_s, state.analysis.layers.age_s))
 
@@ -67,10 +69,11 @@ class Meter:
         working = span_s and now_s - self._results[-1][0] < max(span_s, SPAN_S / 2)
         recent = [row for row in self._drawn if row[0] > now_s - SPAN_S]
         ages_s = [age_s for _, _, age_s in recent if age_s is not None]
+        drawn_s = recent[-1][0] - recent[0][0] if len(recent) > 2 else 0.0
         return Reading(
-            (len(recent) - 1) / (recent[-1][0] - recent[0][0]) if len(recent) > 2 else 0.0,
-            (results - first) / span_s if working else 0.0,
-            median(ages_s) if ages_s else None,
-            median(delay_s for _, delay_s, _ in recent) if recent else None,
-            self._drops.dropped,
+            display_hz=(len(recent) - 1) / drawn_s if drawn_s else 0.0,
+            mask_hz=(results - first) / span_s if working else 0.0,
+            mask_age_s=median(ages_s) if ages_s else None,
+            delay_s=median(delay_s for _, delay_s, _ in recent) if recent else None,
+            dropped=self._drops.dropped,
         )

@@ -24,7 +24,7 @@ TIMES = 9  # of which the median is told
 
 
 class Verdict(NamedTuple):
-    """Of one model."""
+    """What one model made of a frame."""
 
     name: str
     mask: np.ndarray
@@ -36,7 +36,8 @@ class ModelComparison:
     """The masks are the models' own, scaled bilinearly. One thread at a time uses it."""
 
     def __init__(self, names: tuple[str, str], layer: str, device: str) -> None:
-        self._layer, self._engines = layer, list[Engine]()
+        self._layer = layer
+        self._engines = list[Engine]()
         for name in names:
             engine = Engine(name, device=device, threaded=False)
             if layer not in engine.layers:
@@ -51,7 +52,8 @@ class ModelComparison:
         """`file` is the frame's own, if it has one. Its label lies beside it."""
         label = label_beside(file) if file and self._layer in CLASS_IDS else None
         labels = read_labels(label, frame.size) if label and label not in self.scored else None
-        self.scored |= {label} if label else set()
+        if label:
+            self.scored.add(label)
         verdicts = []
         for engine, times_ms, tally in zip(
             self._engines, self._times_ms, self._tallies, strict=True
@@ -70,7 +72,7 @@ class ModelComparison:
 
 
 def file_of(source: str, frame: Frame) -> Path | None:
-    """The photo, or the frame's own file in a folder."""
+    """Returns the photo, or the frame's own file in a folder."""
     path = path_of(source)
     if path and path.is_dir():
         return next(iter(frame_files(path)[frame.index :]), None)
@@ -78,7 +80,7 @@ def file_of(source: str, frame: Frame) -> Path | None:
 
 
 def washed(image: np.ndarray, share: np.ndarray, colour: np.ndarray = PINK) -> np.ndarray:
-    """The picture, tinted by a confidence of any size."""
+    """Returns the picture, tinted by a confidence of any size."""
     share = 0.6 * cv2.resize(share.astype(np.float32), size_of(image))[..., None]
     return (image + (colour - image) * share).astype(np.uint8)
 

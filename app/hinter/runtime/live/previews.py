@@ -27,7 +27,8 @@ STAND_IN_PARTS = {
     "right_hand": BodyPart(np.array([-0.22, 1, -0.11]), 1.0),
 }
 STAND_IN_MARKER = Anchor(space.pose(space.rotation(0, 25), (0, 0.55, -0.1)))
-STAND_IN_PITCH_DEG, STAND_IN_FARTHEST_M = -10, 8.0
+STAND_IN_PITCH_DEG = -10
+STAND_IN_FARTHEST_M = 8.0
 
 
 def preview(state: FrameState, scene: Scene) -> FrameState:
@@ -38,7 +39,7 @@ def preview(state: FrameState, scene: Scene) -> FrameState:
     layers = {name: Layer(found[name]) for name in found if table.spec(name).is_mask}
     settings = Settings().changed({"occlusion.timing": "live", "source.mirror": state.mirrored})
     no_models = Models(ModelSettings(names=()))
-    no_models.layers = set(layers)
+    no_models.named_layers = set(layers)
     no_models.specs = dict(table)
     with closing(Pipeline(no_models, settings, real_time=False)) as pipeline:
         pipeline.stage("", scene)
@@ -48,7 +49,7 @@ def preview(state: FrameState, scene: Scene) -> FrameState:
 
 
 def imagined(state: FrameState) -> FrameState:
-    """For a scene that the picture does not suit: nothing hides it, and its anchors are made up."""
+    """Shows a scene that the picture does not suit, unhidden and on made-up anchors."""
     seen = state.analysis.people
     people = People(
         parts=STAND_IN_PARTS | dict(seen.parts), distance_m=seen.distance_m or STAND_IN_DISTANCE_M
@@ -65,7 +66,7 @@ def imagined(state: FrameState) -> FrameState:
 
 
 def _stand_in_estimate(state: FrameState) -> PoseEstimate:
-    """Level ground, seen from a standing person's eye."""
+    """Returns level ground, seen from a standing person's eye."""
     level = space.rotation(0, STAND_IN_PITCH_DEG).T
     anchor_poses = {}
     for obj in state.scene.standing:

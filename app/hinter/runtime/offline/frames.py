@@ -23,7 +23,7 @@ T = TypeVar("T")
 def offline_pipeline(
     settings: Settings, lag: int = 0, layers: Collection[str] = ()
 ) -> Iterator[Pipeline]:
-    """Live timing on models that take exactly `lag` frames: at 0, each frame has its own mask."""
+    """Gives a pipeline whose models take exactly `lag` frames. At 0, no mask is late."""
     with closing(Models(settings.model, lag=lag)) as models:
         exact = settings.changed({"occlusion.timing": "live", "model.slow_s": 0})
         with closing(Pipeline(models, exact, layers, real_time=False)) as pipeline:
@@ -31,14 +31,13 @@ def offline_pipeline(
 
 
 def limited(source: Source, limit: int | None) -> tuple[Iterator[Frame], int | None]:
-    """The frames to take, and how many they are if that is known."""
+    """Returns the frames to take, and how many they are if that is known."""
     if source.live and not limit:
         raise HinterError(f"{source.name} never ends: say how much to take with --frames N")
     limit = limit or (1 if source.still else None)
-    count = source.count or (source.duration_s and round(source.duration_s * source.rate_hz))
-    return itertools.islice(source.frames(), limit), min(
-        filter(None, (limit, int(count or 0))), default=None
-    )
+    count = source.count or round((source.duration_s or 0) * source.rate_hz)
+    total = min(filter(None, (limit, count)), default=None)
+    return itertools.islice(source.frames(), limit), total
 
 
 def states(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[FrameState]:
@@ -50,7 +49,7 @@ def states(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[FrameState]:
 def overlapped_states(
     pipeline: Pipeline, frames: Iterable[Frame]
 ) -> Iterator[Iterator[FrameState]]:
-    """The same states, with decoding and inference each running ahead on a thread."""
+    """Gives the same states, with decoding and inference each running ahead on a thread."""
     with (
         ahead(frames, "decoder") as decoded,
         ahead(map(pipeline.infer, decoded), "inference") as inferred,
