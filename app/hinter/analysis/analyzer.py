@@ -1,17 +1,17 @@
 """The first stage: frames and late results in, a `FrameAnalysis` out."""
 
-from concurrent.futures import Executor
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
+from hinter.analysis import scale
+from hinter.analysis.camera.depth_prior import DepthPrior, depth_prior_of
 from hinter.analysis.camera.marker import MarkerTracker
-from hinter.analysis.camera.pose_estimate import EYE_HEIGHT_M
+from hinter.analysis.camera.slam.worker import MappingWorker
+from hinter.analysis.camera.static_mask import StaticMask
 from hinter.analysis.camera.stereo.correction import corrected
-from hinter.analysis.camera.track import Track
+from hinter.analysis.camera_analyzer import CameraAnalyzer
 from hinter.analysis.depth.depth import DepthTracker
-from hinter.analysis.following import CameraTracker
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.layers.history import LayerResult
@@ -19,19 +19,14 @@ from hinter.analysis.layers.mask import Mask, raw_mask
 from hinter.analysis.layers.stack import LayerStack
 from hinter.analysis.light import Light, grain_of, light_of
 from hinter.analysis.motion.history import MotionHistory, TrackedFrame
-from hinter.analysis.motion.keyframe import StaticMask
-from hinter.analysis.motion.motion import MotionTracker
 from hinter.analysis.people.people import PeopleTracker
 from hinter.analysis.request import AnalysisRequest
 from hinter.analysis.stored import NOTHING_STORED, StoredFrame
-from hinter.analysis.working_image import working_image_of
 from hinter.core import space
 from hinter.core.camera import Anchor, Camera
 from hinter.core.frame import Frame
 from hinter.core.images import resized
 from hinter.core.layers import PERSON
-
-AROUND = np.ones((3, 3), np.uint8)
 
 
 class Analyzer:
@@ -43,17 +38,19 @@ class Analyzer:
     """
 
     def __init__(
-        self, request: AnalysisRequest, catch_up: int, mapping: Executor | None = None
+        self, request: AnalysisRequest, catch_up: int, mapping: MappingWorker | None = None
     ) -> None:
-        self._request, self._catch_up, self._mapping = request, catch_up, mapping
-        self._track = Track()
+        self._request = request
+        self._catch_up = catch_up
+        self._mapping = mapping
         self._start_epoch()
 
     def _start_epoch(self) -> None:
         self.newest: TrackedFrame | None = None
-        self._timeline, self._motion = MotionHistory(), MotionTracker()
-        self._people, self._marker = PeopleTracker(), MarkerTracker()
-        self._following = CameraTracker(self._mapping)
+        self._motions = MotionHistory()
+        self._camera = CameraAnalyzer(self._mapping)
+        self._people = PeopleTracker()
+        self._marker = MarkerTracker()
         self._stored_masks: dict[str, Mask] = {}
         self._last: tuple[TrackedFrame, AnalysisRequest, FrameAnalysis] | None = None
         self.forget_results()
@@ -71,8 +68,8 @@ class Analyzer:
         self._layers.want(request.layers, request.layer_table)
 
     def forget_results(self) -> None:
-        """For another model."""
-        self._layers = LayerStack(self._timeline, self._catch_up)
+        """Forgets all results, since another model will give the next."""
+        self._layers = LayerStack(self._motions, self._catch_up)
         self._layers.want(self._request.layers, self._request.layer_table)
         self._people.forget_instances()
         self._depth = DepthTracker()
@@ -80,31 +77,21 @@ class Analyzer:
     def forget_before(self, serial: float) -> None:
         """No result will come for a frame before this one."""
         shown = self._last[0].serial if self._last else 0
-        self._timeline.forget_before(int(min(serial, self._layers.oldest_needed, shown)))
+        self._motions.forget_before(int(min(serial, self._layers.oldest_needed, shown)))
 
     def observe(self, serial: int, frame: Frame) -> TrackedFrame:
         """Finds how the picture moved. Serials must have no gaps."""
-        last = self.newest
-        if last and not frame.continues(last.frame):
+        if self.newest and not frame.continues(self.newest.frame):
             self._start_epoch()
-            self._track.restart(frame.time_s if self._request.keeps_origin else None)
-            last = None
-        elif last and last.frame.intrinsics != frame.intrinsics:
-            self._motion.forget()
-            self._track.new_origin()
-            last = None
-        repeats = last and last.frame.image is frame.image
-        working = last.working if last and repeats else working_image_of(frame)
         with_flow = self._request.steps.carry and bool(self._request.layers)
-        motion = self._motion.track(working, with_flow, self._following.expected_turn)
-        self.newest = TrackedFrame(serial, frame, working, motion)
-        self._timeline.add(self.newest)
+        self.newest = self._camera.track(serial, frame, with_flow)
+        self._motions.add(self.newest)
         return self.newest
 
     def receive(self, late: LateResult) -> None:
         """For a frame of this epoch that has been observed."""
         assert self.newest
-        motion, size = self._timeline.get(late.serial), self.newest.working.size
+        motion, size = self._motions.get(late.serial), self.newest.working.size
         rotation = motion.rotation if motion and not motion.lost else None
         if late.finder is not None:
             self._people.found.add(late.serial, late.finder, late.instances)
@@ -116,58 +103,63 @@ class Analyzer:
             )
             self._layers.add(name, layer, result, is_shown=name not in late.superseded)
         if rotation is not None and (dynamic := self._layers.dynamic_mask()) is not None:
-            # An outline against the sky belongs to the land, but keep clear of it a little.
-            land = cv2.erode((dynamic < 0.5).view(np.uint8), AROUND)
-            others = self._layers.dynamic_mask(with_backdrop=False)
-            with_sky = np.ones_like(land) if others is None else (others < 0.5).view(np.uint8)
-            self._motion.learn(StaticMask(land, rotation, with_sky))
+            land = (dynamic < 0.5).view(np.uint8)
+            bodies = self._layers.dynamic_mask(with_backdrop=False)
+            with_backdrop = np.ones_like(land) if bodies is None else (bodies < 0.5).view(np.uint8)
+            self._camera.use(StaticMask.of(land, with_backdrop, rotation))
 
     def step(self, tracked: TrackedFrame, stored: StoredFrame = NOTHING_STORED) -> FrameAnalysis:
         """Frames must come in order. The last may come again, for what has arrived since."""
-        request, elapsed_s = self._request, 0.0
+        request = self._request
         frame = request.with_lens(tracked.frame)
+        elapsed_s = 0.0
         if self._last:
             before, asked, analysis = self._last
             came_too_soon = tracked is not before and tracked.serial == before.serial
             if came_too_soon and request == asked and not stored.mattes:
                 self._last = tracked, request, analysis
                 return replace(analysis, frame=frame)
-            elapsed_s = frame.time_s - analysis.frame.time_s
+            if tracked.motion.cut and tracked.serial != before.serial:
+                self._depth = DepthTracker()
+            elapsed_s = max(frame.time_s - analysis.frame.time_s, 0.0)
+        analysis = self._analyse(tracked, frame, stored, elapsed_s)
+        self._last = tracked, request, analysis
+        return analysis
+
+    def _analyse(
+        self, tracked: TrackedFrame, frame: Frame, stored: StoredFrame, elapsed_s: float
+    ) -> FrameAnalysis:
+        """The network's depth is the map's prior, and the map then corrects it."""
+        request = self._request
         layers = self._layers.at(tracked, request.steps)
         if stored.mattes:
             layers = replace(layers, masks={**layers.masks, **self._masks_of(stored, tracked)})
-        pose = self._track.pose(tracked, elapsed_s) if request.follows_camera else np.eye(4)
-        if stored.rotation:
-            self._track.adopt(stored.rotation.rotation, stored.rotation.origin)
-            pose = space.pose(stored.rotation.rotation)
-        camera = Camera(frame.projection, pose)
         people = self._people.at(tracked, layers.masks.get(PERSON), elapsed_s)
-        if tracked.motion.cut and self._last and tracked is not self._last[0]:
-            self._depth = DepthTracker()
-        # A track is scaled by one height, so that another setting needs no new map.
-        eye_height_m = request.eye_height_m and (
-            EYE_HEIGHT_M if request.slam else request.eye_height_m
+        turning = Camera(frame.projection, space.pose(tracked.motion.rotation))
+        height_m = scale.height_for_depth(request.eye_height_m, is_mapped=bool(request.slam))
+        network_depth = self._depth.at(layers, turning, people.head_m, height_m, elapsed_s)
+
+        def prior() -> DepthPrior | None:
+            return depth_prior_of(network_depth, layers) if network_depth else None
+
+        camera, track, estimate = self._camera.at(
+            tracked, request, prior, stored.rotation, elapsed_s
         )
-        depth = self._depth.at(layers, camera, people.head_m, eye_height_m, elapsed_s)
-        track = self._track.state(tracked)
-        if travel := self._following.at(tracked, frame, pose, layers, depth, request):
-            camera = Camera(frame.projection, travel.pose)
+        depth = network_depth
+        if network_depth and estimate:
             guide = tracked.working.rgb if request.steps.refine else None
-            depth = depth and corrected(depth, travel, camera, guide)
-            track = track._replace(lost=travel.lost_s > 0, known=track.known or travel.solved)
-        analysis = FrameAnalysis(
-            frame,
-            camera,
-            track,
-            layers,
-            people,
-            self._find_marker(tracked.frame, elapsed_s),
-            self._read_light(tracked),
-            depth,
-            travel,
+            depth = corrected(network_depth, estimate, camera, guide)
+        return FrameAnalysis(
+            frame=frame,
+            camera=camera,
+            track=track,
+            layers=layers,
+            people=people,
+            marker=self._find_marker(tracked.frame, elapsed_s),
+            light=self._read_light(tracked),
+            depth=depth,
+            pose_estimate=estimate,
         )
-        self._last = tracked, request, analysis
-        return analysis
 
     def _masks_of(self, stored: StoredFrame, tracked: TrackedFrame) -> dict[str, Mask]:
         """A paused frame gets the same masks again, so that nothing is made of them twice."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from hinter.analysis.camera.pose_estimate import PoseEstimate
-from hinter.analysis.camera.track import TrackState
+from hinter.analysis.camera.track_axes import TrackStatus
 from hinter.analysis.depth.depth import Depth
 from hinter.analysis.depth.ground import Ground
 from hinter.analysis.layers.stack import LayerSet
@@ -17,7 +17,7 @@ from hinter.core.frame import Frame
 class FrameAnalysis:
     frame: Frame
     camera: Camera  # its world is the track's own: the first camera's axes
-    track: TrackState = field(default_factory=TrackState)
+    track: TrackStatus = field(default_factory=TrackStatus)
     layers: LayerSet = field(default_factory=LayerSet)
     people: People = field(default_factory=People)
     marker: Anchor | None = None

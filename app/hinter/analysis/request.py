@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from hinter.analysis.camera.pose_estimate import PoseEstimate
+from hinter.analysis.camera.pose_estimate import GivenTilt, PoseEstimate
 from hinter.analysis.layers.steps import MaskSteps
 from hinter.core.camera import Projection
 from hinter.core.frame import Frame
@@ -26,7 +26,7 @@ class SolvedCamera(Protocol):
 class SlamRequest:
     anchors: frozenset[SurfaceAnchor] = frozenset()
     solved: SolvedCamera | None = None  # without one, the camera is followed live
-    replays: bool = False  # the source is a file, so a foot's time is that of one of its frames
+    replays: bool = False  # the source is a file, so an anchor's time is that of one of its frames
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class AnalysisRequest:
     steps: MaskSteps = field(default_factory=MaskSteps)
     fov_deg: float | None = None  # in place of the frame's own
     follows_camera: bool = True  # else it stays at the track's origin
-    keeps_origin: bool = False  # a seek goes on from the pose that was tracked at that time
     marker_size_m: float | None = None  # with None, no marker is looked for
     eye_height_m: float | None = None  # to scale depth by; with None, the model's unit is kept
     light: bool = False
     grain: bool = False
     slam: SlamRequest | None = None  # with None, the camera only turns
     layer_table: LayerTable = LAYERS
+    tilt: GivenTilt | None = None
 
     def with_lens(self, frame: Frame) -> Frame:
         if self.fov_deg in (None, frame.intrinsics.fov_deg):

@@ -13,7 +13,7 @@ import numpy as np
 from hinter.analysis.camera.slam import solvers
 from hinter.analysis.camera.solve import solve
 from hinter.analysis.camera.stereo.densify import densified
-from hinter.analysis.motion.motion import MotionTracker
+from hinter.analysis.camera.tracker import CameraTracker
 from hinter.analysis.working_image import working_image_of
 from hinter.clip.solve import SolvePass
 from hinter.core import space
@@ -78,8 +78,8 @@ def score_path(clip: Path, settings: Settings, advance: Callable[[], None]) -> d
     advance()
     live, lost = live_path(_frames(clip), settings)
     advance()
-    turning = MotionTracker()
-    turns = np.array([turning.track(working_image_of(f), False).rotation for f in _frames(clip)])
+    turning = CameraTracker()
+    turns = np.array([turning.track(f, working_image_of(f)).motion.rotation for f in _frames(clip)])
     return {
         "solved": solved,
         "live": _errors(live.poses, lost, truth),

@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ import cv2
 import numpy as np
 
 from hinter.analysis.analyzer import Analyzer
+from hinter.analysis.camera.slam.worker import MappingWorker
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.motion.history import TrackedFrame
 from hinter.analysis.request import SlamRequest
@@ -156,9 +156,9 @@ class MaskTracker:
             asked = _usual_layers(models) if layers is None else asked
             self._layers = frozenset([*asked, DEPTH] if travel else asked)
             wanted = _wanted_of(models, self._layers, str(model) if is_named else engine.name)
-            mapping = ThreadPoolExecutor(1, "mapping") if threaded else None
+            mapping = MappingWorker() if threaded else None
             if mapping:
-                stack.callback(mapping.shutdown, cancel_futures=True)
+                stack.callback(mapping.close)
             self._closing = stack.pop_all()
         models.want(wanted)
         models.teaches = settings.occlusion.teaches

@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from hinter.analysis.analyzer import Analyzer
+from hinter.analysis.camera.slam.worker import MappingWorker
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.motion.history import TrackedFrame
@@ -67,7 +67,7 @@ class Pipeline:
         self._real_time = real_time
         self._intake = Intake(models, self.trace)
         self._request = AnalysisRequest()
-        self._mapping = ThreadPoolExecutor(1, "mapping") if on_loaded else None
+        self._mapping = MappingWorker() if on_loaded else None
         self._wants_ground = False
         self._declared: dict[str, LayerSpec] = {}
         self.clip: StoredAnalysis | None = None
@@ -79,7 +79,7 @@ class Pipeline:
     def close(self) -> None:
         self.assets.close()
         if self._mapping:
-            self._mapping.shutdown(cancel_futures=True)
+            self._mapping.close()
 
     @property
     def models(self) -> Models:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from hinter.analysis.camera.pose_estimate import GivenTilt
 from hinter.analysis.layers.steps import MaskSteps
 from hinter.analysis.people.people import PARTS
 from hinter.analysis.request import AnalysisRequest, SlamRequest
@@ -68,7 +69,13 @@ def request_for(
         grain=settings.light.grain,
         slam=travel,
         layer_table=table,
+        tilt=given_tilt(settings),
     )
+
+
+def given_tilt(settings: Settings) -> GivenTilt | None:
+    camera = settings.camera
+    return None if camera.pitch_deg is None else GivenTilt(camera.pitch_deg, camera.roll_deg)
 
 
 def suited_scene(found: Mapping[str, np.ndarray]) -> str:

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hinter.analysis.camera import live
-from hinter.analysis.camera.slam.point_map import PointMap
+from hinter.analysis import camera_analyzer
+from hinter.analysis.camera.slam.landmark_map import LandmarkMap
 from hinter.compose.anchors import anchors_of
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.measure.paths import path_error
@@ -58,15 +58,15 @@ def test_it_stands_from_the_first_frame_and_returns_after_the_lens_was_covered()
 
 
 def test_an_earlier_shot_is_thinned_and_still_known_again(monkeypatch):
-    monkeypatch.setattr(live, "FORMER_KEYFRAMES", 4)
-    sizes, thin = [], PointMap.thin
+    monkeypatch.setattr(camera_analyzer, "FORMER_KEYFRAMES", 4)
+    sizes, thin = [], LandmarkMap.thin
 
     def noted(known, *arguments):
-        sizes.append((len(known.keyframes), len(known.points)))
+        sizes.append((len(known.keyframes), len(known.landmarks)))
         thin(known, *arguments)
-        sizes.append((len(known.keyframes), len(known.points)))
+        sizes.append((len(known.keyframes), len(known.landmarks)))
 
-    monkeypatch.setattr(PointMap, "thin", noted)
+    monkeypatch.setattr(LandmarkMap, "thin", noted)
     foot, images = SurfaceAnchor(place=walks.place_of(walks.SPOT_M, 0)), walks.images()
     elsewhere = [textured(walks.SIZE, LAND).copy() for _ in range(16)]
     seen = standing([*images[:36], *elsewhere, *images[30:44]], foot)

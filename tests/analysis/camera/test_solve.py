@@ -4,7 +4,7 @@ import pytest
 from hinter.analysis.camera import solve
 from hinter.analysis.camera.joining import joined
 from hinter.analysis.camera.keyframe_depth import seen_from
-from hinter.analysis.camera.slam import point_map
+from hinter.analysis.camera.slam import landmark_map
 from hinter.analysis.camera.stereo.densify import densified
 from hinter.clip.solve import SolvePass
 from hinter.core import space
@@ -142,9 +142,9 @@ def test_a_zoom_is_noticed_and_a_foot_stays_on_its_spot(look):
 
 
 def test_a_long_walk_is_settled_in_stretches_with_a_bounded_map(look, monkeypatch):
-    monkeypatch.setattr(solve, "STRETCH", 3)
+    monkeypatch.setattr(solve, "BATCH", 3)
     monkeypatch.setattr(solve, "OVERLAP", 2)
-    monkeypatch.setattr(point_map, "MAX_KEYFRAMES", 6)
+    monkeypatch.setattr(landmark_map, "MAX_KEYFRAMES", 6)
     order = [*range(60), *range(58, 0, -1)]
     track = solved([walks.images()[index] for index in order], look)
     assert len(track.shots[0].views) > 8

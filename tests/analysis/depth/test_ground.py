@@ -10,7 +10,7 @@ from hinter.analysis.layers.stack import LayerSet
 from hinter.core import space
 from hinter.core.camera import Camera
 from hinter.core.frame import Frame
-from tests.rooms import TABLE_HEIGHT_M, WALL_M, room
+from tests.rooms import room
 
 LENS = Frame(np.zeros((180, 320, 3), np.uint8)).projection
 ALL = np.ones((180, 320), np.uint8)
@@ -44,21 +44,13 @@ def test_a_wall_alone_has_no_ground():
     assert fit_ground(nearness(distances_m), ALL, LENS) is None
 
 
-def test_eye_height_makes_any_unit_metric_and_each_surface_has_its_plane():
-    distances_m, surfaces = room(LENS)
+def test_eye_height_makes_any_unit_metric():
+    distances_m, _ = room(LENS)
     depth = analysed(DepthTracker(), distances_m / 3.7)
     assert depth.unit_m == pytest.approx(3.7, rel=0.02)
-    _, forward, up = space.rotation(0, -15, 0)
+    up = space.rotation(0, -15, 0)[2]
     assert apart_deg(depth.ground.up, up) < 0.5
-    table = np.argwhere(surfaces == 1).mean(axis=0)[::-1] / LENS.size
-    for place, normal, distance_m in (
-        ((0.1, 0.9), up, 1.5),
-        (table, up, 1.5 - TABLE_HEIGHT_M),
-        ((0.5, 0.1), -forward, WALL_M),
-    ):
-        plane = depth.ground.plane_at(place)
-        assert apart_deg(plane.normal, normal) < 1
-        assert plane.distance == pytest.approx(distance_m, rel=0.03)
+    assert depth.ground.eye_height_m == pytest.approx(1.5, rel=0.03)
 
 
 @pytest.mark.parametrize(("width_px", "unit_m"), [(60, 0.4), (10, 1.0)])

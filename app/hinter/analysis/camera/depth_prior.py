@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from hinter.analysis.depth.depth import Depth, ScaledBy
+from hinter.analysis.depth.depth import Depth
 from hinter.analysis.layers.stack import LayerSet
 from hinter.analysis.nearness import inverse_of
+from hinter.analysis.scale import ScaledBy
+from hinter.core.camera import Projection
 from hinter.core.images import halved, size_of
 from hinter.core.layers import DEPTH
 
@@ -17,6 +20,16 @@ class DepthPrior(NamedTuple):
     inverse: np.ndarray  # one over the distance along the ray, in metres. Sky is 0
     static: np.ndarray  # 1 where there is neither sky nor a body that moves
     scaled_by: ScaledBy = "model"
+
+    def turned(self, lens: Projection, new_from_old: np.ndarray) -> "DepthPrior":
+        """As a camera sees it that has turned since. What comes into view continues the border."""
+        size = size_of(self.inverse)
+        warp = lens.resized(size).homography(np.eye(3), new_from_old)
+        inverse, static = (
+            cv2.warpPerspective(old, warp, size, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE)
+            for old in (self.inverse, self.static)
+        )
+        return DepthPrior(inverse, static, self.scaled_by)
 
 
 def depth_prior_of(depth: Depth, layers: LayerSet) -> DepthPrior:

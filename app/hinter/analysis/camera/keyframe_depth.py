@@ -18,7 +18,7 @@ GAP = np.ones((3, 3), np.uint8)
 class KeyframeDepth:
     time_s: float
     camera: Camera  # for a picture of the levels' size
-    levels: np.ndarray  # a byte of log distance for each pixel: 0 is unknown, and 128 is middling
+    levels: np.ndarray  # a byte of log distance for each pixel: 0 is unknown, and 128 is the median
     median: float
 
     @classmethod
@@ -31,23 +31,24 @@ class KeyframeDepth:
         return cls(time_s, Camera(lens, camera.world_from_camera), levels.astype(np.uint8), median)
 
 
-def seen_from(camera: Camera, keyframe_depths: Sequence[tuple[KeyframeDepth, float]]) -> np.ndarray:
-    """One over the distance, as the weighted reliefs have it. 0 where none does."""
+def seen_from(camera: Camera, depths: Sequence[tuple[KeyframeDepth, float]]) -> np.ndarray:
+    """One over the distance, as the weighted keyframes have it. 0 where none does."""
     total, weights = np.zeros((2, *camera.projection.size[::-1]), np.float32)
-    for keyframe_depth, weight in keyframe_depths:
-        inverse = _projected(keyframe_depth, camera)
+    for depth, weight in depths:
+        inverse = _projected(depth, camera)
         total += weight * inverse
         weights += np.float32(weight) * (inverse > 0)
     return total / np.maximum(weights, 1e-6)
 
 
-def _projected(keyframe_depth: KeyframeDepth, camera: Camera) -> np.ndarray:
-    points, (width, height) = _points(keyframe_depth), camera.projection.size
-    from_relief = (camera.camera_from_world @ keyframe_depth.camera.world_from_camera)[:3]
+def _projected(depth: KeyframeDepth, camera: Camera) -> np.ndarray:
+    points = _points(depth)
+    width, height = camera.projection.size
+    from_keyframe = (camera.camera_from_world @ depth.camera.world_from_camera)[:3]
     inverse: np.ndarray = np.zeros(width * height, np.float32)
     if not points.size:
         return inverse.reshape(height, width)
-    own = from_relief[:, :3].astype(np.float32) @ points + from_relief[:, 3:].astype(np.float32)
+    own = from_keyframe[:, :3].astype(np.float32) @ points + from_keyframe[:, 3:].astype(np.float32)
     x, y, forward = camera.projection.pixel_from_ray.astype(np.float32) @ own
     x, y = x / np.maximum(forward, 1e-6) + 0.5, y / np.maximum(forward, 1e-6) + 0.5
     seen = (forward > 1e-6) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
@@ -60,11 +61,9 @@ def _projected(keyframe_depth: KeyframeDepth, camera: Camera) -> np.ndarray:
 
 
 @lru_cache(maxsize=4)
-def _points(keyframe_depth: KeyframeDepth) -> np.ndarray:
+def _points(depth: KeyframeDepth) -> np.ndarray:
     """3 × N, in its camera's axes."""
-    rows, columns = np.nonzero(keyframe_depth.levels)
-    distances = keyframe_depth.median * np.exp(
-        (keyframe_depth.levels[rows, columns] - 128.0) / LEVELS_PER_E
-    )
-    rays = keyframe_depth.camera.projection.rays(np.column_stack([columns, rows]))
+    rows, columns = np.nonzero(depth.levels)
+    distances = depth.median * np.exp((depth.levels[rows, columns] - 128.0) / LEVELS_PER_E)
+    rays = depth.camera.projection.rays(np.column_stack([columns, rows]))
     return np.ascontiguousarray(rays.T * distances, np.float32)

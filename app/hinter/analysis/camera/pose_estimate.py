@@ -1,27 +1,24 @@
-"""What a live track and a solved one both tell, and what follows from that for one frame."""
+"""What a map tells of one frame, be it live or solved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hinter.analysis.camera.anchors.surfaces import surface_point
 from hinter.analysis.camera.keyframe_depth import KeyframeDepth
-from hinter.analysis.camera.keyframe_view import KeyframeView
+from hinter.analysis.camera.keyframe_view import LEVEL_COSINE
 from hinter.analysis.depth.fusion import Sparse
 from hinter.core import space
-from hinter.core.camera import Camera
+from hinter.core.camera import Projection
 from hinter.core.surface_anchor import SurfaceAnchor
 
-EYE_HEIGHT_M = 1.5  # that tracks are scaled by. Another setting rescales them as they are read
-NEARBY_VIEWS = 7
-LEVEL_DEG = 12.0  # a view's ground counts if it is so near to level
+GROUND_PERCENTILE = 75  # of the landmarks' drops below the camera: things stand on the ground
 Trouble = Literal["lost", "bare", "zoom"]
 
 
 class AnchorPose(NamedTuple):
-    """A foot's axes have z up, and y where the camera headed at the foot's time."""
+    """An anchor's axes have z up, and y where the camera headed at the anchor's time."""
 
     track_from_anchor: np.ndarray
     shot: int
@@ -29,19 +26,19 @@ class AnchorPose(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PoseEstimate:
-    """One frame of a route, in the track's axes."""
+    """Everything is in the track's axes."""
 
     pose: np.ndarray
     up: np.ndarray
     sparse: Sparse
     shot: int = 0
-    anchor_poses: Mapping[SurfaceAnchor, AnchorPose] = field(default_factory=dict)
+    anchor_poses: Mapping[SurfaceAnchor, AnchorPose] = field(default_factory=dict)  # if known
     lost_s: float = 0.0  # for how long the pose has only been repeated
     ground_point: np.ndarray | None = None  # any one on the ground
-    gain: float = 1.0  # from the network's depth to the track's, where no point says better
-    by_eye_height: bool = False  # the scale is
+    gain: float = 1.0  # from the network's depth to the track's, where no landmark says better
+    by_eye_height: bool = False  # whether its metres rest on the camera's height above the ground
     keyframe_depths: Sequence[tuple[KeyframeDepth, float]] = ()  # weighted, and before `scale`
-    scale: float = 1.0
+    scale: float = 1.0  # by which the map's own unit has been multiplied
     travels: bool = False  # parallax has been seen, in this shot
     solved: bool = False
     trouble: Trouble | None = None
@@ -51,54 +48,48 @@ class PoseEstimate:
             return space.pose(pose[:3, :3], pose[:3, 3] * factor)
 
         return replace(
-            self,
-            pose=stretched(self.pose),
+            self._with_poses(stretched),
             sparse=self.sparse._replace(distances=self.sparse.distances * factor),
-            anchor_poses={
-                f: AnchorPose(stretched(pose), shot)
-                for f, (pose, shot) in self.anchor_poses.items()
-            },
-            ground_point=None if self.ground_point is None else self.ground_point * factor,
             gain=self.gain * factor,
             scale=self.scale * factor,
         )
 
+    def rotated(self, rotation: np.ndarray) -> "PoseEstimate":
+        """Into other axes. It must have no keyframe depths."""
+        moved = self._with_poses(lambda pose: space.pose(rotation) @ pose)
+        return replace(moved, up=rotation @ self.up)
 
-def nearby(views: Sequence[KeyframeView], time_s: float) -> list[KeyframeView]:
-    return sorted(views, key=lambda view: abs(view.time_s - time_s))[:NEARBY_VIEWS]
+    def with_up(self, up: np.ndarray, lens: Projection) -> "PoseEstimate":
+        """If the ground that was found is not level by that, the landmarks give its height."""
+        ground_point = self.ground_point
+        if ground_point is None or up @ self.up < LEVEL_COSINE:
+            downward = -lens.rays_at(self.sparse.places) @ (up @ self.pose[:3, :3])
+            drops = (downward * self.sparse.distances)[downward > 0]
+            if len(drops):
+                ground_point = self.pose[:3, 3] - up * np.percentile(drops, GROUND_PERCENTILE)
+        upright = {
+            anchor: AnchorPose(space.pose(space.levelled(pose[:3, :3], up), pose[:3, 3]), shot)
+            for anchor, (pose, shot) in self.anchor_poses.items()
+        }
+        return replace(self, up=up, anchor_poses=upright, ground_point=ground_point)
+
+    def _with_poses(self, change: Callable[[np.ndarray], np.ndarray]) -> "PoseEstimate":
+        point = self.ground_point
+        return replace(
+            self,
+            pose=change(self.pose),
+            anchor_poses={a: AnchorPose(change(p), s) for a, (p, s) in self.anchor_poses.items()},
+            ground_point=None if point is None else change(space.pose(np.eye(3), point))[:3, 3],
+        )
 
 
-def foot_pose(
-    foot: SurfaceAnchor,
-    camera: Camera,
-    views: Sequence[KeyframeView],
-    up: np.ndarray,
-    known: float | None = None,
-) -> np.ndarray | None:
-    """`camera` is that of the foot's time."""
-    point = surface_point(camera, foot.place, views, known)
-    return None if point is None else space.pose(space.levelled(camera.rotation, up), point)
+class GivenTilt(NamedTuple):
+    """What the user says of the first frame. It overrules the ground that the map shows."""
 
+    pitch_deg: float
+    roll_deg: float | None = None
 
-def ground_point_of(views: Sequence[KeyframeView]) -> np.ndarray | None:
-    for view in views:
-        if plane := view.ground:
-            return view.camera.position - view.camera.rotation @ plane.normal * plane.distance
-    return None
-
-
-def metres_per_unit(views: Sequence[KeyframeView], up: np.ndarray) -> tuple[float, bool]:
-    """And whether that is by the eye's height. A head, or a model's own unit, may say instead."""
-    by_network = float(np.median([1 / view.depth.gain for view in views]))
-    ways = [view.prior.scaled_by for view in views]
-    if "model" in ways or ways.count("head") > len(ways) / 2:
-        return by_network, False
-    heights = [
-        view.ground.distance
-        for view in views
-        if view.ground
-        and (view.camera.rotation @ view.ground.normal) @ up > np.cos(np.radians(LEVEL_DEG))
-    ]
-    if heights:
-        return EYE_HEIGHT_M / float(np.median(heights)), True
-    return by_network, "eye height" in ways
+    def up(self, found: np.ndarray) -> np.ndarray:
+        """In the first camera's axes. With no roll given, that of the up that was found holds."""
+        roll_deg = self.roll_deg or np.degrees(np.arctan2(-found[0], found[2]))
+        return space.rotation(0.0, self.pitch_deg, roll_deg)[2]

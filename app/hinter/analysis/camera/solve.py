@@ -1,6 +1,6 @@
-"""Solves a file whole: it tracks every frame, refines the map, and then locates each frame again.
+"""Solves a file whole: it tracks every frame, adjusts the map, and then locates each frame again.
 
-A long file is settled a stretch at a time: time grows with its length, and memory with the map.
+Keyframes are settled a batch at a time, so time grows with the file's length, and memory does not.
 """
 
 import math
@@ -13,33 +13,46 @@ import cv2
 import numpy as np
 
 from hinter.analysis.camera.depth_prior import DepthPrior
+from hinter.analysis.camera.keyframe import Keyframe
 from hinter.analysis.camera.keyframe_view import KeyframeView
+from hinter.analysis.camera.levelling import levelled
 from hinter.analysis.camera.slam import solvers
 from hinter.analysis.camera.slam.adjustment import THOROUGH, adjust, fit_lens
-from hinter.analysis.camera.slam.levelling import SolvedShot, levelled_track
+from hinter.analysis.camera.slam.landmark_tracker import MIN_TRIANGULATED
 from hinter.analysis.camera.slam.mapper import Mapper
-from hinter.analysis.camera.slam.point_map import Keyframe
-from hinter.analysis.camera.slam.tracker import MIN_TRIANGULATED, Found, TravelTracker
-from hinter.analysis.camera.trajectory import Trajectory
-from hinter.analysis.motion.keyframe import StaticMask
-from hinter.analysis.motion.motion import Motion, MotionTracker
+from hinter.analysis.camera.static_mask import StaticMask
+from hinter.analysis.camera.tracker import CameraTracker, Freedom, TrackedPose, TrackingState
+from hinter.analysis.camera.trajectory import Shot, Trajectory
 from hinter.analysis.working_image import working_image_of
 from hinter.core import space
 from hinter.core.camera import Camera
 from hinter.core.frame import Frame
 from hinter.core.images import resized, size_of, size_with_area
 
-STRETCH, OVERLAP = 60, 15  # keyframes that are settled together; those that stay open
+BATCH = 60  # keyframes that are settled together
+OVERLAP = 15  # those after them, which are adjusted too but stay open
 MAX_OPEN_FRAMES = 3000
 LENS_AT = (6, 14, 30)  # keyframes, at which an unknown lens is fitted again
 LENS_TURN_DEG = 6.0  # without a turn, a longer lens and a deeper scene look the same
 TRAVEL_PX = 4.0  # the least parallax of a shot that travels
-LOOK_EVERY = 15  # frames, at which the rotation tracker learns where sky and people are
-KEPT_PIXELS = 64 * 36  # of a keyframe's depth
+STATIC_MASK_EVERY = 15  # frames, while the camera only turns
+KEPT_PIXELS = 64 * 36  # of a keyframe's depth prior
 DepthPriorSource = Callable[[Frame], DepthPrior | None]
 
 
-class _Open(NamedTuple):
+def solve(
+    frames: Callable[[], Iterable[Frame]], priors: DepthPriorSource, finds_lens: bool
+) -> Trajectory:
+    """`frames` plays the file, or a stretch of it, from its start. `priors` must give depth."""
+    solver = _Solver(priors, finds_lens, Freedom.FULL)
+    trajectory = solver.run(frames())
+    if solver.has_travelled and not any(shot.travels for shot in trajectory.shots):
+        # What seemed to be parallax came from the wrong lens.
+        return _Solver(priors, finds_lens=False, freedom=Freedom.ROTATION).run(frames())
+    return trajectory
+
+
+class _OpenFrame(NamedTuple):
     """A frame that waits for its map to settle."""
 
     number: int
@@ -50,101 +63,99 @@ class _Open(NamedTuple):
 
 
 @dataclass
-class _Shot:
+class _SolvedFrame:
+    time_s: float
+    pose: np.ndarray
+    shot: int
+    lost: bool
+
+
+@dataclass
+class _OpenShot:
+    number: int
     mapper: Mapper
-    open_frames: list[_Open] = field(default_factory=list)
+    open_frames: list[_OpenFrame] = field(default_factory=list)
     views: list[KeyframeView] = field(default_factory=list)  # of its settled keyframes
 
-
-def solve(
-    frames: Callable[[], Iterable[Frame]], prior: DepthPriorSource, finds_lens: bool
-) -> Trajectory:
-    """`frames` plays the file from its start. `look` must give depth."""
-    solver = _Solver(prior, finds_lens, may_travel=True)
-    track = solver.run(frames())
-    if solver.has_travelled and not any(shot.travels for shot in track.shots):
-        return _Solver(prior, False, may_travel=False).run(frames())  # it was the wrong lens
-    return track
+    @property
+    def unsettled(self) -> list[Keyframe]:
+        return [keyframe for keyframe in self.mapper.map.keyframes if not keyframe.settled]
 
 
 class _Solver:
-    def __init__(self, prior: DepthPriorSource, finds_lens: bool, may_travel: bool) -> None:
-        self.has_travelled = False
-        self._look, self._finds_lens = prior, finds_lens
-        self._tracker, self._turning = TravelTracker(may_travel=may_travel), MotionTracker()
-        self._shots: dict[Mapper, _Shot] = {}
-        self._times_s: list[float] = []
-        self._poses: list[np.ndarray] = []
-        self._shot_of: list[Mapper] = []
-        self._lost: list[bool] = []
+    def __init__(self, priors: DepthPriorSource, finds_lens: bool, freedom: Freedom) -> None:
+        self._priors = priors
+        self._finds_lens = finds_lens
         self._found_lens = False
+        self._tracker = CameraTracker(freedom=freedom)
+        self._shots: dict[Mapper, _OpenShot] = {}
+        self._frames: list[_SolvedFrame] = []
+
+    @property
+    def has_travelled(self) -> bool:
+        return any(mapper.travels for mapper in self._shots)
 
     def run(self, frames: Iterable[Frame]) -> Trajectory:
         size = None
         for frame in frames:
             size = size or frame.size
-            frame = (
-                frame if frame.size == size else replace(frame, image=resized(frame.image, size))
-            )
-            prior = cache(partial(self._look, frame))
-            self._note(self._tracker.update(frame, partial(self._motion, frame, prior), prior))
+            if frame.size != size:
+                frame = replace(frame, image=resized(frame.image, size))
+            tracked = self._track(frame)
+            self._note(tracked)
         for shot in self._shots.values():
             self._settle(shot, kept_open=0)
-        solved = [_finished(shot) for shot in self._shots.values()]
-        numbers = {mapper: number for number, mapper in enumerate(self._shots)}
-        track = levelled_track(
-            np.array(self._times_s),
-            np.array(self._poses),
-            np.array([numbers[mapper] for mapper in self._shot_of]),
-            np.array(self._lost),
-            solved,
+        trajectory = levelled(
+            times_s=np.array([frame.time_s for frame in self._frames]),
+            poses=np.array([frame.pose for frame in self._frames]),
+            shot_of=np.array([frame.shot for frame in self._frames]),
+            lost=np.array([frame.lost for frame in self._frames]),
+            shots=[Shot(shot.views, travels=_travels(shot)) for shot in self._shots.values()],
         )
-        lens = next(reversed(self._shots)).lens
+        lens = next(iter(self._shots)).lens
         fov_deg = math.degrees(2 * math.atan(lens.size[0] / 2 / lens.focal_px))
-        return replace(
-            track, found_fov_deg=fov_deg if self._found_lens else None, zooms=self._tracker.zoomed
-        )
+        found_fov_deg = fov_deg if self._found_lens else None
+        return replace(trajectory, found_fov_deg=found_fov_deg, zooms=tracked.zoomed)
 
-    def _motion(self, frame: Frame, prior: Callable[[], DepthPrior | None]) -> Motion:
+    def _track(self, frame: Frame) -> TrackedPose:
+        make_prior = cache(partial(self._priors, frame))
         working = working_image_of(frame)
-        motion = self._turning.track(working, with_flow=False)
-        if len(self._poses) % LOOK_EVERY == 0 and not motion.lost and (looked := prior()):
-            land, with_sky = (
+        tracked = self._tracker.track(frame, working)
+        is_due = len(self._frames) % STATIC_MASK_EVERY == 0
+        if is_due and tracked.state is TrackingState.ROTATION_ONLY and (prior := make_prior()):
+            land, with_backdrop = (
                 cv2.resize(mask, working.size, interpolation=cv2.INTER_NEAREST)
-                for mask in (looked.static, looked.static | (looked.inverse == 0))
+                for mask in (prior.static, prior.static | (prior.inverse == 0))
             )
-            self._turning.learn(
-                StaticMask(cv2.erode(land, np.ones((3, 3))), motion.rotation, with_sky)
-            )
-        return motion
+            self._tracker.use(StaticMask.of(land, with_backdrop, tracked.motion.rotation))
+        return self._tracker.map(make_prior)
 
-    def _note(self, found: Found) -> None:
-        assert found.shot and found.keyframe
-        mapper, seen = found.shot, found.seen
+    def _note(self, tracked: TrackedPose) -> None:
+        mapper = tracked.shot.mapper
+        assert mapper and tracked.keyframe
         if mapper not in self._shots:
-            self._shots[mapper] = _Shot(mapper)
+            self._shots[mapper] = _OpenShot(len(self._shots), mapper)
             self._settle_forgotten()
-        if self._shot_of and mapper is not self._shot_of[-1]:
-            self._turning = MotionTracker()
-        shot, index = self._shots[mapper], len(self._poses)
-        self.has_travelled |= mapper.travels
-        self._times_s.append(seen.time_s)
-        self._poses.append(seen.camera.world_from_camera)
-        self._shot_of.append(mapper)
-        self._lost.append(found.lost)
-        if not found.lost:
-            sighted = seen.ids.astype(np.int32), seen.pixels.astype(np.float32)
-            shot.open_frames.append(
-                _Open(index, found.keyframe, found.keyframe_from_camera, *sighted)
+        shot = self._shots[mapper]
+        if seen := tracked.observations:
+            open_frame = _OpenFrame(
+                number=len(self._frames),
+                keyframe=tracked.keyframe,
+                keyframe_from_camera=tracked.keyframe_from_camera,
+                ids=seen.ids.astype(np.int32),
+                pixels=seen.pixels.astype(np.float32),
             )
-        keyframes = mapper.map.keyframes
-        is_new = found.keyframe.time_s == seen.time_s
-        if is_new and len(keyframes) in LENS_AT and self._may_find_lens(shot):
-            self._refine(shot)
-            self._tracker.remapped()
-        if is_new and len(self._unsettled(shot)) >= STRETCH + OVERLAP:
+            shot.open_frames.append(open_frame)
+        is_lost = not (tracked.state.has_pose or seen)
+        self._frames.append(_SolvedFrame(tracked.time_s, tracked.pose, shot.number, is_lost))
+
+        is_keyframe = tracked.keyframe.time_s == tracked.time_s
+        if is_keyframe and len(mapper.map.keyframes) in LENS_AT and self._may_find_lens(shot):
+            self._adjust(shot)
+            self._tracker.reload_map()
+        if is_keyframe and len(shot.unsettled) >= BATCH + OVERLAP:
             self._settle(shot, OVERLAP)
-            self._tracker.remapped()
+            self._tracker.reload_map()
         elif len(shot.open_frames) > MAX_OPEN_FRAMES:  # the camera rests
             self._locate(shot, shot.open_frames)
             shot.open_frames = []
@@ -156,64 +167,63 @@ class _Solver:
                 self._settle(shot, kept_open=0)
                 mapper.forget()
 
-    def _unsettled(self, shot: _Shot) -> list[Keyframe]:
-        return [k for k in shot.mapper.map.keyframes if not k.settled]
-
-    def _may_find_lens(self, shot: _Shot) -> bool:
+    def _may_find_lens(self, shot: _OpenShot) -> bool:
         """Only until something has been settled with it."""
-        first, *others = (keyframe.pose[:3, :3] for keyframe in shot.mapper.map.keyframes)
+        first, *others = (keyframe.rotation for keyframe in shot.mapper.map.keyframes)
         turned_deg = max((space.angle_between_deg(first, other) for other in others), default=0)
         is_open = self._finds_lens and len(self._shots) == 1 and not shot.views
         return is_open and shot.mapper.travels and turned_deg > LENS_TURN_DEG
 
-    def _refine(self, shot: _Shot) -> None:
-        mapper, unsettled = shot.mapper, self._unsettled(shot)
+    def _adjust(self, shot: _OpenShot) -> None:
+        mapper = shot.mapper
         if self._may_find_lens(shot):
-            lens = fit_lens(mapper.map, mapper.lens, unsettled)
+            lens = fit_lens(mapper.map, mapper.lens, shot.unsettled)
             self._found_lens |= lens is not mapper.lens
             mapper.lens = lens
-        adjust(mapper.map, mapper.lens, unsettled, THOROUGH)
+        adjust(mapper.map, mapper.lens, shot.unsettled, THOROUGH)
         mapper.publish(len(mapper.map.keyframes))
 
-    def _settle(self, shot: _Shot, kept_open: int) -> None:
-        if not (unsettled := self._unsettled(shot)):
+    def _settle(self, shot: _OpenShot, kept_open: int) -> None:
+        if not (unsettled := shot.unsettled):
             return
         if shot.mapper.travels:
-            self._refine(shot)
+            self._adjust(shot)
         done = unsettled[: len(unsettled) - kept_open]
-        self._locate(shot, [one for one in shot.open_frames if one.keyframe in done])
-        shot.open_frames = [one for one in shot.open_frames if one.keyframe not in done]
+        self._locate(shot, [frame for frame in shot.open_frames if frame.keyframe in done])
+        shot.open_frames = [frame for frame in shot.open_frames if frame.keyframe not in done]
         for keyframe in done:
             keyframe.settled = True
             shot.views.append(_small(shot.mapper.view(keyframe)))
 
-    def _locate(self, shot: _Shot, frames: list[_Open]) -> None:
-        """With no travel, a frame keeps the rotation tracker's pose."""
+    def _locate(self, shot: _OpenShot, frames: list[_OpenFrame]) -> None:
+        """Fits frames to the adjusted map. If the camera only turns, they keep their poses."""
+        if not shot.mapper.travels:
+            return
         known = shot.mapper.map
-        for index, keyframe, keyframe_from_camera, ids, pixels in frames * shot.mapper.travels:
+        for number, keyframe, keyframe_from_camera, ids, pixels in frames:
             camera = Camera(shot.mapper.lens, keyframe.pose @ keyframe_from_camera)
             held = np.isin(ids, keyframe.ids)  # the others' rows may have been given out again
-            proven = held & (known.points["sightings"][ids] > 1)
+            proven = held & (known.landmarks["observations"][ids] > 1)
             used = proven if proven.sum() >= MIN_TRIANGULATED else held
             if used.sum() >= MIN_TRIANGULATED / 2:
-                camera = solvers.refined(
-                    camera, known.positions(ids[used]), pixels[used].astype(float)
-                )
-            self._poses[index] = camera.world_from_camera
+                positions = known.positions(ids[used])
+                camera = solvers.refine_pose(camera, positions, pixels[used].astype(float))
+            self._frames[number].pose = camera.world_from_camera
 
 
 def _small(view: KeyframeView) -> KeyframeView:
     size = size_with_area(size_of(view.prior.inverse), KEPT_PIXELS)
-    inverse, steady = (
-        cv2.resize(values, size, interpolation=cv2.INTER_NEAREST_EXACT) for values in view.prior[:2]
+    shrunk = partial(cv2.resize, dsize=size, interpolation=cv2.INTER_NEAREST_EXACT)
+    prior = view.prior._replace(
+        inverse=shrunk(view.prior.inverse), static=shrunk(view.prior.static)
     )
-    prior = view.prior._replace(inverse=inverse, static=steady)
     return replace(view, prior=prior, points=view.points.astype(np.float32))
 
 
-def _finished(shot: _Shot) -> SolvedShot:
+def _travels(shot: _OpenShot) -> bool:
+    """Whether the way that its keyframes span gives near things any parallax."""
     views = shot.views
     reach = np.linalg.norm(np.ptp([view.camera.position for view in views], axis=0))
     distances = np.concatenate([view.camera.distances(view.points) for view in views[:10]])
     near = np.percentile(distances, 20) if len(distances) else np.inf
-    return SolvedShot(views, bool(shot.mapper.lens.focal_px * reach / near > TRAVEL_PX))
+    return bool(shot.mapper.lens.focal_px * reach / near > TRAVEL_PX)

@@ -2,23 +2,23 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import cv2
 import numpy as np
 
+from hinter.analysis import scale
 from hinter.analysis.depth import outlines
 from hinter.analysis.depth.ground import Ground, Plane, fit_ground
 from hinter.analysis.layers.mask import Mask
 from hinter.analysis.layers.stack import LayerSet
+from hinter.analysis.scale import Scale, ScaledBy
 from hinter.core.camera import Camera, Projection
 from hinter.core.images import half_size, size_of
 from hinter.core.layers import DEPTH, Distance
 
 SETTLE_S = 1.0  # in which the unit and the ground follow a new estimate
 MAX_HEAD_M = 5.0  # farther away, a head is too few pixels to measure
-SPEAKER_SHARE = 0.06  # of the frame. Before a person so large, the level plane may be a desk
-ScaledBy = Literal["model", "nothing", "head", "eye height"]  # "model": its unit is to be kept
+SPEAKER_SHARE = 0.06  # of the frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,7 @@ class DepthTracker:
     def __init__(self) -> None:
         self._fitted_to: Mask | None = None
         self._level: Plane | None = None  # its normal is in the track's axes
-        self._log_unit: float | None = None
-        self._scaled_by: ScaledBy = "nothing"
+        self._scale = Scale()
         self._since_fit_s = 0.0
         self._parted: tuple[list[object], Mask, np.ndarray | None] | None = None
 
@@ -66,18 +65,17 @@ class DepthTracker:
             plane = fit_ground(nearness, 1 - (sky | bodies), lens)
             self._follow_ground(plane, camera, gain)
             by_head = _unit_by_head_m(head_m, distances, lens)
-            if eye_height_m and by_head and (not plane or _fills_the_view(layers, lens.size)):
-                self._follow_unit(by_head, "head", gain)
-            elif eye_height_m and plane:
-                self._follow_unit(eye_height_m / plane.distance, "eye height", gain)
-        unit_m = math.exp(self._log_unit or 0.0)
+            is_speaker = by_head is not None and _fills_the_view(layers, lens.size)
+            distance = plane.distance if plane else None
+            if eye_height_m and (
+                aim := scale.of_frame(eye_height_m, distance, by_head, is_speaker)
+            ):
+                self._scale = self._scale.toward(aim, gain)
+        unit_m, scaled_by = self._scale
         ground = None
         if self._level:
-            up, height_m = self._level.normal @ camera.rotation, self._level.distance * unit_m
-            ground = Ground(up, height_m, background.confidence, unit_m, lens)
-        return Depth(
-            background, distances, unit_m, ground, self._scaled_by if eye_height_m else "model"
-        )
+            ground = Ground(self._level.normal @ camera.rotation, self._level.distance * unit_m)
+        return Depth(background, distances, unit_m, ground, scaled_by if eye_height_m else "model")
 
     def _parts(
         self, layers: LayerSet, sky: np.ndarray, bodies: np.ndarray
@@ -103,11 +101,6 @@ class DepthTracker:
             distance = last.distance * (found.distance / last.distance) ** gain
             found = Plane(normal / np.linalg.norm(normal), distance)
         self._level = found
-
-    def _follow_unit(self, unit_m: float, scaled_by: ScaledBy, gain: float) -> None:
-        self._scaled_by = scaled_by
-        last = math.log(unit_m) if self._log_unit is None else self._log_unit
-        self._log_unit = last + gain * (math.log(unit_m) - last)
 
 
 def _body_labels(layers: LayerSet, size: tuple[int, int]) -> list[np.ndarray]:

@@ -1,4 +1,4 @@
-"""Finds the ground in a depth map: which way is up, and the plane at any pixel.
+"""Finds the ground in a depth map: which way is up, and how far below it lies.
 
 On a plane, one over the distance is a linear function of the ray. So planes are fitted in that,
 where a network's error is about the same near and far.
@@ -21,7 +21,6 @@ BELOW_PENALTY = 2.0  # nothing lies under the ground, whereas the floor lies und
 MIN_SHARE = 0.08  # of the frame
 # The camera may look far down, but seldom far up or aslant.
 PITCHES_DEG, MAX_ROLL_DEG = (-65.0, 25.0), 20.0
-PATCH = 0.03  # of the frame's width: the radius that a local plane is fitted in
 
 
 class Plane(NamedTuple):
@@ -35,20 +34,6 @@ class Ground:
 
     up: np.ndarray  # in the camera's axes
     eye_height_m: float
-    _nearness: np.ndarray
-    _unit_m: float
-    _lens: Projection
-
-    def plane_at(self, place: tuple[float, float]) -> Plane:
-        """Of the surface that is seen there, be it the ground, a table or a wall."""
-        offsets = np.dstack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2)).reshape(-1, 2)
-        pixels = np.multiply(place, self._lens.size) - 0.5 + offsets * PATCH * self._lens.size[0]
-        rays, inverse = _samples(self._nearness, self._lens, pixels)
-        # Where the patch lies across an outline, keep to the surface at its middle.
-        apart = np.abs(inverse - inverse[len(inverse) // 2])
-        alike = apart <= 2 * np.median(apart)
-        plane = _plane(np.linalg.lstsq(rays[alike], inverse[alike])[0])
-        return plane._replace(distance=plane.distance * self._unit_m)
 
 
 def fit_ground(nearness: np.ndarray, usable: np.ndarray, lens: Projection) -> Plane | None:

@@ -6,13 +6,11 @@ import cv2
 import numpy as np
 
 from hinter.analysis.motion.flow import Flow
-from hinter.analysis.motion.keyframe import StaticMask
-from hinter.analysis.motion.rotation import RotationTracker
 from hinter.analysis.working_image import WorkingImage
 from hinter.core.images import halved, size_of
 
-CUT_LIKENESS = 0.45  # correlation with the last picture, at the best shift
-FLAT = 3.0  # grey levels of deviation
+CUT_NCC = 0.45  # correlation with the last picture, at the best shift
+BLANK = 3.0  # grey levels of deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,62 +20,44 @@ class Motion:
     rotation: np.ndarray  # first camera from this one
     lost: bool = False
     rebased: bool = False  # rotations from here on do not line up with earlier ones
+    adrift: bool = False  # it goes on after a gap that nothing bridged, so by an unknown turn
     cut: bool = False  # the picture has nothing in common with the last one
     turn: np.ndarray | None = None  # the homography of the camera's rotation
     flow: np.ndarray | None = None  # what moves besides
-    adrift: bool = False  # it goes on after a gap that nothing bridged, so by an unknown turn
 
 
-class MotionTracker:
-    """Follows one epoch."""
+class PictureComparer:
+    """Compares each picture with the last one that was not blank."""
 
     def __init__(self) -> None:
-        self._rotation = RotationTracker()
         self._flow = Flow()
-        self._working: WorkingImage | None = None
-        self._before: np.ndarray | None = None  # the last picture that was not blank
-        self._earlier = Motion(np.eye(3))  # and its motion
+        self._last: tuple[np.ndarray, Motion] | None = None
 
-    def learn(self, land: StaticMask) -> None:
-        self._rotation.learn(land)
-
-    def forget(self) -> None:
-        """For a change of lens, which the keyframes do not survive."""
-        self._rotation.forget()
-
-    def track(
-        self, working: WorkingImage, with_flow: bool = True, expected: np.ndarray | None = None
+    def completed(
+        self, motion: Motion, working: WorkingImage, with_flow: bool, is_rigid: bool
     ) -> Motion:
-        """An `expected` turn is taken on trust, and flow finds what it misses."""
-        tracker = self._rotation
-        if working is self._working:
-            return Motion(tracker.rotation, tracker.lost, adrift=tracker.adrift)
-        self._working, was_lost = working, tracker.lost
-        if expected is None:
-            tracker.update(working)
-        else:
-            tracker.turn_by(expected)
-        motion = Motion(tracker.rotation, tracker.lost, tracker.rebased, adrift=tracker.adrift)
-        before, after = self._before, halved(working.grey)
-        if tracker.lost and cv2.meanStdDev(after)[1].item() < FLAT:
+        """Adds the cut, or the turn and the flow, to what the camera tracker knows."""
+        after = halved(working.grey)
+        if motion.lost and cv2.meanStdDev(after)[1].item() < BLANK:
             return motion
-        earlier, self._earlier, self._before = self._earlier, motion, after
-        if before is None:
+        last = self._last
+        self._last = after, motion
+        if not last:
             return motion
+        before, earlier = last
         turn = np.eye(3)
         if not (earlier.lost or motion.lost or motion.rebased):
             lens = working.projection.resized(size_of(after))
             turn = lens.homography(motion.rotation, earlier.rotation)
-        elif _likeness(before, after) < CUT_LIKENESS:
-            if not was_lost:  # after a gap, by contrast, the known views may well return
-                tracker.forget()
+        elif _best_ncc(before, after) < CUT_NCC:
             return replace(motion, cut=True)
-        flow = self._flow.beyond(turn, before, after, tracker.rigid) if with_flow else None
+        flow = self._flow.beyond(turn, before, after, is_rigid) if with_flow else None
         return replace(motion, turn=turn, flow=flow)
 
 
-def _likeness(before: np.ndarray, after: np.ndarray) -> float:
-    before, after = halved(halved(before)), halved(halved(after))
-    top, left = before.shape[0] // 6, before.shape[1] // 6
+def _best_ncc(before: np.ndarray, after: np.ndarray) -> float:
+    """Of the middle of one picture, at any shift in the other."""
+    before, after = (halved(halved(picture)) for picture in (before, after))
+    top, left = (side // 6 for side in before.shape)
     middle = before[top:-top, left:-left]
     return float(cv2.matchTemplate(after, middle, cv2.TM_CCOEFF_NORMED).max())

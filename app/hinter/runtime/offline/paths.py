@@ -4,21 +4,29 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hinter.analysis.camera.pose_estimate import EYE_HEIGHT_M
+from hinter.analysis import scale
 from hinter.analysis.camera.trajectory import Trajectory
 from hinter.core import space
 from hinter.core.camera import Projection
 from hinter.core.frame import Frame
 from hinter.output.camera_path import CameraPath
+from hinter.pipeline.requests import given_tilt
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.scene.settings import Settings
 
 
 def solved_path(track: Trajectory, lens: Projection, settings: Settings) -> CameraPath:
-    scale = settings.camera.eye_height_m / EYE_HEIGHT_M if track.shots[0].by_eye_height else 1
     poses = track.poses.copy()
-    poses[:, :3, 3] *= scale * settings.occlusion.depth_scale
-    return CameraPath(track.times_s, _upright(poses, track.up), lens)
+    poses[:, :3, 3] *= scale.rescaling(track.shots[0].by_eye_height, settings.camera.eye_height_m)
+    poses[:, :3, 3] *= settings.occlusion.depth_scale
+    upright = _upright(poses, track.up)
+    if tilt := given_tilt(settings):  # It tells only of the first shot. The others go on from that.
+        own = np.flatnonzero(track.shot_of == 0)
+        as_given = _upright(poses[own], tilt.up(track.up))
+        seam = np.argmax(track.shot_of != 0) - 1
+        upright[:, :3, 3] += as_given[seam, :3, 3] - upright[seam, :3, 3]
+        upright[own] = as_given
+    return CameraPath(track.times_s, upright, lens)
 
 
 def live_path(frames: Iterable[Frame], settings: Settings) -> tuple[CameraPath, np.ndarray]:

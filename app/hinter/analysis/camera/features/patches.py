@@ -1,12 +1,13 @@
-"""What a point looks like. Matching its patch again takes out the drift of following it."""
+"""What a landmark looks like. Matching its patch again takes out the drift of following it."""
 
 import cv2
 import numpy as np
 
-from hinter.analysis.camera.features.corners import aligned
+from hinter.analysis.camera.features.lucas_kanade import Search, align
 
 SIDE_PX = 32  # of a kept patch
-CELL_PX, WINDOW_PX = 24, 13  # of the part that is searched, and of the part that is compared
+CELL_PX = 24  # of the part that is searched
+SEARCH = Search(window_px=13, levels=1)
 REACH_PX = 5.0
 _SPREAD = 40  # grey levels, of a patch that has been evened out
 
@@ -16,10 +17,10 @@ def cut(grey: np.ndarray, pixels: np.ndarray, side_px: int = SIDE_PX) -> np.ndar
     return _sampled(grey, pixels, np.tile(np.eye(2), (len(pixels), 1, 1)), side_px)
 
 
-def matched(
+def match(
     patches: np.ndarray, patch_from_picture: np.ndarray, grey: np.ndarray, near: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where each patch lies, given its 2 × 2 warp, and how alike it is there, from -1 to 1.
+    """Where each patch lies, given its 2 × 2 warp, and its NCC there, from -1 to 1.
 
     The patches are stacked into one tall picture, so that one call aligns them all.
     """
@@ -30,11 +31,11 @@ def matched(
     wanted = _sampled(stack, _middles(count, SIDE_PX), patch_from_picture, CELL_PX)
     wanted_stack, seen_stack = (_evened(cells) for cells in (wanted, cut(grey, near, CELL_PX)))
     middles = _middles(count, CELL_PX)
-    ends, found = aligned(wanted_stack, seen_stack, middles, middles, WINDOW_PX, 1)
+    ends, found, _ = align(wanted_stack, seen_stack, middles, middles, SEARCH)
     shifts = ends - middles
     found &= np.abs(shifts).max(axis=1) < REACH_PX
     pixels = near + shifts * found[:, None]
-    compared_px = WINDOW_PX + 1
+    compared_px = SEARCH.window_px + 1
     inner = slice((CELL_PX - compared_px) // 2, (CELL_PX + compared_px) // 2)
     product = _standardised(wanted[:, inner, inner]) * _standardised(cut(grey, pixels, compared_px))
     return pixels, np.where(found, product.mean(axis=(1, 2)), -1)

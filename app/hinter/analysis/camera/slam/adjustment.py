@@ -1,144 +1,153 @@
-"""Refines some keyframes of a map together with their points, and drops what does not fit."""
+"""Bundle adjustment of some keyframes and their landmarks, with the rejection of outliers."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from hinter.analysis.camera.keyframe import Keyframe
 from hinter.analysis.camera.slam import solvers
-from hinter.analysis.camera.slam.point_map import Keyframe, PointMap
+from hinter.analysis.camera.slam.landmark_map import LandmarkMap
+from hinter.analysis.camera.slam.solvers import Bundle, Effort
 from hinter.core import space
 from hinter.core.camera import Camera, Projection
 
-WITNESSES = 5  # other keyframes, held still, that tie the free ones to the rest
+FIXED_KEYFRAMES = 5  # others, held still, that tie the free ones to the rest
 MIN_SHARED = 12
-MIN_SIGHTINGS = 30
-GUESS_PX = 1.5  # the second eye's disparity at a middling distance: how much a guess counts
-NO_GUESS_PX = 40.0
+MIN_OBSERVATIONS = 30
+PRIOR_PX = 1.5  # the virtual stereo disparity at the median distance: how much the prior counts
+NO_PRIOR_PX = 40.0  # of parallax, from which a landmark can do without it
 OUTLIER_PX = 2.0
 FOVS_DEG = (15.0, 120.0)  # a fit beyond these has run away
-FARTHEST = 300  # times a middling distance
+FARTHEST = 300  # times the median distance
+LOCAL = Effort(iterations=6, tolerance=2e-3)
+CLOSING = Effort(iterations=12, tolerance=1e-3)
+THOROUGH = Effort(iterations=25, tolerance=1e-4, drops_priors=True)
+Solver = Callable[[Bundle, Effort], Bundle]
 
 
-class Effort(NamedTuple):
-    iterations: int
-    tolerance: float  # the share by which the cost must fall, to go on
-    drops_guesses: bool  # of points with parallax. In a short bundle they also hold the scale
-    finds_lens: bool = False
-
-
-QUICK, CLOSING, THOROUGH = Effort(6, 2e-3, False), Effort(12, 1e-3, False), Effort(25, 1e-4, True)
-
-
-def adjust(known: PointMap, lens: Projection, free: Sequence[Keyframe], effort: Effort) -> None:
-    if _solved(known, lens, free, effort):
+def adjust(
+    known: LandmarkMap,
+    lens: Projection,
+    free: Sequence[Keyframe],
+    effort: Effort,
+    solver: Solver = solvers.adjust_bundle,
+) -> None:
+    if _solve(known, lens, free, effort, solver):
         for keyframe in free:
-            _sift(known, keyframe, Camera(lens, keyframe.pose))
+            _reject_outliers(known, keyframe, Camera(lens, keyframe.pose))
 
 
-def fit_lens(known: PointMap, lens: Projection, free: Sequence[Keyframe]) -> Projection:
-    """Only the sure points have a say, and move. `adjust` then brings the others along."""
-    return _solved(known, lens, free, THOROUGH._replace(finds_lens=True)) or lens
+def fit_lens(known: LandmarkMap, lens: Projection, free: Sequence[Keyframe]) -> Projection:
+    """Only triangulated landmarks have a say, and move. `adjust` then brings the others along."""
+    effort = THOROUGH._replace(finds_lens=True)
+    return _solve(known, lens, free, effort, solvers.adjust_bundle) or lens
 
 
-def _solved(
-    known: PointMap, lens: Projection, free: Sequence[Keyframe], effort: Effort
+def _solve(
+    known: LandmarkMap, lens: Projection, free: Sequence[Keyframe], effort: Effort, solver: Solver
 ) -> Projection | None:
     """None if there is too little to go by. The map's first keyframe never moves."""
-    wanted, finds_lens = np.zeros(len(known.points), bool), effort.finds_lens
-    for keyframe in free:
-        wanted[keyframe.ids[known.are_triangulated(keyframe.ids) | (not finds_lens)]] = True
+    wanted = np.zeros(len(known.landmarks), bool)
+    wanted[np.concatenate([keyframe.ids for keyframe in free])] = True
+    if effort.finds_lens:
+        wanted &= known.are_triangulated(np.arange(len(wanted)))
     shared = {k: int(wanted[k.ids].sum()) for k in known.keyframes if k not in free}
-    likeliest = sorted(shared, key=shared.__getitem__)[-WITNESSES:]
-    held = [keyframe for keyframe in likeliest if shared[keyframe] >= MIN_SHARED]
+    covisible = sorted(shared, key=shared.__getitem__)[-FIXED_KEYFRAMES:]
+    held = [keyframe for keyframe in covisible if shared[keyframe] >= MIN_SHARED]
     keyframes = sorted([*held, *free], key=lambda keyframe: keyframe.serial)
 
     every_id = np.concatenate([keyframe.ids for keyframe in keyframes])
     wanted &= np.bincount(every_id, minlength=len(wanted)) >= 2
     keyframes = [keyframe for keyframe in keyframes if wanted[keyframe.ids].sum() >= MIN_SHARED]
-    if len(keyframes) < 2 or wanted[every_id].sum() < MIN_SIGHTINGS:
+    if len(keyframes) < 2 or wanted[every_id].sum() < MIN_OBSERVATIONS:
         return None
     fixed = [k in held or k is known.keyframes[0] for k in keyframes]
-    fixed[0] |= not any(fixed)
-    ids, bundle = _bundle(known, lens, keyframes, wanted, fixed, effort.drops_guesses)
-    if finds_lens:  # the second eye would hold the lens as it is
-        bundle = bundle._replace(inverse_depths=np.full_like(bundle.inverse_depths, np.nan))
-    better = solvers.adjusted(bundle, effort.iterations, effort.tolerance, finds_lens)
-    if finds_lens and not FOVS_DEG[0] < 2 * better.lens.half_fov_deg.max() < FOVS_DEG[1]:
+    if not any(fixed):
+        fixed[0] = True
+    ids, bundle = _bundle(known, lens, keyframes, wanted, fixed, effort)
+    better = solver(bundle, effort)
+    if effort.finds_lens and not FOVS_DEG[0] < 2 * better.lens.half_fov_deg.max() < FOVS_DEG[1]:
         return None
     for keyframe, pose in zip(keyframes, better.poses, strict=True):
         keyframe.pose = pose
-    known.points["position"][ids] = better.points
+    known.landmarks["position"][ids] = better.points
     return better.lens
 
 
 def _bundle(
-    known: PointMap,
+    known: LandmarkMap,
     lens: Projection,
     keyframes: Sequence[Keyframe],
     wanted: np.ndarray,
     fixed: Sequence[bool],
-    drops_guesses: bool,
-) -> tuple[np.ndarray, solvers.Bundle]:
+    effort: Effort,
+) -> tuple[np.ndarray, Bundle]:
+    """The ids of the bundle's landmarks, and the bundle."""
     every_id = np.concatenate([keyframe.ids for keyframe in keyframes])
     used = wanted[every_id]
     seen_from = np.repeat(np.arange(len(keyframes)), [len(k.ids) for k in keyframes])[used]
     pixels = np.concatenate([keyframe.pixels for keyframe in keyframes])[used]
     ids, first, seen_point = np.unique(every_id[used], return_index=True, return_inverse=True)
 
-    # Each point has one guess, in its first keyframe. For a sure point that is where it lies now,
-    # which only holds it in place while the camera does not move.
+    # Each landmark has one prior, in its first keyframe. For a triangulated one that is where it
+    # lies now, which only holds it in place while the camera does not move.
     positions = known.positions(ids)
-    guesses = np.where(known.are_triangulated(ids)[:, None], positions, known.points["guess"][ids])
-    forward = np.array([space.inverse(keyframe.pose)[1] for keyframe in keyframes])[
-        seen_from[first]
-    ]
-    depths = np.einsum("ij,ij->i", guesses, forward[:, :3]) + forward[:, 3]
+    is_triangulated = known.are_triangulated(ids)[:, None]
+    priors = np.where(is_triangulated, positions, known.landmarks["prior_position"][ids])
+    forward = np.array([space.inverse(k.pose)[1] for k in keyframes])[seen_from[first]]
+    depths = np.einsum("ij,ij->i", priors, forward[:, :3]) + forward[:, 3]
+    median_depth = float(np.median(np.abs(depths)))
+    has_prior = np.full(len(ids), not effort.finds_lens)  # priors would hold the lens as it is
+    if effort.drops_priors:
+        baselines = _baselines(keyframes, seen_from, seen_point)
+        has_prior &= lens.focal_px * baselines <= NO_PRIOR_PX * np.abs(depths)
     inverse_depths = np.full(len(pixels), np.nan)
-    inverse_depths[first] = 1 / np.maximum(depths, 1e-3 * np.median(np.abs(depths)))
-    if drops_guesses:
-        inverse_depths[first[_has_parallax(keyframes, lens, seen_from, seen_point, depths)]] = (
-            np.nan
-        )
-    baseline = GUESS_PX * float(np.median(np.abs(depths))) / lens.focal_px
-    poses = [keyframe.pose for keyframe in keyframes]
-    return ids, solvers.Bundle(
-        lens, poses, fixed, positions, seen_from, seen_point, pixels, inverse_depths, baseline
+    inverse_depths[first[has_prior]] = 1 / np.maximum(depths[has_prior], 1e-3 * median_depth)
+    return ids, Bundle(
+        lens=lens,
+        poses=[keyframe.pose for keyframe in keyframes],
+        fixed=fixed,
+        points=positions,
+        seen_from=seen_from,
+        seen_point=seen_point,
+        pixels=pixels,
+        inverse_depths=inverse_depths,
+        baseline=PRIOR_PX * median_depth / lens.focal_px,
     )
 
 
-def _has_parallax(
-    keyframes: Sequence[Keyframe],
-    lens: Projection,
-    seen_from: np.ndarray,
-    seen_point: np.ndarray,
-    depths: np.ndarray,
+def _baselines(
+    keyframes: Sequence[Keyframe], seen_from: np.ndarray, seen_point: np.ndarray
 ) -> np.ndarray:
-    """For each point: whether these keyframes see it from far enough apart to need no guess."""
-    places = np.array([keyframe.pose[:3, 3] for keyframe in keyframes])[seen_from]
-    low, high = np.full((2, len(depths), 3), np.inf) * np.array([1, -1])[:, None, None]
-    np.minimum.at(low, seen_point, places)
-    np.maximum.at(high, seen_point, places)
-    return lens.focal_px * np.linalg.norm(high - low, axis=1) > NO_GUESS_PX * np.abs(depths)
+    """For each landmark: the diagonal of the box around the keyframes that observe it."""
+    positions = np.array([keyframe.position for keyframe in keyframes])[seen_from]
+    low = np.full((seen_point.max() + 1, 3), np.inf)
+    high = -low
+    np.minimum.at(low, seen_point, positions)
+    np.maximum.at(high, seen_point, positions)
+    return np.linalg.norm(high - low, axis=1)
 
 
-def _sift(known: PointMap, keyframe: Keyframe, camera: Camera) -> None:
-    """What moves by itself fits no place. The rest gain in parallax."""
-    ids, points = keyframe.ids, known.points
+def _reject_outliers(known: LandmarkMap, keyframe: Keyframe, camera: Camera) -> None:
+    """What moves by itself fits no position. The rest gain in parallax."""
+    ids = keyframe.ids
+    landmarks = known.landmarks
     if not len(ids):
         return
-    # A point that only this keyframe sees was in no bundle, and goes where the keyframe went.
-    alone = points["sightings"][ids] == 1
+    # A landmark that only this keyframe observes was in no bundle, and moves with the keyframe.
+    alone = landmarks["observations"][ids] == 1
     distances = camera.distances(known.positions(ids))
     median = float(np.median(distances))
-    too_far = distances > FARTHEST * median
-    moved, distances = alone | too_far, np.minimum(distances, FARTHEST * median)
-    points["position"][ids[moved]] = camera.points_at(keyframe.pixels[moved], distances[moved])
+    moved = alone | (distances > FARTHEST * median)
+    distances = np.minimum(distances, FARTHEST * median)
+    landmarks["position"][ids[moved]] = camera.points_at(keyframe.pixels[moved], distances[moved])
 
-    rays = (known.positions(ids) - camera.position) / distances[:, None]
-    aside = np.linalg.norm(np.cross(points["origin"][ids] - camera.position, rays), axis=1)
+    positions = known.positions(ids)
+    rays = (positions - camera.position) / distances[:, None]
+    baselines = landmarks["first_seen_from"][ids] - camera.position
+    aside = np.linalg.norm(np.cross(baselines, rays), axis=1)
     parallax_px = camera.projection.focal_px * aside / np.minimum(distances, median)
-    fits = solvers.errors_px(camera, known.positions(ids), keyframe.pixels) < OUTLIER_PX
-    gained = np.maximum(points["parallax_px"][ids], parallax_px * fits)
-    points["parallax_px"][ids] = np.where(alone, 0, gained)
+    fits = solvers.reprojection_errors_px(camera, positions, keyframe.pixels) < OUTLIER_PX
+    gained = np.maximum(landmarks["parallax_px"][ids], parallax_px * fits)
+    landmarks["parallax_px"][ids] = np.where(alone, 0, gained)
     known.keep(keyframe, fits)

@@ -10,28 +10,32 @@ from hinter.core.camera import Camera
 MIN_POINTS = 20
 PARALLAX_PX = 1.5
 MOST = 80  # percent of the points: near things are often a small part of the view
-EXPLAINED = 0.7
-ZOOM, ZOOM_PX, DEEP = 0.025, 0.6, 1.5
+EXPLAINED = 0.7  # of the rotation's error, that may be left once the camera can move
+MIN_ZOOM = 0.025
+ZOOM_PX = 0.6
+MIN_DEPTH_RANGE = 1.5  # far over near. A flat view grows alike by walking too
 
 
 def shows_travel(camera: Camera, points: np.ndarray, pixels: np.ndarray) -> bool:
     """Whether no turn of the camera, where it stands, brings the points to their pixels.
 
-    A minority that moves may be a dog. It counts only if the network's depth explains it.
+    A minority that moves may be a dog. It counts only if the depth prior explains it.
     """
     if len(points) < MIN_POINTS:
         return False
     lens = camera.projection
-    toward, rays = (points - camera.position) / camera.distances(points)[:, None], lens.rays(pixels)
+    toward = (points - camera.position) / camera.distances(points)[:, None]
+    rays = lens.rays(pixels)
     errors_px = np.zeros(len(points))
     for _ in range(4):
-        turn = space.aligning(toward, rays, 1 / (1 + errors_px**2))
-        errors_px = np.linalg.norm(toward @ turn - rays, axis=1) * lens.focal_px
+        rotation = space.aligning(toward, rays, 1 / (1 + errors_px**2))
+        errors_px = np.linalg.norm(toward @ rotation - rays, axis=1) * lens.focal_px
     half_px, most_px = np.percentile(errors_px, (50, MOST))
     if half_px > PARALLAX_PX or most_px < PARALLAX_PX:
         return bool(half_px > PARALLAX_PX)
-    moved = solvers.refined(Camera(lens, space.pose(turn, camera.position)), points, pixels)
-    return bool(np.percentile(solvers.errors_px(moved, points, pixels), MOST) < EXPLAINED * most_px)
+    moved = solvers.refine_pose(Camera(lens, space.pose(rotation, camera.position)), points, pixels)
+    left_px = solvers.reprojection_errors_px(moved, points, pixels)
+    return bool(np.percentile(left_px, MOST) < EXPLAINED * most_px)
 
 
 def shows_zoom(before: np.ndarray, after: np.ndarray, inverse_distances: np.ndarray) -> bool:
@@ -40,8 +44,8 @@ def shows_zoom(before: np.ndarray, after: np.ndarray, inverse_distances: np.ndar
         return False
     far, near = np.percentile(inverse_distances, (10, 90))
     similarity, _ = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=1.0)
-    if similarity is None or near < DEEP * far:
+    if similarity is None or near < MIN_DEPTH_RANGE * far:
         return False
     errors_px = np.linalg.norm(before @ similarity[:, :2].T + similarity[:, 2] - after, axis=1)
     growth = np.linalg.norm(similarity[:, 0])
-    return bool(abs(growth - 1) > ZOOM and np.percentile(errors_px, 90) < ZOOM_PX)
+    return bool(abs(growth - 1) > MIN_ZOOM and np.percentile(errors_px, 90) < ZOOM_PX)

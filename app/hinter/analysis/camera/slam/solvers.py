@@ -14,14 +14,15 @@ from hinter.core.camera import Camera, Projection
 VISION_FROM_CAMERA = space.pose(np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]))  # y down, z ahead
 ROBUST_PX = 1.0
 RANSAC_PX = 3.0
-_EYE, _SECOND_EYE = 1, 2
+_REAL_VIEW = 1
+_VIRTUAL_VIEW = 2
 
 
 class Bundle(NamedTuple):
-    """Each sighting is of one point from one pose.
+    """Each observation is of one point from one pose.
 
-    A network's depth counts as the view of a second eye, `baseline` to the right of the first. So
-    points with no parallax keep their guessed distances, and those with parallax soon forget them.
+    The depth prior counts as a virtual stereo view, `baseline` to the right of the real one. So
+    points with no parallax keep the prior's distances, and those with parallax soon forget them.
     """
 
     lens: Projection
@@ -31,8 +32,15 @@ class Bundle(NamedTuple):
     seen_from: np.ndarray
     seen_point: np.ndarray
     pixels: np.ndarray
-    inverse_depths: np.ndarray  # along the axis. NaN where the sighting has no guess
+    inverse_depths: np.ndarray  # along the axis. NaN where the observation has no prior
     baseline: float
+
+
+class Effort(NamedTuple):
+    iterations: int
+    tolerance: float  # the share by which the cost must fall, to go on
+    drops_priors: bool = False  # of points with parallax. In a short bundle they hold the scale
+    finds_lens: bool = False
 
 
 # Unlike the signal module, these work on any thread.
@@ -53,32 +61,37 @@ def colmap() -> Any:
     return pycolmap
 
 
-def errors_px(camera: Camera, points: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+def reprojection_errors_px(camera: Camera, points: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     return np.linalg.norm(camera.pixels(points) - pixels, axis=1)
 
 
-def refined(guess: Camera, points: np.ndarray, pixels: np.ndarray) -> Camera:
+def refine_pose(guess: Camera, points: np.ndarray, pixels: np.ndarray) -> Camera:
     """The camera near the guess that sees the points at those pixels, outliers apart."""
     options = colmap().AbsolutePoseRefinementOptions()
-    options.max_num_iterations, options.loss_function_scale = 8, ROBUST_PX
-    start, every = _rigid(guess.world_from_camera), np.ones(len(points), bool)
-    lens = _pinhole(guess.projection)
+    options.max_num_iterations = 8
+    options.loss_function_scale = ROBUST_PX
+    start = _rigid(guess.world_from_camera)
+    every = np.ones(len(points), bool)
+    lens = _colmap_camera(guess.projection)
     found = colmap().refine_absolute_pose(start, pixels, points, every, lens, options)
     return Camera(guess.projection, _pose(found["cam_from_world"])) if found else guess
 
 
-def located(lens: Projection, points: np.ndarray, pixels: np.ndarray) -> Camera | None:
-    """The same with no guess, by RANSAC."""
+def estimate_pose(lens: Projection, points: np.ndarray, pixels: np.ndarray) -> Camera | None:
+    """The camera that sees the points at those pixels, with no guess: PnP in RANSAC."""
     options = colmap().AbsolutePoseEstimationOptions()
-    options.ransac.max_error, options.ransac.max_num_trials = RANSAC_PX, 300
+    options.ransac.max_error = RANSAC_PX
+    options.ransac.max_num_trials = 300
     options.ransac.min_num_trials = 30
     colmap().set_random_seed(0)
-    found = colmap().estimate_and_refine_absolute_pose(pixels, points, _pinhole(lens), options)
+    found = colmap().estimate_and_refine_absolute_pose(
+        pixels, points, _colmap_camera(lens), options
+    )
     return Camera(lens, _pose(found["cam_from_world"])) if found else None
 
 
-def adjusted(bundle: Bundle, iterations: int, tolerance: float, finds_lens: bool) -> Bundle:
-    """With the poses, points and perhaps the focal length that fit the sightings best."""
+def adjust_bundle(bundle: Bundle, effort: Effort) -> Bundle:
+    """With the poses, points and perhaps the focal length that fit the observations best."""
     model, point_ids = _model_of(bundle)
     config = colmap().BundleAdjustmentConfig()
     for image_id in model.images:
@@ -86,43 +99,45 @@ def adjusted(bundle: Bundle, iterations: int, tolerance: float, finds_lens: bool
     for frame_id in np.flatnonzero(bundle.fixed) + 1:
         config.set_constant_rig_from_world_pose(frame_id)
     options = colmap().BundleAdjustmentOptions()
-    options.refine_focal_length, options.refine_sensor_from_rig = finds_lens, False
-    options.refine_extra_params = options.print_summary = False
+    options.refine_focal_length = effort.finds_lens
+    options.refine_sensor_from_rig = options.refine_extra_params = options.print_summary = False
     ceres = getattr(options, "ceres", options)  # 3.12, the last for Intel Macs, has them at the top
     ceres.loss_function_type = colmap().LossFunctionType.CAUCHY
     ceres.loss_function_scale = ROBUST_PX
     solver = ceres.solver_options
-    solver.max_num_iterations, solver.function_tolerance = iterations, tolerance
+    solver.max_num_iterations = effort.iterations
+    solver.function_tolerance = effort.tolerance
     solver.num_threads = 1
     colmap().create_default_bundle_adjuster(options, config, model).solve()
     return bundle._replace(
-        lens=bundle.lens.with_focal(model.camera(_EYE).focal_length),
+        lens=bundle.lens.with_focal(model.camera(_REAL_VIEW).focal_length),
         poses=[_pose(model.frame(i + 1).rig_from_world) for i in range(len(bundle.poses))],
         points=np.array([model.point3D(point_id).xyz for point_id in point_ids]),
     )
 
 
 def _model_of(bundle: Bundle) -> tuple[Any, list[int]]:
-    """A rig of two eyes, a frame for each pose, and the ids that COLMAP gave the points."""
+    """A rig of the two views, a frame for each pose, and the ids that COLMAP gave the points."""
     pycolmap = colmap()
-    model, rig = pycolmap.Reconstruction(), pycolmap.Rig(rig_id=1)
-    eyes = [_pinhole(bundle.lens, camera_id) for camera_id in (_EYE, _SECOND_EYE)]
-    rig.add_ref_sensor(eyes[0].sensor_id)
-    rig.add_sensor(eyes[1].sensor_id, pycolmap.Rigid3d(np.c_[np.eye(3), (-bundle.baseline, 0, 0)]))
-    for eye in eyes:
-        model.add_camera(eye)
+    model = pycolmap.Reconstruction()
+    rig = pycolmap.Rig(rig_id=1)
+    views = [_colmap_camera(bundle.lens, camera_id) for camera_id in (_REAL_VIEW, _VIRTUAL_VIEW)]
+    rig.add_ref_sensor(views[0].sensor_id)
+    rig.add_sensor(views[1].sensor_id, pycolmap.Rigid3d(np.c_[np.eye(3), (-bundle.baseline, 0, 0)]))
+    for view in views:
+        model.add_camera(view)
     model.add_rig(rig)
 
     disparities_px = bundle.lens.focal_px * bundle.baseline * bundle.inverse_depths
-    second_pixels = bundle.pixels - disparities_px[:, None] * (1, 0)
+    virtual_pixels = bundle.pixels - disparities_px[:, None] * (1, 0)
     tracks = [pycolmap.Track() for _ in bundle.points]
     for index, pose in enumerate(bundle.poses):
         frame = pycolmap.Frame(frame_id=index + 1, rig_id=1, rig_from_world=_rigid(pose))
         images = []
-        for eye, pixels in zip(eyes, (bundle.pixels, second_pixels), strict=True):
+        for view, pixels in zip(views, (bundle.pixels, virtual_pixels), strict=True):
             own = (bundle.seen_from == index) & np.isfinite(pixels[:, 0])
-            image_id = 2 * index + eye.camera_id
-            image = pycolmap.Image(str(image_id), pixels[own], eye.camera_id, image_id)
+            image_id = 2 * index + view.camera_id
+            image = pycolmap.Image(str(image_id), pixels[own], view.camera_id, image_id)
             image.frame_id = frame.frame_id
             frame.add_data_id(image.data_id)
             images.append(image)
@@ -134,7 +149,8 @@ def _model_of(bundle: Bundle) -> tuple[Any, list[int]]:
     return model, [model.add_point3D(*both) for both in zip(bundle.points, tracks, strict=True)]
 
 
-def _pinhole(lens: Projection, camera_id: int = _EYE) -> Any:
+def _colmap_camera(lens: Projection, camera_id: int = _REAL_VIEW) -> Any:
+    """This is the one place that names COLMAP's camera model."""
     width, height = lens.size
     values = [lens.focal_px, *lens.pixel_from_ray[:2, 1]]
     return colmap().Camera(

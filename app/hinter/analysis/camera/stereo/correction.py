@@ -16,37 +16,43 @@ from hinter.core.camera import Camera
 from hinter.core.images import halved, size_of
 
 DENSE_UNCERTAINTY = 0.015
-NEWCOMER = (1.12, 1.25)  # so many times nearer than the reliefs: perhaps a dog has come, and surely
+NEWCOMER = (
+    1.12,
+    1.25,
+)  # so many times nearer than stereo has it: perhaps a dog has come, and surely
 AROUND = np.ones((13, 13), np.uint8)
 
 
 def corrected(
-    depth: Depth, travel: PoseEstimate, camera: Camera, guide: np.ndarray | None
+    depth: Depth, estimate: PoseEstimate, camera: Camera, guide: np.ndarray | None
 ) -> Depth:
     """`guide` is the working image, if steps are to take its edges."""
     guessed = inverse_of(depth.background.confidence) / np.float32(depth.unit_m)
-    fit = fused(guessed, travel.sparse, travel.gain)
-    inverse, lens = fit.inverse, camera.projection.resized(size_of(guessed))
+    fit = fused(guessed, estimate.sparse, estimate.gain)
+    inverse = fit.inverse
+    lens = camera.projection.resized(size_of(guessed))
     uncertainty = np.full((1, 1), fit.uncertainty, np.float32)
-    if travel.keyframe_depths:
-        unscaled = Camera(lens, space.pose(camera.rotation, camera.position / travel.scale))
-        dense = seen_from(unscaled, travel.keyframe_depths) / np.float32(travel.scale)
+    if estimate.keyframe_depths:
+        unscaled = Camera(lens, space.pose(camera.rotation, camera.position / estimate.scale))
+        dense = seen_from(unscaled, estimate.keyframe_depths) / np.float32(estimate.scale)
         share = _share_of(dense, inverse)
         inverse = inverse + share * (dense - inverse)
         uncertainty = fit.uncertainty + (DENSE_UNCERTAINTY - fit.uncertainty) * halved(share)
-    nearness, bodies, ground = inverse / (1 + inverse), depth.body_distances, None
-    if travel.keyframe_depths and guide is not None:
+    nearness = inverse / (1 + inverse)
+    bodies = depth.body_distances
+    ground = None
+    if estimate.keyframe_depths and guide is not None:
         nearness = sharpened(nearness, guide)
-    if travel.ground_point is not None:
-        height_m = float((camera.position - travel.ground_point) @ travel.up)
-        ground = Ground(travel.up @ camera.rotation, height_m, nearness, 1.0, lens)
+    if estimate.ground_point is not None:
+        height_m = float((camera.position - estimate.ground_point) @ estimate.up)
+        ground = Ground(estimate.up @ camera.rotation, height_m)
     if bodies is not None:
         bodies = fit.law(bodies * np.float32(depth.unit_m))
     return Depth(Mask(nearness), bodies, 1.0, ground, depth.scaled_by, uncertainty)
 
 
 def _share_of(dense: np.ndarray, guessed: np.ndarray) -> np.ndarray:
-    """Reliefs hold what stood still. The network keeps its say where it sees a nearer thing."""
+    """Stereo holds what stood still. The network keeps its say where it sees a nearer thing."""
     known = (dense > 0).astype(np.float32)
     nearer = guessed / np.maximum(cv2.dilate(dense, AROUND), 1e-6)
     is_old = np.clip((NEWCOMER[1] - nearer) / (NEWCOMER[1] - NEWCOMER[0]), 0, 1)

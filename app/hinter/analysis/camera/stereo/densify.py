@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hinter.analysis.camera.features.corners import grey_of
+from hinter.analysis.camera.features.image import fine_grey
 from hinter.analysis.camera.keyframe_depth import KeyframeDepth
 from hinter.analysis.camera.keyframe_view import KeyframeView
-from hinter.analysis.camera.stereo.sweep import Sight, swept
+from hinter.analysis.camera.stereo.sweep import StereoView, swept
 from hinter.analysis.camera.trajectory import Shot, Trajectory
 from hinter.core import space
 from hinter.core.frame import Frame
 from hinter.core.images import resized
 
 EVERY_S = 0.5  # at most
-OTHERS, WITHIN = 4, 6  # keyframes to compare with; how many to each side are considered
-MIN_PARALLAX_PX, MAX_TURN_DEG = 8.0, 30.0
+OTHERS = 4  # keyframes to compare with
+WITHIN = 6  # keyframes to each side that those are chosen from
+MIN_PARALLAX_PX = 8.0
+MAX_TURN_DEG = 30.0
 MIN_KNOWN = 0.02  # of the picture
 
 
@@ -40,23 +42,25 @@ def densified(
     sweeps.sort(key=lambda sweep: -max(view.time_s for view in sweep.views))
     uses = Counter(view for sweep in sweeps for view in sweep.views)
     wanted = {view.time_s: view for view in uses}
-    sights: dict[KeyframeView, Sight] = {}
+    pictures: dict[KeyframeView, StereoView] = {}
     keyframe_depths: list[list[KeyframeDepth]] = [[] for _ in track.shots]
     for frame in frames_at(wanted.keys()) if sweeps else ():
         view = wanted[frame.time_s]
-        sights[view] = Sight(resized(grey_of(frame), view.camera.projection.size), view.camera)
-        while sweeps and all(view in sights for view in sweeps[-1].views):
+        pictures[view] = StereoView(
+            resized(fine_grey(frame), view.camera.projection.size), view.camera
+        )
+        while sweeps and all(view in pictures for view in sweeps[-1].views):
             sweep = sweeps.pop()
-            own, *others = (sights[view] for view in sweep.views)
+            own, *others = (pictures[view] for view in sweep.views)
             inverse = swept(own, others, sweep.view.depth.inverse)
             if np.mean(inverse > 0) > MIN_KNOWN:
                 keyframe_depths[sweep.shot].append(
                     KeyframeDepth.of(sweep.view.time_s, own.camera, inverse)
                 )
             uses.subtract(sweep.views)
-            sights = {view: sight for view, sight in sights.items() if uses[view]}
+            pictures = {view: picture for view, picture in pictures.items() if uses[view]}
     shots = [
-        shot._replace(keyframe_depths=sorted(own, key=lambda keyframe_depth: keyframe_depth.time_s))
+        shot._replace(keyframe_depths=sorted(own, key=lambda depth: depth.time_s))
         for shot, own in zip(track.shots, keyframe_depths, strict=True)
     ]
     return replace(track, shots=shots, is_dense=True)

@@ -1,4 +1,4 @@
-"""Dense depth from parallax: a sweep through distances around the guessed ones.
+"""Dense depth from parallax: a plane sweep through distances around the guessed ones.
 
 Each trial distance warps other keyframes onto this one. Where they then look the same, it is right.
 """
@@ -22,12 +22,12 @@ RIVAL_STEPS = 3
 TRUSTED = 0.5
 
 
-class Sight(NamedTuple):
+class StereoView(NamedTuple):
     grey: np.ndarray
     camera: Camera
 
 
-def swept(own: Sight, others: Sequence[Sight], guess: np.ndarray) -> np.ndarray:
+def swept(own: StereoView, others: Sequence[StereoView], guess: np.ndarray) -> np.ndarray:
     """One over the distance, at half size, and 0 where it is not clear. `guess` is of any size."""
     size, small = size_of(own.grey), halved(own.grey)
     least = 0.02 * float(np.median(guess[guess > 0]))
@@ -80,7 +80,7 @@ def _evened(grey: np.ndarray) -> np.ndarray:
 
 
 def _costs(
-    seen: np.ndarray, rays: np.ndarray, middle: np.ndarray, camera: Camera, other: Sight
+    seen: np.ndarray, rays: np.ndarray, middle: np.ndarray, camera: Camera, other: StereoView
 ) -> np.ndarray:
     """For each step, at half size: how unlike the other picture is."""
     to_other = other.camera.camera_from_world @ camera.world_from_camera
