@@ -16,16 +16,19 @@ ROOT = Path(__file__).parents[1]
 SPEC = 'moves = false\ndistance = "given"\ndistance_m = 2.0\n'  # the end of the layer's table
 NEW_FILES = {
     "app/hinter/scene/objects/tile.py": """
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from hinter.scene.fields import editable
 from hinter.scene.scene_object import Placed
 
 
 class Tile(Placed):
     kind: Literal["tile"]
-    side_m: float = 1.0
+    side_m: float = editable(1.0, "Side", "Of the square.", (0.1, 10), "m")
+
+    ready_made: ClassVar[dict[str, Any]] = {}
 
     def box_m(self, asset: Any) -> np.ndarray:
         return np.outer((-0.5, 0.5), (self.side_m, 0, self.side_m))
@@ -68,6 +71,20 @@ anchor = "screen"
 hidden_by = ["curtain"]
 position_m = [0, {distance_m}, {up_m}]
 side_m = {side_m}
+"""
+IN_THE_WINDOW = """
+from hinter.ui.application import Launch
+from hinter.ui.start import start_qt
+
+application = start_qt()
+window = Launch({"source.name": "in.png", "scene.name": "empty", "model.names": []}).window
+window.show()
+next(one for one in window.adding.menu.actions() if one.text() == "&Tile").trigger()
+while not window.bridge.editor.scene.objects:
+    application.processEvents()
+window.objects.inspector.editors["side_m"].spin.setValue(3)
+print(window.bridge.editor.scene.find("tile").side_m)
+window.close()
 """
 IS_CURTAIN = np.indices((180, 320))[1] < 160
 
@@ -113,3 +130,12 @@ def test_a_new_kind_is_drawn_and_the_new_layer_hides_it_where_it_is_farther(copy
     wanted[30:70, 160:180] = wanted[70:110, 140:180] = True
     assert np.array_equal(pixels[..., 2] > 190, wanted)
     assert (pixels[30:70, 140:158] == PERSON).all()
+
+
+def test_a_new_kind_is_added_from_the_menu_and_edited_in_the_inspector(copy):
+    environment = os.environ | {"PYTHONPATH": str(copy / "app")}
+    command = [sys.executable, "-c", IN_THE_WINDOW]
+    run = subprocess.run(
+        command, cwd=copy, env=environment, capture_output=True, text=True, timeout=120
+    )
+    assert run.stdout == "3.0\n", run.stderr

@@ -68,3 +68,9 @@ def test_selecting_is_told_once_and_is_no_step(editor, holder):
     for _ in range(2):
         editor.apply(Selection("moon"))
     assert (editor.selected, holder.told, len(editor.history.past)) == ("moon", ["settings"], 0)
+
+
+def test_choosing_what_is_chosen_is_no_unsaved_work(editor):
+    editor.change({"light.brightness": 1.0})
+    editor.edit(editor.scene.edited())
+    assert not editor.unsaved

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from hinter.compose.compose import compose
-from hinter.editing.gizmo import FARTHEST_M, NEAREST_M, grip_on, handles_of, picked, points_of
+from hinter.editing.gizmo import grip_on, handles_of, picked, points_of
 from hinter.scene.objects.card import Text
 from hinter.scene.objects.planet import Planet
+from hinter.scene.scene_object import FARTHEST_M, NEAREST_M
 
 GREY = np.full((360, 640, 3), 124, np.uint8)
 FREE = {"anchor": "screen", "hidden_by": ()}

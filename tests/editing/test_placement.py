@@ -110,3 +110,16 @@ def test_no_orbit_crosses_the_face(state_of):
         x, y, z = np.array([planet.anchor_from_object(t)[:3, 3] for t in times_s]).T
         from_the_face_m = np.hypot(x, np.maximum(np.abs(z + 0.03) - 0.03, 0)) - 0.07
         assert (from_the_face_m[y < 0] > planet.radius_m * planet.scale).all(), planet.id
+
+
+@pytest.mark.parametrize("picture", [TOWN, SPEAKER, ROOM], ids=["sky", "person", "room"])
+@pytest.mark.parametrize("typed", ["INTO THE WILD, WHERE WE WERE", "One\nTwo\nThree\nFour"])
+def test_new_titles_fit_the_picture_whatever_is_typed(state_of, picture, typed):
+    state, scene = state_of(picture), Scene()
+    for _ in range(2):
+        scene = scene.added(placed_in_view(new("text"), state, others=scene).edited(text=typed))
+    packet = compose(state_of(picture, *scene.objects))
+    assert len(packet.items) == 2
+    for item in packet.items:
+        hull = outline(item, packet.projection)
+        assert (hull > 0).all() and (hull < SIZE).all()

@@ -49,7 +49,7 @@ def test_each_editor_changes_its_setting_and_resets(start):
             editor.box.click()
         elif isinstance(editor, editors.Choice):
             app.qtbot.keyClick(editor.box, Qt.Key.Key_Down)
-        elif isinstance(editor, editors.Text):
+        elif isinstance(editor, editors.TextLine):
             app.qtbot.keyClicks(editor.line, typed[key] + "\r")
         else:
             editor.spin.stepBy(1)
@@ -62,11 +62,11 @@ def test_each_editor_changes_its_setting_and_resets(start):
 def test_changes_are_kept_for_the_next_start_but_options_are_not(start, photo, monkeypatch):
     monkeypatch.chdir(photo.parent)
     app = start(source_name=photo.name, view_mode="ghost").ready()
-    app.set(light_brightness=2, camera_heading_deg=5)
+    app.set(occlusion_threshold=0.4)
     app.close()
     monkeypatch.chdir(photo.parent.parent)
     kept = start(bare=True).ready().editor.settings
-    assert (kept.source.name, kept.light.brightness, kept.camera.heading_deg) == (str(photo), 2, 5)
+    assert (kept.source.name, kept.occlusion.threshold) == (str(photo), 0.4)
     assert (kept.view.mode, kept.model.names) == ("composite", ("fast",))
 
 

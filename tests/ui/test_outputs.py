@@ -3,8 +3,9 @@ import multiprocessing
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QWindowStateChangeEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from hinter.sources.video import Video
 from tests.output.audio.test_sound import clapper, flash_and_beep_s, probed
@@ -102,7 +103,11 @@ def test_an_export_has_every_frame_the_sound_and_the_edits(start, tmp_path, monk
     app = start(
         source_name=str(clapper(tmp_path / "in.mp4")), scene_name="empty", output_sound="auto"
     ).ready()
+    app.bridge.session.pause(True)
+    app.bridge.session.seek(0)  # a title that is added during the flash gets dark letters
+    app.until(lambda: app.view.state.frame.time_s == 0)
     app.trigger(app.window.adding.menu.actions()[1])
+    app.until(lambda: app.editor.scene.objects)
     exported(app, monkeypatch, "MP4 video", tmp_path / "out")
     app.until(lambda: "Saved" in app.message())
     found = probed(tmp_path / "out.mp4")
@@ -121,9 +126,21 @@ def test_a_cancelled_export_leaves_the_earlier_file_and_no_process(start, tmp_pa
     assert not multiprocessing.active_children()
 
 
+def test_quitting_during_an_export_asks(start, tmp_path, monkeypatch):
+    app = start(scene_name="empty").ready()
+    exporting = exported(app, monkeypatch, "MP4 video", tmp_path / "a.mp4")
+    answers = [QMessageBox.StandardButton.No, QMessageBox.StandardButton.Yes]
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: answers.pop(0))
+    app.window.menus.quit.trigger()
+    assert app.window.isVisible() and exporting.process
+    app.window.menus.quit.trigger()
+    assert not (app.window.isVisible() or exporting.process)
+
+
 def test_a_minimised_window_rests_unless_it_records(start, tmp_path):
     app = start().ready()
     app.window.isMinimized = lambda: True  # the test's display has no window manager
+    QApplication.sendEvent(app.window, QWindowStateChangeEvent(Qt.WindowState.WindowNoState))
     app.until(lambda: app.bridge.status.source.paused)
     app.window.recording.record.trigger()
     app.until(lambda: not app.bridge.status.source.paused)

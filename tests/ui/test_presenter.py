@@ -75,6 +75,19 @@ def test_the_vertical_preset_exports_a_range_around_the_speaker(titled, tmp_path
     assert frames[0].image[720, 540].argmax() == 0
 
 
+def test_the_vertical_preset_warns_of_a_title_that_the_speaker_cuts_in_two(start, tmp_path):
+    speaker = with_person(textured(SIZE, LAND), figure(SIZE, 320, 130, 40))
+    clip = write_video(tmp_path / "in.mp4", [speaker] * 5)
+    app = start(source_name=str(clip), scene_name="empty").ready()
+    app.trigger(app.window.adding.menu.actions()[1])
+    app.until(lambda: app.view.state.assets.ready)
+    app.window.exporting.export.trigger()
+    dialog = app.window.exporting.dialog
+    assert "hidden" not in dialog.summary.text()
+    dialog.choose("Vertical")
+    assert "Much of text is hidden" in dialog.summary.text()
+
+
 def test_a_videos_sound_plays_in_step_and_stops_with_a_pause(start, tmp_path, monkeypatch):
     shown, heard = [], []
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from hinter.core import resources
 from hinter.editing.gizmo import handles_of
@@ -109,8 +109,8 @@ def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
     editors = objects.inspector.editors
     for motion in ("spin", "bob", "orbit", "fly_by"):
         editors[motion].box.click()
-        editors[f"{motion} period"].spin.setValue(3.5)
-    editors["fly_by span"].spin.setValue(40)
+        editors[f"{motion} period_s"].spin.setValue(3.5)
+    editors["fly_by path_m"].spin.setValue(40)
     obj = studio.editor.scene.objects[1]
     assert {m.period_s for m in (obj.spin, obj.bob, obj.orbit, obj.fly_by)} == {3.5}
     assert np.linalg.norm(obj.fly_by.path_m) == pytest.approx(40, abs=0.01)
@@ -119,12 +119,35 @@ def test_the_list_hides_duplicates_and_deletes_and_the_inspector_edits(studio):
     assert (len(reds(studio)), studio.message()) == (0, "")
 
 
+def test_choosing_the_anchor_that_it_has_changes_nothing(studio):
+    studio.editor.edit_object("red", studio.editor.scene.find("red").edited(scale=3))
+    studio.window.objects.refresh()
+    before = studio.editor.state
+    box = studio.window.objects.inspector.editors["anchor"].box
+    box.activated.emit(box.currentIndex())
+    assert studio.editor.state == before
+
+
+def test_saving_takes_a_number_and_a_name_that_are_still_being_typed(studio, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a.toml"), ""))
+    objects = studio.window.objects
+    spin = objects.inspector.editors["scale"].spin
+    objects.list.editItem(objects.list.item(0))
+    for field, typed in ((objects.list.findChild(QLineEdit), "sign"), (spin, "2.5")):
+        field.setFocus()
+        field.selectAll()
+        studio.qtbot.keyClicks(field, typed)
+        studio.window.document.save.trigger()
+        assert load_scene(tmp_path / "a.toml").find("sign")
+    assert load_scene(tmp_path / "a.toml").find("sign").scale == 2.5
+
+
 def test_undo_takes_back_settings_scenes_and_sources(start, tmp_path):
     app = start().ready()
     before = app.editor.settings
     Image.fromarray(textured((64, 48), LAND)).save(tmp_path / "other.png")
-    app.set(camera_heading_deg=7)
     app.set(scene_name="orbit")
+    app.set(camera_heading_deg=7)
     app.editor.change({"source.name": str(tmp_path / "other.png")})
     app.until(lambda: app.view.state.frame.size == (64, 48))
     app.editor.step(back=True)
@@ -148,7 +171,7 @@ def test_beside_a_speaker_a_model_circles_the_head_and_a_title_goes_behind(start
     app = start(source_name=str(tmp_path / "me.png"), scene_name="empty").ready()
     app.drop(red)
     app.trigger(app.window.adding.menu.actions()[1])
-    app.qtbot.keyClicks(app.window.objects.inspector.text, "MMMMMM")
+    app.qtbot.keyClicks(app.window.objects.inspector.editors["text"].text, "MMMMMM")
     model, title = app.editor.scene.objects
     assert (model.anchor, bool(model.orbit), title.text) == ("head", True, "MMMMMM")
     app.window.escape()
@@ -168,7 +191,7 @@ def test_a_saved_scene_opens_with_its_missing_file_named_and_relinked(
     studio, start, red, monkeypatch
 ):
     path = red.with_name("mine.toml")
-    studio.trigger(studio.window.adding.menu.actions()[3])
+    studio.trigger(studio.window.adding.menu.actions()[2])
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(red.with_name("mine")), ""))
     studio.trigger(studio.window.document.save)
     assert (studio.editor.scene_file, studio.editor.unsaved) == (path, False)
@@ -203,7 +226,11 @@ def test_unsaved_work_is_kept_as_it_goes_and_recovered_after_a_crash(studio, sta
     studio.until(lambda: kept.exists() and load_scene(kept).find("red"))
     assert not start().window.document.recover.isEnabled()  # while its own window still runs
     shutil.copy(kept, kept.with_stem("1"))
+    shutil.copy(kept, kept.with_stem("2"))
     app = start().ready()
+    app.window.greet()
+    app.window.document.discard.click()
+    assert app.window.start_screen.isHidden() and app.window.overlay.offer.isVisible()
     app.window.overlay.offer.button.click()
     app.until(lambda: len(reds(app)))
     assert app.editor.unsaved

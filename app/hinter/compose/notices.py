@@ -1,6 +1,7 @@
 """Says why nothing shows, when nothing does."""
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,11 @@ from hinter.core.layers import DEPTH, LAYERS, PERSON
 from hinter.loaders.background import BACKGROUND
 from hinter.scene.background import fill_of
 from hinter.scene.scene_object import Placed
+from hinter.scene.settings import AUTO
+from hinter.scene.shot import is_same_source
 
 MIN_SHARE = 0.002
+LEGIBLE = 0.7  # the share of a title that must show for it to be read
 PROBED_ITEMS = 30  # the nearest
 TROUBLES = {
     "lost": "The camera's track is lost. It returns with a view that it knows",
@@ -50,9 +54,24 @@ def scene_notice(
             return Notice("The terrain hides every turbine from here", ghost_helps=True)
         if doubts := farm_doubts(survey, packet):
             return Notice(". ".join(doubts))
+    if notice := _of_feet(state):
+        return notice
     if state.scene.standing and (notice := _of_travel(state, layers_given)):
         return notice
     return _of_items(state, packet) if packet.items else _of_anchors(state)
+
+
+def _of_feet(state: FrameState) -> Notice | None:
+    """A foot is a pixel of one source's frame, and means nothing in another source."""
+    playing = state.settings.source.name
+    for obj in state.scene.standing:
+        stood_in = obj.foot_source or state.scene.source
+        if stood_in and playing != AUTO and not is_same_source(stood_in, playing):
+            return Notice(
+                f"{obj.id} was stood on the ground of {Path(stood_in).name}, "
+                "so here it may land anywhere. Stand it again"
+            )
+    return None
 
 
 def _lacking(what: str, layer: str) -> Notice:
@@ -128,7 +147,7 @@ def _of_items(state: FrameState, packet: RenderPacket) -> Notice | None:
 def mostly_hidden_titles(packet: RenderPacket) -> list[str]:
     titles = (item for item in packet.items[-PROBED_ITEMS:] if item.obj.kind == "text")
     probed = ((item, _probe(packet, item)) for item in titles if item.opacity == 1)
-    return [item.obj.id for item, showing in probed if showing.sum() <= len(showing) / 2]
+    return [item.obj.id for item, showing in probed if showing.sum() <= LEGIBLE * len(showing)]
 
 
 def _probe(packet: RenderPacket, item: DrawItem) -> np.ndarray:

@@ -25,6 +25,13 @@ class Arrival:
             return not self.seen_in and self.anchor in (None, "ground")
         return not self.obj.placement.wide and goes_in_the_middle(state)
 
+    def put_in(self, scene: Scene, state: FrameState) -> Scene:
+        """Returns the scene with the object in its place. The window and the export both use it."""
+        placed = self.placed(state, scene)
+        if self.anchor:
+            return scene.replaced(placed.id, placed)
+        return scene.added(placed.suited_to(state.frame.image))
+
     def placed(self, state: FrameState, others: Scene) -> Placed:
         state = self.seen_in or state
         place = self.place_in(state) if self.pixel else None

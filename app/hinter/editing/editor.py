@@ -96,7 +96,8 @@ class Editor:
     def change(self, changes: Mapping[str, Any], gesture: object = None) -> None:
         """Changes settings, as the user. One step of undo takes back a whole `gesture`."""
         scene = None
-        alters = bool(changes.keys() & IN_A_SCENE.keys())
+        before = IN_A_SCENE if "scene.name" in changes else self._values()
+        alters = any(value != before.get(key, value) for key, value in changes.items())
         gesture = gesture or " ".join(changes)
         if "scene.name" in changes:
             if not self.may_leave():
@@ -112,6 +113,9 @@ class Editor:
                 alters |= bool(kept.farm)
         self._record(changes, scene, self.unsaved or alters, gesture)
 
+    def _values(self) -> dict[str, Any]:
+        return {key: self.settings.get(key) for key in IN_A_SCENE}
+
     def _lasting_options(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the options that outlast a change of scene. A user's file sets its own."""
         if is_scene_file(changes["scene.name"]):
@@ -125,6 +129,8 @@ class Editor:
     def edit(
         self, scene: Scene, gesture: object = None, changes: Mapping[str, Any] | None = None
     ) -> None:
+        if not changes and scene == self._edited.scene:  # such as choosing what was chosen
+            return
         if self.seen:
             scene = provisional.noted(scene, self.scene, self.seen)
         self._record(changes or {}, scene, True, gesture)

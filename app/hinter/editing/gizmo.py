@@ -14,12 +14,12 @@ from hinter.core import space
 from hinter.core.camera import NEAR_M, Anchor, Projection
 from hinter.core.marks import AMBER, BLUE, WHITE, Mark, line
 from hinter.editing import standing
-from hinter.scene.scene_object import CIRCLE, Placed
+from hinter.scene.scene_object import CIRCLE, FARTHEST_M, NEAREST_M, Placed
 
 REACH_PX = 5.0
-NEAREST_M, FARTHEST_M = 0.1, 50_000.0
 GAP_PX, STEM_PX, EDGE_PX = 4, 26, 8  # around an object; to a round handle; from the picture's edge
 TURN_DEG_PER_PX, MIN_SHRINK = 0.6, 0.02
+MIN_NUDGE_SLOPE = 0.25  # or a step up the picture would go far along a plane seen edge-on
 RING = 1.25  # times the reach of what stands in it
 
 
@@ -139,12 +139,23 @@ class Grip:
 
     def slid(self, state: FrameState, by: np.ndarray) -> Placed | None:
         """A standing one, over the surfaces, by fractions of the picture. None if that is sky."""
-        foot = state.frame.projection.places(self._home_m[None])[0]
+        foot_m = self._home_m - self._anchor[:3, 2] * self.obj.position_m[2]
+        foot = state.frame.projection.places(foot_m[None])[0]
         x, y = np.clip(foot + by * (-1 if self._mirrored else 1, 1), 0, 1).tolist()
         can_stand = standing.can_stand_at(state, (x, y))
         return standing.moved_to(self.obj, state, (x, y), self._anchor) if can_stand else None
 
     def nudged(self, lens: Projection, right_px: float, down_px: float) -> Placed:
+        """One that stands on the ground or a marker stays on that plane."""
+        if self.obj.anchor in ("marker", "ground"):
+            up = self._anchor[:3, 2]
+            toward = self._home_m / (self.distance_m or 1)
+            right = np.array([1.0, 0, 0]) - up * up[0]
+            right /= np.linalg.norm(right) or 1
+            slope = max(abs(float(toward @ up)), MIN_NUDGE_SLOPE)
+            right_px *= -1 if self._mirrored else 1
+            by_px = right * right_px - np.cross(up, right) * down_px / slope
+            return self._shifted(by_px * self.distance_m / lens.focal_px)
         middle = np.divide(lens.size, 2)
         return self.dragged(lens, middle, middle + np.array([right_px, down_px]))
 

@@ -56,7 +56,9 @@ class Spot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Newcomer:
+class _Placing:
+    """An object that is being placed, and what decides where."""
+
     obj: Placed
     state: FrameState
     earlier: int  # how many others have a spot on the same anchor
@@ -64,7 +66,7 @@ class _Newcomer:
     place: standing.Place | None  # that the user chose
 
     def mask(self, layer: str) -> np.ndarray:
-        return self.state.analysis.layers.latest_results.get(layer, np.zeros((1, 1))) > 0.5
+        return _mask(self.state, layer)
 
     def view_m(self, distance_m: float) -> np.ndarray:
         """The frame's width and height at a distance."""
@@ -76,12 +78,19 @@ class _Newcomer:
         return float(share * (view_m[0] if self.obj.placement.wide else view_m.min()))
 
     def position_m(self, place: tuple[float, float], distance_m: float) -> np.ndarray:
-        """Before the camera. Later ones stand to each side in turn."""
+        """Before the camera. Later ones stand to each side in turn, and wide ones lower down."""
         across, down = place
-        if steps := (self.earlier % 5 + 1) // 2 * (-1) ** self.earlier:
+        steps = (self.earlier % 5 + 1) // 2 * (-1) ** self.earlier
+        if self.obj.placement.wide and self.earlier:
+            down = (down + ASIDE * self.earlier - ASIDE) % (1 - 2 * ASIDE) + ASIDE
+        elif steps:
             across = (across + ASIDE * steps - MARGIN) % (1 - 2 * MARGIN) + MARGIN
         ray = self.state.frame.projection.rays_at(np.array([(across, down)]))[0]
         return ray * distance_m / ray[1]
+
+
+def _mask(state: FrameState, layer: str) -> np.ndarray:
+    return state.analysis.layers.latest_results.get(layer, np.zeros((1, 1))) > 0.5
 
 
 def share_of(found: Mapping[str, np.ndarray], layer: str) -> float:
@@ -128,10 +137,11 @@ def placed_in_view(
         isinstance(other, Placed) and other.placement.takes_a_spot and other.anchor == anchor
         for other in others.objects
     )
-    spot = SPOTS[anchor](_Newcomer(obj, state, earlier, others, place))
+    spot = SPOTS[anchor](_Placing(obj, state, earlier, others, place))
     at_rest = obj.edited(
         anchor=anchor,
         foot=spot.foot,
+        foot_source=standing.source_of(state) if anchor == "ground" else "",
         position_m=spot.position_m,
         rotation_deg=_rounded(np.add(spot.rotation_deg, (style.heading_deg, 0, 0))),
         scale=1,
@@ -160,44 +170,48 @@ def _rounded(values: np.ndarray) -> tuple[float, ...]:
     return tuple(np.round(values, 3).tolist())
 
 
-def _on_the_screen(new: _Newcomer) -> Spot:
+def _on_the_screen(placing: _Placing) -> Spot:
     """Behind a person: a title at their head's height, and anything else beside them."""
-    person, place, distance_m = new.mask(PERSON), MIDDLE, PLAIN_DISTANCE_M
+    person, place, distance_m = placing.mask(PERSON), MIDDLE, PLAIN_DISTANCE_M
     if person.mean() > MIN_PERSON:
-        distance_m = max(BEHIND_A_PERSON * new.state.layer_distance_m(PERSON), distance_m)
+        distance_m = max(BEHIND_A_PERSON * placing.state.layer_distance_m(PERSON), distance_m)
         rows, columns = np.nonzero(person)
         across, down = BESIDE_A_PERSON
-        if new.obj.placement.wide:
+        if placing.obj.placement.wide:
             place = 0.5, float(np.clip(rows.min() / len(person) + BELOW_THE_CROWN, *TITLE_HEIGHTS))
         else:
             place = (1 - across if columns.mean() < person.shape[1] / 2 else across), down
             if values_at(person, np.array([place]))[0]:  # who leaves no side free
-                distance_m = BEFORE_A_PERSON * new.state.layer_distance_m(PERSON)
-    return Spot(new.size_m(PLAIN_SIZE, distance_m), _rounded(new.position_m(place, distance_m)))
+                distance_m = BEFORE_A_PERSON * placing.state.layer_distance_m(PERSON)
+    return Spot(
+        placing.size_m(PLAIN_SIZE, distance_m), _rounded(placing.position_m(place, distance_m))
+    )
 
 
-def _in_the_world(new: _Newcomer) -> Spot:
+def _in_the_world(placing: _Placing) -> Spot:
     """In the most open sky, beyond the skyline."""
-    sky, style = new.mask(SKY), new.obj.placement
+    sky, style = placing.mask(SKY), placing.obj.placement
     place, share, distance_m = MIDDLE, PLAIN_SIZE, PLAIN_DISTANCE_M
     hidden_by: tuple[str, ...] = (PERSON,)
     if sky.mean() > SOME_SKY:
         (across, down), share = _most_open(sky)
         place = (0.5 if style.wide else across), down
-        distance_m = BEYOND_THE_SKYLINE * new.state.layer_distance_m(SKY)
+        distance_m = BEYOND_THE_SKYLINE * placing.state.layer_distance_m(SKY)
         hidden_by = (SKY, PERSON)
-    turn = _rotation_once_in_the_world(new.state, sky)
+    turn = rotation_once_in_the_world(placing.state)
     return Spot(
-        new.size_m(share, distance_m),
-        _rounded(turn @ new.position_m(place, distance_m)),
+        placing.size_m(share, distance_m),
+        _rounded(turn @ placing.position_m(place, distance_m)),
         _rounded(space.angles_deg(turn) * (1, style.flat, 0)),
         hidden_by,
     )
 
 
-def _rotation_once_in_the_world(state: FrameState, sky: np.ndarray) -> np.ndarray:
+def rotation_once_in_the_world(state: FrameState) -> np.ndarray:
     """The camera's. The first object there makes Hinter guess the pitch, which would move it."""
-    tracked, alignment = state.analysis.camera, state.alignment
+    tracked = state.analysis.camera
+    alignment = state.alignment
+    sky = _mask(state, SKY)
     if alignment.pitch_origin == "assumed" and DEPTH not in state.scene.needs:
         lens = tracked.projection.resized(size_of(sky))
         if (pitch_deg := pitch_from_skyline(sky, lens, np.empty((0, 3)))) is not None:
@@ -226,46 +240,51 @@ def _room_beside_the_head_m(person: np.ndarray) -> tuple[float, float]:
     return head.x * m_per_px, (person.shape[1] - head.x) * m_per_px
 
 
-def _around_the_head(new: _Newcomer) -> Spot:
-    gone_deg = 360 * new.state.frame.time_s / ORBIT_PERIOD_S
-    width_m = new.view_m(new.state.layer_distance_m(PERSON))[0]
+def _around_the_head(placing: _Placing) -> Spot:
+    gone_deg = 360 * placing.state.frame.time_s / ORBIT_PERIOD_S
+    width_m = placing.view_m(placing.state.layer_distance_m(PERSON))[0]
     radius_m = float(np.clip(ORBIT_SHARE * width_m, *ORBIT_RADII_M))
-    left_m, right_m = _room_beside_the_head_m(new.mask(PERSON))
+    left_m, right_m = _room_beside_the_head_m(placing.mask(PERSON))
     radius_m = max(min(radius_m, max(left_m, right_m) or radius_m), ORBIT_RADII_M[0])
     start_deg = BESIDE_THE_HEAD_DEG * (1 if right_m >= min(radius_m, left_m) else -1)
     orbit = Orbit(
         radius_m=round(radius_m, 2),
         period_s=ORBIT_PERIOD_S,
-        phase_deg=round((start_deg + GOLDEN_DEG * new.earlier - gone_deg) % 360),
+        phase_deg=round((start_deg + GOLDEN_DEG * placing.earlier - gone_deg) % 360),
         plane_deg=(0, round(math.degrees(math.asin(ORBIT_DIP_M / radius_m))), 0),
     )
     size_m = BY_THE_HEAD_M * radius_m / ORBIT_RADII_M[1]
     return Spot(size_m, (0, 0, -BELOW_THE_EYES_M), orbit=orbit)
 
 
-def _over_a_hand(new: _Newcomer) -> Spot:
-    return Spot(IN_A_HAND_M, (0, 0, OVER_A_HAND_M + STACK_M * new.earlier))
+def _over_a_hand(placing: _Placing) -> Spot:
+    return Spot(IN_A_HAND_M, (0, 0, OVER_A_HAND_M + STACK_M * placing.earlier))
 
 
-def _on_the_marker(new: _Newcomer) -> Spot:
+def _on_the_marker(placing: _Placing) -> Spot:
     """The first stands on it, and later ones around it."""
-    size_m, angle = new.state.settings.scene.marker_size_m, math.radians(GOLDEN_DEG * new.earlier)
-    aside_m = size_m if new.earlier else 0.0
-    up_m = size_m / 2 if new.obj.placement.centred else 0.0
+    size_m, angle = (
+        placing.state.settings.scene.marker_size_m,
+        math.radians(GOLDEN_DEG * placing.earlier),
+    )
+    aside_m = size_m if placing.earlier else 0.0
+    up_m = size_m / 2 if placing.obj.placement.centred else 0.0
     position_m = np.array([aside_m * math.cos(angle), aside_m * math.sin(angle), up_m])
     return Spot(size_m, _rounded(position_m), standing=True)
 
 
-def _on_the_ground(new: _Newcomer) -> Spot:
-    place = new.place or standing.free_place(new.state, new.others) or SurfaceAnchor().place
-    if not standing.can_stand_at(new.state, place):
-        raise HinterError(f"Cannot stand {new.obj.id} on the ground: none is in view")
-    size_m = standing.believable_size_m(new.state, place, new.others)
-    foot = standing.foot_at(new.state, place)
+def _on_the_ground(placing: _Placing) -> Spot:
+    place = (
+        placing.place or standing.free_place(placing.state, placing.others) or SurfaceAnchor().place
+    )
+    if not standing.can_stand_at(placing.state, place):
+        raise HinterError(f"Cannot stand {placing.obj.id} on the ground: none is in view")
+    size_m = standing.believable_size_m(placing.state, place, placing.others)
+    foot = standing.foot_at(placing.state, place)
     return Spot(size_m, (0, 0, 0), hidden_by=(DEPTH,), standing=True, foot=foot)
 
 
-SPOTS: dict[AnchorName, Callable[[_Newcomer], Spot]] = {
+SPOTS: dict[AnchorName, Callable[[_Placing], Spot]] = {
     "screen": _on_the_screen,
     "world": _in_the_world,
     "head": _around_the_head,

@@ -13,6 +13,8 @@ from hinter.core import space
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.scene import Scene
 from hinter.scene.scene_object import Placed
+from hinter.scene.settings import AUTO
+from hinter.scene.shot import ANY_SOURCE
 
 Place = tuple[float, float]
 SIZE = 0.24  # of the picture's shorter side, at the foot's distance
@@ -20,6 +22,7 @@ LARGEST = 0.6  # of the eye's height, unless it would then be a speck
 SMALLEST = 0.4  # of the usual size: for one far away, or one that has little room
 # Where a new object may stand by itself, the likeliest first.
 PLACES = [(x, y) for y in (0.72, 0.82, 0.62, 0.9) for x in (0.5, 0.36, 0.64, 0.22, 0.78)]
+MIN_SLOPE = 0.05  # of a ray that meets the ground
 ON_THE_GROUND = 0.15  # of the eye's height
 
 
@@ -70,26 +73,47 @@ def free_place(state: FrameState, others: Scene) -> Place | None:
 def moved_to(
     obj: Placed, state: FrameState, place: Place, anchor: np.ndarray | None = None
 ) -> Placed:
-    """It faces as it did in the world, though a foot's axes turn with the camera.
+    """It gets a foot there, and faces as it did in the world, though a foot turns with the camera.
 
+    One that has keys keeps its foot, and gets the move as a key.
     `anchor` is its camera-from-anchor, if the state may no longer know its foot.
     """
-    turned_deg = 0.0
     if anchor is None and (known := anchor_of(obj, state)):
         anchor = known.camera_from_anchor
+    turned_deg = 0.0
     if anchor is not None:
+        if obj.keys:
+            x, y, _ = _on_its_plane_m(state, place, anchor).round(4).tolist()
+            time_s = state.frame.time_s
+            return obj.posed(time_s, position_m=(x, y, obj.at(time_s).position_m[2]))
         new_from_old = space.levelled(np.eye(3), up_of(state)).T @ anchor[:3, :3]
         turned_deg = space.angles_deg(new_from_old)[0]
     heading_deg, *tilt_deg = obj.rotation_deg
     return obj.edited(
-        keys=[
-            key.edited(rotation_deg=(key.rotation_deg[0] + turned_deg, *key.rotation_deg[1:]))
-            for key in obj.keys
-        ],
         foot=foot_at(state, place),
+        foot_source=source_of(state),
         position_m=(0, 0, obj.position_m[2]),
         rotation_deg=(round(math.remainder(heading_deg + turned_deg, 360), 2), *tilt_deg),
     )
+
+
+def source_of(state: FrameState) -> str:
+    name = state.settings.source.name
+    return ANY_SOURCE if name == AUTO else name
+
+
+def _on_its_plane_m(state: FrameState, place: Place, camera_from_anchor: np.ndarray) -> np.ndarray:
+    """Returns the point of the anchor's level plane that shows there, in the anchor's axes.
+
+    Near the horizon that is too far to be meant, so the surface that shows there is taken.
+    """
+    up, origin_m = camera_from_anchor[:3, 2], camera_from_anchor[:3, 3]
+    (ray,) = state.frame.projection.rays_at(np.array([place]))
+    if ray @ up < -MIN_SLOPE and origin_m @ up < 0:
+        point_m = ray * (origin_m @ up) / (ray @ up)
+    else:
+        (point_m,) = points_at_m(state, [place])
+    return (point_m - origin_m) @ camera_from_anchor[:3, :3]
 
 
 def _usual_size_m(state: FrameState, point_m: np.ndarray) -> float:

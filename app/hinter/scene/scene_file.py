@@ -14,9 +14,10 @@ from hinter.scene.scene import Scene
 from hinter.scene.scene_migration import flattened, with_shots
 from hinter.scene.scene_object import SceneObject
 from hinter.scene.settings import AUTO, DEFAULTS, Home, Settings
-from hinter.scene.shot import Shot, is_file_name
+from hinter.scene.shot import is_file_name
 
 FORMAT = 4
+SOURCE_FIELDS = {"source", "foot_source"}  # of the type SourceName
 
 
 def bundled_scenes() -> list[str]:
@@ -80,13 +81,13 @@ def save_scene(scene: Scene, path: Path) -> None:
 
 def _plain(value: Any, folder: Path) -> Any:
     if isinstance(value, Record):
-        has_file = isinstance(value, Scene | Shot) and is_file_name(value.source)
         value = {name: getattr(value, name) for name in value.model_dump(exclude_defaults=True)}
         first = [name for name in ("id", "kind") if name in value]
         value = {name: value[name] for name in [*first, *value]}
-        if has_file:
-            name = _plain(Path(value["source"]), folder)
-            value["source"] = name if is_file_name(name) else f"./{name}"
+        for key in value.keys() & SOURCE_FIELDS:
+            if is_file_name(value[key]):
+                name = _plain(Path(value[key]), folder)
+                value[key] = name if is_file_name(name) else f"./{name}"
     if isinstance(value, dict):
         return {key: _plain(AUTO if item is None else item, folder) for key, item in value.items()}
     if isinstance(value, tuple):

@@ -6,7 +6,7 @@ An object's `asset` is what its loader gave for the present time, or None.
 import itertools
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -15,7 +15,9 @@ from hinter.core import space
 from hinter.core.files import Record
 from hinter.core.layers import BY_DEFAULT, LayerName
 from hinter.core.surface_anchor import SurfaceAnchor
+from hinter.scene.fields import editable
 from hinter.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
+from hinter.scene.shot import ANY_SOURCE, SourceName
 from hinter.scene.timing import (
     MAX_KEYS,
     SAME_TIME_S,
@@ -36,6 +38,10 @@ WITHIN = np.array(list(itertools.product((0.1, 0.5, 0.9), repeat=3)))  # shares 
 CIRCLE = np.array([(np.cos(a), np.sin(a), 0) for a in np.radians(range(0, 360, 15))])
 UPRIGHT_CIRCLE = CIRCLE[:, [0, 2, 1]]
 KEYED = ("position_m", "rotation_deg", "scale")
+NEAREST_M, FARTHEST_M = 0.1, 50_000.0
+TRANSITIONS = {name: name.capitalize() for name in get_args(Transition)}
+TRANSITIONS["rise"] = "Rise from behind"
+CUES = {None: "None"} | {number: str(number) for number in range(1, 10)}
 KINDS: list[type["SceneObject"]] = []
 
 
@@ -44,7 +50,9 @@ class SceneObject(Record):
 
     id: str
     visible: bool = True
-    hidden_by: tuple[LayerName, ...] = (BY_DEFAULT,)
+    hidden_by: tuple[LayerName, ...] = editable(
+        (BY_DEFAULT,), "Hidden by", "Each hides it only where it is nearer."
+    )
 
     if TYPE_CHECKING:
 
@@ -145,25 +153,51 @@ class ProvisionalView(Record):
 class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
-    anchor: AnchorName = "world"
+    anchor: AnchorName = editable("world", "Anchor", "What it moves with.")
     foot: SurfaceAnchor = SurfaceAnchor()  # with the anchor "ground"
-    position_m: tuple[Offset, Offset, Offset] = (0, 0, 0)
-    rotation_deg: tuple[float, float, float] = (0, 0, 0)  # heading, pitch, roll
-    scale: Length = 1.0
-    orbit: Orbit | None = None
-    bob: Bob | None = None
-    fly_by: FlyBy | None = None
-    spin: Spin | None = None
-    start_s: Time = 0.0
-    end_s: Time | None = None
-    entrance: Transition = "none"
-    exit: Transition = "none"
-    transition_s: float = Field(0.8, ge=0.01, le=600)
-    cue: int | None = Field(None, ge=1, le=9)  # the key that brings it in, and takes it out
-    keys: tuple[Key, ...] = Field((), max_length=MAX_KEYS)  # with any, they give its pose
+    foot_source: SourceName = ANY_SOURCE  # that shows its foot. By default, the scene's
+    position_m: tuple[Offset, Offset, Offset] = editable(
+        (0, 0, 0),
+        "Distance",
+        "From the camera. The wheel changes it too.",
+        (NEAREST_M, FARTHEST_M),
+        "m",
+    )
+    scale: Length = editable(1.0, "Scale", "The corner handles change it too.", (0.01, 100))
+    rotation_deg: tuple[float, float, float] = editable(
+        (0, 0, 0), "Heading, pitch and roll", "The round handles turn it too.", (-180, 180), "°"
+    )
+    start_s: Time = editable(0.0, "Start", "When it comes in, by the source's time.")
+    entrance: Transition = editable("none", "Entrance", "How it comes in.", choices=TRANSITIONS)
+    end_s: Time | None = editable(None, "End", "When it is gone.")
+    exit: Transition = editable("none", "Exit", "How it leaves.", choices=TRANSITIONS)
+    transition_s: Annotated[float, Field(ge=0.01, le=600)] = editable(
+        0.8,
+        "Transition",
+        "How long its entrance and its exit each take.",
+        (0.05, 5),
+        "s",
+        shown_if=lambda obj: obj.entrance != "none" or obj.exit != "none",
+    )
+    cue: Annotated[int, Field(ge=1, le=9)] | None = editable(
+        None,
+        "Shortcut",
+        "This number key brings it in and takes it out. With a camera, it waits for the key.",
+        choices=CUES,
+    )
+    keys: Annotated[tuple[Key, ...], Field(max_length=MAX_KEYS)] = editable(
+        (),
+        "Key here",
+        "Holds its place, turn and size at this time. From then on, each change makes a key.",
+    )
+    spin: Spin | None = editable(None, "Spin", "Motions add up.")
+    bob: Bob | None = editable(None, "Bob", "Motions add up.")
+    orbit: Orbit | None = editable(None, "Orbit", "Motions add up.")
+    fly_by: FlyBy | None = editable(None, "Fly-by", "Motions add up.")
     provisional: tuple[ProvisionalView, ...] = Field((), max_length=MAX_KEYS)
 
     placement: ClassVar[PlacementStyle] = PlacementStyle()
+    ready_made: ClassVar[dict[str, Any] | None] = None  # with values, the Add menu offers one
 
     @field_validator("keys")
     @classmethod
@@ -220,6 +254,20 @@ class Placed(SceneObject):
         turn = space.rotation(*self.rotation_deg) * self.scale
         return space.pose(turn @ self.spin.turn(time_s) if self.spin else turn, position_m)
 
+    def suited_to(self, image: np.ndarray) -> Self:
+        """Returns it with a look that can be seen on the picture that it is added to."""
+        return self
+
     def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
         """The changes that make it about `size_m` across, and stand on its origin if it can."""
         return {"scale": size_m / float(np.ptp(self.box_m(None), axis=0).max())}
+
+
+def ready_made_objects() -> list[Placed]:
+    """Returns one of each kind that needs no file."""
+    made = []
+    for kind in KINDS:
+        if issubclass(kind, Placed) and kind.ready_made is not None:
+            (name,) = get_args(kind.model_fields["kind"].annotation)
+            made.append(kind.model_validate({"id": name, "kind": name, **kind.ready_made}))
+    return made

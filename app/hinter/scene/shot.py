@@ -9,8 +9,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from hinter.core.files import Record, refuse_remote
-from hinter.scene.objects.farm import Latitude, Longitude
 
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Point = tuple[Share, Share]  # across and down the unmirrored frame
 MAX_CORRECTIONS = 2000

@@ -4,11 +4,31 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMenu, QToolButton
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QToolButton,
+)
 
 from hinter.ui.icons import give_icon
 
 Keys = str | QKeySequence.StandardKey
+
+
+def take_what_is_typed() -> None:
+    """Acts as Enter would, so that saving, exporting and quitting get what is being typed."""
+    for window in QApplication.topLevelWidgets():
+        field = window.focusWidget()
+        if isinstance(field, QAbstractSpinBox) and not field.keyboardTracking():
+            field.interpretText()
+        elif isinstance(field, QLineEdit) and field.isModified():
+            field.setModified(False)
+            field.editingFinished.emit()
 
 
 def action(
@@ -20,6 +40,7 @@ def action(
     tip: str = "",
 ) -> QAction:
     made = described(QAction(text, owner), keys, icon, tip)
+    made.triggered.connect(take_what_is_typed)
     made.triggered.connect(lambda: do())
     return made
 
@@ -33,6 +54,7 @@ def switch(
     tip: str = "",
 ) -> QAction:
     made = described(QAction(text, owner, checkable=True), keys, icon, tip)
+    made.triggered.connect(take_what_is_typed)
     made.triggered.connect(lambda: do(made.isChecked()))
     return made
 

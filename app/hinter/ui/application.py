@@ -20,7 +20,7 @@ from hinter.ui import choices
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.controllers.saved_settings import SavedSettings
 from hinter.ui.start import start_qt
-from hinter.ui.window import Window
+from hinter.ui.window import MainWindow
 
 MUST_OPEN = ("source.name", "model.names", "model.backend")
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Launch(QObject):
         ]
 
         self.bridge = SessionBridge(startup.settings)
-        self.window = Window(self.bridge)
+        self.window = MainWindow(self.bridge)
         self.saved_settings = SavedSettings(
             self.bridge, startup.remembered, resources.settings_file()
         )
@@ -117,7 +117,7 @@ def run_window(
     launch.window.resize(launch.window.sizeHint().expandedTo(room * 0.7).boundedTo(room))
     launch.window.show()
     if not (frames or new_objects or scene or "source.name" in changes):
-        launch.window.start_screen.greet()
+        launch.window.greet()
     application.exec()
     launch.saved_settings.save()
     if launch.error:

@@ -1,10 +1,11 @@
-"""One editor for each kind of setting, picked from its declaration."""
+"""One editor for each kind of setting or field, picked from its declaration."""
 
 import math
 import typing
 from collections.abc import Callable
 from typing import Any, Literal
 
+import numpy as np
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QMouseEvent
@@ -13,18 +14,24 @@ from PySide6.QtWidgets import (
     QColorDialog,
     QComboBox,
     QDoubleSpinBox,
+    QFontComboBox,
+    QGridLayout,
     QHBoxLayout,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QSlider,
     QStyle,
     QWidget,
 )
 
+from hinter.scene.objects.card import MAX_CHARACTERS
 from hinter.scene.settings import DECLARED
 from hinter.ui import choices
+from hinter.ui.actions import literal
 
 SLIDER_STEPS = 10_000
+CHECKS_IN_A_ROW = 3
 OnEdit = Callable[[Any], object]
 
 
@@ -89,7 +96,69 @@ class Choice(ValueEditor):
         self.box.activated.connect(lambda index: edit(self._values[index]))
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
-        self.box.setCurrentIndex(self._values.index(value))
+        self.box.setPlaceholderText("" if value in self._values else str(value))
+        self.box.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+
+class ClipChoice(Choice):
+    """The animations of a model's file, which are known only once it has loaded."""
+
+    def __init__(self, edit: OnEdit, clips: Callable[[], tuple[str, ...]]) -> None:
+        super().__init__(edit, {})
+        self._clips = clips
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        titles = {None: "The file's first", "": "None"} | {one: one[:60] for one in self._clips()}
+        if self._values != list(titles):
+            self._values = list(titles)
+            self.box.clear()
+            self.box.addItems(list(titles.values()))
+        super().show_value(value)
+
+
+class FontFamily(ValueEditor):
+    def __init__(self, edit: OnEdit) -> None:
+        self.box = QFontComboBox()
+        self.box.setEditable(False)
+        self.box.setPlaceholderText("Default")
+        super().__init__(self.box)
+        self.box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.box.activated.connect(lambda: edit(self.box.currentFont().family()))
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        self.box.setCurrentIndex(self.box.findText(value) if value else -1)
+
+
+class Checks(ValueEditor):
+    """Any number of names. `titles` gives those on offer, which may change while Hinter runs."""
+
+    def __init__(self, edit: OnEdit, titles: Callable[[], dict[str, str]]) -> None:
+        holder = QWidget()
+        super().__init__(holder)
+        holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._grid = QGridLayout(holder)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._edit = edit
+        self._titles = titles
+        self.boxes: dict[str, QCheckBox] = {}
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        titles = self._titles()
+        if list(titles) != list(self.boxes):
+            for box in self.boxes.values():
+                box.hide()
+                box.deleteLater()
+            self.boxes = {name: QCheckBox(literal(title)) for name, title in titles.items()}
+            for index, box in enumerate(self.boxes.values()):
+                box.clicked.connect(self._take)
+                self._grid.addWidget(box, *divmod(index, CHECKS_IN_A_ROW))
+        for name, box in self.boxes.items():
+            box.setChecked(name in value)
+
+    def _take(self) -> None:
+        self._edit([name for name, box in self.boxes.items() if box.isChecked()])
 
 
 class Named(Choice):
@@ -119,7 +188,7 @@ class Named(Choice):
             self._edit(value)
 
 
-class Text(ValueEditor):
+class TextLine(ValueEditor):
     def __init__(self, edit: OnEdit) -> None:
         self.line = QLineEdit(clearButtonEnabled=True)
         super().__init__(self.line)
@@ -133,6 +202,44 @@ class Text(ValueEditor):
         if value != self._shown or not self.line.hasFocus():
             self._shown = value
             self.line.setText(value)
+
+
+class TextLines(ValueEditor):
+    """Each letter is a change."""
+
+    def __init__(self, edit: OnEdit) -> None:
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        super().__init__(self.text)
+        self.text.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        self.text.textChanged.connect(lambda: edit(self.text.toPlainText()[:MAX_CHARACTERS]))
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        if value != self.text.toPlainText():
+            with QSignalBlocker(self.text):
+                self.text.setPlainText(value)
+
+
+class Moment(ValueEditor):
+    """A time that is typed, or taken from the frame that shows."""
+
+    def __init__(self, edit: OnEdit, now_s: Callable[[], float], at_zero: str = "") -> None:
+        self.spin = QDoubleSpinBox(maximum=1e6, singleStep=0.1, suffix=" s")
+        self.now = QPushButton("Now")
+        super().__init__(self.spin, self.now)
+        self.spin.setSpecialValueText(at_zero)
+        self.spin.setKeyboardTracking(False)
+        self.spin.valueChanged.connect(edit)
+        self.now.clicked.connect(lambda: edit(now_s()))
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        _show_number(self.spin, value or 0)
+
+
+def _show_number(spin: QDoubleSpinBox, number: float) -> None:
+    """What the user is typing stays, unless the number itself has changed."""
+    if round(number, spin.decimals()) != spin.value():
+        with QSignalBlocker(spin):
+            spin.setValue(number)
 
 
 class _Slider(QSlider):
@@ -164,7 +271,8 @@ class Number(ValueEditor):
         extra = typing.cast(dict[str, Any], declared.json_schema_extra)
         (low, high), unit = extra["limits"], extra["unit"]
         self.slider, self.spin = _Slider(), QDoubleSpinBox()
-        self.auto = QCheckBox("Auto") if declared.default is None else None
+        unset, self._first_value = extra.get("unset") or ("Auto", None)
+        self.auto = QCheckBox(unset) if declared.default is None else None
         super().__init__(self.slider, *filter(None, [self.auto]), self.spin)
         self._logarithmic = low > 0 and high / low >= 200
         self._first, self._span = self._along(low), self._along(high) - self._along(low)
@@ -185,9 +293,9 @@ class Number(ValueEditor):
             self.auto.setChecked(value is None)
         number = in_effect if value is None else value
         typing_over_auto = value is None and self.spin.hasFocus()
-        if number is not None and number != self.spin.value() and not typing_over_auto:
-            with QSignalBlocker(self.spin):
-                self.spin.setValue(number)
+        number = self._first_value if number is None else number
+        if number is not None and not typing_over_auto:
+            _show_number(self.spin, number)
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 share = (self._along(self.spin.value()) - self._first) / self._span
@@ -201,6 +309,21 @@ class Number(ValueEditor):
         return math.log(value) if self._logarithmic else value
 
 
+class VectorLength(Number):
+    """The length of a vector, whose direction stays."""
+
+    def __init__(self, edit: OnEdit, declared: FieldInfo) -> None:
+        super().__init__(
+            lambda length: edit((self._direction * length).round(4).tolist()), declared
+        )
+        self._direction = np.array([1.0, 0, 0])
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        if length := float(np.linalg.norm(value)):
+            self._direction = np.divide(value, length)
+        super().show_value(length)
+
+
 def editor_for(key: str, edit: OnEdit) -> ValueEditor:
     if key in choices.WAYS:
         return Named(edit, key)
@@ -210,7 +333,7 @@ def editor_for(key: str, edit: OnEdit) -> ValueEditor:
 def plain_editor(declared: FieldInfo, edit: OnEdit) -> ValueEditor:
     kind = declared.annotation
     if kind is str:
-        return Text(edit)
+        return TextLine(edit)
     if kind is bool:
         return Switch(edit)
     if kind == bool | None:

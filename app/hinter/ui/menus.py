@@ -14,7 +14,7 @@ from hinter.ui import choices
 from hinter.ui.actions import action, described, menu_button, switch
 
 if TYPE_CHECKING:
-    from hinter.ui.window import Window
+    from hinter.ui.window import MainWindow
 
 Keys = QKeySequence.StandardKey
 Items = Sequence[QAction | QMenu | None]  # None is a separator
@@ -22,7 +22,7 @@ ABOUT = "Hinter puts virtual things behind real ones. No picture leaves this mac
 
 
 class Menus:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window, self._editor = window, window.bridge.editor
         self._checks: dict[QAction, tuple[str, Any]] = {}
         undo, redo = (partial(self._editor.step, back=back) for back in (True, False))

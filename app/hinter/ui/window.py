@@ -25,6 +25,7 @@ from hinter.ui.controllers.recording import Recording
 from hinter.ui.controllers.saving import Saving
 from hinter.ui.controllers.start_screen import StartScreen
 from hinter.ui.controllers.terrain_work import TerrainWork
+from hinter.ui.editors import TextLines
 from hinter.ui.icons import recolour_icons
 from hinter.ui.menus import Menus
 from hinter.ui.panels.farm import FarmPanel
@@ -47,7 +48,7 @@ SETTLING = 3  # refreshes after the last change
 NUDGES_PX = {"Left": (-4, 0), "Right": (4, 0), "Up": (0, -4), "Down": (0, 4)}
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     def __init__(self, bridge: SessionBridge) -> None:
         super().__init__()
         self.bridge = bridge
@@ -59,7 +60,8 @@ class Window(QMainWindow):
         self.document = DocumentActions(self, bridge, overlay)
         self.adding = Adding(self, bridge, view, overlay)
         self.opening = Opening(view, bridge, self.adding.take, lambda: self.document.recent)
-        self.pointer, self.pacing = Pointer(view, bridge), Pacing(view, bridge)
+        self.pointer = Pointer(view, bridge)
+        self.pacing = Pacing(self, view, bridge, self.recording)
         self.objects = Objects(bridge.editor, view, self.adding)
         self.terrain = TerrainWork(view, bridge, overlay)
         self.farm = FarmPanel(
@@ -124,6 +126,14 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.view.setFocus()
 
+    def greet(self) -> None:
+        """Shows the start screen, though only after an offer to recover work has been declined."""
+        if self.overlay.offer.isHidden():
+            self.start_screen.greet()
+        else:
+            once = Qt.ConnectionType.SingleShotConnection
+            self.overlay.offer.dismissed.connect(self.start_screen.greet, once)
+
     def present(self, on: bool) -> None:
         if on and not self.presenting.on:
             self.presenting.start(self.bridge.editor.settings.window.presentation_size)
@@ -169,11 +179,11 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Only the user's own closing asks about unsaved work. A signal must not wait."""
+        """Only the user's own closing asks about unfinished work. A signal must not wait."""
         asks, self._asks = self._asks or event.spontaneous(), False
         if self._closed:
             return
-        if asks and not self.document.may_leave():
+        if asks and not (self.exporting.may_stop() and self.document.may_leave()):
             event.ignore()
             return
         self._closed = True
@@ -220,10 +230,11 @@ class Window(QMainWindow):
 
     def _show_added(self, obj: SceneObject) -> None:
         self.tabs.setCurrentWidget(self.farm if obj.kind == "farm" else self.objects)
-        if obj.kind == "text":
-            self.objects.refresh()
-            self.objects.inspector.text.setFocus()
-            self.objects.inspector.text.selectAll()
+        self.objects.refresh()
+        field = self.objects.inspector.editors.get("text")
+        if isinstance(field, TextLines):
+            field.text.setFocus()
+            field.text.selectAll()
 
     def _show_settings(self, everything: bool = False) -> None:
         editor = self.bridge.editor
@@ -254,13 +265,11 @@ class Window(QMainWindow):
                 page.refresh(in_effect, everything)
 
     def _refresh(self) -> None:
+        """Brings the widgets up to date. Nothing that the pipeline does may depend on it."""
         self.recording.refresh()
         self._play_sound()
-        self.pacing.rest(unseen=self.isMinimized() and not self.recording.active)
         if self.isMinimized() or self._has_settled():
             return
-        self.pacing.adapt()
-        self.adding.refresh()
         self.start_screen.refresh()
         self.overlay.refresh()
         self.timings.plot.update()

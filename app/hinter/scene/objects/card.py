@@ -1,22 +1,32 @@
 """Flat objects in their own x-z plane: a picture, a video or text. They face -y."""
 
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from hinter.core.files import LocalPath
+from hinter.scene.fields import editable
 from hinter.scene.motions import Length
 from hinter.scene.scene_object import Colour, Placed, PlacementStyle
 
 MAX_CHARACTERS = 1000
 MIN_FITTED_EM = 3.0  # so that the first letters that are typed do not fill the picture
-FIRST_WIDE, NARROW_EM = "\u2e80", 0.62  # East Asian letters are square; the others' mean width
+# A new title's font size, and its room's width and height, over the size that others would get.
+NEW_FONT = 0.32
+NEW_ROOM = (2.0, 0.5)
+BRIGHT = 175  # the level of a picture on which white letters are lost
+ON_BRIGHT = (16, 52, 130)
+LIT = "By the picture's exposure and tint."
+WEIGHTS = {
+    100: "Thin", 200: "Extra light", 300: "Light", 400: "Regular", 500: "Medium", 600: "Semibold",
+    700: "Bold", 800: "Extra bold", 900: "Black",
+}  # fmt: skip
 
 
 class Card(Placed):
     size_m: Length = 1.0  # the longer side of a picture or a video; the font size of text
-    lit: bool = True  # by the picture's exposure and tint
+    lit: bool = editable(True, "Lit", LIT)
 
     needs_asset: ClassVar[bool] = True
     placement: ClassVar[PlacementStyle] = PlacementStyle(flat=True, centred=True, takes_a_spot=True)
@@ -41,18 +51,37 @@ class Video(Card):
 
 class Text(Card):
     kind: Literal["text"]
-    text: str = Field(max_length=MAX_CHARACTERS)
-    colour: Colour = (255, 255, 255)
+    text: Annotated[str, Field(max_length=MAX_CHARACTERS)] = editable(
+        ..., "Text", "In any script.", widget="lines"
+    )
+    colour: Colour = editable((255, 255, 255), "Colour", "Of its letters.")
     font: LocalPath | None = None
-    family: str = Field("", max_length=200)  # an installed font, if no file is given
-    weight: int = Field(700, ge=100, le=900)
-    align: Literal["left", "centre", "right"] = "centre"
-    outline: float = Field(0.0, ge=0, le=0.2)  # in font sizes
-    outline_colour: Colour = (0, 0, 0)
-    shadow: float = Field(0.0, ge=0, le=1)  # its opacity
-    fit_width: float | None = Field(None, ge=0.05, le=2)  # of the picture's, in place of a size
-    lit: bool = False
+    # An installed font, if no file is given.
+    family: Annotated[str, Field(max_length=200)] = editable(
+        "", "Font", "Others fill in what it lacks.", widget="font"
+    )
+    weight: Annotated[int, Field(ge=100, le=900)] = editable(
+        700, "Weight", "The nearest in the font.", choices=WEIGHTS
+    )
+    align: Literal["left", "centre", "right"] = editable("centre", "Alignment", "Of several lines.")
+    outline: Annotated[float, Field(ge=0, le=0.2)] = editable(
+        0.0, "Outline", "Its width, in font sizes.", (0, 0.2)
+    )
+    outline_colour: Colour = editable(
+        (0, 0, 0), "Outline colour", "Of the outline.", shown_if=lambda text: text.outline
+    )
+    shadow: Annotated[float, Field(ge=0, le=1)] = editable(0.0, "Shadow", "How dark it is.", (0, 1))
+    fit_width: Annotated[float, Field(ge=0.05, le=2)] | None = editable(
+        None,
+        "Fit to width",
+        "Its width over the picture's, in any shape. It takes the place of a size.",
+        (0.05, 2),
+        unset=("Off", 0.9),
+    )
+    room_m: tuple[Length, Length] | None = None  # a width and a height that it shrinks to fit
+    lit: bool = editable(False, "Lit", LIT)
 
+    ready_made: ClassVar[dict[str, Any]] = {"text": "Your title", "shadow": 0.5}
     placement: ClassVar[PlacementStyle] = Card.placement._replace(wide=True)
 
     @property
@@ -60,16 +89,26 @@ class Text(Card):
         font = self.weight, self.family, self.font
         return self.colour, *font, self.align, self.outline, self.outline_colour, self.shadow
 
+    def suited_to(self, image: np.ndarray) -> Self:
+        is_lost = min(self.colour) > BRIGHT and np.median(image[::8, ::8]) > BRIGHT
+        return self.edited(colour=ON_BRIGHT, shadow=0) if is_lost else self
+
+    def probes_m(self, asset: Any) -> np.ndarray:
+        """Several in each letter's width, since a few hidden letters spoil a word."""
+        across, up = np.meshgrid(np.linspace(-0.48, 0.48, 33), (-0.2, 0, 0.2))
+        shares = np.column_stack([across.ravel(), np.zeros(across.size), up.ravel()])
+        return shares * (asset.ink_width, 0, asset.size[1]) * self.size_m
+
     def fitting_scale(self, asset: Any, view_width_m: float) -> float:
-        if not self.fit_width:
-            return 1.0
-        return self.fit_width * view_width_m / (max(asset.ink_width, MIN_FITTED_EM) * self.size_m)
+        if self.fit_width:
+            width_m = max(asset.ink_width, MIN_FITTED_EM) * self.size_m
+            return self.fit_width * view_width_m / width_m
+        if self.room_m:
+            needed_m = np.multiply((asset.ink_width, asset.size[1]), self.size_m)
+            return 1 / max(1.0, float((needed_m / self.room_m).max()))
+        return 1.0
 
     def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
-        """A line may be twice as long as that, and a letter a little less high."""
-        lines_em = (
-            sum(1 if character >= FIRST_WIDE else NARROW_EM for character in line)
-            for line in self.text.splitlines()
-        )
-        longest_em = max([1.0, *lines_em])
-        return {"size_m": min(0.8 * size_m, 2 * size_m / longest_em)}
+        """Whatever is typed later keeps within the room that it gets now."""
+        width_m, height_m = (float(f"{size_m * share:.3g}") for share in NEW_ROOM)
+        return {"size_m": NEW_FONT * size_m, "room_m": (width_m, height_m)}

@@ -7,14 +7,13 @@ from pydantic import Field
 
 from hinter.core.files import LocalPath, Record
 from hinter.scene.scene_object import SceneObject
+from hinter.scene.shot import Latitude, Longitude
 
 Role = Literal[
     "name", "latitude", "longitude", "easting", "northing", "position",
     "hub_height", "rotor_diameter", "tip_height", "ground",
 ]  # fmt: skip
 Status = Literal["built", "consented", "proposed"]
-Latitude = Annotated[float, Field(ge=-90, le=90)]
-Longitude = Annotated[float, Field(ge=-180, le=180)]
 MAX_SIZE_M = 500.0
 GROUND_LIMITS_M = (-450.0, 9000.0)
 Size = Annotated[float, Field(gt=0, le=MAX_SIZE_M)]

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from hinter.core.files import LocalPath
+from hinter.scene.fields import editable
 from hinter.scene.motions import Length
 from hinter.scene.scene_object import Colour, Placed, PlacementStyle
 
@@ -30,7 +31,8 @@ class MeshObject(Placed):
 class Model(MeshObject):
     kind: Literal["model"]
     file: LocalPath
-    animation: str | None = None  # a clip's name; "" for none; by default, the first
+    # A clip's name; "" for none; by default, the first.
+    animation: str | None = editable(None, "Animation", "The file's own.", widget="animation")
 
 
 class Balloon(MeshObject):
@@ -39,4 +41,5 @@ class Balloon(MeshObject):
         ((214, 48, 40), (250, 190, 40), (246, 242, 232), (30, 96, 180)), min_length=1, max_length=24
     )
 
+    ready_made: ClassVar[dict[str, Any]] = {}
     placement: ClassVar[PlacementStyle] = MeshObject.placement._replace(heading_deg=0)

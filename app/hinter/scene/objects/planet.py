@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from hinter.scene.fields import editable
 from hinter.scene.motions import Length
 from hinter.scene.scene_object import UPRIGHT_CIRCLE, Placed, PlacementStyle
 
@@ -13,11 +14,13 @@ Surface = Literal["ocean", "gas", "desert", "ice", "moon"]
 class Planet(Placed):
     kind: Literal["planet"]
     radius_m: Length = 0.05
-    surface: Surface = "ocean"
-    day_s: Length = 12.0
-    # Beyond the air: it adds its light to the sky's, as the real moon does.
-    in_the_sky: bool = False
+    surface: Surface = editable("ocean", "Surface", "What covers it.")
+    day_s: Length = editable(12.0, "Day", "How long it takes to turn once.", (0.5, 600), "s")
+    in_the_sky: bool = editable(
+        False, "In the sky", "Beyond the air, it adds its light to the sky's, as the moon does."
+    )
 
+    ready_made: ClassVar[dict[str, Any]] = {}
     needs_asset: ClassVar[bool] = True
     placement: ClassVar[PlacementStyle] = PlacementStyle(centred=True, takes_a_spot=True)
 

@@ -6,15 +6,16 @@ import numpy as np
 from pydantic import model_validator
 
 from hinter.core import space
+from hinter.scene.fields import editable
 from hinter.scene.motions import Length
 from hinter.scene.scene_object import CIRCLE, Colour, Placed
 
 
 class Ring(Placed):
     kind: Literal["ring"]
-    inner_radius_m: Length = 0.15
-    outer_radius_m: Length = 0.2
-    colour: Colour = (235, 205, 160)
+    inner_radius_m: Length = editable(0.15, "Inner radius", "Of its hole.", (0.01, 100), "m")
+    outer_radius_m: Length = editable(0.2, "Outer radius", "Of its rim.", (0.01, 100), "m")
+    colour: Colour = editable((235, 205, 160), "Colour", "Of its dust.")
 
     halves: ClassVar[tuple[int, ...]] = (1, -1)
     is_solid: ClassVar[bool] = False

@@ -1,12 +1,13 @@
 """A three-bladed wind turbine. It stands on its origin, and its rotor faces along +y."""
 
 import math
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from hinter.core import space
+from hinter.scene.fields import editable
 from hinter.scene.motions import Length
 from hinter.scene.scene_object import UPRIGHT_CIRCLE, Placed
 
@@ -16,9 +17,11 @@ USUAL_HEIGHT = 1.3  # to the tip, in rotor diameters
 
 class Turbine(Placed):
     kind: Literal["turbine"]
-    hub_height_m: Length = 110.0
-    rotor_diameter_m: Length = 140.0
-    rpm: float | None = Field(None, ge=0, le=1000)
+    hub_height_m: Length = editable(110.0, "Hub height", "Above its foot.", (5, 500), "m")
+    rotor_diameter_m: Length = editable(140.0, "Rotor diameter", "From tip to tip.", (2, 500), "m")
+    rpm: Annotated[float, Field(ge=0, le=1000)] | None = editable(
+        None, "Speed", "Auto is a tip speed of 85 m/s.", (0, 60), "rpm", unset=("Auto", 12)
+    )
     phase_deg: float = 0.0
 
     lit_by_picture: ClassVar[bool] = False  # the sky behind it lights it

@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from hinter.compose.state import FrameState
@@ -19,11 +18,9 @@ from hinter.loaders.mesh_file import READERS
 from hinter.loaders.pictures import has_transparency
 from hinter.scene.objects.card import Text
 from hinter.scene.objects.farm import Farm
-from hinter.scene.objects.model import Balloon
-from hinter.scene.objects.planet import Planet
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import with_farm
-from hinter.scene.scene_object import AnchorName, Placed, SceneObject
+from hinter.scene.scene_object import AnchorName, Placed, SceneObject, ready_made_objects
 from hinter.ui.actions import action
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.dialogs.layout import LayoutDialog
@@ -34,13 +31,7 @@ from hinter.windfarm.layout import AmbiguousError
 from hinter.windfarm.lookout import NoViewpointError
 from hinter.windfarm.terrain_tiles import is_terrain
 
-BRIGHT, ON_BRIGHT = 175, (16, 52, 130)  # a level at which white letters are lost; their colour then
 NETWORKS = (".onnx", ".tflite")
-READY_MADE: dict[str, Placed] = {
-    "&Text": Text(id="text", kind="text", text="Your title", shadow=0.5),
-    "&Planet": Planet(id="planet", kind="planet"),
-    "&Balloon": Balloon(id="balloon", kind="balloon"),
-}
 
 
 class Adding(QObject):
@@ -63,9 +54,11 @@ class Adding(QObject):
         )
         self.menu = QMenu("&Add", window)
         self.menu.addAction(action(self, "&Model, picture or video…", self._ask_files, "Ctrl+I"))
-        for title, obj in READY_MADE.items():
-            self.menu.addAction(action(self, title, partial(self.add, obj)))
+        for obj in ready_made_objects():
+            self.menu.addAction(action(self, f"&{obj.kind.capitalize()}", partial(self.add, obj)))
         self.menu.addAction(self.layout)
+        for news in (bridge.updated, bridge.failed, bridge.settings_changed):
+            news.connect(self._follow, Qt.ConnectionType.QueuedConnection)
 
     def add(self, *objects: Placed) -> None:
         self.arrive(*map(Arrival, objects))
@@ -115,16 +108,18 @@ class Adding(QObject):
         if changes:
             self._editor.change(changes, object())
 
-    def refresh(self) -> None:
+    def _follow(self) -> None:
+        """Places what waits, and tells of what could not be loaded."""
         self._place()
         state = self._view.state
         if not state or state.scene is not self._editor.scene or state.assets.loading:
             return
         failures = state.assets.failures
-        for name, error in failures.items():
-            if self._told.get(name) != str(error) and (obj := state.scene.find(name)):
-                self._tell(obj, error)
+        told = self._told
         self._told = {name: str(error) for name, error in failures.items()}
+        for name, error in failures.items():
+            if told.get(name) != str(error) and (obj := state.scene.find(name)):
+                self._tell(obj, error)
         self._new = {
             name: before for name, before in self._new.items() if name in state.assets.pending
         }
@@ -147,13 +142,9 @@ class Adding(QObject):
         # A title takes the place of what the masks chose to show.
         is_first_title = not before and not arrival.anchor and isinstance(arrival.obj, Text)
         others = Scene() if is_first_title else editor.scene
-        placed = arrival.placed(state, others)
-        if arrival.obj is READY_MADE["&Text"] and np.median(state.frame.image[::8, ::8]) > BRIGHT:
-            placed = placed.edited(colour=ON_BRIGHT, shadow=0)
+        editor.edit(scene := arrival.put_in(others, state))
         if arrival.anchor:
-            editor.edit_object(placed.id, placed)
             return
-        editor.edit(scene := others.added(placed))
         self._new[scene.objects[-1].id] = before
         editor.select(scene.objects[-1].id)
         self.added.emit(scene.objects[-1])

@@ -6,10 +6,11 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from hinter.core.errors import blaming
 from hinter.core.files import unused
 from hinter.editing.document import Document, orphans
 from hinter.sources.opening import path_of
-from hinter.ui.actions import action
+from hinter.ui.actions import action, take_what_is_typed
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.view.overlay import Overlay
 
@@ -34,17 +35,15 @@ class DocumentActions(QObject):
         self._timer.timeout.connect(self._keep)
         bridge.settings_changed.connect(self._changed)
         editor.may_leave = self.may_leave
-        self.recover.setEnabled(bool(orphans()))
-        if self.recover.isEnabled():
-            overlay.offer.say(
-                "Hinter ended with unsaved work.", ("Recover it", self._recover), for_s=60
-            )
+        self.discard = overlay.offer.add_button("Discard it", self._discard_orphan)
+        self._offer_recovery()
 
     @property
     def recent(self) -> list[str]:
         return self._document.recent
 
     def may_leave(self) -> bool:
+        take_what_is_typed()
         if not self._editor.unsaved:
             return True
         answers = Answer.Save | Answer.Discard | Answer.Cancel
@@ -102,9 +101,23 @@ class DocumentActions(QObject):
         with self._editor.reporting():
             self._document.keep_a_copy()
 
+    def _offer_recovery(self) -> None:
+        """The offer stays until the user answers it, or clicks it away."""
+        self.recover.setEnabled(bool(found := orphans()))
+        text = "Hinter ended with unsaved work." if found else ""
+        self._overlay.offer.say(text, ("Recover it", self._recover))
+
     def _recover(self) -> None:
-        self._overlay.offer.hide()
         with self._editor.reporting():
             if (found := orphans()) and self.may_leave():
                 self._document.recover(found[-1])
+                self._overlay.offer.hide()
         self.recover.setEnabled(bool(orphans()))
+
+    def _discard_orphan(self) -> None:
+        with self._editor.reporting(), blaming("Cannot discard the unsaved work"):
+            for newest in orphans()[-1:]:
+                newest.unlink()
+        self._offer_recovery()
+        if self._overlay.offer.isHidden():
+            self._overlay.offer.dismissed.emit()

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import (
     QFileDialog,
+    QMessageBox,
     QProgressDialog,
 )
 
@@ -52,6 +53,17 @@ class Exporting(QObject):
         self.progress.show()
         self._began = "", 0, time.monotonic()
         self._timer.start()
+
+    def may_stop(self) -> bool:
+        """Asks the user, if an export is running."""
+        if not self.process:
+            return True
+        answers = QMessageBox.StandardButton
+        text = "An export is still running. Stop it, and quit?"
+        answer = QMessageBox.question(
+            self._view, "Hinter", text, answers.Yes | answers.No, answers.No
+        )
+        return answer == answers.Yes
 
     def close(self) -> None:
         self._timer.stop()

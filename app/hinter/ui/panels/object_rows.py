@@ -1,147 +1,235 @@
-"""The inspector's rows for a title's look, and for an object's time."""
+"""Turns an object's declared fields into the inspector's rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFontComboBox, QPushButton
+import numpy as np
+from pydantic.fields import FieldInfo
 
+from hinter.core.files import Record
+from hinter.core.layers import BY_DEFAULT, LAYERS, LayerTable
 from hinter.editing import retiming
-from hinter.scene.objects.card import Text
-from hinter.scene.scene_object import Placed
-from hinter.scene.settings import setting
-from hinter.scene.timing import Transition
-from hinter.ui.editors import Choice, ColourButton, Number, OnEdit, Switch, ValueEditor
-from hinter.ui.panels.rows import Grid
+from hinter.editing.editor import Editor
+from hinter.editing.gizmo import Grip, grip_on
+from hinter.editing.motions import suited_motion
+from hinter.scene.fields import editable_fields, hints_of
+from hinter.scene.scene_object import KEYED, AnchorName, Colour, Placed, SceneObject
+from hinter.ui import editors
+from hinter.ui.editors import OnEdit, ValueEditor
+from hinter.ui.view.view import View
 
-# Given a name for the gesture, and what makes the changed object of the selected one.
-Change = Callable[[str, Callable[[Any], Placed]], None]
-Row = tuple[str, str, ValueEditor]
-WEIGHTS = {
-    100: "Thin", 200: "Extra light", 300: "Light", 400: "Regular", 500: "Medium", 600: "Semibold",
-    700: "Bold", 800: "Extra bold", 900: "Black",
-}  # fmt: skip
-ALIGNMENTS = {"left": "Left", "centre": "Centre", "right": "Right"}
-TRANSITIONS = {name: name.capitalize() for name in get_args(Transition)} | {
-    "rise": "Rise from behind"
-}
-CUES = {None: "None"} | {number: str(number) for number in range(1, 10)}
-USUAL_FIT = 0.9
-CUE_TIP = "This number key brings it in and takes it out. With a camera, it waits for the key."
-KEY_TIP = "Holds its place, turn and size at this time. From then on, each change makes a key."
+HIDDEN = object()  # what a row reads when it does not apply
+ANGLES = ("heading", "pitch", "roll")
+INDENT = "    "
 
 
-class Moment(ValueEditor):
-    """A time that is typed, or taken from the frame that shows."""
-
-    def __init__(self, edit: OnEdit, now_s: Callable[[], float], at_zero: str = "") -> None:
-        self.spin = QDoubleSpinBox(maximum=1e6, singleStep=0.1, suffix=" s")
-        self.now = QPushButton("Now")
-        super().__init__(self.spin, self.now)
-        self.spin.setSpecialValueText(at_zero)
-        self.spin.setKeyboardTracking(False)
-        self.spin.valueChanged.connect(edit)
-        self.now.clicked.connect(lambda: edit(now_s()))
-
-    def show_value(self, value: Any, in_effect: float | None = None) -> None:
-        with QSignalBlocker(self.spin):
-            self.spin.setValue(value or 0)
+class Row(NamedTuple):
+    key: str
+    title: str
+    tip: str
+    editor: ValueEditor
+    read: Callable[[Any], Any]  # from the object as it is posed now
 
 
-class Family(ValueEditor):
-    def __init__(self, edit: OnEdit) -> None:
-        self.box = QFontComboBox()
-        self.box.setEditable(False)
-        self.box.setPlaceholderText("Default")
-        super().__init__(self.box)
-        self.box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.box.activated.connect(lambda: edit(self.box.currentFont().family()))
+class Inspected:
+    """The selected object, as it shows now, and the way to change it."""
 
-    def show_value(self, value: Any, in_effect: float | None = None) -> None:
-        self.box.setCurrentIndex(self.box.findText(value) if value else -1)
+    def __init__(
+        self, editor: Editor, view: View, place_again: Callable[[Placed, AnchorName], None]
+    ) -> None:
+        self._editor = editor
+        self._view = view
+        self._place_again = place_again
+
+    @property
+    def selected(self) -> SceneObject | None:
+        return self._editor.scene.find(self._editor.selected)
+
+    @property
+    def now_s(self) -> float:
+        return self._view.state.frame.time_s if self._view.state else 0.0
+
+    def distance_m(self) -> float | None:
+        """Returns None for one that stands, since its foot gives its distance."""
+        grip = self._grip()
+        return grip.distance_m if grip and grip.obj.anchor != "ground" else None
+
+    def has_key_now(self) -> bool:
+        obj = self.selected
+        return isinstance(obj, Placed) and retiming.has_key_at(obj, self.now_s)
+
+    def clips(self) -> tuple[str, ...]:
+        state = self._view.state
+        asset = state and state.assets.ready.get(self._editor.selected or "")
+        return getattr(asset, "clips", ())
+
+    def hiders(self) -> dict[str, str]:
+        """Returns the title of each layer that can hide it, or that it names."""
+        names = *self._table().hiders, *sorted(self.hidden_by())
+        return {name: self._table().title(name) for name in names}
+
+    def hidden_by(self) -> set[str]:
+        return self._table().expanded(self.selected.hidden_by if self.selected else ())
+
+    def set_hidden_by(self, names: list[str]) -> None:
+        """While all that hide by default are chosen, layers that come later will hide it too."""
+        usual = self._table().expanded([BY_DEFAULT])
+        if self.selected and BY_DEFAULT in self.selected.hidden_by and usual <= {*names}:
+            names = [BY_DEFAULT, *(name for name in names if name not in usual)]
+        self.set("hidden_by", names)
+
+    def change(self, gesture: str, make: Callable[[Any], SceneObject]) -> None:
+        with self._editor.reporting():
+            if obj := self.selected:
+                self._editor.edit_object(obj.id, make(obj), f"{obj.id} {gesture}")
+
+    def set(self, name: str, value: Any) -> None:
+        if name in KEYED:
+            self.change(name, lambda obj: obj.posed(self.now_s, **{name: value}))
+        else:
+            self.change(name, lambda obj: obj.edited(**{name: value}))
+
+    def set_inner(self, name: str, inner: str, value: Any) -> None:
+        """Changes a field of one of its motions."""
+
+        def make(obj: Placed) -> Placed:
+            return obj.edited(**{name: getattr(obj, name).edited(**{inner: value})})
+
+        self.change(f"{name} {inner}", make)
+
+    def set_angle(self, index: int, angle_deg: float) -> None:
+        def make(obj: Placed) -> Placed:
+            angles_deg = list(obj.at(self.now_s).rotation_deg)
+            angles_deg[index] = angle_deg
+            return obj.posed(self.now_s, rotation_deg=angles_deg)
+
+        self.change(ANGLES[index], make)
+
+    def set_distance(self, distance_m: float) -> None:
+        if grip := self._grip():
+            self.change("distance", lambda _: grip.at_distance(distance_m))
+
+    def set_anchor(self, anchor: AnchorName) -> None:
+        """Its old place would mean nothing on another anchor, so it is placed afresh."""
+        if isinstance(obj := self.selected, Placed) and anchor != obj.anchor:
+            self._place_again(obj, anchor)
+
+    def set_font(self, family: str) -> None:
+        self.change("family", lambda text: text.edited(family=family, font=None))
+
+    def retime(self, how: Callable[[Placed, float], Placed], time_s: float) -> None:
+        self.change(how.__name__, lambda obj: how(obj, time_s))
+
+    def switch_motion(self, name: str, on: bool) -> None:
+        newest = self._view.newest
+        item = newest.packet.item_of(self._editor.selected) if newest else None
+        self.set(name, suited_motion(name, item) if on else None)
+
+    def _table(self) -> LayerTable:
+        return self._view.state.analysis.layers.table if self._view.state else LAYERS
+
+    def _grip(self) -> Grip | None:
+        obj = self._editor.scene.find_placed(self._editor.selected)
+        return grip_on(obj, self._view.state) if self._view.state else None
 
 
-class _ObjectRows(Grid):
-    def __init__(self, change: Change) -> None:
-        super().__init__()
-        self._change = change
-        self.editors: dict[str, ValueEditor] = {}
-
-    def _add_all(self, rows: dict[str, Row]) -> None:
-        for key, (title, tip, editor) in rows.items():
-            self.editors[key] = editor
-            self.add(key, title, tip, editor)
-
-    def _show(self, values: dict[str, Any]) -> None:
-        for key, editor in self.editors.items():
-            self.show_row(key, key in values)
-            if key in values:
-                editor.show_value(values[key])
-
-    def _setting(self, key: str) -> OnEdit:
-        return lambda value: self._change(key, lambda obj: obj.edited(**{key: value}))
-
-    def _number(self, key: str, low: float, high: float, unit: str = "") -> Number:
-        return Number(self._setting(key), setting(0.0, "", "", (low, high), unit))
+def rows_of(kind: type[SceneObject], inspected: Inspected) -> Iterator[Row]:
+    for name, declared in editable_fields(kind).items():
+        if name == "rotation_deg":
+            yield from _angle_rows(declared, inspected)
+        elif motion := _record_in(declared):
+            yield from _motion_rows(name, declared, motion, inspected)
+        else:
+            editor = _editor(name, declared, inspected)
+            read = partial(_read, name, declared, inspected)
+            yield Row(name, str(declared.title), str(declared.description), editor, read)
 
 
-class TitleRows(_ObjectRows):
-    def __init__(self, change: Change) -> None:
-        super().__init__(change)
-        edit, number = self._setting, self._number
-        colour = ColourButton(edit("outline_colour"))
-        fit = Switch(lambda on: edit("fit_width")(USUAL_FIT if on else None))
-        self._add_all(
-            {
-                "family": ("Font", "Others fill in what it lacks.", Family(self._set_family)),
-                "weight": ("Weight", "The nearest in the font.", Choice(edit("weight"), WEIGHTS)),
-                "align": ("Alignment", "Of several lines.", Choice(edit("align"), ALIGNMENTS)),
-                "outline": ("Outline", "Its width, in font sizes.", number("outline", 0, 0.2)),
-                "outline_colour": ("    Colour", "Of the outline.", colour),
-                "shadow": ("Shadow", "How dark it is.", number("shadow", 0, 1)),
-                "fits": ("Fit to width", "Its size follows the picture's, in any shape.", fit),
-                "fit_width": ("    Width", "Over the picture's.", number("fit_width", 0.05, 2)),
-            }
-        )  # fmt: skip
+def _editor(name: str, declared: FieldInfo, inspected: Inspected) -> ValueEditor:
+    """Some of the fields that all objects have are changed in ways of their own."""
+    edit: OnEdit = partial(inspected.set, name)
+    match hints_of(declared).widget or name:
+        case "hidden_by":
+            return editors.Checks(inspected.set_hidden_by, inspected.hiders)
+        case "position_m":
+            return editors.Number(inspected.set_distance, declared)
+        case "start_s":
+            edit = partial(inspected.retime, retiming.starting)
+            return editors.Moment(edit, lambda: inspected.now_s)
+        case "end_s":
+            edit = partial(inspected.retime, retiming.ending)
+            return editors.Moment(edit, lambda: inspected.now_s, at_zero="Never")
+        case "keys":
+            return editors.Switch(
+                lambda _: inspected.retime(retiming.key_switched, inspected.now_s)
+            )
+        case "font":
+            return editors.FontFamily(inspected.set_font)
+        case "animation":
+            return editors.ClipChoice(edit, inspected.clips)
+        case "anchor":
+            edit = inspected.set_anchor
+    return _plain_editor(declared, edit)
 
-    def show_object(self, text: Text) -> None:
-        values = vars(text) | {"weight": round(text.weight, -2), "fits": bool(text.fit_width)}
-        unused = ["outline_colour"] * (not text.outline) + ["fit_width"] * (not text.fit_width)
-        self._show({key: value for key, value in values.items() if key not in unused})
 
-    def _set_family(self, family: str) -> None:
-        self._change("family", lambda text: text.edited(family=family, font=None))
+def _plain_editor(declared: FieldInfo, edit: OnEdit) -> ValueEditor:
+    hints = hints_of(declared)
+    if hints.choices:
+        return editors.Choice(edit, dict(hints.choices))
+    if hints.widget == "lines":
+        return editors.TextLines(edit)
+    if hints.widget == "length":
+        return editors.VectorLength(edit, declared)
+    if declared.annotation == Colour:
+        return editors.ColourButton(edit)
+    return editors.plain_editor(declared, edit)
 
 
-class TimeRows(_ObjectRows):
-    def __init__(self, change: Change, now_s: Callable[[], float]) -> None:
-        super().__init__(change)
-        self._now_s, edit = now_s, self._setting
+def _read(name: str, declared: FieldInfo, inspected: Inspected, obj: SceneObject) -> Any:
+    hints = hints_of(declared)
+    if hints.shown_if and not hints.shown_if(obj):
+        return HIDDEN
+    if hints.widget == "animation" and not inspected.clips():
+        return HIDDEN
+    if name == "hidden_by":
+        return inspected.hidden_by()
+    if name == "position_m":
+        return inspected.distance_m() or HIDDEN
+    return inspected.has_key_now() if name == "keys" else getattr(obj, name)
 
-        def retime(how: Callable[[Placed, float], Placed], time_s: float) -> None:
-            change(how.__name__, lambda obj: how(obj, time_s))
 
-        start = Moment(partial(retime, retiming.starting), now_s)
-        end = Moment(partial(retime, retiming.ending), now_s, "Never")
-        length = self._number("transition_s", 0.05, 5, "s")
-        keyed = Switch(lambda _: retime(retiming.key_switched, now_s()))
-        self._add_all(
-            {
-                "start_s": ("Start", "When it comes in, by the source's time.", start),
-                "entrance": ("Entrance", "How it comes in.", Choice(edit("entrance"), TRANSITIONS)),
-                "end_s": ("End", "When it is gone.", end),
-                "exit": ("Exit", "How it leaves.", Choice(edit("exit"), TRANSITIONS)),
-                "transition_s": ("    Length", "Of each.", length),
-                "cue": ("Shortcut", CUE_TIP, Choice(edit("cue"), CUES)),
-                "keyed": ("Key here", KEY_TIP, keyed),
-            }
-        )  # fmt: skip
+def _angle_rows(declared: FieldInfo, inspected: Inspected) -> Iterator[Row]:
+    def read(index: int, obj: Placed) -> float:
+        return float(np.mod(obj.rotation_deg[index] + 180, 360) - 180)
 
-    def show_object(self, obj: Placed) -> None:
-        values = vars(obj) | {"keyed": retiming.has_key_at(obj, self._now_s())}
-        if obj.entrance == obj.exit == "none":
-            del values["transition_s"]
-        self._show(values)
+    for index, name in enumerate(ANGLES):
+        editor = editors.Number(partial(inspected.set_angle, index), declared)
+        yield Row(name, name.capitalize(), str(declared.description), editor, partial(read, index))
+
+
+def _record_in(declared: FieldInfo) -> type[Record] | None:
+    """Returns the class of a field that is a record or None, as a motion is."""
+    kinds = [kind for kind in get_args(declared.annotation) if isinstance(kind, type)]
+    if type(None) not in kinds:
+        return None
+    return next((kind for kind in kinds if issubclass(kind, Record)), None)
+
+
+def _motion_rows(
+    name: str, declared: FieldInfo, motion: type[Record], inspected: Inspected
+) -> Iterator[Row]:
+    """A switch, and while that is on, the motion's own fields."""
+
+    def is_on(obj: Placed) -> bool:
+        return getattr(obj, name) is not None
+
+    def read(inner: str, obj: Placed) -> Any:
+        return getattr(getattr(obj, name), inner, HIDDEN)
+
+    switch = editors.Switch(partial(inspected.switch_motion, name))
+    yield Row(name, str(declared.title), str(declared.description), switch, is_on)
+    for inner, field in editable_fields(motion).items():
+        editor = _plain_editor(field, partial(inspected.set_inner, name, inner))
+        title = f"{INDENT}{field.title}"
+        yield Row(f"{name} {inner}", title, str(field.description), editor, partial(read, inner))

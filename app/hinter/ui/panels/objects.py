@@ -1,8 +1,17 @@
 """The list of the scene's objects, with hide, rename, duplicate and delete."""
 
+from typing import Any
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QWidget,
+)
 
 from hinter.editing.editor import Editor
 from hinter.editing.gizmo import grip_on
@@ -23,6 +32,13 @@ HINT = (
 )
 
 
+class _Renaming(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, *_: Any) -> QLineEdit:
+        line = QLineEdit(parent)
+        line.editingFinished.connect(lambda: self.commitData.emit(line))
+        return line
+
+
 class Objects(Page):
     def __init__(self, editor: Editor, view: View, adding: Adding) -> None:
         super().__init__()
@@ -35,7 +51,8 @@ class Objects(Page):
         self.list.currentItemChanged.connect(
             lambda item: editor.select(item.data(NAME) if item else None)
         )
-        self.list.itemChanged.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self.list.itemChanged.connect(self._take)
+        self.list.setItemDelegate(_Renaming(self.list))
         self.duplicate = action(self, "Dup&licate", self._duplicate, "Ctrl+Shift+D", "duplicate")
         self.delete = action(
             self, "&Delete", self._delete, QKeySequence.StandardKey.Delete, "delete"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton
 
@@ -21,6 +21,7 @@ class Banner(QFrame):
     """`across` and `down` place it in its parent, from 0 to 1."""
 
     MARGIN_PX = 12
+    dismissed = Signal()  # by a click beside its buttons
 
     def __init__(self, parent: View, across: float, down: float) -> None:
         super().__init__(parent)
@@ -35,10 +36,17 @@ class Banner(QFrame):
         row.setContentsMargins(12, 6, 12, 6)
         row.addWidget(self.label, 1)
         row.addWidget(self.button)
+        self._row = row
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.hide()
         parent.covered.add(self)
         parent.laid_out.connect(self.lay_out)
+
+    def add_button(self, caption: str, do: Callable[[], object]) -> QPushButton:
+        """Adds one that comes with all that it says."""
+        self._row.addWidget(button := QPushButton(caption))
+        button.clicked.connect(lambda: do())
+        return button
 
     def say(
         self,
@@ -66,6 +74,7 @@ class Banner(QFrame):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()
+        self.dismissed.emit()
 
     def lay_out(self) -> None:
         room = self._parent.rect().adjusted(*(self.MARGIN_PX * side for side in (1, 1, -1, -1)))
