@@ -14,7 +14,7 @@ from hinter.windfarm import earth
 from tests.footage import town
 
 HERE, TOWN = (54.4, 9.5), town((640, 360))[0]
-FARM = Farm(id="farm", kind="farm").with_site(None, Site(place=earth.reached(HERE, 0, 1500)))
+FARM = Farm(id="farm", kind="farm", sites=[Site(place=earth.reached(HERE, 0, 1500))])
 
 
 def landmark(across, bearing_deg):

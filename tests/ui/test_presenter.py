@@ -77,10 +77,11 @@ def test_the_vertical_preset_exports_a_range_around_the_speaker(titled, tmp_path
 
 def test_the_vertical_preset_warns_of_a_title_that_the_speaker_cuts_in_two(start, tmp_path):
     speaker = with_person(textured(SIZE, LAND), figure(SIZE, 320, 130, 40))
-    clip = write_video(tmp_path / "in.mp4", [speaker] * 5)
+    clip = write_video(tmp_path / "in.mp4", [speaker] * 30)
     app = start(source_name=str(clip), scene_name="empty").ready()
     app.trigger(app.window.adding.menu.actions()[1])
-    app.until(lambda: app.view.state.assets.ready)
+    app.bridge.session.pause(True)
+    app.until(lambda: app.view.state.assets.ready and app.view.state.analysis.people.parts)
     app.window.exporting.export.trigger()
     dialog = app.window.exporting.dialog
     assert "hidden" not in dialog.summary.text()

@@ -48,7 +48,8 @@ def hints_of(declared: FieldInfo) -> Hints:
 
 
 def editable_fields(kind: type[BaseModel]) -> dict[str, FieldInfo]:
-    """Returns them as they were declared, but with a class's own before its bases'."""
-    names = (name for base in kind.__mro__ for name in inspect.get_annotations(base))
+    """Returns them as they were declared, but with a class's own before those it inherits."""
+    classes = kind, *reversed(kind.__mro__[1:])
+    names = (name for base in classes for name in inspect.get_annotations(base))
     fields = kind.model_fields
     return {name: fields[name] for name in names if name in fields and fields[name].title}

@@ -47,6 +47,7 @@ class Layout:
     lengths_m: Mapping[str, np.ndarray]
     noun: str = "row"
     problems: Sequence[str] = ()
+    own_names: Sequence[str] = ()  # as in the file, where some may be empty
 
 
 def columns_of(table: Table, chosen: Mapping[Role, str]) -> dict[Role, list[int]]:
@@ -129,6 +130,7 @@ class _Reader:
                 *self._unused_sizes(),
                 *(text for _, text in sorted(told)),
             ],
+            own_names=[names[index] for index in kept],
         )
 
     def _unused_sizes(self) -> list[str]:

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from hinter.core.errors import blaming
-from hinter.scene.objects.farm import Farm, Role, Site
+from hinter.scene.objects.farm import Farm, Role
 from hinter.scene.settings import TURBINE_TYPES, FarmSettings
 from hinter.windfarm.layout import LENGTHS, Layout, layout_of
 from hinter.windfarm.layout_file import read_table
+from hinter.windfarm.sites import lost_site_problem, site_numbers
 
 CLEARANCE = 0.06  # the least room under the rotor, in diameters
 NAMED_HEIGHT = re.compile(r"(?<![\d.,])([1-3]\d\d|[5-9]\d) ?m\b")
@@ -35,16 +36,9 @@ class Turbines:
 
 
 def turbines_of(farm: Farm, wanted: FarmSettings) -> Turbines:
-    none = np.empty(0)
     own = {"hub_height_m": farm.hub_height_m, "rotor_diameter_m": farm.rotor_diameter_m}
     wanted = wanted.model_copy(update={key: size for key, size in own.items() if size})
-    layout = Layout(none.astype(int), [], none, none, dict.fromkeys(LENGTHS, none))
-    if farm.file:
-        with blaming(f"Cannot read the layout {farm.file}", ValueError):
-            about = farm.file.stat()
-        version = about.st_mtime_ns, about.st_size
-        layout = _read(farm.file, version, farm.crs, tuple(farm.columns.items()))
-    layout = _with_sites(layout, farm.numbered_sites())
+    layout = _with_sites(read_layout(farm), farm)
     given, problems = layout.lengths_m, list(layout.problems)
     hub_m, rotor_m = _sizes_m(layout, wanted)
     for index in np.flatnonzero(rotor_m / 2 >= hub_m):
@@ -55,6 +49,17 @@ def turbines_of(farm: Farm, wanted: FarmSettings) -> Turbines:
     assumed = {f"{role}_m": np.isnan(given[role]) for role in LENGTHS[:2]}
     place = layout.rows, layout.names, layout.lat, layout.lon
     return Turbines(*place, hub_m, rotor_m, given["ground"], assumed, layout.noun, problems)
+
+
+def read_layout(farm: Farm) -> Layout:
+    """Returns the turbines of its file, without the user's changes."""
+    if not farm.file:
+        none = np.empty(0)
+        return Layout(none.astype(int), [], none, none, dict.fromkeys(LENGTHS, none))
+    with blaming(f"Cannot read the layout {farm.file}", ValueError):
+        about = farm.file.stat()
+    version = about.st_mtime_ns, about.st_size
+    return _read(farm.file, version, farm.crs, tuple(farm.columns.items()))
 
 
 def joined_turbines(parts: Sequence[Turbines]) -> Turbines:
@@ -72,17 +77,19 @@ def _read(path: Path, version: object, crs: str, columns: tuple[tuple[Role, str]
     return layout_of(read_table(path), path, crs, dict(columns))
 
 
-def _with_sites(layout: Layout, sites: dict[int, Site]) -> Layout:
-    placed = [site for site in sites.values() if not site.row]
+def _with_sites(layout: Layout, farm: Farm) -> Layout:
+    sites = list(zip(site_numbers(farm, layout), farm.sites, strict=True))
+    placed = [site for row, site in sites if row and row < 0]
     rows = np.concatenate([layout.rows, -1 - np.arange(len(placed))])
     names = [*layout.names, *(f"New {number + 1}" for number in range(len(placed)))]
     given = {"lat": layout.lat, "lon": layout.lon, **layout.lengths_m}
     values = {key: np.append(array, [np.nan] * len(placed)) for key, array in given.items()}
     kept, where = np.ones(len(rows), bool), {row: i for i, row in enumerate(rows.tolist())}
     problems = list(layout.problems)
-    for row, site in sites.items():
+    for row, site in sites:
         if (index := where.get(row)) is None:
-            problems.append(f"the scene changes {layout.noun} {row}, which holds no turbine")
+            if site.row:
+                problems.append(lost_site_problem(site, layout))
             continue
         kept[index], names[index] = not site.removed, site.name or names[index]
         own = (

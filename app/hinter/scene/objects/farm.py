@@ -20,10 +20,18 @@ Size = Annotated[float, Field(gt=0, le=MAX_SIZE_M)]
 Ground = Annotated[float, Field(ge=GROUND_LIMITS_M[0], le=GROUND_LIMITS_M[1])]
 
 
+class Listed(Record):
+    """A turbine as its layout had it, by which it is found again when the rows change."""
+
+    name: str = ""
+    place: tuple[Latitude, Longitude]
+
+
 class Site(Record):
     """A turbine that the user placed. With `row`, what is given replaces that row's values."""
 
     row: int | None = Field(None, ge=1)
+    listed: Listed | None = None
     name: str | None = None
     place: tuple[Latitude, Longitude] | None = None
     hub_height_m: Size | None = None
@@ -63,15 +71,3 @@ class Farm(SceneObject):
         tips_m = turbines.hub_height_m[drawn] + turbines.rotor_diameter_m[drawn] / 2
         up_m = np.outer(tips_m, (0, 0, 1))
         return np.vstack([asset.bases_m[drawn] + up_m * share for share in (0.3, 1)])
-
-    def site(self, row: int | None) -> Site:
-        """Turbines that the user placed count as rows -1, -2 and so on."""
-        return self.numbered_sites().get(row or 0) or Site(row=row)
-
-    def numbered_sites(self) -> dict[int, Site]:
-        placed = (site for site in self.sites if not site.row and site.place)
-        return {s.row: s for s in self.sites if s.row} | {-n: s for n, s in enumerate(placed, 1)}
-
-    def with_site(self, row: int | None, site: Site) -> "Farm":
-        """With no row, it is a new turbine."""
-        return self.edited(sites=tuple((self.numbered_sites() | {row or 0: site}).values()))

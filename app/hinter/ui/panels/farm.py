@@ -1,6 +1,7 @@
 """The wind-farm tab: the layout and its plan, the camera, the foreground, and the results."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from hinter.compose.state import FrameState
 from hinter.core import space
+from hinter.core.errors import HinterError
 from hinter.editing.editor import Editor
 from hinter.editing.photo_alignment import without
 from hinter.output import montage
@@ -28,7 +30,9 @@ from hinter.ui.tools.brush import BRUSH, DISTANCE, ClickToFix, PaintLand, PaintS
 from hinter.ui.tools.landmark import LandmarkTool
 from hinter.ui.tools.pointer import Pointer
 from hinter.ui.view.view import View
+from hinter.windfarm.sites import site_at, with_site
 from hinter.windfarm.survey import Survey
+from hinter.windfarm.turbines import read_layout
 
 CAMERA = ("viewpoint", "heading_deg", "pitch_deg", "roll_deg", "fov_deg", "eye_height_m")
 SECTIONS = {
@@ -171,7 +175,9 @@ class FarmPanel(Page):
             index, turbines = found[0], survey.turbines
             place = f"{survey.distance_m[index] / 1000:.2f} km at {survey.bearing_deg[index]:.1f}°"
             self._chosen.setText(f"{index + 1}. {turbines.names[index][:80]}: {place}")
-            own = farm.site(self.plan.row)
+            own = Site()
+            with suppress(HinterError):  # the file has gone since it was drawn
+                own = site_at(farm, read_layout(farm), int(turbines.rows[index]))
             now_m = (
                 turbines.hub_height_m[index],
                 turbines.rotor_diameter_m[index],
@@ -195,10 +201,8 @@ class FarmPanel(Page):
     def _edit_site(self, row: int | None, gesture: object, **changes: Any) -> None:
         with self._editor.reporting():
             if farm := self._farm_of(row):
-                site = farm.site(row) if row else Site()
-                self._editor.edit_object(
-                    farm.id, farm.with_site(row, site.edited(**changes)), gesture
-                )
+                changed = with_site(farm, read_layout(farm), row, **changes)
+                self._editor.edit_object(farm.id, changed, gesture)
 
     def _show_table(self) -> None:
         with self._editor.reporting():
