@@ -45,7 +45,7 @@ class FakeCapture:
 
 
 @contextmanager
-def mjpeg_stream(image, frames=10_000, spoilt_from=10_000):
+def mjpeg_stream(image, frames=10_000, spoilt_from=10_000, tls=None):
     """Yields the URL. Each connection gets `frames` pictures, and is then cut."""
     jpeg = cv2.imencode(".jpg", image[..., ::-1])[1].tobytes()
     head = b"--cut\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
@@ -65,6 +65,9 @@ def mjpeg_stream(image, frames=10_000, spoilt_from=10_000):
             pass
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+            server.handle_error = lambda *_: None  # a client that refuses it hangs up
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/video"

@@ -1,4 +1,7 @@
 import itertools
+import shutil
+import ssl
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -112,6 +115,31 @@ def test_absent_busy_and_forbidden_cameras_are_told_apart(capture, tmp_path, mon
     monkeypatch.setattr(camera.os, "access", lambda *_: False)
     with pytest.raises(HinterError, match="video3 is not permitted"):
         open_source(SourceSettings(name="3"))
+
+
+@pytest.fixture
+def own_certificate(tmp_path):
+    """Yields the address of a video on loopback, and the certificate that its server has made."""
+    if not shutil.which("openssl"):
+        pytest.skip("openssl makes the certificate")
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=own"
+    names = "-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate
+    subprocess.run([*command.split(), *names], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with mjpeg_stream(RED, tls=context) as url:
+        yield url.replace("http://127.0.0.1", "https://localhost"), certificate
+
+
+def test_a_server_that_is_not_trusted_is_named_and_can_be_allowed(own_certificate, monkeypatch):
+    url, certificate = own_certificate
+    with pytest.raises(HinterError, match=r"certificate is not trusted \(self.signed"):
+        open_source(SourceSettings(name=url))
+    open_source(SourceSettings(name=url, verify_certificate=False)).close()
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    with open_source(SourceSettings(name=url)) as source:
+        assert next(source.frames()).size == (64, 48)
 
 
 def test_a_few_bad_frames_are_not_taken_for_unplugging(capture, monkeypatch):

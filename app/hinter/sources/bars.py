@@ -28,8 +28,8 @@ EDGE_SHARE = 0.4  # of a bar's edge, along which the picture must be lit in some
 OTHER_EDGE_SHARE = 0.08  # for the opposite bar, since one side of a picture may be dark
 
 SHAPES = (9 / 16, 2 / 3, 3 / 4, 4 / 5, 1.0, 4 / 3, 3 / 2, 16 / 10, 16 / 9)  # widths over heights
-SEAM_STEP = 5  # levels, over three times the fill's own steps
-SEAM_SHARE = 0.5
+SEAM_STEP = 3  # levels, over three times the fill's own steps
+SEAM_SHARE = 0.4
 DETAIL_STEP = 8  # the least second difference that is detail, and not a codec's rounding
 FILL_DETAIL = 0.05  # the share of a fill that may be detail, which is text on it
 PICTURE_DETAIL = 0.01
@@ -38,13 +38,14 @@ PICTURE_DETAIL = 0.01
 def picture_box(images: Iterable[np.ndarray]) -> PixelBox | None:
     """Returns what lies inside the bars that all these frames of one source have, if any.
 
-    It takes no more frames once one is clearly without bars.
+    It takes no more frames once it is clear that there are none.
     """
     seen: list[np.ndarray] = []
     for image in images:
         if seen and image.shape != seen[0].shape:
             break
-        if is_clearly_without_bars(image):
+        # In one frame, the picture's rim may look just like the fill beside it.
+        if is_clearly_without_bars(image) and not (seen and _box_of(seen)):
             return None
         seen.append(image)
     return _box_of(seen) if seen else None
