@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from hinter.clip import store
 from hinter.clip.clip_analysis import ClipAnalysis, Pass
@@ -169,3 +170,14 @@ def test_a_store_that_cannot_be_written_is_only_a_warning(ramp, tmp_path, caplog
     (tmp_path / "store").touch()
     assert steps_to_complete(clip_of(ramp, Brightness()), to_s=0.5) == 15
     assert "not kept for next time" in caplog.text
+
+
+def test_a_command_runs_a_scenes_pass_and_draws_by_its_matte(
+    hinter, ramp, key_model, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("hinter.runtime.offline.analysing.passes_for", lambda *_: [Brightness()])
+    options = "--layer", "person", "--model", key_model, "--frames", 20, "-o", tmp_path / "masks"
+    assert hinter("mask", ramp, *options).status == 0
+    with Image.open(tmp_path / "masks" / "000019.png") as mask:
+        assert np.mean(mask) == pytest.approx(4 * 19, abs=2)
+    assert clip_of(ramp, Brightness()).done_s(Brightness()) == [(0.0, 1.0)]

@@ -68,6 +68,7 @@ def test_a_file_is_solved_while_it_plays_and_a_seek_then_matches_the_export(star
     line.cancel.click()
     user.until(lambda: line.solve.isVisible() and user.view.newest.packet.items)
     assert not user.view.state.analysis.pose_estimate.solved
+    assert "ground" in user.view.state.provisional
     user.bridge.session.pause(True)
     line.solve.click()
     user.until(lambda: (travel := user.view.state.analysis.pose_estimate) and travel.solved)

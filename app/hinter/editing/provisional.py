@@ -12,6 +12,7 @@ import numpy as np
 from hinter.compose.anchors import anchor_of
 from hinter.compose.state import FrameState
 from hinter.core import space
+from hinter.editing.placement import rotation_once_in_the_world
 from hinter.editing.standing import points_at_m
 from hinter.scene.scene import Scene
 from hinter.scene.scene_object import Placed, ProvisionalView
@@ -89,14 +90,17 @@ def _pose_at(obj: Placed, time_s: float) -> object:
 
 
 def _view_of(obj: Placed, state: FrameState) -> ProvisionalView | None:
-    if anchor := anchor_of(obj, state):
+    if obj.anchor == "world":
+        camera = state.camera
+        is_first = "world" not in state.scene.anchors
+        rotation = rotation_once_in_the_world(state) if is_first else camera.rotation
+        pose = space.inverse(space.pose(rotation, camera.position))
+    elif anchor := anchor_of(obj, state):
         pose = anchor.camera_from_anchor
-    elif obj.anchor == "ground" and abs(obj.foot.time_s - state.frame.time_s) <= SAME_TIME_S:
+    elif abs(obj.foot.time_s - state.frame.time_s) <= SAME_TIME_S:
         pose = space.pose(
             np.eye(3), points_at_m(state, [obj.foot.place])[0]
         )  # it has only just come
-    elif obj.anchor == "world":  # nothing is drawn yet, for want of masks
-        pose = state.camera.camera_from_world
     else:
         return None
     if obj.anchor == "ground" and not pose[1, 3] > 0:

@@ -18,6 +18,7 @@ from hinter.scene.settings import SourceSettings
 from hinter.sources.source import Source
 
 POLL_S = 0.2
+IDLE_POLL_S = 2.0  # for a stretch that has been found damaged, or deleted
 SETTLE_S = 0.4  # before a pass starts, so that a slider on its way starts none
 MAX_CHILDREN = 2
 NICENESS = 10
@@ -99,7 +100,8 @@ class BackgroundPasses:
                 self._stopped = self._stopped.union(wanted.run)
                 if wanted.run:
                     self._on_error(as_hinter_error(error))
-            self._wake.wait(POLL_S if wanted.read else None)
+            is_busy = self._children or any(one.running for one in self.status)
+            self._wake.wait(POLL_S if is_busy else IDLE_POLL_S if wanted.run else None)
             self._wake.clear()
         for child in self._children.values():
             child.close()

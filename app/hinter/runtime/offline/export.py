@@ -219,7 +219,7 @@ def _first_state(
             pipeline.want_ground(True)
             analyse_clip(pipeline, wanted, progress, [frame.time_s])
             state = renewed()
-        pipeline.stage(pipeline.scene_name, state.scene.added(arrival.placed(state, state.scene)))
+        pipeline.stage(pipeline.scene_name, arrival.put_in(state.scene, state))
         pipeline.want_ground(False)
         state = renewed()
     # The masks may have chosen the scene by now, and new objects may need more.
