@@ -76,7 +76,7 @@ def test_the_vertical_preset_exports_a_range_around_the_speaker(titled, tmp_path
 
 
 def test_the_vertical_preset_warns_of_a_title_that_the_speaker_cuts_in_two(start, tmp_path):
-    speaker = with_person(textured(SIZE, LAND), figure(SIZE, 320, 130, 40))
+    speaker = with_person(textured(SIZE, LAND), figure(SIZE, 320, 60, 45))
     clip = write_video(tmp_path / "in.mp4", [speaker] * 30)
     app = start(source_name=str(clip), scene_name="empty").ready()
     app.trigger(app.window.adding.menu.actions()[1])
@@ -153,7 +153,7 @@ def test_an_alarm_goes_with_its_cause(start, photo, tmp_path):
 
 
 def test_a_first_title_clears_the_chosen_scene_and_stands_out_from_a_white_wall(start, tmp_path):
-    Image.fromarray(with_person(SPEAKER * 0 + 240, figure(SIZE, 320, 130, 40))).save(
+    Image.fromarray(with_person(SPEAKER * 0 + 240, figure(SIZE, 320, 60, 45))).save(
         tmp_path / "a.png"
     )
     app = start(source_name=str(tmp_path / "a.png")).ready()
