@@ -14,6 +14,7 @@ from hinter.analysis.camera_analyzer import CameraAnalyzer
 from hinter.analysis.depth.depth import DepthTracker
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
+from hinter.analysis.layers.correct import with_corrections
 from hinter.analysis.layers.history import LayerResult
 from hinter.analysis.layers.mask import Mask, raw_mask
 from hinter.analysis.layers.stack import LayerStack
@@ -134,6 +135,8 @@ class Analyzer:
         layers = self._layers.at(tracked, request.steps)
         if stored.mattes:
             layers = replace(layers, masks={**layers.masks, **self._masks_of(stored, tracked)})
+        guide = tracked.working.rgb if request.steps.refine else None
+        layers = replace(layers, masks=with_corrections(layers.masks, layers.table, guide))
         people = self._people.at(tracked, layers.masks.get(PERSON), elapsed_s)
         turning = Camera(frame.projection, space.pose(tracked.motion.rotation))
         height_m = scale.height_for_depth(request.eye_height_m, is_mapped=bool(request.slam))

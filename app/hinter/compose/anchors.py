@@ -1,16 +1,17 @@
 """Where the screen, the world, the head, the hands, the marker and each object's foot are."""
 
+import cv2
 import numpy as np
 
 from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.camera import Anchor
+from hinter.core.images import size_of
 from hinter.core.layers import PERSON
-from hinter.core.surface_anchor import SurfaceAnchor
-from hinter.scene.scene_object import SceneObject
+from hinter.scene.scene_object import AnchorKey, FollowedLayer, SceneObject
 
+FAINT = 0.25  # Less confidence than this, spread over a frame, would pull at a centroid.
 FADE_S = 0.6  # in which what stands fades, once the track is lost
-AnchorKey = str | SurfaceAnchor
 
 
 def anchors_of(state: FrameState) -> dict[AnchorKey, Anchor]:
@@ -35,7 +36,26 @@ def anchors_of(state: FrameState) -> dict[AnchorKey, Anchor]:
             pose[:3, 3] *= state.depth_scale
             if shot == travel.shot:
                 anchors[foot] = Anchor(pose, opacity)
+    for key in {obj.anchor_key for obj in state.scene.objects}:
+        if isinstance(key, FollowedLayer) and (anchor := followed_anchor(key, state)):
+            anchors[key] = anchor
     return anchors
+
+
+def followed_anchor(key: FollowedLayer, state: FrameState) -> Anchor | None:
+    if (pixel := middle_px(key.layer, state)) is None:
+        return None
+    ray = state.frame.projection.rays(pixel[None])[0]
+    return Anchor(space.pose(np.eye(3), ray / ray[1] * key.ahead_m * (1, 0, 1)))
+
+
+def middle_px(layer: str, state: FrameState) -> np.ndarray | None:
+    """Returns the centroid of a layer's mask in the frame, or None if it is empty."""
+    if not (mask := state.analysis.layers.masks.get(layer)) or mask.confidence.max() < 0.5:
+        return None
+    moments = cv2.moments(cv2.threshold(mask.confidence, FAINT, 1, cv2.THRESH_TOZERO)[1])
+    cell = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    return (cell + 0.5) / size_of(mask.confidence) * state.frame.size - 0.5
 
 
 def anchor_of(obj: SceneObject, state: FrameState) -> Anchor | None:

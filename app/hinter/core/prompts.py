@@ -19,8 +19,8 @@ class Prompt(Record):
     corner: tuple[Fraction, Fraction] | None = None  # the box's bottom right; `point` is top left
     inside: bool = True  # A click that is not inside says that its pixel is no part of the thing.
     time_s: float = Field(0.0, ge=0)
-    # Which of a first click's masks is meant, from the largest. By default, the likeliest whole.
-    candidate: int | None = Field(None, ge=0, lt=CANDIDATES)
+    # Which of a first click's masks is meant, from the whole thing to its smallest part.
+    candidate: int = Field(0, ge=0, lt=CANDIDATES)
 
     @model_validator(mode="after")
     def _has_an_area(self) -> Self:

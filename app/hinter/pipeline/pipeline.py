@@ -23,6 +23,7 @@ from hinter.pipeline.cues import Cues
 from hinter.pipeline.engine_slot import FrameId
 from hinter.pipeline.intake import Inferred, Intake
 from hinter.pipeline.models import Models
+from hinter.pipeline.picks import Picks
 from hinter.pipeline.requests import (
     FOR_TRAVEL,
     can_be_solved,
@@ -32,6 +33,7 @@ from hinter.pipeline.requests import (
 )
 from hinter.pipeline.stored_camera import StoredAnalysis, camera_only, first_skyline
 from hinter.pipeline.timing import Timing
+from hinter.scene.picks import picked_layers
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import load_scene
 from hinter.scene.settings import AUTO, Settings
@@ -70,6 +72,7 @@ class Pipeline:
         self._mapping = MappingWorker() if on_loaded else None
         self._wants_ground = False
         self._declared: dict[str, LayerSpec] = {}
+        self.picks = Picks(None)
         self.clip: StoredAnalysis | None = None
         self._start(None, mirrored=False)
         self.scene_name = name = settings.scene.name
@@ -78,6 +81,7 @@ class Pipeline:
 
     def close(self) -> None:
         self.assets.close()
+        self.picks.close()
         if self._mapping:
             self._mapping.close()
 
@@ -87,12 +91,12 @@ class Pipeline:
 
     @property
     def layer_table(self) -> LayerTable:
-        return LAYERS | self.models.specs | self._declared
+        return LAYERS | self.models.specs | self._declared | self.picks.specs
 
     @property
     def given_layers(self) -> set[str]:
-        """Those that a model gives, or that have been declared."""
-        return self.models.layers | self._declared.keys()
+        """Those that a model gives, or that have been declared or picked."""
+        return self.models.layers | self._declared.keys() | self.picks.layers.keys()
 
     @property
     def follows_travel(self) -> bool:
@@ -143,7 +147,7 @@ class Pipeline:
         self._ask()
 
     def declare_layers(self, specs: Mapping[str, LayerSpec]) -> None:
-        """Sets the layers that no model gives, such as picks. Their results come by `receive`."""
+        """Sets layers that no model gives. Their results come by `receive`."""
         self._declared = dict(specs)
         self._ask()
 
@@ -184,7 +188,10 @@ class Pipeline:
     def infer(self, frame: Frame | None) -> Inferred:
         """The first half of a step. It shares nothing with the second, so it may run ahead."""
         period_s = 1 / self.settings.tracking.max_rate_hz if self._real_time else 0.0
-        return self._intake.take(frame and self._request.with_lens(frame), period_s)
+        if frame:
+            self.picks.offer(frame, self.models)
+        inferred = self._intake.take(frame and self._request.with_lens(frame), period_s)
+        return inferred._replace(error=inferred.error or self.picks.take_error())
 
     def advance(self, inferred: Inferred, now_s: float) -> list[FrameState]:
         self._absorb(inferred)
@@ -206,6 +213,8 @@ class Pipeline:
         self.clip = None
         self.solved: SolvedCamera | None = None  # if the clip has that for the frame that shows
         self._source = source
+        self.picks.close()
+        self.picks = Picks(source)
         self._aligner = Aligner(source)
         self._mirrored = mirrored
         self._cues = Cues(live=bool(source and source.live and self._real_time))
@@ -215,6 +224,9 @@ class Pipeline:
 
     def _ask(self) -> None:
         scene = self.scene or NO_SCENE
+        self.picks.layers = picked_layers(scene.shot(self.settings.source.name).picks)
+        not_of_models = self._declared.keys() | self.picks.layers.keys()
+        self.models.find_classes((scene.layers | self._layers) - not_of_models)
         self._request = self._request_with(self.solved)
         only_depth = layers_for(scene, self.settings, self.layer_table, self._layers) == {DEPTH}
         waits = DEPTH in self.models.named_layers or self.settings.occlusion.timing == "synced"
@@ -224,7 +236,7 @@ class Pipeline:
     def _request_with(self, solved: SolvedCamera | None) -> AnalysisRequest:
         scene = self.scene or NO_SCENE
         named = self.models.named_layers
-        more = self._layers
+        more = {*self._layers, *self.picks.layers}
         slam = None
         if self._wants_ground or scene.standing:
             more = {*more, *FOR_TRAVEL}
@@ -232,7 +244,7 @@ class Pipeline:
             is_file = self._source and not (self._source.live or self._source.still)
             slam = SlamRequest(anchors, solved, replays=bool(is_file))
         table = self.layer_table
-        layers = layers_for(scene, self.settings, table, more, {*named, *self._declared})
+        layers = layers_for(scene, self.settings, table, more, {*named, *self._declared, *more})
         # A user's depth model keeps the scale that its manifest declares.
         scales_depth = DEPTH not in named
         return request_for(
@@ -273,12 +285,12 @@ class Pipeline:
     def _state(self, tracked: TrackedFrame) -> FrameState:
         self.shown = tracked
         self._settle_objects(tracked.frame)
-        stored = self._stored_at(tracked.frame.time_s)
+        stored = self.picks.previewed(self._stored_at(tracked.frame.time_s), tracked.frame.time_s)
         with self.trace.timing("masks"):
             analysis = self._analyzer.step(tracked, stored)
         scene = self.scene or NO_SCENE
         awaited = scene.layers_in(analysis.layers.table) & self.models.layers
-        missing = awaited - analysis.layers.masks.keys()
+        missing = awaited - analysis.layers.masks.keys() - self.picks.layers.keys()
         mirrored = self.settings.source.mirror
         return replace(
             self._aligned(analysis, stored, self._aligner),

@@ -45,6 +45,16 @@ CUES = {None: "None"} | {number: str(number) for number in range(1, 10)}
 KINDS: list[type["SceneObject"]] = []
 
 
+class FollowedLayer(NamedTuple):
+    """The screen's anchor, shifted so that a point this far ahead lies on a layer's middle."""
+
+    layer: str
+    ahead_m: float
+
+
+AnchorKey = str | SurfaceAnchor | FollowedLayer
+
+
 class SceneObject(Record):
     """A subclass that declares `kind` as a Literal is a kind that scene files may name."""
 
@@ -74,7 +84,7 @@ class SceneObject(Record):
             KINDS.append(cls)
 
     @property
-    def anchor_key(self) -> str | SurfaceAnchor:
+    def anchor_key(self) -> AnchorKey:
         """Objects with the same move as one."""
         return self.anchor
 
@@ -154,6 +164,7 @@ class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
     anchor: AnchorName = editable("world", "Anchor", "What it moves with.")
+    follows: LayerName | None = None  # with the anchor "screen"
     foot: SurfaceAnchor = SurfaceAnchor()  # with the anchor "ground"
     foot_source: SourceName = ANY_SOURCE  # that shows its foot. By default, the scene's
     position_m: tuple[Offset, Offset, Offset] = editable(
@@ -237,7 +248,10 @@ class Placed(SceneObject):
         return changed.keyed(time_s) if self.keys else changed
 
     @property
-    def anchor_key(self) -> str | SurfaceAnchor:
+    def anchor_key(self) -> AnchorKey:
+        if self.follows and self.anchor == "screen":
+            first = self.keys[0] if self.keys else self
+            return FollowedLayer(self.follows, first.position_m[1])
         return self.foot if self.anchor == "ground" else self.anchor
 
     def lift_m(self, asset: Any) -> float:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from hinter.core.files import Record, refuse_remote
+from hinter.scene.picks import Pick, checked_picks
 
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
@@ -79,6 +80,10 @@ class Shot(Record):
     settings: dict[str, Any] = Field(default_factory=dict)
     corrections: tuple[Correction, ...] = Field((), max_length=MAX_CORRECTIONS)
     landmarks: tuple[Landmark, ...] = Field((), max_length=50)
+    picks: Annotated[tuple[Pick, ...], AfterValidator(checked_picks)] = ()
+
+    def pick(self, name: str) -> Pick | None:
+        return next((pick for pick in self.picks if pick.name == name), None)
 
     @property
     def file(self) -> Path | None:

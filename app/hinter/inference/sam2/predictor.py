@@ -15,9 +15,6 @@ from hinter.inference.sam2.networks import Candidate, Embedding, Label, Labelled
 WORKING_PIXELS = 1280 * 720
 WORTH_ZOOMING = 0.6  # of the picture's area: a crop that is smaller is encoded by itself
 SAME_THING_IOU = 0.6
-# Users mean the whole thing, but the network scores a plain part higher. So the largest candidate
-# wins whose expected IoU is at least this share of the best.
-WHOLE_IOU_SHARE = 0.6
 WHOLE_PICTURE = 0.97  # of its area
 EDITED_SIZE = (256, 256)
 
@@ -46,8 +43,12 @@ class PicturePredictor:
         self._answers: dict[tuple[tuple[Prompt, ...], CropMask | None], Candidate] = {}
 
     def candidates(self, point: tuple[float, float]) -> list[Candidate]:
-        """Returns the three masks that a click may mean, from the largest to the smallest."""
-        return self._around(self._pixel(point), self.whole)
+        """Returns up to three masks that a click may mean, from the largest to the smallest.
+
+        The network scores a plain part higher than the whole thing, which is what users mean.
+        """
+        found = self._around(self._pixel(point), self.whole)
+        return [one for one in found if 0 < one.mask.area_px < WHOLE_PICTURE * self.whole.area]
 
     def predict(self, prompts: Sequence[Prompt], prior: CropMask | None = None) -> Candidate:
         """Returns the mask after each prompt in turn. `prior` is a mask that they correct."""
@@ -66,7 +67,7 @@ class PicturePredictor:
             return self._corrected(mask, prompts)
         if newest.inside:
             return self._clicked(newest)
-        nothing = self.candidates(newest.point)[0]
+        nothing = self._around(self._pixel(newest.point), self.whole)[0]
         return nothing._replace(mask=CropMask.empty(self.whole))
 
     def _boxed(self, box: Prompt) -> Candidate:
@@ -80,15 +81,20 @@ class PicturePredictor:
         return found
 
     def _clicked(self, click: Prompt) -> Candidate:
-        candidates = self.candidates(click.point)
-        found = candidates[likeliest(candidates) if click.candidate is None else click.candidate]
-        if not found.mask.bounds or found.mask.area_px > WHOLE_PICTURE * self.whole.area:
+        """A click's own masks are ragged, so the chosen one is asked for again, by its bounds."""
+        things = self.candidates(click.point)
+        if not things:
             raise NothingThereError
-        crop = self._crop_for(found.mask.bounds)
-        if crop == self.whole:
-            return found
-        decoding = self.sam.decode(self.embedding(crop), self._labelled(click), found.mask)
-        closer = max([decoding.single, *decoding.several], key=lambda one: one.mask.iou(found.mask))
+        found = things[min(click.candidate, len(things) - 1)]
+        bounds = found.mask.bounds
+        assert bounds
+        pixels = [
+            LabelledPixel(np.array(bounds[:2]), Label.TOP_LEFT),
+            LabelledPixel(np.array(bounds[2:]), Label.BOTTOM_RIGHT),
+            *self._labelled(click),
+        ]
+        decoding = self.sam.decode(self.embedding(self._crop_for(bounds)), pixels, found.mask)
+        closer = max([decoding.single, *decoding.several], key=lambda one: _filling(one, bounds))
         return closer if closer.mask.iou(found.mask) > SAME_THING_IOU else found
 
     def _corrected(self, mask: CropMask, prompts: tuple[Prompt, ...]) -> Candidate:
@@ -136,12 +142,6 @@ class PicturePredictor:
             corner = LabelledPixel(self._pixel(prompt.corner), Label.BOTTOM_RIGHT)
             return [LabelledPixel(pixel, Label.TOP_LEFT), corner]
         return [LabelledPixel(pixel, Label.INSIDE if prompt.inside else Label.OUTSIDE)]
-
-
-def likeliest(candidates: Sequence[Candidate]) -> int:
-    """Returns which of a click's candidates, from the largest, is most likely the whole thing."""
-    least = WHOLE_IOU_SHARE * max(one.iou for one in candidates)
-    return next(index for index, one in enumerate(candidates) if one.iou >= least)
 
 
 def _filling(candidate: Candidate, box: Crop) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from hinter.analysis.camera.trajectory import Trajectory
 from hinter.clip.clip_analysis import ClipAnalysis
 from hinter.clip.passes import passes_for
+from hinter.clip.picks.pick_pass import PickPass
 from hinter.clip.rotation import RotationPass
 from hinter.clip.solve import SolvePass, whole_trajectory
 from hinter.clip.stereo import StereoPass
@@ -28,6 +29,8 @@ def analyse_clip(
     """
     scene = pipeline.scene or NO_SCENE
     passes = passes_for(scene, pipeline.settings, excerpt.source, pipeline.follows_travel)
+    if pipeline.models.lag:  # Picks are then followed as they are live.
+        passes = [one for one in passes if not isinstance(one, PickPass)]
     if not passes:
         return None
     earlier = pipeline.clip.passes if isinstance(pipeline.clip, ClipAnalysis) else ()
