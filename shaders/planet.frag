@@ -16,7 +16,7 @@ void main() {
     vec3 ray = normalize(position_m);
     float along_m = dot(centre_m, ray);
     vec3 miss = (ray * along_m - centre_m) / radius_m;
-    float radius_px = radius_m * focal_px / length(centre_m);
+    float radius_px = radius_m * focal_px / length(centre_m) / filter_px;
     float coverage = clamp((1.0 - length(miss)) * radius_px + 0.5, 0.0, 1.0);
     if (coverage <= 0.0) discard;
 

@@ -18,7 +18,7 @@ float between(float across, float pixel, float low, float high) {
 
 void main() {
     float across = (length(in_plane) - radii.x) / (radii.y - radii.x);
-    float pixel = max(length(vec2(dFdx(across), dFdy(across))), 1e-6);
+    float pixel = max(length(vec2(dFdx(across), dFdy(across))) * min(filter_px, 2.0), 1e-6);
     float coverage = between(across, pixel, 0.0, 1.0) - 0.85 * between(across, pixel, 0.63, 0.7);
     if (coverage <= 0.0) discard;
 

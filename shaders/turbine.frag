@@ -20,14 +20,14 @@ void main() {
     coverage *= clamp(clearance_m / pixel_m + 0.5, 0.0, 1.0);
     if (!(coverage > 0.0)) discard;
 
-    if (IS_SMALL == 1) {
-        float visible = visible_share(uv_in_frame(), length(position_m));
-        result = vec4(small_colour, 1.0) * coverage * opacity * max(visible, least_visible);
-        return;
-    }
+#if IS_SMALL && TARGET == CANVAS
+    float visible = visible_share(uv_in_frame(), length(position_m));
+    result = vec4(small_colour, 1.0) * coverage * opacity * max(visible, least_visible);
+#else
     vec2 around = off_axis / max(extent_m.x + 0.5 * pixel_m, length(off_axis));
     float facing = sqrt(max(1.0 - dot(around, around), 0.0));
     vec3 normal = normalize(edge_normal * around.x + end_normal * around.y + face_normal * facing);
     vec3 sky = sky_behind();
     result = occluded(painted(normal, sky), coverage, length(position_m), sky);
+#endif
 }

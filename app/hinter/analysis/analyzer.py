@@ -18,7 +18,7 @@ from hinter.analysis.layers.correct import with_corrections
 from hinter.analysis.layers.history import LayerResult
 from hinter.analysis.layers.mask import Mask, raw_mask
 from hinter.analysis.layers.stack import LayerStack
-from hinter.analysis.light import Light, grain_of, light_of
+from hinter.analysis.light_tracker import LightTracker
 from hinter.analysis.motion.history import MotionHistory, TrackedFrame
 from hinter.analysis.people.people import PeopleTracker
 from hinter.analysis.request import AnalysisRequest
@@ -74,6 +74,7 @@ class Analyzer:
         self._layers.want(self._request.layers, self._request.layer_table)
         self._people.forget_instances()
         self._depth = DepthTracker()
+        self._light = LightTracker()
 
     def forget_before(self, serial: float) -> None:
         """No result will come for a frame before this one."""
@@ -122,6 +123,7 @@ class Analyzer:
                 return replace(analysis, frame=frame)
             if tracked.motion.cut and tracked.serial != before.serial:
                 self._depth = DepthTracker()
+                self._light = LightTracker()
             elapsed_s = max(frame.time_s - analysis.frame.time_s, 0.0)
         analysis = self._analyse(tracked, frame, stored, elapsed_s)
         self._last = tracked, request, analysis
@@ -152,17 +154,19 @@ class Analyzer:
         if network_depth and estimate:
             guide = tracked.working.rgb if request.steps.refine else None
             depth = corrected(network_depth, estimate, camera, guide)
-        return FrameAnalysis(
+        analysis = FrameAnalysis(
             frame=frame,
             camera=camera,
             track=track,
             layers=layers,
             people=people,
             marker=self._find_marker(tracked.frame, elapsed_s),
-            light=self._read_light(tracked),
             depth=depth,
             pose_estimate=estimate,
         )
+        if not request.light:
+            return analysis
+        return replace(analysis, light=self._light.at(analysis, tracked.working.rgb))
 
     def _masks_of(self, stored: StoredFrame, tracked: TrackedFrame) -> dict[str, Mask]:
         """A paused frame gets the same masks again, so that nothing is made of them twice."""
@@ -181,7 +185,3 @@ class Analyzer:
             return None
         self._marker.update(frame, self._request.marker_size_m, elapsed_s)
         return self._marker.anchor
-
-    def _read_light(self, tracked: TrackedFrame) -> Light:
-        light = light_of(tracked.working.rgb) if self._request.light else Light()
-        return replace(light, grain=grain_of(tracked.frame.image)) if self._request.grain else light

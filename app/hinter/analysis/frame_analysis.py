@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from hinter.analysis.camera.pose_estimate import PoseEstimate
 from hinter.analysis.camera.track_axes import TrackStatus
 from hinter.analysis.depth.depth import Depth
 from hinter.analysis.depth.ground import Ground
 from hinter.analysis.layers.stack import LayerSet
-from hinter.analysis.light import Light
+from hinter.analysis.light.estimate import LightEstimate
 from hinter.analysis.people.people import People
+from hinter.core import space
 from hinter.core.camera import Anchor, Camera
 from hinter.core.frame import Frame
 
@@ -21,9 +24,16 @@ class FrameAnalysis:
     layers: LayerSet = field(default_factory=LayerSet)
     people: People = field(default_factory=People)
     marker: Anchor | None = None
-    light: Light = field(default_factory=Light)
+    light: LightEstimate = field(default_factory=LightEstimate)
     depth: Depth | None = None
     pose_estimate: PoseEstimate | None = None
+
+    @property
+    def level_from_camera(self) -> np.ndarray:
+        """Level axes have the first frame's heading. With no estimate, that frame is level."""
+        if not self.pose_estimate:
+            return self.camera.rotation
+        return space.levelled(np.eye(3), self.pose_estimate.up).T @ self.camera.rotation
 
     @property
     def ground(self) -> Ground | None:

@@ -37,8 +37,7 @@ class AnalysisRequest:
     follows_camera: bool = True  # else it stays at the track's origin
     marker_size_m: float | None = None  # with None, no marker is looked for
     eye_height_m: float | None = None  # to scale depth by; with None, the model's unit is kept
-    light: bool = False
-    grain: bool = False
+    light: bool = False  # and the camera's optics
     slam: SlamRequest | None = None  # with None, the camera only turns
     layer_table: LayerTable = LAYERS
     tilt: GivenTilt | None = None

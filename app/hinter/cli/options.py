@@ -49,6 +49,9 @@ def _changes(
     background: Annotated[
         str | None, Option(metavar="blur|#RRGGBB|FILE", help="For all that is not a person.")
     ] = None,
+    environment: Annotated[
+        str | None, Option(metavar="FILE", help="A panorama that lights the objects.")
+    ] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting. May repeat.")
     ] = None,
@@ -68,6 +71,7 @@ def _changes(
         "camera.pitch_deg": pitch,
         "camera.viewpoint": viewpoint,
         "scene.background": background,
+        "light.environment": environment,
         "farm.terrain": terrain,
         "farm.terrain_crs": terrain_crs,
     }

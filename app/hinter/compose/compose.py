@@ -8,6 +8,7 @@ import numpy as np
 
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.draw_items import draw_items
+from hinter.compose.filming import optics_of
 from hinter.compose.land import land_factors
 from hinter.compose.lighting import lighting_of
 from hinter.compose.packet import (
@@ -35,17 +36,20 @@ def compose(
     """By default the whole frame, at its own size."""
     frame, occlusion = state.frame, _occlusion(state)
     window = crop or (0, 0, *frame.size)
+    lighting = lighting_of(state)
+    optics = optics_of(state)
     return RenderPacket(
-        frame.image,
-        frame.time_s,
-        state.camera,
-        OutputView(window, size or frame.size, state.mirrored),
-        draw_items(state, window),
-        occlusion,
-        lighting_of(state),
-        _style(state, occlusion),
-        _background(state),
-        crop,
+        image=frame.image,
+        time_s=frame.time_s,
+        camera=state.camera,
+        view=OutputView(window, size or frame.size, state.mirrored),
+        items=draw_items(state, window, lighting, optics.shutter_s),
+        occlusion=occlusion,
+        lighting=lighting,
+        style=_style(state, occlusion),
+        background=_background(state),
+        crop=crop,
+        optics=optics,
     )
 
 

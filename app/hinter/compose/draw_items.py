@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from hinter.compose.anchors import anchors_of
+from hinter.compose.filming import shutter_moves
 from hinter.compose.layout import laid_out
-from hinter.compose.lighting import sun_deg
-from hinter.compose.packet import DrawItem
+from hinter.compose.lighting import camera_from_level, local_light, to_sun_of
+from hinter.compose.packet import DrawItem, Lighting
 from hinter.compose.state import FrameState
 from hinter.compose.transitions import in_transition
 from hinter.core import space
@@ -17,10 +18,13 @@ from hinter.scene.scene_object import SceneObject
 APART = 1e-6  # of its distance: between an object's halves and what lies at their middle
 
 
-def draw_items(state: FrameState, window: Window) -> tuple[DrawItem, ...]:
+def draw_items(
+    state: FrameState, window: Window, lighting: Lighting, shutter_s: float
+) -> tuple[DrawItem, ...]:
     """From far to near. That order alone serves what is clear or thin."""
-    anchors, sun = anchors_of(state), space.rotation(*sun_deg(state))[:, 1]
-    suns = {"world": sun @ state.camera.rotation, "ground": _over_the_ground(state, sun)}
+    anchors = anchors_of(state)
+    level = camera_from_level(state)
+    suns = {name: to_sun_of(name, state, lighting, level) for name in state.scene.anchors}
     whole, time_s = state.frame.projection, state.frame.time_s
     lenses = whole, whole.cropped(window)
     source, shown = (lens.mirrored() if state.mirrored else lens for lens in lenses)
@@ -32,7 +36,10 @@ def draw_items(state: FrameState, window: Window) -> tuple[DrawItem, ...]:
             obj.visible and presence.share and anchor and anchor.opacity > 0 and obj.can_draw(asset)
         ):
             continue
-        item = _item(obj.at(time_s), anchor, suns.get(obj.anchor, sun), state, source)
+        item = _item(obj.at(time_s), anchor, suns[obj.anchor], state, source)
+        if item.is_filmed:
+            moves = shutter_moves(obj, anchor.camera_from_anchor, state, shutter_s)
+            item = replace(item, light=local_light(item, state, lighting, level), shutter=moves)
         if obj.anchor == "screen" and shown.size != source.size:
             item = laid_out(item, source, shown)
         if presence.share < 1:
@@ -58,12 +65,3 @@ def _item(
     item = DrawItem(obj, asset, pose, anchor_pose, to_sun, anchor.opacity, distance_m)
     scale = obj.fitting_scale(asset, abs(pose[1, 3]) * lens.size[0] / lens.focal_px)
     return item if scale == 1 else item.adjusted(scale)
-
-
-def _over_the_ground(state: FrameState, sun: np.ndarray) -> np.ndarray:
-    """In the camera's axes, with the up that the ground gives."""
-    if not (travel := state.analysis.pose_estimate):
-        return sun
-    level_from_world = space.rotation(-state.alignment.heading_deg)
-    in_track = space.levelled(np.eye(3), travel.up) @ level_from_world @ sun
-    return in_track @ state.analysis.camera.rotation

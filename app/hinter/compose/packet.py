@@ -10,11 +10,14 @@ from numpy.typing import ArrayLike
 
 from hinter.analysis.depth.fusion import UNCERTAINTIES
 from hinter.analysis.layers.mask import Mask
-from hinter.analysis.light import Light
+from hinter.analysis.light.optics import Optics
+from hinter.analysis.light.surroundings import EVEN_LIGHT
 from hinter.core import space
 from hinter.core.camera import Camera, Projection, Window
+from hinter.core.environment import Illumination
 from hinter.core.instance import Box, Instance
 from hinter.core.layers import LAYERS, LayerTable
+from hinter.scene.objects.card import Card
 from hinter.scene.scene_object import SceneObject
 from hinter.windfarm.horizon import Horizon
 
@@ -28,6 +31,19 @@ class OutputView(NamedTuple):
     window: Window  # in the unmirrored source
     size: tuple[int, int]
     mirrored: bool = False
+
+    @property
+    def scale(self) -> float:
+        """The output's pixels for each of the source's."""
+        return self.size[0] / self.window[2]
+
+
+class LocalLight(NamedTuple):
+    """The light where one object is."""
+
+    camera_from_level: np.ndarray = np.eye(3)  # It mirrors if the picture does.
+    ground: np.ndarray | None = None  # the linear colour of what it stands on
+    sunlit: float = 1.0  # 0 in a real shadow
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +59,19 @@ class DrawItem:
     distance_m: float
     half: int = 0  # +1 for the far half, -1 for the near one
     solid_rank: int | None = None  # among several solid items, whose pixels' distances are compared
+    light: LocalLight = field(default_factory=LocalLight)
+    # From its pose to those at the shutter's opening and closing, in the camera's axes.
+    shutter: tuple[np.ndarray, np.ndarray] | None = None
+
+    @property
+    def is_lit(self) -> bool:
+        return self.obj.lit if isinstance(self.obj, Card) else self.obj.lit_by_picture
+
+    @property
+    def is_filmed(self) -> bool:
+        """Whether it gets the camera's effects. Titles on the screen and turbines stay crisp."""
+        is_title = isinstance(self.obj, Card) and self.obj.anchor == "screen"
+        return self.obj.lit_by_picture and not is_title
 
     @property
     def support(self) -> np.ndarray | None:
@@ -92,7 +121,11 @@ class Occlusion:
 
 @dataclass(frozen=True, eq=False)
 class Lighting:
-    from_picture: Light = field(default_factory=Light)
+    illumination: Illumination = field(default_factory=lambda: Illumination(EVEN_LIGHT))
+    # In level axes. Planets and turbines take it even if the illumination has no sun.
+    to_sun: np.ndarray = field(default_factory=lambda: np.array([0.0, 0.0, 1.0]))
+    exposure: np.ndarray = field(default_factory=lambda: np.ones(3))  # for kinds with own shading
+    sunlit_levels: tuple[float, float] = (0.0, 1e-6)  # the luminances of ground in shade, and lit
     sky_colour: np.ndarray | None = None  # small RGBA: the sky, continued behind the land
     sunlight: tuple[float, ...] = (1.0, 1.0, 1.0)
     brightness: float = 1.0
@@ -115,13 +148,15 @@ class Comparison(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Style:
-    mode: str = "composite"  # as the setting `view.mode`
+    mode: str = "composite"  # as the setting `view.mode`, or "shadows": those alone, on white
     shown_layers: frozenset[str] = frozenset()  # in the mask view, and by a tint
     tinted: bool = False
     comparison: Comparison | None = None
     labels: np.ndarray | None = None  # for the classes view
     instances: tuple[Instance, ...] = ()  # whose boxes are drawn
     samples: int = SAMPLES  # of meshes. On software GL, they more than double the cost
+    final: bool = False  # Every kind gets all of the camera's effects, whatever that costs.
+    is_quick: bool = False  # Blur stands in for samples, and for pixels.
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +171,12 @@ class RenderPacket:
     style: Style = field(default_factory=Style)
     background: Background | None = None
     crop: Window | None = None  # of the output, of which the view may be only a tile
+    optics: Optics = field(default_factory=Optics)
+
+    @property
+    def softness_px(self) -> float:
+        """Of the output."""
+        return self.optics.softness_px * self.view.scale
 
     @property
     def output_window(self) -> Window:

@@ -33,6 +33,7 @@ class Alignment:
     paint: np.ndarray | None = None  # 255 where the user says sky, 0 where not, else 128
     painted_m: np.ndarray | None = None  # the distance of painted land: 0 where none is painted
     pitch_origin: str = "given"
+    sun_deg: tuple[float, float] | None = None  # by place, time and compass, with no real farm
 
     @property
     def world_from_track(self) -> np.ndarray:

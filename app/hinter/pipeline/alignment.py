@@ -1,6 +1,7 @@
 """Ties one source's pictures to the world: its heading, the first guess at its pitch, and paint."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ class Aligner:
         """The pitch is guessed from the shot's `first_skyline`, or else from the first it sees."""
         given, viewpoint = settings.camera, self._viewpoint(settings) if scene.farm else None
         if viewpoint:  # an assumed lens depends on the picture's shape
-            viewpoint = viewpoint._replace(fov_deg=analysis.frame.intrinsics.fov_deg)
+            viewpoint = replace(viewpoint, fov_deg=analysis.frame.intrinsics.fov_deg)
         heading_deg = given.heading_deg or 0.0
         if survey and viewpoint:  # a file's compass counts only here: made-up scenes lie north
             known_deg = viewpoint.heading_deg
@@ -83,8 +84,22 @@ class Aligner:
         said, painted_m = self._paint(analysis.frame.image, scene) or (None, None)
         roll_deg = given.roll_deg or tilt.roll_deg
         return Alignment(
-            heading_deg, tilt.pitch_deg, roll_deg, viewpoint, said, painted_m, tilt.origin
+            heading_deg,
+            tilt.pitch_deg,
+            roll_deg,
+            viewpoint,
+            said,
+            painted_m,
+            tilt.origin,
+            self._sun_deg(settings, heading_deg),
         )
+
+    def _sun_deg(self, settings: Settings, heading_deg: float) -> tuple[float, float] | None:
+        """In a world in which the first frame has that heading, whatever the compass says."""
+        seen = self._viewpoint(settings)
+        if not seen.sun_deg or seen.heading_deg is None:
+            return None
+        return (seen.sun_deg[0] - seen.heading_deg + heading_deg) % 360, seen.sun_deg[1]
 
     def _paint(self, image: np.ndarray, scene: Scene) -> Paint | None:
         if self._photo and scene.shots is not self._shots:

@@ -10,6 +10,7 @@ from hinter.core.discovery import import_all
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.loaders.asset import LoadJob, asset_at, load_job
 from hinter.loaders.background import BACKGROUND, background_job
+from hinter.loaders.panorama import PANORAMA, panorama_job
 from hinter.scene.objects.farm import Farm
 from hinter.scene.scene import Scene
 from hinter.scene.settings import Settings
@@ -47,6 +48,7 @@ class AssetCache:
             self._jobs_for = scene, settings, tags
             jobs = {obj.id: load_job(obj, settings, tags) for obj in scene.objects}
             jobs[BACKGROUND] = background_job(settings)
+            jobs[PANORAMA] = panorama_job(settings)
             self._want({name: job for name, job in jobs.items() if job})
         with self._lock:
             done, loading = dict(self._loaded), bool(self._next())
@@ -64,11 +66,12 @@ class AssetCache:
                     ready[obj.id] = asset_at(loaded, obj, time_s) if obj.visible else loaded
                 except HinterError as error:
                     failures[obj.id] = error
-        if (job := self._jobs.get(BACKGROUND)) and (loaded := done.get(job.key)) is not None:
-            try:
-                ready[BACKGROUND] = _unless_failed(loaded, time_s)
-            except HinterError as error:
-                failures[BACKGROUND] = error
+        for name in (BACKGROUND, PANORAMA):
+            if (job := self._jobs.get(name)) and (loaded := done.get(job.key)) is not None:
+                try:
+                    ready[name] = _unless_failed(loaded, time_s)
+                except HinterError as error:
+                    failures[name] = error
         self._last = last
         return Assets(ready, frozenset(pending), failures, loading)
 

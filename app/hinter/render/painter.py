@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from hinter.compose.packet import DrawItem, RenderPacket
+from hinter.core.camera import Projection
 from hinter.render.context import Context
 from hinter.render.gpu_cache import GpuCache
 from hinter.render.program import Program, Uniforms
@@ -17,6 +20,8 @@ class Painter:
     """Its fragment shader includes occlusion.glsl, and gives its result through `occluded`."""
 
     shaders: tuple[str, str]  # vertex and fragment
+    # Its triangles are the object's own, so it always needs the object buffer's depth and samples.
+    rasterises = False
 
     def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
         self.context, self.gpu_cache = context, gpu_cache
@@ -25,6 +30,18 @@ class Painter:
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
         """From far to near. `uniforms` hold the lens, the light and the layers that hide them."""
         raise NotImplementedError
+
+    def is_ready(self, item: DrawItem) -> bool:
+        """False while what it is drawn from is still on its way to the GPU."""
+        return True
+
+    def outline_m(self, item: DrawItem, corners_m: np.ndarray, lens: Projection) -> np.ndarray:
+        """Points that span it in the picture, given the corners of its box."""
+        return corners_m
+
+    def tone_maps(self, item: DrawItem) -> bool:
+        """Whether it gives light with no upper limit, and not finished colours."""
+        return False
 
     def release(self) -> None:
         self.program.release()

@@ -1,29 +1,37 @@
-"""Hands each run of like objects to the painter of their kind."""
+"""Hands each run of like objects to the painter of their kind, after their shadows."""
 
 import itertools
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import TypeVar, cast
+from functools import partial
 
+import moderngl
 import numpy as np
 
+from hinter.compose.filming import FIXED_IN_THE_WORLD
 from hinter.compose.packet import DrawItem, OutputView, RenderPacket
+from hinter.core import space
 from hinter.core.camera import Camera, Projection
 from hinter.core.discovery import import_all
+from hinter.render import effects
+from hinter.render.cast_shadows import CastShadows
 from hinter.render.context import Context, release_all
 from hinter.render.gpu_cache import GpuCache
+from hinter.render.object_buffer import ObjectBuffer
 from hinter.render.painter import Painter, painter_for
-from hinter.render.painters.cast_shadow import SIDE_PX, CastShadows
 from hinter.render.painters.shadow import Shadows
 from hinter.render.program import Uniforms, with_constants
-from hinter.render.texture import Canvas
+from hinter.render.shadow_maps import ShadowCache
+from hinter.render.targets import Target
+from hinter.render.texture import OWN_SHADOW_UNIT, SKY_COLOUR_UNIT, Canvas, TextureBinding
 
 import_all("hinter.render.painters")
 
-SHADOWS: dict[str, type[Painter]] = {"marker": Shadows, "ground": CastShadows}  # by anchor
 Occluding = Callable[[Collection[str], np.ndarray | None], Uniforms]
-Job = tuple[type[Painter], DrawItem]
-P = TypeVar("P", bound=Painter)
+NO_FILM: Uniforms = {"levels": (0.0, 1.0), "grain": (0.0, 0.0)}
+WIDEST_FILTER_PX = 3.0  # Painters leave room for no more around their shapes.
+STREAK_WORTH_A_BUFFER_PX = 3.0
 
 
 class Painters:
@@ -31,89 +39,144 @@ class Painters:
         self.gpu_cache = GpuCache(context)
         self._context = context
         self._painters: dict[type[Painter], Painter] = {}
-        self._small: Canvas | None = None
+        self._buffer = ObjectBuffer(context)
+        self._shadows = ShadowCache(context)
+        self._cast_shadows = CastShadows(context.gl)
+        self._own_shadow = TextureBinding(context.gl, OWN_SHADOW_UNIT)
 
     def paint(self, packet: RenderPacket, canvas: Canvas, occlusion: Occluding) -> None:
         """`occlusion` gives the variant and uniforms for an object's layers and support."""
-        casting = [
-            item
-            for item in packet.items
-            if packet.lighting.shadows and item.obj.casts_shadow and item.obj.anchor in SHADOWS
-        ]
-        if standing := [item for item in casting if item.obj.anchor == "ground"]:
-            self._painter(CastShadows).prepare(
-                standing,
-                lambda item, lens: self._silhouette(item, lens, packet, occlusion((), None)),
-            )
-            canvas.framebuffer.use()
-        if any(item.solid_rank is not None for item in packet.items):
+        gl = self._context.gl
+        items = [item for item in packet.items if self._painter_of(item).is_ready(item)]
+        shaded = [item for item in items if packet.lighting.shadows and self._has_shadow_maps(item)]
+        self._shadows.update(
+            shaded, packet.lighting.illumination, partial(self._for_a_light, packet)
+        )
+        canvas.framebuffer.use()
+        gl.enable_only(moderngl.BLEND)
+        if any(item.solid_rank is not None for item in items):
             canvas.clear_depth()
-        shadows: list[Job] = [(SHADOWS[item.obj.anchor], item) for item in casting]
-        self._run(shadows, packet, occlusion, are_shadows=True)
-        self._run([(painter_for(item.obj), item) for item in packet.items], packet, occlusion)
+
+        def on_canvas(item: DrawItem) -> Uniforms:
+            hiding = occlusion(item.obj.hidden_by, item.support)
+            return _with_light(hiding | _film(item, packet), item, packet, TARGET=Target.CANVAS)
+
+        for item in items if packet.lighting.shadows else ():
+            if item.obj.casts_shadow and item.obj.anchor == "marker":
+                self._painter(Shadows).paint([item], packet, on_canvas(item) | NO_FILM)
+        for maps in self._shadows.maps.values():
+            if maps.ground and (caster := packet.item_of(maps.item.obj.id)):
+                self._cast_shadows.draw(maps, packet, on_canvas(caster))
+        if packet.style.mode == "shadows":
+            return
+        for _, alike in itertools.groupby(items, _batch):
+            self._paint_batch(list(alike), packet, on_canvas)
+        gl.disable(moderngl.DEPTH_TEST)
 
     def release(self) -> None:
-        release_all(self.gpu_cache, self._small, *self._painters.values())
+        parts = self._buffer, self._shadows, self._cast_shadows, self._own_shadow
+        release_all(self.gpu_cache, *parts, *self._painters.values())
 
-    def _run(
+    def _paint_batch(
         self,
-        jobs: Sequence[Job],
+        batch: Sequence[DrawItem],
         packet: RenderPacket,
-        occlusion: Occluding,
-        are_shadows: bool = False,
+        on_canvas: Callable[[DrawItem], Uniforms],
     ) -> None:
-        lighting, gl = packet.lighting, self._context.gl
-        shared = {
-            "brightness": lighting.brightness,
-            "visibility_m": lighting.visibility_m,
-            "tie_rank": 0,
-            "exposure": lighting.from_picture.exposure,
-            "sunlight": lighting.sunlight,
-            "grain": (lighting.from_picture.grain, round(packet.time_s * 1000) % 65_536),
-        }
-        for (kind, *_), alike in itertools.groupby(jobs, _batch):
-            batch = [item for _, item in alike]
-            first = batch[0]
-            own = {"to_sun": first.to_sun, "opacity": first.opacity}
-            uniforms = with_constants(
-                shared | own | occlusion(first.obj.hidden_by, first.support),
-                HAS_GRAIN=lighting.from_picture.grain > 0,
-                HAS_SKY_COLOUR=lighting.sky_colour is not None,
-            )
-            if tests_depth := first.solid_rank is not None and not are_shadows:
-                gl.enable(gl.DEPTH_TEST)
-            self._painter(kind).paint(batch, packet, uniforms)
-            if tests_depth:
-                gl.disable(gl.DEPTH_TEST)
+        painter, uniforms = self._painter_of(batch[0]), on_canvas(batch[0])
+        for is_buffered, run in itertools.groupby(batch, partial(_needs_buffer, painter, packet)):
+            if not is_buffered:
+                depth_test = 0 if batch[0].solid_rank is None else moderngl.DEPTH_TEST
+                self._context.gl.enable_only(moderngl.BLEND | depth_test)
+                painter.paint(list(run), packet, uniforms)
+                continue
+            for item in run:
+                paint = partial(self._into_the_buffer, item, packet)
+                self._buffer.draw(item, painter, packet, paint, uniforms)
 
-    def _painter(self, kind: type[P]) -> P:
+    def _into_the_buffer(self, item: DrawItem, packet: RenderPacket, uniforms: Uniforms) -> None:
+        painter = self._painter_of(item)
+        uniforms = _with_light(uniforms, item, packet)
+        uniforms |= {"mirrored": packet.view.mirrored, "part": packet.part}
+        maps = self._shadows.maps.get(item.obj.id) if painter.rasterises else None
+        if maps:
+            self._own_shadow.hold(maps.own.pixels)
+            uniforms |= {
+                "own_shadow": OWN_SHADOW_UNIT,
+                "shadow_from_camera": maps.own.uvw_from_stage
+                @ space.inverse(maps.camera_from_stage),
+                "shadow_bias": maps.own.bias,
+            }
+        painter.paint([item], packet, with_constants(uniforms, SHADES_ITSELF=bool(maps)))
+
+    def _for_a_light(
+        self, packet: RenderPacket, item: DrawItem, lens: Projection, uniforms: Uniforms
+    ) -> None:
+        alone = replace(packet, camera=Camera(lens), view=OutputView((0, 0, *lens.size), lens.size))
+        self._painter_of(item).paint([item], alone, with_constants(uniforms, HAS_SKY_COLOUR=False))
+
+    def _has_shadow_maps(self, item: DrawItem) -> bool:
+        stands = item.obj.casts_shadow and item.obj.anchor == "ground"
+        return stands or self._painter_of(item).rasterises
+
+    def _painter_of(self, item: DrawItem) -> Painter:
+        return self._painter(painter_for(item.obj))
+
+    def _painter(self, kind: type[Painter]) -> Painter:
         if kind not in self._painters:
             self._painters[kind] = kind(self._context, self.gpu_cache)
-        return cast(P, self._painters[kind])
-
-    def _silhouette(
-        self, item: DrawItem, lens: Projection, packet: RenderPacket, unhidden: Uniforms
-    ) -> np.ndarray | None:
-        """How much of each pixel the item covers. None while it is not yet on the GPU."""
-        self._small = self._small or Canvas(self._context.gl, (SIDE_PX, SIDE_PX))
-        self._small.framebuffer.use()
-        self._small.framebuffer.clear()
-        area = (0, 0, *lens.size)
-        alone = replace(packet, camera=Camera(lens), view=OutputView(area, lens.size))
-        uniforms = unhidden | {
-            "canvas_px": lens.size,
-            "clip_from_camera": lens.clip_from_camera,
-            "focal_px": lens.focal_px,
-            "spherical": False,
-            "alone": True,
-        }
-        loose = replace(item, camera_from_anchor=np.eye(4))
-        self._run([(painter_for(item.obj), loose)], alone, lambda *_: uniforms)
-        if self.gpu_cache.unfinished:
-            return None
-        return self._context.read(self._small.framebuffer, area)[..., 3] / np.float32(255)
+        return self._painters[kind]
 
 
-def _batch(job: Job) -> tuple[type[Painter], object, tuple[str, ...], bool, float]:
-    kind, item = job
-    return kind, item.obj.anchor_key, item.obj.hidden_by, item.solid_rank is None, item.opacity
+def _film(item: DrawItem, packet: RenderPacket) -> Uniforms:
+    """For film.glsl, and the softness that a painter gives its own edges at no cost."""
+    optics = packet.optics
+    if not item.is_filmed:
+        return NO_FILM | {"filter_px": 1.0}
+    # Where the picture is shown smaller, its grain averages out.
+    grain = optics.grain * min(packet.view.scale, 1.0)
+    return {
+        "levels": (optics.black, optics.white) if item.is_lit else NO_FILM["levels"],
+        "grain": (grain, round(packet.time_s * 1000) % 65_536),
+        "filter_px": min(math.sqrt(1 + 12 * packet.softness_px**2), WIDEST_FILTER_PX),
+    }
+
+
+def _with_light(
+    uniforms: Uniforms, item: DrawItem, packet: RenderPacket, **constants: int
+) -> Uniforms:
+    lighting = packet.lighting
+    in_shade = 1 - lighting.illumination.sun_share * (1 - item.light.sunlit)
+    light = {
+        "brightness": lighting.brightness,
+        "visibility_m": lighting.visibility_m,
+        "exposure": lighting.exposure * in_shade if item.is_lit else (1.0, 1.0, 1.0),
+        "sunlight": lighting.sunlight,
+        "to_sun": item.to_sun,
+        "sky_colour": SKY_COLOUR_UNIT,
+        "opacity": item.opacity,
+        "tie_rank": 0,
+    }
+    return with_constants(
+        light | uniforms,
+        HAS_SKY_COLOUR=lighting.sky_colour is not None,
+        IS_FILMED=item.is_filmed,
+        **constants,
+    )
+
+
+def _needs_buffer(painter: Painter, packet: RenderPacket, item: DrawItem) -> bool:
+    """Meshes do. Other kinds soften their own edges, and need it for a streak, or to be final."""
+    if painter.rasterises or (item.is_filmed and packet.style.final):
+        return True
+    if not (item.is_filmed and item.shutter and item.obj.anchor in FIXED_IN_THE_WORLD):
+        return False
+    middle_px = packet.projection.pixels(item.camera_from_object[None, :3, 3])
+    streak_px = np.linalg.norm(effects.streaks_px(item, packet.projection, middle_px))
+    return bool(streak_px > STREAK_WORTH_A_BUFFER_PX)
+
+
+def _batch(item: DrawItem) -> tuple[object, ...]:
+    obj = item.obj
+    is_tested = item.solid_rank is not None
+    return painter_for(obj), obj.anchor_key, obj.hidden_by, is_tested, item.opacity, item.is_lit

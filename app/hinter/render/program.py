@@ -121,6 +121,10 @@ class Program:
     def draw_quad(self, **uniforms: Any) -> None:
         self.draw(moderngl.TRIANGLE_STRIP, 4, **uniforms)
 
+    def declared_of(self, uniforms: Uniforms) -> Uniforms:
+        """Those that its shaders declare, and the variant."""
+        return {name: uniforms[name] for name in uniforms.keys() & {"variant", *self._declared}}
+
     def sources(self) -> tuple[str, str]:
         """The vertex and the fragment shader of the present variant."""
         head = "".join(f"#define {name} {value}\n" for name, value in self._variant)

@@ -62,7 +62,8 @@ class Renderer:
         """
         whole = packet
         if upload_s < math.inf:
-            packet = self._warm_up.ready_part(packet)
+            whole = packet.styled(is_quick=self.context.is_software and not packet.style.final)
+            packet = self._warm_up.ready_part(whole)
         self._begin(packet)
         self._painters.gpu_cache.begin(upload_s)
         self._draw_backdrop(packet, clear)
@@ -106,6 +107,11 @@ class Renderer:
             return _straightened(pixels) if with_alpha else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
 
         return in_tiles(packet, self.tile_px, of_tile)
+
+    def shadows(self, packet: RenderPacket) -> np.ndarray:
+        """sRGB: the share of its light that each pixel keeps beside the objects."""
+        bare = packet.styled(mode="shadows", tinted=False, comparison=None, instances=())
+        return self.image(bare)
 
     def upload(self, occlusion: Occlusion) -> None:
         """Only puts the masks on the GPU, as drawing would."""
@@ -153,6 +159,8 @@ class Renderer:
         style = packet.style
         if style.mode == "objects" and clear:
             self._canvas.framebuffer.clear()
+        elif style.mode == "shadows":
+            self._canvas.framebuffer.clear(1, 1, 1, 1)
         elif style.mode == "objects":
             self._passes["checker"].draw_quad()
         elif packet.background and style.mode in ("composite", "ghost"):
@@ -194,7 +202,6 @@ class Renderer:
         self._sky_colour.hold(packet.lighting.sky_colour)
         shared = {
             "picture": PICTURE_UNIT,
-            "sky_colour": SKY_COLOUR_UNIT,
             "unmix": occlusion.unmix,
             "alone": style.mode == "objects",
             "least_visible": GHOST_OPACITY if style.mode == "ghost" else 0.0,
@@ -251,6 +258,7 @@ def _straightened(pixels: np.ndarray) -> np.ndarray:
 def _draw_apart(packet: RenderPacket) -> None:
     with offscreen_renderer() as renderer:
         renderer.draw(packet)
+        renderer.draw(packet.styled(samples=0))  # as a blurred mesh is drawn
         renderer.context.finish()
         renderer.release()
 

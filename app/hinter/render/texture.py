@@ -9,7 +9,7 @@ from hinter.core.images import size_of
 
 SRGB8_ALPHA8 = 0x8C43
 # Texture units. OpenGL 3.3 has at least 48, of which a shader may use any 16.
-PICTURE_UNIT, GUIDE_UNIT, SKY_COLOUR_UNIT = range(3)
+PICTURE_UNIT, GUIDE_UNIT, SKY_COLOUR_UNIT, OWN_SHADOW_UNIT = range(4)
 OWN_UNIT = 4  # the first that a painter may use as it likes
 FIRST_LAYER_UNIT = 20
 SPARE_UNIT = 31
@@ -87,26 +87,6 @@ class Canvas:
 
     def write(self, rgba: np.ndarray) -> None:
         self._colour.ctx.extra.write(self._colour, rgba)
-
-    def release(self) -> None:
-        for owned in (self.framebuffer, self._colour, self._depth):
-            owned.release()
-
-
-class MsaaTarget:
-    """An sRGB framebuffer with depth, which shaders read sample by sample."""
-
-    def __init__(self, gl: moderngl.Context, size: tuple[int, int], samples: int) -> None:
-        self.samples = samples
-        self._colour = gl.texture(size, 4, samples=samples, internal_format=SRGB8_ALPHA8)
-        self._depth = gl.depth_texture(size, samples=samples)
-        if not samples:
-            self._depth.compare_func = ""  # so that it is read as a number
-        self.framebuffer = gl.framebuffer(self._colour, self._depth)
-
-    def use(self, first_unit: int) -> None:
-        self._colour.use(first_unit)
-        self._depth.use(first_unit + 1)
 
     def release(self) -> None:
         for owned in (self.framebuffer, self._colour, self._depth):

@@ -364,31 +364,54 @@ class LightSettings(Group):
     time: Annotated[str, _readable_by(typed.moment)] = setting(
         "",
         "Date and time",
-        "For a real farm's sun: 2026-06-21 18:30+01:00. If empty, the file's.",
+        "For the sun at the viewpoint: 2026-06-21 18:30+01:00. If empty, the file's.",
         home=Home.SHOT,
     )
     sun_azimuth_deg: float | None = setting(
         None,
         "Sun bearing",
-        "To the right of north. Auto is 235°, or with a real farm from place and time.",
+        "To the right of north. Auto is a panorama's, by place and time, or by real shadows.",
         (0, 360),
         "°",
     )
     sun_elevation_deg: float | None = setting(
         None,
         "Sun height",
-        "Above the horizon. Auto is 30°, 55° if anything stands, or from a farm's place and time.",
+        "Above the horizon. While both are on Auto and no sun is found, models get soft light.",
         (-90, 90),
         "°",
     )
-    match: bool = setting(
-        True, "Match the picture", "Takes exposure, tint and ambient light from it."
+    sun_strength: float | None = setting(
+        None, "Sun strength", "Its light over the sky's. 0 leaves only soft light.", (0, 20)
     )
-    grain: bool = setting(False, "Grain", "Gives objects as much noise as the picture has.")
-    shadows: bool = setting(True, "Shadows", "Soft ones on a marker's plane.")
+    sun_size_deg: float | None = setting(
+        None, "Sun size", "A larger light casts softer shadows.", (0.5, 90), "°"
+    )
+    environment: str = setting(
+        "", "Environment", "A panorama that lights the objects: .exr, .hdr or a picture."
+    )
+    match: bool = setting(
+        True, "Match the picture", "Takes the light, and black and white, from it."
+    )
+    grain: bool = setting(True, "Grain", "Gives objects as much noise as the picture has.")
+    shadows: bool = setting(True, "Shadows", "On the ground, on a marker, and on a model itself.")
     brightness: float = setting(1.0, "Brightness", "Scales all light on the objects.", (0, 3))
     visibility_km: float = setting(
         40.0, "Visibility", "The distance at which haze leaves 2% of contrast.", (1, 300), "km"
+    )
+
+
+class EffectSettings(Group):
+    home = Home.SHOT
+
+    shutter_ms: float | None = setting(
+        None, "Motion blur", "How long the shutter is open. Auto measures it.", (0, 100), "ms"
+    )
+    softness_px: float | None = setting(
+        None, "Softness", "The blur of the lens. Auto measures the sharpest edges.", (0, 8), "px"
+    )
+    grain_levels: float | None = setting(
+        None, "Grain amount", "Its deviation, in levels of 255. Auto measures it.", (0, 30)
     )
 
 
@@ -443,6 +466,7 @@ class Settings(Record):
     camera: CameraSettings = CameraSettings()
     tracking: TrackingSettings = TrackingSettings()
     light: LightSettings = LightSettings()
+    effects: EffectSettings = EffectSettings()
     farm: FarmSettings = FarmSettings()
     output: OutputSettings = OutputSettings()
     window: WindowSettings = WindowSettings()

@@ -17,6 +17,7 @@ FILTERS = {
     "scene.name": "Scenes (*.toml)",
     "model.names": "Models and manifests (*.onnx *.tflite *.toml)",
     "scene.background": "Pictures and videos (*)",
+    "light.environment": "Panoramas (*.exr *.hdr *.jpg *.jpeg *.png)",
     "farm.terrain": "Ground heights (*.tif *.tiff *.asc *.hgt)",
 }
 FILE, FOLDER, STREAM, ANOTHER = "File…", "Folder…", "Stream…", "Also run a file…"
@@ -27,6 +28,7 @@ WAYS = {
     "scene.name": (FILE,),
     "model.names": (FILE, ANOTHER),
     "output.folder": (FOLDER,),
+    "light.environment": (FILE,),
     "farm.terrain": (FILE, FOLDER),
 }
 
@@ -37,6 +39,8 @@ def offered(key: str) -> dict[str, str]:
         return {**cameras(), "demo": "Demo landscape", "demo-walk": "Demo walk"}
     if key == "scene.background":
         return {"": "As it is", "blur": "Blurred"}
+    if key == "light.environment":
+        return {"": "From the picture"}
     if key == "farm.terrain":
         return {"": "None"}
     names = {"scene.name": [AUTO, *bundled_scenes()], "model.names": list(catalogue.named())}

@@ -46,9 +46,6 @@ class CardPainter(Painter):
                 tie_rank=min(item.solid_rank or 0, MAX_TIE_RANK),
                 camera_from_object=item.camera_from_object,
                 reach_m=item.box_m[1, ::2],
-                exposure=packet.lighting.from_picture.exposure
-                if cast(Card, item.obj).lit
-                else (1, 1, 1),
             )
 
 

@@ -1,7 +1,5 @@
-"""Draws meshes. Each is lit in an MSAA target with a depth range of its own, just large
-enough for it, and that is then put into the picture through the occlusion shader."""
+"""Draws meshes, with glTF's materials, into the object buffer or a light's view."""
 
-import math
 from collections.abc import Sequence
 from typing import cast
 
@@ -10,156 +8,115 @@ import numpy as np
 
 from hinter.compose.packet import DrawItem, RenderPacket
 from hinter.core.camera import NEAR_M, Projection
-from hinter.loaders.mesh import MAPS, Placement
+from hinter.loaders.mesh import MAPS, Material, Placement
 from hinter.loaders.mesh_file import Posed
 from hinter.render.context import Context, release_all
 from hinter.render.gpu_cache import GpuCache
 from hinter.render.painter import Painter, paints
-from hinter.render.program import Program, Uniforms, with_constants
-from hinter.render.texture import OWN_UNIT, MsaaTarget, TextureBinding
+from hinter.render.program import Uniforms, with_constants
+from hinter.render.targets import Target
+from hinter.render.texture import OWN_UNIT, TextureBinding
 from hinter.scene.objects.model import MeshObject
 
-ROOM = 1.08  # for what moves between the poses that the box was found from
-LEAST_CLEARED_WHOLE = 0.1  # of the MSAA target's area
 MAX_OUTLINED_PARTS, MAX_OUTLINED_VERTICES = 16, 30_000
 UNITS = {name: unit for unit, name in enumerate(MAPS, OWN_UNIT + 2)}
-SURROUNDINGS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
-NEUTRAL = np.ones((2, 2, 4), np.float32)
+REFLECTIONS_UNIT, JOINTS_UNIT = OWN_UNIT + 7, OWN_UNIT + 8
+MATT_ROUGHNESS = 0.5  # From here on, a non-metal mirrors too little to be worth the look-up.
 
 
 @paints(MeshObject)
 class MeshPainter(Painter):
-    shaders = "resolve.vert", "resolve.frag"
+    shaders = "mesh.vert", "mesh.frag"
+    rasterises = True
 
     def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
         super().__init__(context, gpu_cache)
-        self._gl = gl = context.gl
-        self._surface = Program(gl, "mesh.vert", "mesh.frag")
-        self._target: MsaaTarget | None = None
-        self._surroundings, self._joints = (
-            TextureBinding(gl, SURROUNDINGS_UNIT),
-            TextureBinding(gl, JOINTS_UNIT),
-        )
-        gpu_cache.programs.append(self._surface)
+        self._gl = context.gl
+        self._reflections = TextureBinding(context.gl, REFLECTIONS_UNIT)
+        self._joints = TextureBinding(context.gl, JOINTS_UNIT)
+        gpu_cache.programs.append(self.program)
+
+    def is_ready(self, item: DrawItem) -> bool:
+        return self.gpu_cache.holds(cast(Posed, item.asset).placements)
+
+    def tone_maps(self, item: DrawItem) -> bool:
+        return not all(one.part.material.unlit for one in cast(Posed, item.asset).placements)
 
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:
-        samples, lens = min(packet.style.samples, self._gl.max_samples), packet.projection
-        if self._target and self._target.samples != samples:
-            self._target.release()
-            self._target = None
-        self.program.set(**with_constants(uniforms, SAMPLES=samples))
+        shared = self.program.declared_of(uniforms) | UNITS | {"joint_matrices": JOINTS_UNIT}
+        is_lit = dict(uniforms["variant"])["TARGET"] != Target.LIGHT_VIEW
         for item in items:
-            corners_m = item.corners_m(ROOM)
-            depths_m = lens.straightened(corners_m)[:, 1]
-            slack_m = (
-                np.ptp(corners_m, axis=0).max() / 2 if lens.spherical else 0
-            )  # a face is nearer
-            near_m, far_m = max(depths_m.min() * 0.99 - slack_m, NEAR_M), depths_m.max() * 1.01
-            pixels = np.array([(0, 0), lens.size])
-            if near_m > NEAR_M:
-                pixels = lens.places(_outline_m(item, corners_m, lens)) * lens.size
-            reach = [pixels.min(axis=0) - 1, pixels.max(axis=0) + 2]
-            low, high = np.clip(reach, 0, lens.size).astype(int)
-            if far_m <= near_m or (high <= low).any():
-                continue
-            low -= (
-                low % 2
-            )  # derivatives come from 2 × 2 pixels, which must not move with the target
-            if not self.gpu_cache.holds(cast(Posed, item.asset).placements):
-                continue
-            canvas = self._gl.fbo
-            msaa = self._cleared_target(high - low, samples)
-            self._light(item, packet, _cropped(lens, low, high, near_m, far_m), msaa.framebuffer)
-            if self.context.is_software:  # or the next draw waits, with the interpreter's lock
-                self.context.finish()
-            msaa.use(OWN_UNIT)
-            canvas.use()
-            is_tested = item.solid_rank is not None
-            self._gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * is_tested)
-            self.program.draw_quad(
-                msaa_colour=OWN_UNIT,
-                msaa_depth=OWN_UNIT + 1,
-                target_px=(*low.tolist(), *high.tolist()),
-                depths_m=(near_m, far_m, item.camera_from_object[1, 3]),
-            )
+            posed = cast(Posed, item.asset)
+            camera_from_mesh = item.camera_from_object @ posed.object_from_mesh
+            placements = posed.placements
+            own = shared
+            if is_lit:
+                placements = _solid_then_far_to_near(placements, camera_from_mesh)
+                own = self._with_light(shared, item, packet)
+            for placement in placements:
+                material = placement.part.material
+                blends = is_lit and material.alpha == "BLEND"
+                # A light may look from beneath, at a surface that only shows its top.
+                culls = is_lit and not material.two_sided
+                flags = (moderngl.BLEND if blends else 0) | (moderngl.CULL_FACE if culls else 0)
+                self._gl.enable_only(moderngl.DEPTH_TEST | flags)
+                self._gl.fbo.depth_mask = not blends
+                self._draw_part(placement, camera_from_mesh @ placement.mesh_from_part, own, is_lit)
+            self._gl.fbo.depth_mask = True
 
-    def _cleared_target(self, size: np.ndarray, samples: int) -> MsaaTarget:
-        if not self._target or (size > self._target.framebuffer.size).any():
-            old, known = self._target, self._target.framebuffer.size if self._target else (0, 0)
-            room = np.maximum(-(-size // 128) * 128, known)
-            self._target = MsaaTarget(self._gl, tuple(room.tolist()), samples)
-            if old:
-                old.release()
-        target = self._target.framebuffer
-        target.viewport = area = (0, 0, int(size[0]), int(size[1]))
-        target.use()
-        # Software GL clears a part by shading it, which is far slower for each pixel.
-        is_small_part = size.prod() < LEAST_CLEARED_WHOLE * math.prod(target.size)
-        target.clear(viewport=area if is_small_part else (0, 0, *target.size))
-        return self._target
+    def release(self) -> None:
+        release_all(self._reflections, self._joints)
+        super().release()
 
-    def _light(
-        self,
-        item: DrawItem,
-        packet: RenderPacket,
-        projection: np.ndarray,
-        target: moderngl.Framebuffer,
-    ) -> None:
-        gl, posed, light = self._gl, cast(Posed, item.asset), packet.lighting.from_picture
-        surroundings = NEUTRAL if light.surroundings is None else light.surroundings
-        self._surroundings.hold(surroundings)
-        shared = UNITS | {
-            "clip_from_camera": projection,
-            "spherical": packet.projection.spherical,
-            "to_sun": item.to_sun,
-            "sunlight": packet.lighting.sunlight,
-            "ambient": _first_order(surroundings),
-            "surroundings": SURROUNDINGS_UNIT,
-            "joint_matrices": JOINTS_UNIT,
+    def _with_light(self, uniforms: Uniforms, item: DrawItem, packet: RenderPacket) -> Uniforms:
+        """For lighting.glsl."""
+        environment, gain, sun = packet.lighting.illumination
+        stands = item.light.ground is not None
+        harmonics = environment.harmonics[0] if stands else environment.harmonics.sum(axis=0)
+        if any(_is_glossy(one.part.material) for one in item.asset.placements):
+            self._reflections.hold(environment.reflections)
+        up, foot_m = item.camera_from_anchor[:3, 2], item.camera_from_anchor[:3, 3]
+        scale = np.linalg.norm(item.camera_from_object[:3, 0])
+        radius_m = max(scale * item.obj.footprint_m(item.asset)[:2].mean(), 1e-6)
+        light = {
+            "level_from_camera": item.light.camera_from_level.T,
+            "harmonics": (harmonics * gain).astype(np.float32).tobytes(),
+            "reflections": REFLECTIONS_UNIT,
+            "sky_gain": gain,
+            "stands": stands,
+            "ground_radiance": item.light.ground if stands else (0.0, 0.0, 0.0),
+            "ground_plane": np.append(up, -up @ foot_m) / radius_m,
         }
-        camera_from_mesh = item.camera_from_object @ posed.object_from_mesh
+        if sun:
+            light["sun_irradiance"] = sun.irradiance * item.light.sunlit
+            light["sun_radius"] = max(np.sin(sun.radius_rad), 1e-3)
+        return with_constants(uniforms | light, HAS_SUN=bool(sun))
 
-        def solid_then_far_to_near(placement: Placement) -> tuple[bool, float]:
-            if placement.part.material.alpha != "BLEND":
-                return False, 0
-            middle = camera_from_mesh @ placement.mesh_from_part @ [*placement.part.middle, 1]
-            return True, -middle[1]
-
-        for placement in sorted(posed.placements, key=solid_then_far_to_near):
-            material = placement.part.material
-            blends = material.alpha == "BLEND"
-            culls = not material.two_sided
-            gl.enable_only(
-                moderngl.DEPTH_TEST | moderngl.BLEND * blends | moderngl.CULL_FACE * culls
-            )
-            target.depth_mask = not blends
-            self._draw_part(placement, camera_from_mesh @ placement.mesh_from_part, shared)
-        target.depth_mask = True
-
-    def _draw_part(self, placement: Placement, pose: np.ndarray, shared: dict[str, object]) -> None:
-        part, material, skinned = (
-            placement.part,
-            placement.part.material,
-            placement.joints is not None,
-        )
-        for name, texture in material.maps.items():
+    def _draw_part(
+        self, placement: Placement, pose: np.ndarray, uniforms: Uniforms, is_lit: bool
+    ) -> None:
+        part, material = placement.part, placement.part.material
+        is_coloured = is_lit or material.alpha != "OPAQUE"
+        used = MAPS if is_lit else ("colour_map",) if is_coloured else ()
+        maps = {name: texture for name, texture in material.maps.items() if name in used}
+        for name, texture in maps.items():
             self.gpu_cache.texture(texture, name).use(UNITS[name])
         if placement.joints is not None:
             self._joints.hold(placement.joints.astype(np.float32).transpose(0, 2, 1))
         # The canvas is upside down, which reverses the winding; so does a mirroring node.
         self._gl.front_face = "cw" if np.linalg.det(pose[:3, :3]) > 0 else "ccw"
-        present = {name: name in material.maps for name in MAPS}
-        present |= {name: name in part.vertices for name in ("normal", "paint")}
-        present |= {
-            "skin": skinned,
+        present = {name: name in maps for name in MAPS} | {
+            "normal": is_lit and "normal" in part.vertices,
+            "paint": is_coloured and "paint" in part.vertices,
+            "skin": placement.joints is not None,
             "cutoff": material.alpha == "MASK",
-            "light": not material.unlit,
+            "light": is_lit and not material.unlit,
         }
         sets = {f"{name.upper()}_UV": material.uv_sets.get(name, 0) for name in MAPS}
-        constants = {f"HAS_{name.upper()}": int(has) for name, has in present.items()}
-        self._surface.set(
-            tuple((constants | sets | {"UV_SETS": max(sets.values()) + 1}).items()),
-            **shared,
+        constants = {f"HAS_{name.upper()}": has for name, has in present.items()}
+        constants |= {"IS_GLOSSY": is_lit and _is_glossy(material)}
+        self.program.set(
+            **with_constants(uniforms, **constants, **sets, UV_SETS=max(sets.values()) + 1),
             camera_from_part=pose,
             base_colour=material.colour,
             finish=(
@@ -172,24 +129,39 @@ class MeshPainter(Painter):
             cutoff=material.cutoff,
             blends=material.alpha == "BLEND",
         )
-        array = self._surface.array(*self.gpu_cache.buffers(placement))
-        self._surface.render(array, moderngl.TRIANGLES, part.triangles.size)
+        array = self.program.array(*self.gpu_cache.buffers(placement))
+        self.program.render(array, moderngl.TRIANGLES, part.triangles.size)
 
-    def release(self) -> None:
-        release_all(self._target, self._surface, self._surroundings, self._joints)
-        super().release()
+    def outline_m(self, item: DrawItem, corners_m: np.ndarray, lens: Projection) -> np.ndarray:
+        return corners_m if lens.spherical else _outermost_m(item, corners_m)
 
 
-def _outline_m(item: DrawItem, corners_m: np.ndarray, lens: Projection) -> np.ndarray:
-    """Points that span it in the picture: a small, rigid mesh's outermost vertices, or its box.
+def _is_glossy(material: Material) -> bool:
+    is_matt = material.roughness >= MATT_ROUGHNESS and not material.metallic
+    return not material.unlit and (not is_matt or "metal_rough_map" in material.maps)
+
+
+def _solid_then_far_to_near(
+    placements: Sequence[Placement], camera_from_mesh: np.ndarray
+) -> list[Placement]:
+    def order(placement: Placement) -> tuple[bool, float]:
+        if placement.part.material.alpha != "BLEND":
+            return False, 0
+        middle = camera_from_mesh @ placement.mesh_from_part @ [*placement.part.middle, 1]
+        return True, -middle[1]
+
+    return sorted(placements, key=order)
+
+
+def _outermost_m(item: DrawItem, corners_m: np.ndarray) -> np.ndarray:
+    """A small, rigid mesh's outermost vertices in the picture, or else its box.
 
     The box covers two or three times the pixels, and software GL pays for each.
     """
     posed = cast(Posed, item.asset)
     placements = posed.placements
     if (
-        lens.spherical
-        or len(placements) > MAX_OUTLINED_PARTS
+        len(placements) > MAX_OUTLINED_PARTS
         or any(one.joints is not None or one.part.morphs for one in placements)
         or sum(len(one.part.vertices["position"]) for one in placements) > MAX_OUTLINED_VERTICES
     ):
@@ -203,21 +175,3 @@ def _outline_m(item: DrawItem, corners_m: np.ndarray, lens: Projection) -> np.nd
         slopes = points_m[::2] / points_m[1]
         outermost.append(points_m.T[[*slopes.argmin(axis=1), *slopes.argmax(axis=1)]])
     return np.concatenate(outermost)
-
-
-def _cropped(
-    lens: Projection, low: np.ndarray, high: np.ndarray, near_m: float, far_m: float
-) -> np.ndarray:
-    """Clip-from-camera for the MSAA target, with its own range of depth."""
-    (left, top), (width, height) = low.tolist(), (high - low).tolist()
-    clip = lens.cropped((left, top, width, height)).clip_from_camera
-    clip[2] = np.array([0, far_m + near_m, 0, -2 * far_m * near_m]) / (far_m - near_m)
-    return clip
-
-
-def _first_order(surroundings: np.ndarray) -> np.ndarray:
-    """Columns of the mean light, and of its change to the right and upward."""
-    light, (rows, columns) = surroundings[..., :3], np.array(surroundings.shape[:2]) // 2
-    mean = light.mean(axis=(0, 1))
-    right, top = light[:, columns:].mean(axis=(0, 1)), light[:rows].mean(axis=(0, 1))
-    return np.column_stack([mean, 1.3 * (right - mean), 1.3 * (top - mean)])

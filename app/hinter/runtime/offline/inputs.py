@@ -22,6 +22,7 @@ def protect_inputs(
         settings.scene.name,
         settings.farm.terrain,
         settings.scene.background,
+        settings.light.environment,
         *settings.model.names,
     )
     inputs.note(*(path for name in names if name and (path := path_of(name))), *more)

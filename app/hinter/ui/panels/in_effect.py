@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hinter.compose.filming import optics_of
 from hinter.compose.lighting import sun_deg
 from hinter.compose.state import FrameState
 from hinter.core.layers import PERSON
@@ -11,6 +12,7 @@ def values_in_effect(state: FrameState | None) -> dict[str, Any]:
     if not state:
         return {}
     azimuth_deg, elevation_deg = sun_deg(state)
+    optics = optics_of(state)
     values: dict[str, Any] = {
         "camera.fov_deg": state.frame.intrinsics.fov_deg,
         "camera.heading_deg": state.alignment.heading_deg,
@@ -18,6 +20,9 @@ def values_in_effect(state: FrameState | None) -> dict[str, Any]:
         "occlusion.person_distance_m": round(state.layer_distance_m(PERSON), 1),
         "light.sun_azimuth_deg": azimuth_deg,
         "light.sun_elevation_deg": elevation_deg,
+        "effects.shutter_ms": round(optics.shutter_s * 1000, 1),
+        "effects.softness_px": round(optics.softness_px, 1),
+        "effects.grain_levels": round(optics.grain * 255, 1),
     }
     viewpoint = state.alignment.viewpoint
     if viewpoint and viewpoint.place:

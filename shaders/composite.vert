@@ -1,4 +1,4 @@
-// The rectangle of the canvas that a mesh's MSAA target covers.
+// The rectangle of the canvas that the object buffer covers.
 uniform ivec4 target_px;  // its corners
 uniform vec2 canvas_px;
 

@@ -1,0 +1,48 @@
+// Puts the object buffer into the picture: a slight blur, the tone curve, and `occluded`.
+#include "object_buffer.glsl"
+#include "occlusion.glsl"
+#if DEPTH_SAMPLES > 0
+uniform sampler2DMS buffer_depth;
+#else
+uniform sampler2D buffer_depth;
+#endif
+uniform ivec4 target_px;
+uniform vec2 buffer_scale;  // its pixels for each of the canvas's
+uniform float spread_px;  // Four bilinear taps this far out blur by a variance of as much.
+uniform float own_forward_m;  // for clear parts and blurred edges, which have no depth
+
+out vec4 result;
+
+// Where a pixel of the canvas lies in the buffer. The buffer's lens is an ideal one.
+vec2 in_buffer_px() {
+    return (gl_FragCoord.xy - vec2(target_px.xy)) * buffer_scale;
+}
+
+vec4 softened(vec2 at_px) {
+#if SPREADS
+    vec2 aslant = vec2(spread_px, -spread_px);
+    return (colour_at(at_px + spread_px) + colour_at(at_px - spread_px)
+          + colour_at(at_px + aslant) + colour_at(at_px - aslant)) / 4.0;
+#else
+    return colour_at(at_px);
+#endif
+}
+
+// Of the nearest sample.
+float distance_at_m(vec2 at_px) {
+    float depth = texelFetch(buffer_depth, ivec2(at_px), 0).r;
+    for (int i = 1; i < DEPTH_SAMPLES; i++) depth = min(depth, texelFetch(buffer_depth, ivec2(at_px), i).r);
+    float per_forward = length(ray_through(clip_position()));
+    if (depth == 1.0) return own_forward_m * per_forward;
+    if (RASTERISED_DEPTH == 0) return mix(range_m.x, range_m.y, depth);
+    return range_m.x * range_m.y / mix(range_m.y, range_m.x, depth) * per_forward;
+}
+
+void main() {
+    vec2 at_px = in_buffer_px();
+    vec4 seen = softened(at_px);
+    if (seen.a <= 0.0) discard;
+    vec3 colour = seen.rgb / seen.a;
+    if (TONE_MAPS == 1) colour = tone_mapped(colour);
+    result = occluded(colour, seen.a, distance_at_m(at_px), sky_behind());
+}
