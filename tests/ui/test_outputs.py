@@ -115,13 +115,21 @@ def test_an_export_has_every_frame_the_sound_and_the_edits(start, tmp_path, monk
     assert first_picture(tmp_path / "out.mp4").max() > 200
 
 
-def test_a_cancelled_export_leaves_the_earlier_file_and_no_process(start, tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_stopped_export_leaves_the_earlier_file_and_no_process(
+    start, tmp_path, monkeypatch, is_killed
+):
     app = start().ready()
     (tmp_path / "out").mkdir()
     (tmp_path / "out/a.mov").write_text("earlier")
     exporting = exported(app, monkeypatch, "Objects alone, as ProRes 4444", tmp_path / "out/a.mov")
     app.until(lambda: exporting.process.done > 1)
-    exporting.progress.canceled.emit()
+    if is_killed:
+        for child in multiprocessing.active_children():
+            child.kill()
+        app.until(lambda: not exporting.process)
+    else:
+        exporting.progress.canceled.emit()
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
     assert not multiprocessing.active_children()
 

@@ -20,7 +20,7 @@ from pydantic import (
 
 from hinter.core import inputs
 from hinter.core.errors import HinterError, blaming
-from hinter.core.writing import unused, writing  # noqa: F401
+from hinter.core.writing import writing
 
 MAX_TOML_BYTES = 4_000_000
 

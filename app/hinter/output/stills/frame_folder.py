@@ -43,13 +43,10 @@ class FrameFolder:
         ]
         if left:
             stopped = f"Stopped after {len(self._written)} frames. " if error_kind else ""
-            log.warning("%s%s", stopped, earlier_frames_notice(self._folder, left))
+            span = " to ".join(dict.fromkeys((min(left), max(left))))
+            told = "%s%s still holds %d of an earlier run's frames: %s"
+            log.warning(told, stopped, self._folder, len(left), span)
 
     def write(self, stem: str, pixels: np.ndarray) -> None:
         write_image(self._folder / f"{stem}{self._suffix}", pixels)
         self._written.add(stem)
-
-
-def earlier_frames_notice(folder: Path, names: Collection[str]) -> str:
-    span = " to ".join(dict.fromkeys((min(names), max(names))))
-    return f"{folder} still holds {len(names)} of an earlier run's frames: {span}"

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from hinter.core.errors import blaming
-from hinter.core.files import unused
+from hinter.core.writing import unused
 from hinter.editing.document import Document, orphans
 from hinter.sources.opening import path_of
 from hinter.ui.actions import action, take_what_is_typed

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 )
 
 from hinter.core.errors import HinterError
-from hinter.core.writing import unused
+from hinter.core.writing import clear_leftovers, unused
 from hinter.inference import catalogue
 from hinter.runtime.live.child_job import ChildJob
 from hinter.runtime.offline.export import Job, run
@@ -72,6 +72,8 @@ class Exporting(QObject):
         if process and progress:
             progress.close()
             process.close()
+            for folder in (process.job.out.parent, process.job.out):  # in case it was killed
+                clear_leftovers(folder)
 
     def _ask(self, montage: bool) -> None:
         source = self._bridge.status.source
