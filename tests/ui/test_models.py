@@ -10,6 +10,7 @@ from hinter.analysis.scores import CLASS_IDS
 from hinter.core.trace import STAGES
 from hinter.inference import catalogue, deadline
 from hinter.inference.pointing import USUAL, Answers
+from hinter.scene.scene import Scene
 from hinter.scene.scene_file import load_scene
 from hinter.sources.demo import Demo
 from tests import conventions
@@ -115,3 +116,33 @@ def test_an_added_model_is_set_up_again_and_forgotten(start, key_model):
     app.trigger(helps.forget)
     app.until(lambda: app.editor.settings.model.names == ("fast",))
     assert ("mine" in catalogue.named(), Path(key_model).exists()) == (False, True)
+
+
+def test_a_class_that_is_ticked_in_the_list_hides_objects(start, tmp_path):
+    Image.fromarray(conventions.PICTURE).save(tmp_path / "street.png")
+    red_cars = str(conventions.ddrnet(tmp_path / "street.onnx", person=13))
+    app = start(source_name=str(tmp_path / "street.png"), model_names=[red_cars]).ready()
+    ball = {"id": "ball", "kind": "planet", "anchor": "screen", "position_m": [0, 9, 0]}
+    app.editor.edit(Scene(objects=[ball | {"radius_m": 4}]))
+    app.settled()
+    on_car = np.s_[200, 240]
+
+    def car_shows():
+        return np.allclose(app.picture()[on_car], conventions.PICTURE[on_car], atol=3)
+
+    app.until(lambda: not car_shows())
+    app.trigger(app.window.model_help.choose_classes)
+    dialog = app.window.model_help.class_list
+    dialog.search.setText("Ca")
+    assert [name for name, item in dialog.items.items() if not item.isHidden()] == ["car"]
+    dialog.items["car"].setCheckState(Qt.CheckState.Checked)
+    app.until(car_shows)
+    app.editor.step(back=True)
+    app.until(lambda: dialog.items["car"].checkState() is Qt.CheckState.Unchecked)
+
+
+def test_learning_the_room_offers_to_fetch_its_teacher(start):
+    app = start().ready()
+    app.window.model_help.learn_room.trigger()
+    app.until(lambda: "precise needs 88.2 MB" in app.window.overlay.offer.label.text())
+    assert not app.window.model_help.learn_room.isChecked()

@@ -52,9 +52,8 @@ class LayerFiles:
             open_source(settings.source) as source,
             offline_pipeline(settings, self.lag, [self.layer]) as pipeline,
         ):
-            if self.layer not in (given := pipeline.models.own_layers):
-                names, others = ", ".join(settings.model.names), ", ".join(sorted(given))
-                raise HinterError(f"The model {names} gives no {self.layer} layer, only: {others}")
+            if self.layer not in pipeline.models.own_layers:
+                raise pipeline.models.lacking(self.layer, ", ".join(settings.model.names))
             protect_inputs(source, settings, self.out)
             if self.layer == "depth" and not (self.raw or self.lag or self.stills or source.still):
                 pipeline.want_ground(True)

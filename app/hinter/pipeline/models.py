@@ -48,9 +48,7 @@ class Models:
         self.threaded, self.lag, self.on_result = threaded, lag, on_result
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
         self.every = 1  # frames, at the least, from one that a model is given to the next
-        self.teaches = (
-            False  # A model that is slow gets a student, whose masks stand in for its own.
-        )
+        self.teaches = False  # A slow model gets a student, whose masks stand in for its own.
         self.engines = _started(settings, threaded, on_result)
         self.named_layers: set[str] = set()  # those that are made whether or not they are wanted
         self.specs: dict[str, LayerSpec] = {}

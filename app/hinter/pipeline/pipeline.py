@@ -64,7 +64,8 @@ class Pipeline:
         self.timing = Timing(real_time)
         self.trace = Trace()
         self.expects_model = False  # one is loading, so hide what it would hide
-        self.results = 0
+        self.results = 0  # of the models themselves
+        self.received = 0  # with those of their students
         self._layers = set(layers)
         self._real_time = real_time
         self._intake = Intake(models, self.trace)
@@ -198,7 +199,9 @@ class Pipeline:
         return self._due(inferred, now_s)
 
     def receive(self, result: LateResult) -> None:
-        self.results += 1
+        self.received += 1
+        if result.taught_at is None:
+            self.results += 1
         self._analyzer.receive(result)
         if not self.scene:
             self.stage(AUTO, None)

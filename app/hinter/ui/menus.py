@@ -66,7 +66,10 @@ class Menus:
                 self._tools(), action(w, "&Find a setting", w.find_setting, Keys.Find),
             ],
             "&Add": [*w.adding.menu.actions(), None, self.background],
-            "&Model": [w.model_help.compare, w.model_help.set_up, w.model_help.forget],
+            "&Model": [
+                w.model_help.choose_classes, w.model_help.learn_room, None,
+                w.model_help.compare, w.model_help.set_up, w.model_help.forget,
+            ],
             "&View": [
                 self._choice("view.mode"), self.compare, self._setting("view.overlay"),
                 w.transport.pause, None,

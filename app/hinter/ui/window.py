@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
         self.bridge = bridge
         self.view = view = View(bridge.session.trace)
         self.overlay = overlay = Overlay(view, bridge)
-        self.saving, self.model_help = Saving(view, bridge), ModelHelp(view, bridge.editor, overlay)
+        self.saving, self.model_help = Saving(view, bridge), ModelHelp(view, bridge, overlay)
         self.recording = Recording(view, bridge, self.saving, overlay)
         self.exporting = Exporting(view, bridge, self.saving)
         self.document = DocumentActions(self, bridge, overlay)

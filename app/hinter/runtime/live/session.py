@@ -303,12 +303,12 @@ class Session:
             if (newest := player.frame) is not self._frame:
                 frame = self._frame = newest
         pipeline = self._pipeline
-        results = pipeline.results
+        received = pipeline.received
         loads = pipeline.assets.loads
         scene = pipeline.scene
         pipeline.models.every = self._mask_every
         states = pipeline.step(frame, time.monotonic())
-        self._outdated |= pipeline.results != results or loads != self._loads
+        self._outdated |= pipeline.received != received or loads != self._loads
         self._loads = loads
         if states:
             self._shown_s = time.monotonic()
@@ -360,6 +360,7 @@ class Session:
         self._staged = pipeline.scene
         self._pipeline_status = PipelineStatus(
             layers=frozenset(models.layers),
+            classes=tuple(models.classes),
             finds_instances=any(engine.finds_instances for engine in models.engines),
             models_loaded=self._loader.count,
             results=pipeline.results,

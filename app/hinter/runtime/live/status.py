@@ -28,6 +28,7 @@ class SourceStatus:
 @dataclass(frozen=True)
 class PipelineStatus:
     layers: frozenset[str] = frozenset()  # that the models give
+    classes: tuple[str, ...] = ()  # their others, which become layers when objects name them
     finds_instances: bool = False
     models_loaded: int = 0  # it rises with each change of model
     results: int = 0  # so far

@@ -1,4 +1,4 @@
-"""What the window does for models: set one up, download it, forget it, or compare two."""
+"""What the window does for models: set up, download, forget and compare them, and list classes."""
 
 import threading
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from hinter.core.errors import HinterError
-from hinter.editing.editor import Editor
+from hinter.core.layers import LAYERS
 from hinter.inference import catalogue
 from hinter.inference.catalogue import DEFAULT_MODEL, NotFetchedError
 from hinter.inference.download import download, downloadable
@@ -15,20 +15,32 @@ from hinter.inference.manifest import Manifest
 from hinter.inference.recognise import IncompleteError
 from hinter.inference.sketch import Sketch, sketch_of
 from hinter.ui import choices
-from hinter.ui.actions import action
+from hinter.ui.actions import action, switch
+from hinter.ui.bridge import SessionBridge
+from hinter.ui.dialogs.classes import ClassList
 from hinter.ui.dialogs.comparison import ComparisonDialog
 from hinter.ui.dialogs.model_setup import ModelSetup
 from hinter.ui.view.overlay import Overlay
 from hinter.ui.view.view import View
+
+TEACHER = "precise"
+LEARN_TIP = (
+    "The precise model runs in the background, and teaches the fast one you and your room. "
+    "It takes one more core."
+)
 
 
 class ModelHelp(QObject):
     _ready = Signal(str)
     _sketched = Signal(object, object)  # and the saved manifest
 
-    def __init__(self, view: View, editor: Editor, overlay: Overlay) -> None:
+    def __init__(self, view: View, bridge: SessionBridge, overlay: Overlay) -> None:
         super().__init__(view)
-        self._view, self._editor, self._overlay = view, editor, overlay
+        self._view = view
+        self._bridge = bridge
+        self._editor = bridge.editor
+        self._overlay = overlay
+        self.class_list: ClassList | None = None
         self._names: tuple[str, ...] | None = None
         self.model_setup: ModelSetup | None = None
         self.comparison: ComparisonDialog | None = None
@@ -38,8 +50,19 @@ class ModelHelp(QObject):
         tip = "For a model that you added"
         self.set_up = action(self, "&Set this model up again…", self._set_up_again, tip=tip)
         self.forget = action(self, "&Forget this model", self._forget, tip="Its file stays")
+        tip = "Such as cars or chairs, if the model finds them"
+        self.choose_classes = action(
+            self, "&Hide objects behind a class…", self._list_classes, tip=tip
+        )
+        self.learn_room = switch(self, "&Learn my room", self._learn_room, tip=LEARN_TIP)
 
     def refresh(self) -> None:
+        settings = self._editor.settings
+        self.learn_room.setChecked(
+            settings.model.names == (TEACHER,) and settings.occlusion.teaches
+        )
+        if self.class_list and self.class_list.isVisible():
+            self.class_list.refresh()
         if (names := self._editor.settings.model.names) != self._names:
             self._names = names
             for one in (self.set_up, self.forget):
@@ -66,7 +89,7 @@ class ModelHelp(QObject):
         return isinstance(error, IncompleteError | NotFetchedError)
 
     def close(self) -> None:
-        for dialog in filter(None, (self.model_setup, self.comparison)):
+        for dialog in filter(None, (self.model_setup, self.comparison, self.class_list)):
             dialog.reject()
 
     def _added(self) -> str | None:
@@ -101,6 +124,20 @@ class ModelHelp(QObject):
                 catalogue.forget(name)
                 self._editor.change({"model.names": others or DEFAULT_MODEL})
                 self._overlay.news(f"Forgot {name}. Open its file to set it up anew.")
+
+    def _list_classes(self) -> None:
+        self.close()
+        state = self._view.state
+        table = state.analysis.layers.table if state else LAYERS
+        status = self._bridge.status.pipeline
+        classes = {*status.classes, *(name for name in status.layers if table.spec(name).is_body)}
+        self.class_list = ClassList(self._view.window(), self._editor, sorted(classes), table)
+        self.class_list.show()
+
+    def _learn_room(self, is_on: bool) -> None:
+        taught = {"model.names": TEACHER, "occlusion.teach": True, "occlusion.timing": "auto"}
+        self._editor.change(taught if is_on else {"model.names": DEFAULT_MODEL})
+        self.refresh()  # The switch shows the model that is in use, and this one has yet to load.
 
     def _compare(self) -> None:
         self.close()
