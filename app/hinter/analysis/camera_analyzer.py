@@ -7,6 +7,7 @@ import numpy as np
 
 from hinter.analysis import scale
 from hinter.analysis.camera.depth_prior import DepthPrior
+from hinter.analysis.camera.features.image import TrackingImage
 from hinter.analysis.camera.live import LiveTrajectory
 from hinter.analysis.camera.pose_estimate import PoseEstimate
 from hinter.analysis.camera.slam.mapping_job import PriorMaker
@@ -42,7 +43,7 @@ class CameraAnalyzer:
         self._tracker = self._new_tracker()
         # With tracking off, masks still need the true rotation, but the map's camera must not turn.
         self._fixed: CameraTracker | None = None
-        self._follows_camera = True
+        self._mapped_for: object = None  # the settings that a live map does not survive a change of
         self._axes = TrackAxes()
         self._trajectory: LiveTrajectory | None = None
         self._newest: TrackedFrame | None = None
@@ -88,11 +89,12 @@ class CameraAnalyzer:
         if slam and slam.solved:
             estimate = slam.solved.at(shown.frame.time_s, lens, slam.anchors)
         is_live = slam is not None and estimate is None
-        if not is_live or request.follows_camera != self._follows_camera:
+        mapped_for = request.follows_camera, request.tilt and request.tilt.if_steep
+        if not is_live or mapped_for != self._mapped_for:
             self._stop_mapping()
-        self._follows_camera = request.follows_camera
+        self._mapped_for = mapped_for
         if is_live:
-            self._map(shown.serial, request, prior)
+            self._map(shown, request, prior)
 
         tracked = self._poses[shown.serial]
         self._axes.follow(tracked, elapsed_s)
@@ -113,8 +115,11 @@ class CameraAnalyzer:
             pose = space.pose(self._axes.rotation) if request.follows_camera else np.eye(4)
         return CameraAnalysis(Camera(lens, pose), TrackStatus(is_lost, self._axes.origin), estimate)
 
-    def _map(self, serial: int, request: AnalysisRequest, prior: PriorMaker) -> None:
-        """The mapper gets the newest frame, with the prior of the shown one turned to meet it."""
+    def _map(self, shown: TrackedFrame, request: AnalysisRequest, prior: PriorMaker) -> None:
+        """Only the shown frame has a prior, so a map starts from that.
+
+        Later keyframes are the newest frames, with that prior turned to meet them.
+        """
         newest = self._newest
         assert newest and self._arrived
         frame = request.with_lens(self._arrived)
@@ -122,7 +127,7 @@ class CameraAnalyzer:
             self._track(newest.serial, frame, with_flow=False)
         if not request.follows_camera:
             return
-        then = self._poses[serial]
+        then = self._poses[shown.serial]
         now = self._poses[newest.serial]
 
         def make_prior() -> DepthPrior | None:
@@ -131,7 +136,11 @@ class CameraAnalyzer:
                 return found
             return found.turned(frame.projection, now.pose[:3, :3].T @ then.pose[:3, :3])
 
-        self._poses[newest.serial] = self._tracker.map(make_prior)
+        steep = request.tilt and request.tilt.if_steep
+        up = steep.up() @ self._axes.track_from_tracker if steep else None
+        if then is not now and then.shot is now.shot and not now.shot.mapper:
+            self._tracker.start_map(TrackingImage(shown.frame, shown.working), then.pose, prior, up)
+        self._poses[newest.serial] = self._tracker.map(make_prior, up)
 
     def _live_estimate(
         self,

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from hinter.analysis.camera.depth_prior import DepthPrior, depth_prior_of
 from hinter.analysis.camera.joining import joined
 from hinter.analysis.camera.keyframe_view import KeyframeView
+from hinter.analysis.camera.pose_estimate import GivenTilt
 from hinter.analysis.camera.solve import DepthPriorSource, solve
 from hinter.analysis.camera.trajectory import Shot, Trajectory
 from hinter.analysis.request import AnalysisRequest
@@ -20,7 +21,8 @@ from hinter.clip.networks import CameraPass
 from hinter.clip.stretch import SAME_TIME_S, Stretch, StretchWriter
 from hinter.core.camera import Camera, Projection
 from hinter.core.frame import Frame
-from hinter.pipeline.requests import FOR_TRAVEL
+from hinter.pipeline.requests import FOR_TRAVEL, given_tilt
+from hinter.scene.settings import Settings
 
 OVERLAP_S = 1.0  # that a stretch shares with the one before, to be joined by
 
@@ -28,8 +30,14 @@ OVERLAP_S = 1.0  # that a stretch shares with the one before, to be joined by
 @dataclass(frozen=True)
 class SolvePass(CameraPass):
     frames: int | None = None  # with a number, only the file's first frames are solved
+    steep_tilt: GivenTilt | None = None
     title = "Solving the camera's path"
     stretch_s = 120.0
+
+    @classmethod
+    def of(cls, settings: Settings, **fields: Any) -> Self:
+        tilt = given_tilt(settings)
+        return super().of(settings, steep_tilt=tilt and tilt.if_steep, **fields)
 
     def run(self, work: Work) -> None:
         with self.depth_priors() as priors:
@@ -38,7 +46,8 @@ class SolvePass(CameraPass):
                 earlier = trajectory_in(before) if before else None
                 fov_deg = self.fov_deg or (earlier.found_fov_deg if earlier else None)
                 finds_lens = not (number or fov_deg or work.source.tags.fov_deg)
-                later = solve(partial(self._frames, work, number, fov_deg), priors, finds_lens)
+                frames = partial(self._frames, work, number, fov_deg)
+                later = solve(frames, priors, finds_lens, self._up_after(before))
                 shot_ids = list(range(len(later.shots)))
                 if before and earlier:
                     later = replace(joined(earlier, later), found_fov_deg=earlier.found_fov_deg)
@@ -61,6 +70,16 @@ class SolvePass(CameraPass):
                 return depth_prior_of(depth, state.analysis.layers) if depth else None
 
             yield prior_of
+
+    def _up_after(self, before: Stretch | None) -> np.ndarray | None:
+        """Returns the given up in the axes of a stretch's first camera, until the first cut."""
+        if not self.steep_tilt or (before and before["shot_ids"].any()):
+            return None
+        if not before:
+            return self.steep_tilt.up()
+        earlier = trajectory_in(before)
+        first = earlier.poses[earlier.frame_at(earlier.times_s[-1] - OVERLAP_S)]
+        return self.steep_tilt.up() @ first[:3, :3]
 
     def _frames(self, work: Work, number: int, fov_deg: float | None) -> Iterator[Frame]:
         lens = AnalysisRequest(fov_deg=fov_deg)

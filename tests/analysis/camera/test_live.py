@@ -8,6 +8,7 @@ from hinter.analysis.camera.slam.landmark_map import LandmarkMap
 from hinter.compose.anchors import anchors_of
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.measure.paths import path_error
+from hinter.pipeline.timing import Timing
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.runtime.offline.paths import live_path
 from hinter.scene.scene import Scene
@@ -91,3 +92,25 @@ def test_eye_height_and_depth_scale_set_the_metres():
     usual_m, halved_m = distance_m({})
     assert halved_m == pytest.approx(usual_m / 2)
     assert distance_m({"camera.eye_height_m": 3})[0] == pytest.approx(2 * usual_m)
+
+
+def test_frames_that_are_held_back_for_their_masks_keep_the_anchor_on_its_spot(monkeypatch):
+    """They are tracked as they arrive, but their depth comes only when they are shown."""
+    monkeypatch.setattr(Timing, "due", held_back)
+    foot = SurfaceAnchor(place=walks.place_of(walks.SPOT_M, 0))
+    seen = standing(walks.images()[:24], foot)
+    assert len(seen) == 22
+    assert off_px(seen[0], foot, 0) < 0.1
+    assert off_px(seen[21], foot, 21) < 3
+
+
+def held_back(timing, *_):
+    while len(timing._queue) > 2:
+        yield timing._queue.popleft()
+
+
+def test_with_tracking_off_an_object_keeps_its_pixel():
+    foot = SurfaceAnchor(place=walks.place_of(walks.SPOT_M, 0))
+    seen = standing(walks.images()[:24:4], foot, EMPTY.changed({"tracking.enabled": False}))
+    assert max(off_px(state, foot, 0) for state in seen) < 0.1
+    assert not any(state.analysis.track.lost for state in seen)

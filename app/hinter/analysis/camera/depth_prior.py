@@ -6,12 +6,17 @@ import cv2
 import numpy as np
 
 from hinter.analysis.depth.depth import Depth
+from hinter.analysis.depth.ground import PITCHES_DEG
 from hinter.analysis.layers.stack import LayerSet
+from hinter.analysis.motion.flow import pixel_grid
 from hinter.analysis.nearness import inverse_of
 from hinter.analysis.scale import ScaledBy
 from hinter.core.camera import Projection
 from hinter.core.images import halved, size_of
 from hinter.core.layers import DEPTH
+
+STEEP_DEG = PITCHES_DEG[0]  # a camera that looks further down sees nothing but the ground
+MIN_DROP = 0.05  # of a ray, toward the ground
 
 
 class DepthPrior(NamedTuple):
@@ -30,6 +35,19 @@ class DepthPrior(NamedTuple):
             for old in (self.inverse, self.static)
         )
         return DepthPrior(inverse, static, self.scaled_by)
+
+    def levelled(self, lens: Projection, up: np.ndarray) -> "DepthPrior":
+        """For a steep view, level ground in place of the network's depth. `up` is the camera's.
+
+        A network sees any ground recede toward the top of the picture. Two motions explain the
+        flow of a plane, and that belief would pick the wrong one.
+        """
+        if up[1] > np.sin(np.radians(STEEP_DEG)) or not self.inverse.any():
+            return self
+        size = size_of(self.inverse)
+        drops = np.maximum(-lens.resized(size).rays(pixel_grid(size).reshape(-1, 2)) @ up, MIN_DROP)
+        inverse = drops * np.median(self.inverse[self.inverse > 0]) / np.median(drops)
+        return self._replace(inverse=inverse.reshape(self.inverse.shape).astype(np.float32))
 
 
 def depth_prior_of(depth: Depth, layers: LayerSet) -> DepthPrior:

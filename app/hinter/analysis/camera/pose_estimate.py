@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hinter.analysis.camera.depth_prior import STEEP_DEG
 from hinter.analysis.camera.keyframe_depth import KeyframeDepth
 from hinter.analysis.camera.keyframe_view import LEVEL_COSINE
 from hinter.analysis.depth.fusion import Sparse
@@ -14,6 +15,7 @@ from hinter.core.camera import Projection
 from hinter.core.surface_anchor import SurfaceAnchor
 
 GROUND_PERCENTILE = 75  # of the landmarks' drops below the camera: things stand on the ground
+CAMERA_UP = np.array([0.0, 0, 1])
 Trouble = Literal["lost", "bare", "zoom"]
 
 
@@ -89,7 +91,12 @@ class GivenTilt(NamedTuple):
     pitch_deg: float
     roll_deg: float | None = None
 
-    def up(self, found: np.ndarray) -> np.ndarray:
+    @property
+    def if_steep(self) -> "GivenTilt | None":
+        """Only a steep view changes how a map is made. Any other tilt applies as that is read."""
+        return self if self.pitch_deg <= STEEP_DEG else None
+
+    def up(self, found: np.ndarray = CAMERA_UP) -> np.ndarray:
         """In the first camera's axes. With no roll given, that of the up that was found holds."""
         roll_deg = self.roll_deg or np.degrees(np.arctan2(-found[0], found[2]))
         return space.rotation(0.0, self.pitch_deg, roll_deg)[2]

@@ -41,14 +41,20 @@ DepthPriorSource = Callable[[Frame], DepthPrior | None]
 
 
 def solve(
-    frames: Callable[[], Iterable[Frame]], priors: DepthPriorSource, finds_lens: bool
+    frames: Callable[[], Iterable[Frame]],
+    priors: DepthPriorSource,
+    finds_lens: bool,
+    up: np.ndarray | None = None,
 ) -> Trajectory:
-    """`frames` plays the file, or a stretch of it, from its start. `priors` must give depth."""
-    solver = _Solver(priors, finds_lens, Freedom.FULL)
+    """`frames` plays the file, or a stretch of it, from its start. `priors` must give depth.
+
+    `up` is in the first camera's axes, if the user has said where it is.
+    """
+    solver = _Solver(priors, finds_lens, Freedom.FULL, up)
     trajectory = solver.run(frames())
     if solver.has_travelled and not any(shot.travels for shot in trajectory.shots):
         # What seemed to be parallax came from the wrong lens.
-        return _Solver(priors, finds_lens=False, freedom=Freedom.ROTATION).run(frames())
+        return _Solver(priors, finds_lens=False, freedom=Freedom.ROTATION, up=up).run(frames())
     return trajectory
 
 
@@ -83,7 +89,10 @@ class _OpenShot:
 
 
 class _Solver:
-    def __init__(self, priors: DepthPriorSource, finds_lens: bool, freedom: Freedom) -> None:
+    def __init__(
+        self, priors: DepthPriorSource, finds_lens: bool, freedom: Freedom, up: np.ndarray | None
+    ) -> None:
+        self._up = up
         self._priors = priors
         self._finds_lens = finds_lens
         self._found_lens = False
@@ -128,7 +137,7 @@ class _Solver:
                 for mask in (prior.static, prior.static | (prior.inverse == 0))
             )
             self._tracker.use(StaticMask.of(land, with_backdrop, tracked.motion.rotation))
-        return self._tracker.map(make_prior)
+        return self._tracker.map(make_prior, self._up)
 
     def _note(self, tracked: TrackedPose) -> None:
         mapper = tracked.shot.mapper

@@ -163,10 +163,14 @@ class CameraTracker:
                 self._initialise_again()
         return self._result()
 
-    def map(self, prior: PriorMaker) -> TrackedPose:
-        """Offers the newest frame to the mapper. With no worker, that may refine its pose."""
+    def map(self, prior: PriorMaker, up: np.ndarray | None = None) -> TrackedPose:
+        """Offers the newest frame to the mapper. With no worker, that may refine its pose.
+
+        `up` is what the user says of it, in the first camera's axes. Only the first map uses it.
+        """
         if not self._shot.landmarks:
-            self._start_map(prior)
+            assert self._image
+            self.start_map(self._image, self._pose, prior, up)
         elif self._awaits_mapper and not self._pending and (job := self._job(prior)):
             if self._worker:
                 self._pending = job, self._worker.thread.submit(job.run)
@@ -174,6 +178,22 @@ class CameraTracker:
                 self._adopt(job, job.run())
         self._awaits_mapper = False
         return self._result()
+
+    def start_map(
+        self, image: TrackingImage, pose: np.ndarray, make_prior: PriorMaker, up: np.ndarray | None
+    ) -> None:
+        """From any frame of this shot. It is done at once: a photo has no frame to wait in."""
+        if not (prior := make_prior()):
+            return
+        lens = image.frame.projection.resized(size_of(image.fine))
+        adjust = self._worker.adjust_bundle if self._worker else solvers.adjust_bundle
+        number = next(self._map_numbers)
+        mapper = Mapper(lens, number, adjust, up if number == 0 else None)
+        nothing_yet = Observations(image.frame.time_s, Camera(lens, pose))
+        keyframe = mapper.insert(nothing_yet, image.fine, prior)
+        self._shot.landmarks = LandmarkTracker(mapper, keyframe, image)
+        self._observations = self._shot.landmarks.reference
+        self._before_gap = None
 
     def stop_mapping(self) -> None:
         """The rotation goes on from the newest frame."""
@@ -308,21 +328,6 @@ class CameraTracker:
             self._former = others[:FORMER_MAPS]
             self._shot = shot
             self._is_rebased = True
-
-    def _start_map(self, make_prior: PriorMaker) -> None:
-        """The first keyframe is made at once: a paused picture has no next frame to wait in."""
-        image = self._image
-        assert image
-        if not (prior := make_prior()):
-            return
-        lens = image.frame.projection.resized(size_of(image.fine))
-        adjust = self._worker.adjust_bundle if self._worker else solvers.adjust_bundle
-        mapper = Mapper(lens, next(self._map_numbers), adjust)
-        nothing_yet = Observations(image.frame.time_s, Camera(lens, self._pose))
-        keyframe = mapper.insert(nothing_yet, image.fine, prior)
-        self._shot.landmarks = LandmarkTracker(mapper, keyframe, image)
-        self._observations = self._shot.landmarks.reference
-        self._before_gap = None
 
     def _job(self, prior: PriorMaker) -> MappingJob | None:
         """The mapper has work if the camera is lost, or a keyframe is due."""

@@ -52,7 +52,11 @@ class _PatchViews(NamedTuple):
 
 
 class Mapper:
-    def __init__(self, lens: Projection, number: int, solver: Solver) -> None:
+    """`up` is in the map's axes, if the user has said where it is."""
+
+    def __init__(
+        self, lens: Projection, number: int, solver: Solver, up: np.ndarray | None
+    ) -> None:
         self.lens = lens
         self.number = number
         self.map = LandmarkMap()
@@ -61,6 +65,7 @@ class Mapper:
         self.views: dict[int, KeyframeView] = {}
         self.loops = 0  # that it has closed
         self._solver = solver
+        self._up = up
         self._relocaliser = Relocaliser()
 
     def forget(self) -> None:
@@ -76,6 +81,8 @@ class Mapper:
     def insert(self, seen: Observations, grey: np.ndarray, prior: DepthPrior) -> Keyframe:
         """Adds a keyframe, adjusts the map around it, and gives its bare parts new landmarks."""
         camera = Camera(self.lens, seen.camera.world_from_camera)
+        if self._up is not None:
+            prior = prior.levelled(self.lens, self._up @ camera.rotation)
         matched = self._match_patches(grey, camera, seen)
         loop = self._close_loop(grey, camera, matched.ids) if self.travels else None
         if loop:
