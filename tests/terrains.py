@@ -77,3 +77,21 @@ def photo_of(ground_m, heading_deg=0, pitch_deg=0, roll_deg=0, fov_deg=65, size=
     skyline = np.interp(heading_deg + aside_deg, around_deg, slopes(ground_m, around_deg, 9000))
     image[(up / np.hypot(east, north) > skyline).reshape(size[::-1])] = BLUE
     return image
+
+
+def hazy_photo_of(ground_m, size=(960, 540), visibility_m=25_000):
+    """Due north and level, with dark land that fades toward the sky's colour by its distance."""
+    lens = Frame(textured(size, LAND)).projection
+    away_m = np.geomspace(5, 9000, 500)
+    image = np.empty((size[1], size[0], 3))
+    land = (textured(size, (45, 55, 35)) / 255) ** 2.2
+    sky = (np.array(BLUE) / 255) ** 2.2
+    for x in range(size[0]):
+        east, north, up = lens.rays(np.column_stack([np.full(size[1], x), range(size[1])])).T
+        level = np.hypot(east, north)
+        heights_m = ground_m(away_m * east[0] / level[0], away_m * north[0] / level[0])
+        highest = np.maximum.accumulate((heights_m - 101.5 - earth.drop_m(away_m)) / away_m)
+        met_m = np.append(away_m, np.inf)[np.searchsorted(highest, up / level)]
+        clear = np.exp(-3.912 * met_m / visibility_m)[:, None]
+        image[:, x] = land[:, x] * clear + sky * (1 - clear)
+    return (255 * image ** (1 / 2.2)).round().astype(np.uint8)

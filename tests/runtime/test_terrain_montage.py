@@ -3,7 +3,6 @@ import csv
 import numpy as np
 import pytest
 from PIL import Image
-from pypdf import PdfReader
 
 from hinter.scene.objects.farm import Farm
 from hinter.scene.scene import Scene
@@ -88,20 +87,6 @@ def test_a_second_layout_adds_a_farm_with_its_own_status(render, tmp_path):
     assert [(row["farm"], row["status"]) for row in rows] == [("a", "proposed")] * 3 + [
         ("old", "built")
     ]
-
-
-def test_each_viewpoint_has_three_sheets_whose_text_is_text(render, site, tmp_path, qapp):
-    aim = {"camera.viewpoint": VIEWPOINT, "camera.heading_deg": 12.0, "camera.pitch_deg": 0.0}
-    scene = Scene(
-        objects=[Farm(id="<b>a</b>", kind="farm", file=site / "a.csv")],
-        shots=[Shot(source=site / "sky.png", settings=aim)],
-    )
-    save_scene(scene, tmp_path / "s.toml")
-    render("view.png", "--scene", tmp_path / "s.toml", out="o.pdf")
-    pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "o.pdf").pages]
-    assert len(pages) == 6
-    assert "Wireline over bare earth" in pages[2] and "Field of view: 65.0°" in pages[2]
-    assert "Viewpoint 2: sky.png" in pages[3] and "Bearing: 12.0°" in pages[3]
 
 
 def test_sunlit_turbines_have_the_contrast_of_real_ones(hinter, shared, tmp_path):

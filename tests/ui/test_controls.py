@@ -40,6 +40,8 @@ def test_each_editor_changes_its_setting_and_resets(start):
         "light.time": "2026-06-21 18:30",
         "occlusion.skyline_by_bearing": "1-2:900",
         "farm.terrain_crs": "EPSG:27700",
+        "farm.title": "Moor",
+        "farm.viewpoint_name": "Church",
     }
     assert list(panel.editors) == list(DECLARED)
     for key, editor in panel.editors.items():

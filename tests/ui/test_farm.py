@@ -5,7 +5,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
 
-from hinter.output import montage
+from hinter.compose.farm_visibility import visibility
 from hinter.ui.tools.brush import ClickToFix, PaintSky
 from hinter.ui.tools.landmark import LandmarkTool
 from hinter.ui.view.guides import arrow
@@ -82,7 +82,7 @@ def test_corrections_are_undone_saved_and_in_the_montage(
     farm, hinter, key_model, photo, monkeypatch
 ):
     def share():
-        return montage.visibility(farm.view.state)[0]["share_visible"]
+        return visibility(farm.view.state)[0].share_visible
 
     before, switches = share(), farm.window.pointer.switches
     switches[ClickToFix].trigger()

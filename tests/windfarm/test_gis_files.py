@@ -149,3 +149,26 @@ def test_of_several_layers_the_turbines_are_read_or_the_user_is_asked(tmp_path):
     write_points(path, "T1", "Height", layer="turbines")
     assert read(path).names == ["T1"]
     assert "the layer dwellings is not read, only turbines" in read(path).problems
+
+
+def test_a_layer_is_chosen_on_the_command_line(hinter, tmp_path):
+    path = write_points(tmp_path / "a.gpkg", "T1", layer="turbines")
+    write_points(path, "T9", layer="revision b")
+    farm = "farm", path, "--viewpoint", "53.75,-2", "--json", "--layout-layer"
+    assert json.loads(hinter(*farm, "Revision B").out)[0]["name"] == "T9"
+    assert "no layer c, only turbines, revision b" in hinter(*farm, "c").err
+
+
+def test_a_status_is_used_and_a_tip_that_contradicts_its_hub_is_named(hinter, tmp_path):
+    words = "Operational", "Under construction", "Application submitted", "Refused"
+    rows = [f"53.7{n},-2,90,120,{180 if n else 150},{word}" for n, word in enumerate(words)]
+    path = typed("a.csv", "\n".join(["lat,lon,hub,rotor,tip,Status", *rows]))(tmp_path)
+    farm = "farm", path, "--viewpoint", "53.6,-2", "--json"
+    done = hinter(*farm)
+    statuses = [row["status"] for row in json.loads(done.out)]
+    assert statuses == ["built", "consented", "proposed", "proposed"]
+    assert "row 5: its status 'Refused'" in done.err
+    assert done.err.count("tip height of 180 m is not used: its hub and rotor reach 150 m") == 3
+    assert {row["status"] for row in json.loads(hinter(*farm, "--status", "built").out)} == {
+        "built"
+    }

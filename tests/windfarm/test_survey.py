@@ -20,6 +20,7 @@ from hinter.scene.shot import Landmark
 from hinter.sources.photo import read_photo
 from hinter.sources.tags import Tags, video_tags
 from hinter.windfarm import earth
+from hinter.windfarm.compass import declination_deg
 from hinter.windfarm.landmarks import Aim, aligned, misses_deg
 from hinter.windfarm.survey import survey_of
 from hinter.windfarm.viewpoint import sun_deg, viewpoint_of
@@ -162,9 +163,11 @@ def test_credible_tags_are_used_and_options_overrule_them(tmp_path):
     }
     tags = tagged(tmp_path / "a.jpg", exif, **place, ImgDirection=82.5, ImgDirectionRef="M")
     found = viewpoint_of(Settings(), tags)
+    east_deg = declination_deg(tags.place, tags.taken)
     assert (*found.place, found.heading_deg, found.fov_deg) == pytest.approx(
-        (-33.9, 18.4, 82.5, 67.3), abs=0.05
+        (-33.9, 18.4, 82.5 + east_deg, 67.3), abs=0.05
     )
+    assert -27 < east_deg < -24  # at Cape Town, a compass points far to the west
     assert "magnetic" in found.origins["camera.heading_deg"]
     assert "zone assumed" in found.origins["light.time"]
     told = viewpoint_of(

@@ -114,6 +114,32 @@ def test_the_hill_hides_every_tip_from_hebden_bridge(hinter, shared):
     assert all(r["hidden_m"] > r["hub_height_m"] + r["rotor_diameter_m"] / 2 + 300 for r in rows)
 
 
+def test_a_unit_on_the_command_line_overrules_the_files(listed, tmp_path):
+    path = write_terrain(tmp_path / "t.tif", lambda *at: ridges_m(*at) / 0.3048, unit="m")
+    assert listed(path, "--terrain-unit", "FT")[0][1]["hidden_m"] == pytest.approx(199, abs=3)
+    assert "'us-ft'" in listed(path, "--terrain-unit", "yard")[1]
+
+
+@pytest.mark.parametrize(
+    ("low_m", "more", "ground_m", "hides_m"),
+    [
+        (-40, (), 0, 32),
+        (-40, ("--set", "farm.ground_m=0"), 0, 32),
+        (-40, ("--set", "farm.below_sea_level=land"), -40, 3.5),
+        (-4, (), -4, 25.7),
+    ],
+)
+def test_turbines_stand_on_the_sea_and_on_a_polders_floor(
+    listed, tmp_path, low_m, more, ground_m, hides_m
+):
+    def shore_m(east_m, north_m):
+        return np.where(north_m < 150, 10, low_m) + 0 * east_m
+
+    path = write_terrain(tmp_path / "t.tif", shore_m, (-1000, -1000, 1000, 40_000), cell_m=100)
+    (row,), _ = listed(path, *more, spots=[(0, 35_000)])
+    assert (row["ground_m"], row["hidden_m"]) == (ground_m, pytest.approx(hides_m, abs=1))
+
+
 def one_height_m(path, crs="", unit="auto"):
     """Reads the middle of a grid, wherever it lies."""
     terrain = open_terrain(str(path), crs, unit)

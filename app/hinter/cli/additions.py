@@ -35,6 +35,7 @@ class Additions:
     places: Sequence[str] = ()
     sizes_m: Sequence[float] = ()
     statuses: Sequence[str] = ()
+    layout_layers: Sequence[str] = ()
 
     def new_objects(self) -> tuple["Arrival", ...]:
         from hinter.editing.arrival import Arrival
@@ -95,7 +96,10 @@ class Additions:
                 raise HinterError(f"Bad --column {text}: it must be ROLE=NAME, for one of {roles}")
             names.setdefault(role, []).append(name)
         columns = {role: own(f"--column {role}", given) for role, given in names.items()}
+        if self.statuses:  # which overrules a column of the layout
+            columns.setdefault("status", "")
         return farm.edited(
+            layer=own("--layout-layer", self.layout_layers) or farm.layer,
             crs=own("--crs", self.crs) or farm.crs,
             columns={**farm.columns, **columns},
             status=own("--status", self.statuses) or farm.status,

@@ -20,12 +20,13 @@ from hinter.scene.settings import AUTO, Settings
 from hinter.sources.opening import is_live, open_source
 from hinter.sources.tags import Tags
 from hinter.windfarm import earth
+from hinter.windfarm.reports import caption
 from hinter.windfarm.survey import Survey, joined, report_problems, survey_of
-from hinter.windfarm.visibility_map import visibility_map, write_geotiff
+from hinter.windfarm.visibility_map import visibility_map
 
 HEADER = (
     "No.", "Name", "Latitude", "Longitude", "Distance, m", "Bearing, °", "Hub, m", "Rotor, m",
-    "Ground, m", "Drop, m", "Hidden, m", "Farm",
+    "Ground, m", "Drop, m", "Hidden, m", "Farm", "Status",
 )  # fmt: skip
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,12 @@ def farm(
     ] = None,
     seen_from: Annotated[
         Path | None,
-        Option("--visibility-map", metavar="FILE.tif", help="Map where tips and hubs show from."),
+        Option(
+            "--visibility-map", metavar="FILE.pdf|.tif", help="Map where tips and hubs show from."
+        ),
+    ] = None,
+    wireline: Annotated[
+        Path | None, Option(metavar="FILE.pdf", help="Draw a wireline sheet, with no photo.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -52,7 +58,7 @@ def farm(
     if seen_from:
         _map(seen_from, farms, settings)
     if not (settings.camera.viewpoint or tags.place):
-        if seen_from and not as_json:
+        if seen_from and not (as_json or wireline):
             return
         raise HinterError("hinter farm needs --viewpoint LAT,LON")
     survey = joined(*(survey_of(one, settings, tags) for one in farms))
@@ -62,12 +68,18 @@ def farm(
         "%s",
         survey.out_of_range or survey.count,
     )
+    for doubt in caption.near_ground_doubt(survey):
+        log.warning("%s", doubt)
+    if wireline:
+        _wireline(wireline, survey, settings, tags)
     rows = _rows(survey)
     if as_json:
         print_json(rows)
     else:
         print_table(
-            "Turbines (* is assumed)", HEADER, (_cells(n, r) for n, r in enumerate(rows, 1))
+            "Turbines (* is assumed, ? is uncertain)",
+            HEADER,
+            (_cells(n, r) for n, r in enumerate(rows, 1)),
         )
 
 
@@ -80,14 +92,29 @@ def _tags_of(settings: Settings) -> Tags:
 
 
 def _map(path: Path, farms: Sequence[Farm], settings: Settings) -> None:
-    if path.suffix.lower() not in (".tif", ".tiff"):
-        raise HinterError(f"Cannot write {path}: a visibility map is a GeoTIFF, named .tif")
+    from hinter.windfarm.reports.map_page import MAP_SUFFIXES, write_map  # which loads Qt
+
+    if path.suffix.lower() not in MAP_SUFFIXES:
+        raise HinterError(
+            f"Cannot write {path}: a visibility map is a .pdf, or a GeoTIFF named .tif"
+        )
     protect_inputs(None, settings, path, Scene(objects=tuple(farms)).files)
     with progress("Mapping", None) as advance:
         seen = visibility_map(farms, settings, advance)
     for problem in seen.problems:
         log.warning("%s", problem)
-    write_geotiff(path, seen)
+    write_map(path, seen, settings)
+
+
+def _wireline(path: Path, survey: Survey, settings: Settings, tags: Tags) -> None:
+    from hinter.windfarm.reports.sheets import wireline_alone, write_sheets  # which loads Qt
+
+    if path.suffix.lower() != ".pdf":
+        raise HinterError(f"Cannot write {path}: a wireline sheet is a PDF, named .pdf")
+    if survey.out_of_range:
+        raise HinterError(survey.out_of_range)
+    protect_inputs(None, settings, path, Scene(objects=survey.farms).files)
+    write_sheets(path, settings.farm, [wireline_alone(survey, settings, tags)])
 
 
 def _rows(survey: Survey) -> list[dict[str, Any]]:
@@ -113,6 +140,8 @@ def _rows(survey: Survey) -> list[dict[str, Any]]:
     hidden = zip(survey.hidden_m.round(2).tolist(), survey.reached.tolist(), strict=True)
     listed["hidden_m"] = [metres if reached else None for metres, reached in hidden]
     listed["farm"] = [survey.farms[index].id for index in survey.farm_of.tolist()]
+    listed["status"] = turbines.statuses.tolist()
+    listed["hangs_on_near_ground"] = survey.hangs_on_near_ground.tolist()
     return [dict(zip(listed, row, strict=True)) for row in zip(*listed.values(), strict=True)]
 
 
@@ -129,6 +158,8 @@ def _cells(number: int, row: dict[str, Any]) -> list[object]:
     )
     ground = "" if row["ground_m"] is None else f"{row['ground_m']:.0f}"
     hidden = "" if row["hidden_m"] is None else f"{row['hidden_m']:.0f}"
+    if row["hangs_on_near_ground"]:
+        hidden += "?"
     return [
         number,
         row["name"],
@@ -138,4 +169,5 @@ def _cells(number: int, row: dict[str, Any]) -> list[object]:
         f"{row['drop_m']:.1f}",
         hidden,
         row["farm"],
+        row["status"],
     ]

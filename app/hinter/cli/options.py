@@ -46,6 +46,9 @@ def _changes(
     terrain_crs: Annotated[
         str | None, Option(metavar="EPSG:N", help="The system of terrain that declares none.")
     ] = None,
+    terrain_unit: Annotated[
+        str | None, Option(metavar="m|ft|us-ft", help="The unit of the terrain's heights.")
+    ] = None,
     background: Annotated[
         str | None, Option(metavar="blur|#RRGGBB|FILE", help="For all that is not a person.")
     ] = None,
@@ -74,6 +77,7 @@ def _changes(
         "light.environment": environment,
         "farm.terrain": terrain,
         "farm.terrain_crs": terrain_crs,
+        "farm.terrain_unit": terrain_unit,
     }
     changes |= {key: value for key, value in flags.items() if value is not None}
     Settings().changed(changes)
@@ -100,6 +104,10 @@ def _additions(
     crs: Annotated[
         list[str] | None, Option(metavar="EPSG:N", help="The layout's coordinate system.")
     ] = None,
+    layout_layers: Annotated[
+        list[str] | None,
+        Option("--layout-layer", metavar="NAME", help="The layer or sheet with the turbines."),
+    ] = None,
     statuses: Annotated[
         list[str] | None,
         Option("--status", metavar="WORD", help="The farm's: built, consented or proposed."),
@@ -109,7 +117,7 @@ def _additions(
         Option("--column", metavar="ROLE=NAME", help="Which column holds what. May repeat."),
     ] = None,
 ) -> Additions:
-    given = objects, layouts, crs, columns, places, sizes_m, statuses
+    given = objects, layouts, crs, columns, places, sizes_m, statuses, layout_layers
     return Additions(*(values or () for values in given))  # type: ignore[arg-type]
 
 

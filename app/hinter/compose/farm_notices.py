@@ -18,7 +18,7 @@ def farm_doubts(survey: Survey, packet: RenderPacket) -> list[str]:
     doubts, drawn = [], survey.drawn
     if survey.horizon:
         places = skyline_places(packet, SKYLINE_PIXELS)
-        above_deg = np.abs(above_terrain_deg(places, packet.camera, survey.horizon))
+        above_deg = np.abs(above_terrain_deg(places, packet.camera, survey.horizon.slopes[-1]))
         if len(above_deg) and (apart_deg := np.median(above_deg)) > DISAGREE_DEG:
             doubts.append(
                 f"The photo's skyline and the terrain's differ by {apart_deg:.1f}°. "
@@ -35,13 +35,13 @@ def farm_doubts(survey: Survey, packet: RenderPacket) -> list[str]:
 
 
 def _floating(survey: Survey, packet: RenderPacket) -> int:
-    drawn, turbines = survey.drawn, survey.turbines
+    drawn = survey.drawn
     if SKY not in packet.occlusion.layers:
         return 0
-    hidden_m = np.maximum(survey.hidden_m, survey.cut_m)[drawn]
-    shows = hidden_m < (turbines.hub_height_m + turbines.rotor_diameter_m / 2)[drawn]
+    hidden_m = survey.under_earth_m[drawn]
+    shows = hidden_m < survey.tips_m[drawn]
     under_m = hidden_m - np.radians(FLOATS_DEG) * survey.distance_m[drawn]
-    points_m = survey.bases_m[drawn] + np.outer(under_m, (0, 0, 1))
+    points_m = survey.points_m(drawn, under_m)
     places = packet.camera.projection.places(space.moved(points_m, packet.camera.camera_from_world))
     in_view = ((places > 0) & (places < 1)).all(axis=1)
     return int(np.count_nonzero(shows & in_view & (confidence_at(packet, SKY, places) > 0.5)))

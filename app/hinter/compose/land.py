@@ -22,7 +22,8 @@ _sectors = lru_cache(maxsize=1)(typed.sectors)
 def land_factors(state: FrameState) -> np.ndarray | None:
     """Distances over the skyline's. With terrain, 0 leaves it to that.
 
-    From the weakest say to the strongest: bearings, the sea, clear foreground, and paint.
+    From the weakest say to the strongest: bearings, the sea, the foreground, and paint. The
+    foreground that Hinter finds by itself counts only at bearings that the user left to it.
     """
     masks, wanted, survey = state.analysis.layers.masks, state.settings.occlusion, state.survey
     painted_m = state.alignment.painted_m
@@ -30,12 +31,14 @@ def land_factors(state: FrameState) -> np.ndarray | None:
         return None
     unsaid = 0 if survey and survey.horizon else 1
     factors = np.full_like(masks[SKY].confidence, unsaid)
+    in_a_sector = np.zeros(factors.shape, np.uint8)
     if wanted.skyline_by_bearing:
         bearing_deg = _bearings_deg(state.camera, size_of(factors))
         for start, end, distance_m in _sectors(wanted.skyline_by_bearing):
             after, before = bearing_deg >= start, bearing_deg <= end
             within = after & before if start <= end else after | before
             factors[within] = distance_m / wanted.skyline_distance_m
+            in_a_sector[within] = 1
     if survey and WATER in masks:  # the sea hides nothing that stands in it before its horizon
         is_water = cv2.resize(masks[WATER].confidence, size_of(factors)) > 0.5
         is_sea = cv2.dilate(is_water.view(np.uint8), UP_TO_THE_SKY) > 0
@@ -44,6 +47,11 @@ def land_factors(state: FrameState) -> np.ndarray | None:
         unit_m = depth.unit_m * state.depth_scale
         is_near = unit_m * distance_of(depth.background.confidence) < limit_m
         factors[is_near] = limit_m / wanted.skyline_distance_m
+    if found := state.alignment.foreground:
+        size = size_of(found.distances_m)
+        factors = cv2.resize(factors, size, interpolation=cv2.INTER_NEAREST)
+        counts = (found.distances_m > 0) & (cv2.resize(in_a_sector, size) == 0)
+        np.divide(found.distances_m, wanted.skyline_distance_m, out=factors, where=counts)
     if painted_m is not None:
         factors = cv2.resize(factors, size_of(painted_m))
         np.divide(painted_m, wanted.skyline_distance_m, out=factors, where=painted_m > 0)

@@ -73,6 +73,7 @@ def lighting_of(state: FrameState) -> Lighting:
         visibility_m=wanted.visibility_km * 1000,
         shadows=wanted.shadows,
         aviation_lights=height_deg < 0 if lights is None else lights,
+        worst_case=state.settings.farm.worst_case,
     )
 
 

@@ -132,6 +132,7 @@ class Lighting:
     visibility_m: float = 40_000.0
     shadows: bool = True
     aviation_lights: bool = False
+    worst_case: bool = False  # a farm's turbines are lit to stand out, with no haze
 
 
 class Background(NamedTuple):

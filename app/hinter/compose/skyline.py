@@ -8,7 +8,7 @@ from hinter.compose.probing import confidence_at
 from hinter.core.camera import Camera
 from hinter.core.images import size_with_area
 from hinter.core.layers import SKY
-from hinter.windfarm.horizon import LOWEST, Horizon
+from hinter.windfarm.horizon import LOWEST, columns_of
 
 
 def skyline_places(packet: RenderPacket, pixels: int) -> np.ndarray:
@@ -21,8 +21,8 @@ def skyline_places(packet: RenderPacket, pixels: int) -> np.ndarray:
     return np.column_stack([columns + 0.5, rows + 1])[rows < size[1] - 1] / size
 
 
-def above_terrain_deg(places: np.ndarray, camera: Camera, horizon: Horizon) -> np.ndarray:
-    """How far each place lies above the terrain's skyline, where the terrain has one."""
+def above_terrain_deg(places: np.ndarray, camera: Camera, skyline: np.ndarray) -> np.ndarray:
+    """How far each place lies above a skyline, which has a slope for each bearing that it knows."""
     east, north, up = camera.rotation @ camera.projection.rays_at(places).T
-    slopes = horizon.skyline(np.degrees(np.arctan2(east, north)))
+    slopes = skyline[columns_of(np.degrees(np.arctan2(east, north)))]
     return np.degrees(np.arcsin(up.clip(-1, 1)) - np.arctan(slopes))[slopes > LOWEST / 2]

@@ -16,7 +16,9 @@ from hinter.core.layers import Distance
 from hinter.scene.scene import Scene
 from hinter.scene.settings import Settings
 from hinter.scene.timing import Span
-from hinter.windfarm.survey import Survey, joined
+from hinter.windfarm.foreground import Foreground
+from hinter.windfarm.horizon import Horizon
+from hinter.windfarm.survey import Survey, behind, joined
 from hinter.windfarm.viewpoint import Viewpoint
 
 AT_THE_SKYLINE = -1.0  # a painted distance that follows the setting
@@ -34,6 +36,9 @@ class Alignment:
     painted_m: np.ndarray | None = None  # the distance of painted land: 0 where none is painted
     pitch_origin: str = "given"
     sun_deg: tuple[float, float] | None = None  # by place, time and compass, with no real farm
+    pitch_error_deg: float = 0.0
+    foreground: Foreground | None = None  # with terrain
+    horizon: Horizon | None = None  # in the survey's place, where the photo overrules near ground
 
     @property
     def world_from_track(self) -> np.ndarray:
@@ -83,7 +88,8 @@ class FrameState:
 
     @property
     def survey(self) -> Survey | None:
-        return self.assets.survey(self.scene)
+        survey, horizon = self.assets.survey(self.scene), self.alignment.horizon
+        return behind(survey, horizon) if survey and horizon else survey
 
     @property
     def depth_scale(self) -> float:

@@ -10,7 +10,7 @@ from hinter.core.errors import HinterError, blaming
 from hinter.core.files import validated
 from hinter.editing.editor import Edit, Editor
 from hinter.scene import typed
-from hinter.scene.shot import Landmark
+from hinter.scene.shot import Fit, Landmark
 from hinter.windfarm import cells
 from hinter.windfarm.landmarks import Aim, aligned, misses_deg, spare_checks
 
@@ -44,7 +44,14 @@ def aligned_by(editor: Editor, state: FrameState, landmarks: Sequence[Landmark])
         if abs(old - new) > UNCHANGED_DEG or name == "heading_deg"
     }
     editor.settings.changed(changes)  # so that a bad value is refused before anything changes
-    kept = editor.shot.edited(landmarks=tuple(landmarks))
+    misses = misses_deg(aim, landmarks, state.survey, state.frame.size)
+    is_checked = spare_checks(landmarks, state.survey) > 0
+    residual_deg = round(float(np.linalg.norm(misses, axis=1).max()), 2) if is_checked else None
+    # What an earlier landmark gave is fitted still, though this one may not change it.
+    earlier = editor.shot.fit
+    fitted = earlier.settings if earlier and earlier.to == "landmarks" else {}
+    fit = Fit(to="landmarks", settings=fitted | changes, residual_deg=residual_deg)
+    kept = editor.shot.edited(landmarks=tuple(landmarks), fit=fit)
     return Edit(editor.scene.with_shot(kept), changes)
 
 

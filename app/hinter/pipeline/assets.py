@@ -22,7 +22,7 @@ import_all("hinter.loaders")
 
 @load_job.register
 def _(obj: Farm, settings: Settings, tags: Tags) -> LoadJob:
-    layout = obj.file, obj.crs, tuple(obj.columns.items()), obj.sites
+    layout = obj.file, obj.layer, obj.crs, tuple(obj.columns.items()), obj.sites
     own = obj.id, obj.status, obj.hub_height_m, obj.rotor_diameter_m
     key = (*layout, *own, tags.place, *map(settings.get, survey.KEYS))
     return LoadJob(key, partial(survey.survey_of, obj, settings, tags))

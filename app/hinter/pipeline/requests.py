@@ -41,7 +41,8 @@ def layers_for(
         layers.add(DEPTH)
     if scene.farm:  # the sea hides nothing before its horizon
         layers.add(WATER)
-    if scene.farm and settings.farm.foreground_m:
+    finds_foreground = settings.farm.terrain and settings.farm.foreground
+    if scene.farm and (finds_foreground or settings.farm.foreground_m):
         layers.add(DEPTH)
     if scene.anchors.intersection(PARTS) or fill_of(settings.scene.background):
         layers.add(PERSON)

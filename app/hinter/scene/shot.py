@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
@@ -72,6 +72,15 @@ class Landmark(Record):
     height_m: float | None = Field(None, ge=-500, le=10_000)  # above the sea
 
 
+class Fit(Record):
+    """How the camera's settings were found. It speaks for those that still have its values."""
+
+    to: Literal["terrain", "landmarks"]
+    settings: dict[str, float]
+    residual_deg: float | None = Field(None, ge=0)  # None if nothing was left over to check it by
+    sure: bool = True
+
+
 class Shot(Record):
     """With no source, it holds for every source that has no shot of its own."""
 
@@ -80,6 +89,7 @@ class Shot(Record):
     settings: dict[str, Any] = Field(default_factory=dict)
     corrections: tuple[Correction, ...] = Field((), max_length=MAX_CORRECTIONS)
     landmarks: tuple[Landmark, ...] = Field((), max_length=50)
+    fit: Fit | None = None
     picks: Annotated[tuple[Pick, ...], AfterValidator(checked_picks)] = ()
 
     def pick(self, name: str) -> Pick | None:

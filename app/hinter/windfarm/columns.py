@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from hinter.scene.objects.farm import Role
+from hinter.scene.objects.farm import Role, Status
 
 _HEIGHT = "(height|hoe?he|hoogte|hoe?jde?|hoyde|ht|hgt)"
 # For each role, patterns from the surest to the least. They meet a heading's letters alone.
@@ -48,6 +48,9 @@ PATTERNS: dict[Role, tuple[str, ...]] = {
         "|elevation|ele|elev|cota.*|kote|hoe?he(ue?ber)?nh?n",
         "altitude?|alt|z|aod|asl|amsl",
     ),
+    "status": (
+        "(planning|development|project|turbine|betriebs|anlagen)?(status|stage)|statut|estado|stato",
+    ),
     "name": (
         "(turbine|wtg|wea|wka|anlagen?|t)?(name|naam|navn|namn|nombre|nom|nome|nazwa|label)"
         "|bezeichnung|(turbine|wtg|wea|wka)(id|no|nr|number|ref)?|anlage|aerogenerador|eolienne",
@@ -60,6 +63,21 @@ _NOISE = re.compile(
     r"|indicative|proposed|approx|approximate|nominal|assumed|candidate|max|maximum"
     r"|wgs|etrs|utm|osgb|bng|rd|gk|epsg|zone|sweref|lambert|l|tm|\d+[ns]?"
 )
+
+
+# In this order, since "awaiting construction" is not built, and "application approved" is decided.
+STATUS_WORDS: dict[Status | None, str] = {
+    None: "refus|reject|withdr|abandon|expir|decommission|abgelehnt|stillgelegt|^not|^un(?!der)",
+    "consented": "consent|approv|grant|permit|construction|^genehmigt|imbau|vorinbetrieb|autoris",
+    "built": "built|operat|exist|install|constructed|inbetrieb|bestand|errichtet|enservice|drift",
+    "proposed": "propos|plan|submit|appli|scoping|appeal|pending|beantragt|verf|projet",
+}
+
+
+def status_of(text: str) -> Status | None:
+    """Reads a cell of the status column. None if it is no status that Hinter draws."""
+    letters = "".join(words_of(text))
+    return next((key for key, words in STATUS_WORDS.items() if re.search(words, letters)), None)
 
 
 def words_of(heading: str) -> list[str]:

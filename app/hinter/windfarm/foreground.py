@@ -20,7 +20,6 @@ from hinter.core.camera import Camera
 from hinter.core.images import resized, size_of, size_with_area
 from hinter.windfarm.horizon import BEARINGS, LOWEST, Horizon, columns_of
 
-PIXELS = 1280 * 720  # at most, of the outline
 TERRAIN_PIXELS = 320 * 180
 # These are shares of the picture's mean side.
 SHADOW_REACH = 0.007  # a surface has some shadow within so much
@@ -38,6 +37,8 @@ WEAK, NONE = 0.45, 0.15  # evidence, as powers of those two
 SUSPECT_BY_NETWORK = 2.5  # times nearer than the land under the skyline
 SAME_DISTANCE = 1.3  # by the network, for a thing and the ground that it stands on
 LEAST_DISTANCE_M = 10.0
+CREST_COLUMNS = 4  # to each side
+HAZY = 0.35  # of the sky's level, in the shadows of land
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +61,19 @@ class _Cue(NamedTuple):
 
 
 def find_foreground(
-    image: np.ndarray, sky: np.ndarray, depth: np.ndarray | None, camera: Camera, horizon: Horizon
+    image: np.ndarray,
+    sky: np.ndarray,
+    depth: np.ndarray | None,
+    camera: Camera,
+    horizon: Horizon,
+    pixels: int,
 ) -> Foreground:
-    """`sky` is a confidence, and `depth` a distance in any unit. Each may have any size."""
+    """`sky` is a confidence, and `depth` a distance in any unit. Each may have any size.
+
+    The outline is found at no more than so many `pixels`.
+    """
     small_size = size_with_area(size_of(image), TERRAIN_PIXELS)
-    picture = resized(image, min(size_of(image), size_with_area(size_of(image), PIXELS)))
+    picture = resized(image, min(size_of(image), size_with_area(size_of(image), pixels)))
     size = size_of(picture)
     rays = _rays(camera, small_size)
     small_sky = cv2.resize(sky, small_size) > 0.5
@@ -104,6 +113,21 @@ def find_foreground(
         possible_m=np.nan_to_num(possible_m, posinf=0).astype(np.float32),
         near_limits=_lowest_slopes(is_open, rays),
     )
+
+
+def hazy_land(image: np.ndarray, sky: np.ndarray) -> np.ndarray:
+    """Where land looks far away, with no terrain to go by: its shadows are pale and bluish."""
+    picture = resized(image, size_with_area(size_of(image), TERRAIN_PIXELS))
+    is_sky = cv2.resize(sky, size_of(picture)) > 0.5
+    if not is_sky.any():
+        return is_sky
+    red, _, blue = cv2.split(picture)
+    dark = cv2.morphologyEx(blue, cv2.MORPH_OPEN, _disc(2 * SHADOW_REACH, size_of(picture)))
+    is_hazy = (dark > HAZY * np.median(blue[is_sky])) & (blue > red)
+    # The sky's blurred edge is pale too, so land next to it takes after the land below.
+    reach = _disc(2 * MISALIGNMENT, size_of(picture))
+    inland = is_hazy & (cv2.dilate(is_sky.view(np.uint8), reach) == 0)
+    return cv2.dilate(inland.view(np.uint8), reach, iterations=2) > 0
 
 
 def _rays(camera: Camera, size: tuple[int, int]) -> _Rays:
@@ -234,10 +258,13 @@ def _lowest_slopes(is_open: np.ndarray, rays: _Rays) -> np.ndarray:
     rows = np.minimum(lead.argmax(axis=0)[columns] + 1, len(is_open) - 1)
     limits = np.full(BEARINGS, np.inf, np.float32)
     np.minimum.at(limits, columns_of(rays.bearing_deg[rows, columns]), rays.slope[rows, columns])
-    # Each column spans several bearings. The lowest nearby also leaves out single trees.
+    # Each column spans several bearings. The lowest nearby leaves out single trees, which the
+    # foreground outlines better, and the mean of that makes a smooth crest.
     steps_deg = np.abs(np.diff(rays.bearing_deg[len(is_open) // 2]))
-    reach = int(2 * np.median(steps_deg) * BEARINGS / 360) + 1
-    return np.min([np.roll(limits, shift) for shift in range(-reach, reach + 1)], axis=0)
+    reach = int(CREST_COLUMNS * np.median(steps_deg) * BEARINGS / 360) + 1
+    shifts = range(-reach, reach + 1)
+    lowest = np.min([np.roll(limits, shift) for shift in shifts], axis=0)
+    return np.mean([np.roll(lowest, shift) for shift in shifts], axis=0)
 
 
 def _disc(share: float, size: tuple[int, int]) -> np.ndarray:

@@ -22,6 +22,7 @@ FAR_FROM_M = 250.0  # nearer ground is too coarse in any terrain file to match a
 # The ground beside the eye reaches so many cells, and at least so far. An error of a few metres in
 # it, or in the eye's place, is an error of degrees in what it hides.
 NEAR_CELLS, LEAST_NEAR_M = 10, 100.0
+NEAR_ERRORS_M = (1.0, 15.0)
 RIDGE_GAP = 1.25  # a ridge hides the ground up to so many times its distance
 RIDGE_SLOPE = 0.002  # and stands so high over the last ridge
 
@@ -46,8 +47,22 @@ class Horizon:
         return slopes
 
     @cached_property
-    def without_near_ground(self) -> "Horizon":
-        return self.with_near_ground_below(np.full(BEARINGS, LOWEST))
+    def with_near_ground_lowered(self) -> "Horizon":
+        """By as much as it may be off: a third of a cell's width, within limits."""
+        error_m = np.clip(self.nearest_m / 3, *NEAR_ERRORS_M)
+        distances_m = self.distances_m[: len(self.near_slopes), None]
+        lowered = np.where(self._near_rises, self.near_slopes - error_m / distances_m, LOWEST)
+        return replace(self, near_slopes=np.maximum.accumulate(lowered).astype(np.float32))
+
+    @property
+    def _near_rises(self) -> np.ndarray:
+        """Where the near ground itself stands, rather than being hidden by what is nearer."""
+        return np.diff(self.near_slopes, axis=0, prepend=LOWEST) > 0
+
+    @property
+    def foot_of_far_ground(self) -> np.ndarray:
+        """For each bearing: the slope of the ground just beyond the near ground."""
+        return self.far_slopes[min(len(self.near_slopes), STEPS - 1)]
 
     def with_near_ground_below(self, limits: np.ndarray) -> "Horizon":
         """The limits are a slope for each bearing."""
@@ -66,7 +81,7 @@ class Horizon:
 
     def rise_to_see_over_m(self, limits: np.ndarray) -> np.ndarray:
         """For each bearing: how much higher the eye must be, for near ground to stay so low."""
-        rises = np.diff(self.near_slopes, axis=0, prepend=LOWEST) > 0
+        rises = self._near_rises
         above_m = (self.near_slopes - limits) * self.distances_m[: len(rises), None]
         return np.where(rises, above_m, 0).max(axis=0, initial=0)
 
@@ -108,6 +123,14 @@ class Horizon:
         return distance_m <= self.known_to_m[columns_of(bearing_deg)]
 
     @cached_property
+    def skyline_points_m(self) -> np.ndarray:
+        """A closed line of points in the world."""
+        columns = np.arange(BEARINGS + 1) % BEARINGS
+        return _points_m(
+            columns * (360 / BEARINGS), self.slopes[-1, columns], self.skyline_m[columns]
+        )
+
+    @cached_property
     def ridges_m(self) -> list[np.ndarray]:
         """The skyline and the crests before it, as lines of points in the world."""
         rises = np.diff(self.slopes, axis=0, append=self.slopes[-1:]) > 0
@@ -145,7 +168,9 @@ def columns_of(bearing_deg: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=2)
-def cast(terrain: Terrain, place: earth.Place, eye_m: float, range_m: float) -> Horizon:
+def cast(
+    terrain: Terrain, place: earth.Place, eye_m: float, range_m: float, sea_below_m: float
+) -> Horizon:
     """From an eye so high above the sea. The ground of the eye's own cell hides nothing."""
     nearest_m = min(max(terrain.cell_m, 2.0), range_m / RING)
     steps_m = np.geomspace(nearest_m, range_m, STEPS)
@@ -158,6 +183,7 @@ def cast(terrain: Terrain, place: earth.Place, eye_m: float, range_m: float) -> 
     known_to_m = np.full(BEARINGS, range_m)
     for distances_m in _rings(nearest_m, range_m, terrain.cell_m):
         ring = terrain.along(place, bearings_deg, distances_m)
+        ring[ring < sea_below_m] = 0
         ring -= (eye_m + earth.drop_m(distances_m)).astype(np.float32)
         ring /= distances_m.astype(np.float32)
         is_gap = np.isnan(ring)

@@ -4,16 +4,16 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.scene import typed
-from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Role
+from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Role, Status
 from hinter.windfarm import cells, systems
-from hinter.windfarm.columns import candidates, looks_like_a_size, words_of
+from hinter.windfarm.columns import candidates, looks_like_a_size, status_of, words_of
 from hinter.windfarm.features import OWN
 from hinter.windfarm.systems import WGS84
 from hinter.windfarm.table import Table
@@ -24,6 +24,7 @@ PLACE_ROLES: tuple[tuple[Role, ...], ...] = (
     ("position",),
 )
 LENGTHS: tuple[Role, ...] = ("hub_height", "rotor_diameter", "tip_height", "ground")
+TIP_TOLERANCE = 0.01  # of its height, for rounding
 TOTALS = {"total", "totals", "sum", "summe", "gesamt", "totaal", "average", "mean", "mittelwert"}
 CHOOSE = "name the columns, as in --column latitude=NAME --column longitude=NAME"
 
@@ -48,6 +49,7 @@ class Layout:
     noun: str = "row"
     problems: Sequence[str] = ()
     own_names: Sequence[str] = ()  # as in the file, where some may be empty
+    statuses: Mapping[int, Status] = field(default_factory=dict)  # by row, where it gives one
 
 
 def columns_of(table: Table, chosen: Mapping[Role, str]) -> dict[Role, list[int]]:
@@ -107,6 +109,8 @@ class _Reader:
                 self._faults[index] = "it is a total"
         lat, lon = self._places()
         lengths_m = {role: self._lengths_m(role) for role in LENGTHS}
+        self._check_tips(lengths_m)
+        statuses = self._statuses()
 
         def label(index: int) -> str:
             name = f" ({' '.join(names[index].split())[:40]})" if names[index] else ""
@@ -131,7 +135,29 @@ class _Reader:
                 *(text for _, text in sorted(told)),
             ],
             own_names=[names[index] for index in kept],
+            statuses=statuses,
         )
+
+    def _statuses(self) -> dict[int, Status]:
+        found = {}
+        texts = self._cells("status")
+        meanings = {text: status_of(text) for text in set(texts)}
+        for index, text in enumerate(texts):
+            if status := meanings[text]:
+                found[self._table.rows[index][0]] = status
+            elif not cells.is_missing(text):
+                remark = f"its status {text[:40]!r} is not built, consented or proposed"
+                self._remarks.append((index, f"{remark}, so it is drawn with the farm's"))
+        return found
+
+    def _check_tips(self, lengths_m: Mapping[Role, np.ndarray]) -> None:
+        tips_m = lengths_m["tip_height"]
+        reached_m = lengths_m["hub_height"] + lengths_m["rotor_diameter"] / 2
+        for index in np.flatnonzero(np.abs(tips_m - reached_m) > TIP_TOLERANCE * tips_m).tolist():
+            remark = f"its tip height of {tips_m[index]:g} m is not used"
+            self._remarks.append(
+                (index, f"{remark}: its hub and rotor reach {reached_m[index]:g} m")
+            )
 
     def _unused_sizes(self) -> list[str]:
         """Only where a size will be assumed in their place."""

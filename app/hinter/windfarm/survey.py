@@ -9,12 +9,15 @@ import numpy as np
 from hinter.scene.objects.farm import Farm
 from hinter.scene.settings import DECLARED, FarmSettings, Settings
 from hinter.sources.tags import Tags
-from hinter.windfarm import earth
+from hinter.windfarm import earth, sea
 from hinter.windfarm.horizon import Horizon, columns_of
 from hinter.windfarm.lookout import lookout_of
 from hinter.windfarm.turbines import Turbines, joined_turbines, turbines_of
 
-UNSURVEYED = ("farm.lights", "farm.foreground_m")
+UNSURVEYED = (
+    "farm.lights", "farm.foreground", "farm.foreground_m", "farm.worst_case", "farm.title",
+    "farm.viewpoint_name", "farm.viewpoint_number", "farm.sheet_view", "farm.paper",
+)  # fmt: skip
 # The settings that a survey depends on.
 KEYS = (
     *(key for key in DECLARED if key.startswith("farm.") and key not in UNSURVEYED),
@@ -23,6 +26,7 @@ KEYS = (
 MAX_DRAWN = 5000
 FAR_M = 500_000  # for a row to count as swapped
 MAX_TOLD = 100
+CREST_ERRORS_M = (0.5, 5.0)
 log = logging.getLogger(__name__)
 
 
@@ -97,6 +101,43 @@ class Survey:
         return np.maximum(slopes * self.distance_m - self.bases_m[:, 2], 0)
 
     @cached_property
+    def under_earth_m(self) -> np.ndarray:
+        """How far above each turbine's ground either the terrain or the horizon hides."""
+        return np.maximum(self.hidden_m, self.cut_m)
+
+    @cached_property
+    def hidden_error_m(self) -> np.ndarray:
+        """How far `hidden_m` may be off, where a far crest sets it.
+
+        The eye's height over that crest is known to a tenth of a cell's width, within limits. The
+        nearer the crest, the more that counts at the turbine.
+        """
+        if not self.horizon:
+            return np.zeros(len(self.distance_m))
+        slopes = self.horizon.slope_before(self.bearing_deg, self.distance_m)
+        crest_m = self.horizon.far_distance_m(self.bearing_deg, slopes - 1e-4)
+        error_m = np.clip(self.horizon.nearest_m / 10, *CREST_ERRORS_M)
+        return np.where(crest_m <= self.distance_m, error_m * self.distance_m / crest_m, 0)
+
+    @cached_property
+    def hangs_on_near_ground(self) -> np.ndarray:
+        """Where a hub or a tip would show, if the ground beside the eye were a little lower."""
+        if not self.horizon:
+            return np.zeros(len(self.distance_m), bool)
+        lowered_m = behind(self, self.horizon.with_near_ground_lowered).hidden_m
+        tops_m = np.array([self.turbines.hub_height_m, self.tips_m])
+        return self.reached & ((lowered_m < tops_m) & (tops_m <= self.hidden_m)).any(axis=0)
+
+    @cached_property
+    def tips_m(self) -> np.ndarray:
+        """Above each turbine's ground."""
+        return self.turbines.hub_height_m + self.turbines.rotor_diameter_m / 2
+
+    def points_m(self, indices: np.ndarray, heights_m: np.ndarray) -> np.ndarray:
+        """Where points so high up those turbines' towers appear in the world."""
+        return self.bases_m[indices] + heights_m[..., None] * (0, 0, 1)
+
+    @cached_property
     def middle_deg(self) -> float:
         """The bearing of the nearest group of turbines."""
         near = self.drawn[-20:] if len(self.drawn) else np.argsort(self.distance_m)[:1]
@@ -135,6 +176,13 @@ def survey_of(farm: Farm, settings: Settings, tags: Tags) -> Survey:
     if terrain := lookout.terrain:
         needed = np.flatnonzero(np.isnan(ground_m) & in_range)
         ground_m[needed] = terrain.heights_m(turbines.lat[needed], turbines.lon[needed])
+        if len(wet := needed[sea.afloat(ground_m[needed], lookout.sea_below_m)]):
+            ground_m[wet] = 0
+            if wanted.below_sea_level == "auto":
+                problems.append(
+                    f"{len(wet)} turbines stand on the water, over the sea bed in "
+                    f"{terrain.path.name}. If that is dry land, set farm.below_sea_level=land"
+                )
         if lacking := np.isnan(ground_m[needed]).sum():
             problems.append(f"{terrain.path.name} has no height for {lacking} turbines")
         if lookout.horizon:
@@ -190,6 +238,12 @@ def joined(*surveys: Survey) -> Survey:
         farms=tuple(survey.farms[0] for survey in surveys),
         farm_of=np.repeat(np.arange(len(surveys)), [len(survey.distance_m) for survey in surveys]),
     )
+
+
+@lru_cache(maxsize=2)
+def behind(survey: Survey, horizon: Horizon) -> Survey:
+    """The same farm, with other ground before it."""
+    return replace(survey, horizon=horizon)
 
 
 def _gaps(name: str, horizon: Horizon, bearings_deg: np.ndarray) -> list[str]:

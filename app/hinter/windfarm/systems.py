@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from hinter.windfarm.earth import Place
 
-WGS84 = "EPSG:4326"
+WGS84, BRITISH_GRID = "EPSG:4326", "EPSG:27700"
 MARGIN_DEG = 6.0  # countries use one zone well beyond its official area
 WORLD_DEG = (-180.0, -90.0, 180.0, 90.0)
 ELLIPSOIDAL = "its heights are above the ellipsoid, which lies up to 100 m from the sea's level"
@@ -137,6 +138,25 @@ def vertical_of(name: str) -> Vertical:
     if crs.is_projected and "foot" in grid_unit.unit_name.lower():
         return Vertical(unit_m=grid_unit.unit_conversion_factor, is_guessed=True)
     return Vertical()
+
+
+def grid_at(place: Place, preferred: Sequence[str]) -> str:
+    """The first of those that is a grid and holds the place; else the British grid, or UTM."""
+    lat, lon = place
+    for name in filter(None, preferred):
+        is_another_grid = system(name).is_projected and system(name).to_epsg() != 27700
+        if is_another_grid and is_covered(name, np.array(lat), np.array(lon)):
+            return name
+    is_in_ireland = lon < -5.4 and 51.9 < lat < 55.3
+    is_in_france = lat < 50 + 0.65 * lon
+    if 49.8 < lat < 61 and -7.5 < lon < 2.5 and not (is_in_ireland or is_in_france):
+        return BRITISH_GRID
+    return utm_zone(place)
+
+
+def utm_zone(place: Place) -> str:
+    lat, lon = place
+    return f"EPSG:{(32_601 if lat >= 0 else 32_701) + int(lon + 180) // 6 % 60}"
 
 
 def is_covered(name: str, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from hinter.windfarm.sites import lost_site_problem, site_numbers
 
 CLEARANCE = 0.06  # the least room under the rotor, in diameters
 NAMED_HEIGHT = re.compile(r"(?<![\d.,])([1-3]\d\d|[5-9]\d) ?m\b")
+_ARRAYS = ("rows", "lat", "lon", "hub_height_m", "rotor_diameter_m", "ground_m", "statuses")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +32,25 @@ class Turbines:
     rotor_diameter_m: np.ndarray
     ground_m: np.ndarray  # NaN where the layout and the user are silent
     assumed: dict[str, np.ndarray]  # for each size, where it was filled in
+    statuses: np.ndarray
     noun: str
     problems: Sequence[str]
+
+    def selected(self, indices: np.ndarray) -> "Turbines":
+        return replace(
+            self,
+            names=[self.names[index] for index in indices],
+            assumed={key: flags[indices] for key, flags in self.assumed.items()},
+            **{name: getattr(self, name)[indices] for name in _ARRAYS},
+        )
 
 
 def turbines_of(farm: Farm, wanted: FarmSettings) -> Turbines:
     own = {"hub_height_m": farm.hub_height_m, "rotor_diameter_m": farm.rotor_diameter_m}
     wanted = wanted.model_copy(update={key: size for key, size in own.items() if size})
-    layout = _with_sites(read_layout(farm), farm)
+    listed = read_layout(farm)
+    statuses = listed.statuses
+    layout = _with_sites(listed, farm)
     given, problems = layout.lengths_m, list(layout.problems)
     hub_m, rotor_m = _sizes_m(layout, wanted)
     for index in np.flatnonzero(rotor_m / 2 >= hub_m):
@@ -47,8 +59,19 @@ def turbines_of(farm: Farm, wanted: FarmSettings) -> Turbines:
             f"{hub_m[index]:g} m hub would touch the ground"
         )
     assumed = {f"{role}_m": np.isnan(given[role]) for role in LENGTHS[:2]}
-    place = layout.rows, layout.names, layout.lat, layout.lon
-    return Turbines(*place, hub_m, rotor_m, given["ground"], assumed, layout.noun, problems)
+    return Turbines(
+        rows=layout.rows,
+        names=layout.names,
+        lat=layout.lat,
+        lon=layout.lon,
+        hub_height_m=hub_m,
+        rotor_diameter_m=rotor_m,
+        ground_m=given["ground"],
+        assumed=assumed,
+        statuses=np.array([statuses.get(row, farm.status) for row in layout.rows.tolist()], str),
+        noun=layout.noun,
+        problems=problems,
+    )
 
 
 def read_layout(farm: Farm) -> Layout:
@@ -59,22 +82,24 @@ def read_layout(farm: Farm) -> Layout:
     with blaming(f"Cannot read the layout {farm.file}", ValueError):
         about = farm.file.stat()
     version = about.st_mtime_ns, about.st_size
-    return _read(farm.file, version, farm.crs, tuple(farm.columns.items()))
+    return _read(farm.file, version, farm.layer, farm.crs, tuple(farm.columns.items()))
 
 
 def joined_turbines(parts: Sequence[Turbines]) -> Turbines:
-    def every(name: str) -> np.ndarray:
-        return np.concatenate([getattr(part, name) for part in parts])
-
-    names = [name for part in parts for name in part.names]
-    arrays = map(every, ("lat", "lon", "hub_height_m", "rotor_diameter_m", "ground_m"))
-    assumed = {key: np.concatenate([p.assumed[key] for p in parts]) for key in parts[0].assumed}
-    return Turbines(every("rows"), names, *arrays, assumed, parts[0].noun, ())  # type: ignore[call-arg, arg-type]
+    return Turbines(
+        names=[name for part in parts for name in part.names],
+        assumed={key: np.concatenate([p.assumed[key] for p in parts]) for key in parts[0].assumed},
+        noun=parts[0].noun,
+        problems=(),
+        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS},
+    )
 
 
 @lru_cache(maxsize=8)
-def _read(path: Path, version: object, crs: str, columns: tuple[tuple[Role, str], ...]) -> Layout:
-    return layout_of(read_table(path), path, crs, dict(columns))
+def _read(
+    path: Path, version: object, layer: str, crs: str, columns: tuple[tuple[Role, str], ...]
+) -> Layout:
+    return layout_of(read_table(path, layer), path, crs, dict(columns))
 
 
 def _with_sites(layout: Layout, farm: Farm) -> Layout:

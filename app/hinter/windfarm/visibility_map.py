@@ -12,16 +12,24 @@ from hinter.core.errors import HinterError
 from hinter.core.writing import write_bytes
 from hinter.scene.objects.farm import Farm
 from hinter.scene.settings import Settings
-from hinter.windfarm import earth, systems
-from hinter.windfarm.layout import WGS84
+from hinter.windfarm import earth, sea, systems
 from hinter.windfarm.survey import grounds_m
+from hinter.windfarm.systems import WGS84
 from hinter.windfarm.terrain import Terrain, open_terrain
-from hinter.windfarm.turbines import joined_turbines, turbines_of
+from hinter.windfarm.turbines import Turbines, joined_turbines, turbines_of
 
 MAX_SIDE, MAX_TURBINES = 1200, 500  # of the map, in cells
 RAYS = 2048
 UNKNOWN = 65_535
 BANDS = ("tips that show", "hubs that show")
+
+
+class MappedFarm(NamedTuple):
+    name: str
+    numbers: np.ndarray  # of its turbines, as the table has them
+    turbines: Turbines
+    sites_m: np.ndarray  # N × 2, in the map's system
+    tips: np.ndarray  # how many show from each cell
 
 
 class VisibilityMap(NamedTuple):
@@ -30,7 +38,13 @@ class VisibilityMap(NamedTuple):
     west_m: float
     north_m: float
     cell_m: float
+    heights_m: np.ndarray
+    farms: tuple[MappedFarm, ...]
     problems: tuple[str, ...] = ()
+
+    @property
+    def grid_name(self) -> str:
+        return str(systems.system(self.crs).name)
 
     def at(self, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
         """The counts at some places."""
@@ -49,8 +63,10 @@ def visibility_map(
     wanted = settings.farm
     if not wanted.terrain:
         raise HinterError("A visibility map needs terrain, as with --terrain FILE")
-    terrain = open_terrain(wanted.terrain, wanted.terrain_crs)
-    turbines = joined_turbines([turbines_of(farm, wanted) for farm in farms])
+    terrain = open_terrain(wanted.terrain, wanted.terrain_crs, wanted.terrain_unit)
+    parts = [turbines_of(farm, wanted) for farm in farms]
+    turbines = joined_turbines(parts)
+    farm_of = np.repeat(np.arange(len(parts)), [len(part.rows) for part in parts])
     found_m, given_m = terrain.heights_m(turbines.lat, turbines.lon), grounds_m(turbines, wanted)
     ground_m = np.where(np.isnan(given_m), found_m, given_m)
     used = np.flatnonzero(~np.isnan(ground_m))
@@ -59,7 +75,10 @@ def visibility_map(
             f"Cannot make the visibility map: {len(used):,} turbines have a ground height, "
             f"and it takes from 1 to {MAX_TURBINES}"
         )
-    crs = _crs_for(terrain, turbines.lat[used].mean(), turbines.lon[used[0]])
+    middle = turbines.lat[used].mean(), turbines.lon[used[0]]
+    sea_below_m = sea.sea_below_m(wanted, middle)
+    ground_m[np.isnan(given_m) & sea.afloat(found_m, sea_below_m)] = 0
+    crs = _crs_for(terrain, *middle)
     sites_m = np.array(systems.transformed(turbines.lon[used], turbines.lat[used], WGS84, crs))
     range_m = wanted.range_km * 1000
     low_m, high_m = _extent_m(terrain, crs, sites_m, range_m)
@@ -71,20 +90,27 @@ def visibility_map(
     x, y = west_m + cell_m * (np.arange(width) + 0.5), north_m - cell_m * (np.arange(height) + 0.5)
     east_m, up_m = np.meshgrid(x, y)
     heights_m = terrain.over(*systems.transformed(east_m, up_m, crs, WGS84)[::-1])
+    heights_m[heights_m < sea_below_m] = 0
 
-    counts = np.zeros((len(BANDS), height, width), np.uint16)
+    by_farm = np.zeros((len(farms), len(BANDS), height, width), np.uint16)
     hubs_m = (ground_m + turbines.hub_height_m)[used]
     tips_m = hubs_m + turbines.rotor_diameter_m[used] / 2
-    for (east_m, up_m), *tops_m in zip(sites_m.T, tips_m, hubs_m, strict=True):
+    eye_m = settings.camera.eye_height_m
+    for farm, (east_m, up_m), *tops_m in zip(farm_of[used], sites_m.T, tips_m, hubs_m, strict=True):
         cell = (east_m - west_m) / cell_m - 0.5, (north_m - up_m) / cell_m - 0.5
-        counts += _seen(heights_m, cell, cell_m, tops_m, settings.camera.eye_height_m, range_m)
+        by_farm[farm] += _seen(heights_m, cell, cell_m, tops_m, eye_m, range_m)
         advance()
+    counts = by_farm.sum(axis=0, dtype=np.uint16)
     counts[:, np.isnan(heights_m)] = UNKNOWN
-    left_out = len(ground_m) - len(used)
-    problems = [f"{left_out} turbines are not on the map: they have no ground height"] * bool(
-        left_out
+    problems = list(terrain.remarks)
+    if left_out := len(ground_m) - len(used):
+        problems.append(f"{left_out} turbines are not on the map: they have no ground height")
+    mapped = tuple(
+        MappedFarm(farm.id, used[own] + 1, turbines.selected(used[own]), sites_m.T[own], seen[0])
+        for number, (farm, seen) in enumerate(zip(farms, by_farm, strict=True))
+        if (own := farm_of[used] == number).any()
     )
-    return VisibilityMap(counts, crs, west_m, north_m, cell_m, tuple(problems))
+    return VisibilityMap(counts, crs, west_m, north_m, cell_m, heights_m, mapped, tuple(problems))
 
 
 def write_geotiff(path: Path, seen: VisibilityMap) -> None:
@@ -107,7 +133,7 @@ def _crs_for(terrain: Terrain, lat: float, lon: float) -> str:
         x, y = systems.transformed([lon, ahead[1]], [lat, ahead[0]], WGS84, terrain.crs)
         if abs(math.hypot(x[1] - x[0], y[1] - y[0]) - 1000) < 5:
             return terrain.crs
-    return f"EPSG:{(32_601 if lat >= 0 else 32_701) + int(lon + 180) // 6 % 60}"
+    return systems.utm_zone((lat, lon))
 
 
 def _extent_m(

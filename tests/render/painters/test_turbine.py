@@ -7,7 +7,7 @@ import pytest
 
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.compose import compose
-from hinter.output import montage
+from hinter.compose.farm_visibility import visibility
 from hinter.windfarm import earth
 from tests.footage import textured
 from tests.networks import LAND, SKY
@@ -98,8 +98,8 @@ def test_a_turbine_stands_before_a_hill_that_is_farther_at_its_bearing(renderer,
     far_left = {"occlusion_skyline_by_bearing": "340-2: 5 km", **AIMED}
     cover = alone(renderer, objects, image=hill, model=key_model, **far_left)[..., 3]
     assert (cover[:, :320].any(), cover[:, 320:].any()) == (True, False)
-    table = montage.visibility(staged(objects, image=hill, model=key_model, **far_left))
-    assert [row["share_visible"] for row in table] == [1, 0]
+    table = visibility(staged(objects, image=hill, model=key_model, **far_left))
+    assert [row.share_visible for row in table] == [1, 0]
 
 
 def test_a_blade_a_pixel_wide_keeps_its_weight_as_it_turns_and_at_both_levels_of_detail(renderer):

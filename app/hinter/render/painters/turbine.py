@@ -1,5 +1,6 @@
 """Draws turbines, single or a whole farm, as instances of two levels of detail."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
@@ -23,6 +24,8 @@ UNCUT_M = -1e6
 # An instance is a matrix by columns; then hub height, rotor diameter, rotor angle and cut.
 INSTANCE = "16f 4f/i", "camera_from_object", "build"
 VERTEX = "1f 2f 3f 3f 3f 3f", "part_kind", "corner", "centre", "axis", "wide", "thin"
+# For the worst case. Before a backdrop above that sRGB level, a turbine is dark; these are linear.
+MIDDLE_LEVEL, LIGHT_PAINT, DARK_PAINT = 165, 1.0, 0.04
 GOLDEN_DEG = 137.508  # so that no two rotors turn in step
 
 
@@ -41,8 +44,13 @@ class TurbinePainter(Painter):
         # They come from far to near, so the small ones are first.
         plain = int(np.argmax(np.append(rotors_px > DETAILED_PX, True)))
         for detailed, run in ((False, rows[:plain]), (True, rows[plain:])):
-            if len(run):
-                self._draw(run, detailed, uniforms)
+            if len(run) and packet.lighting.worst_case:
+                is_dark = _backdrop_levels(run, packet) > MIDDLE_LEVEL
+                for own, paint in ((run[~is_dark], LIGHT_PAINT), (run[is_dark], DARK_PAINT)):
+                    lit = {"stand_out": paint, "visibility_m": math.inf}
+                    self._draw(own, detailed, {**uniforms, **lit})
+            else:
+                self._draw(run, detailed, {**uniforms, "stand_out": 0.0})
         farms = [item for item in items if item.asset]
         if farms and packet.lighting.aviation_lights:
             self._draw_beacons(_in_view(farms, packet)[0], uniforms)
@@ -53,6 +61,8 @@ class TurbinePainter(Painter):
         release_all(self._beacons, self._instances, *buffers)
 
     def _draw(self, rows: np.ndarray, detailed: bool, uniforms: Uniforms) -> None:
+        if not len(rows):
+            return
         if detailed not in self._meshes:
             self._meshes[detailed] = [self.context.gl.buffer(a) for a in turbine_mesh(detailed)]
         vertices, triangles = self._meshes[detailed]
@@ -86,6 +96,17 @@ def _in_view(items: Sequence[DrawItem], packet: RenderPacket) -> tuple[np.ndarra
         seen &= (hubs_m[:, 1] > 0) | (np.abs(hubs_m[:, 0]) > 0.6 * reach_m)
     rotors_px = reach_m * lens.focal_px / np.maximum(np.linalg.norm(hubs_m, axis=1), 1e-6)
     return rows[seen].astype(np.float32), rotors_px[seen]
+
+
+def _backdrop_levels(rows: np.ndarray, packet: RenderPacket) -> np.ndarray:
+    """How light the picture is behind the upper half of each rotor, which is the last to hide."""
+    heights_m = rows[:, 16:17] + rows[:, 17:18] * np.linspace(0, 0.5, 5)
+    points_m = rows[:, None, 12:15] + rows[:, None, 8:11] * heights_m[..., None]
+    if packet.view.mirrored:
+        points_m = points_m * (-1, 1, 1)
+    places = packet.camera.projection.places(points_m.reshape(-1, 3)).clip(0, 0.9999)
+    x, y = (places * packet.image.shape[1::-1]).astype(int).T
+    return np.median(packet.image[y, x].mean(axis=1).reshape(len(rows), -1), axis=1)
 
 
 def _single(item: DrawItem, packet: RenderPacket) -> np.ndarray:

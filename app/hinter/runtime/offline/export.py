@@ -13,7 +13,9 @@ from typing import Literal
 
 import numpy as np
 
+from hinter.compose import farm_report
 from hinter.compose.compose import compose
+from hinter.compose.farm_visibility import survey_in, visibility
 from hinter.compose.notices import scene_notice
 from hinter.compose.packet import RenderPacket
 from hinter.compose.state import FrameState
@@ -24,7 +26,7 @@ from hinter.core.layers import DEPTH
 from hinter.core.progress import Progress
 from hinter.editing.arrival import Arrival
 from hinter.loaders.titles import lettered
-from hinter.output import framing, montage
+from hinter.output import framing
 from hinter.output.audio.sound import FileSound
 from hinter.output.bars import picture_box_in, with_bars
 from hinter.output.export import Export
@@ -48,10 +50,14 @@ from hinter.scene.background import fill_of
 from hinter.scene.homes import shot_values
 from hinter.scene.scene import Scene
 from hinter.scene.settings import AUTO, Settings
+from hinter.scene.viewpoints import ListedViewpoint, viewpoints_of
 from hinter.sources.fades import end_of_fade, is_faint
 from hinter.sources.opening import open_source
 from hinter.sources.source import Source
+from hinter.windfarm.lookout import NoViewpointError
+from hinter.windfarm.reports import caption
 from hinter.windfarm.survey import report_problems
+from hinter.windfarm.verdicts import TurbineView
 
 Sheet = Literal["pair", "wireline"]
 log = logging.getLogger(__name__)
@@ -98,7 +104,8 @@ def run(job: Job, progress: Progress) -> None:
         first = _first_state(job, pipeline, wanted, lit or opening, progress)
         _protect(job, source, export.is_folder)  # now that the objects' own files are read
         _report(job, pipeline, first)
-        rows = montage.visibility(first) if job.table else []
+        verdicts = _verdicts(first) if job.table or job.caption else []
+        remarks = " ".join(farm_report.remarks(first, verdicts)) if job.caption else ""
         if lit:
             first = next(states(pipeline, [opening]))
         later = wanted.needed(first.frame, frames)
@@ -109,7 +116,7 @@ def run(job: Job, progress: Progress) -> None:
         advance = stack.enter_context(progress("Rendering", wanted.count))
         packets = _packets(job, itertools.chain([first], played), wanted)
         analysed = stack.enter_context(ahead(packets, "analysis"))
-        drawn = stack.enter_context(ahead(_pictures(job, analysed, with_alpha), "drawing"))
+        drawn = stack.enter_context(ahead(_pictures(job, analysed, with_alpha, remarks), "drawing"))
         drawn = stack.enter_context(kept_if_cut(source, drawn))
 
         def counted() -> Iterator[tuple[np.ndarray, float]]:
@@ -119,7 +126,7 @@ def run(job: Job, progress: Progress) -> None:
 
         export.write(counted(), source.rate_hz, sound, lambda: source.end_s)
         if job.table:
-            write_csv(job.table, rows)
+            write_csv(job.table, [row._asdict() for row in verdicts])
 
 
 def _after_a_fade(job: Job, source: Source, opening: Frame) -> Frame | None:
@@ -143,44 +150,74 @@ def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
 
 
 def _write_sheets(job: Job, progress: Progress) -> None:
-    """Of the job's own picture, and then of the scene's other viewpoints."""
-    from hinter.output import planner_sheet  # which loads Qt
+    """Of every viewpoint of the scene, in the order of their numbers."""
+    from hinter.windfarm.reports import sheets  # which loads Qt
 
-    if not (job.scene and job.scene.farm):
+    scene = job.scene
+    if not (scene and scene.farm):
         raise HinterError("A PDF sheet needs a farm: give --layout FILE")
-    jobs = [job]
-    own = job.scene.own_shot(job.settings.source.name)
-    for other in job.scene.shots:
-        if other.file and other is not own:
-            aim = shot_values(job.scene, other.source) | {"source.name": other.source}
-            jobs.append(
-                replace(job, settings=job.settings.changed(aim), new_objects=(), table=None)
-            )
+    listed = viewpoints_of(scene, job.settings)
 
-    def viewpoint_of(one: Job, renderer: Renderer) -> planner_sheet.Viewpoint:
+    def state_of(viewpoint: ListedViewpoint) -> FrameState:
+        one = job
+        if not viewpoint.is_open:
+            aim = shot_values(scene, viewpoint.shot.source) | {"source.name": viewpoint.shot.source}
+            one = replace(job, settings=job.settings.changed(aim), new_objects=())
         with open_source(one.settings.source) as source, _staged(one, source) as pipeline:
             _protect(one, source, is_folder=False)
             first = Excerpt(source, one.settings, frames=1)
             state = _first_state(one, pipeline, first, next(source.frames()), progress)
             _report(one, pipeline, state)
-        if one.table:
-            write_csv(one.table, montage.visibility(state))
-        assert state.survey
-        advance()
-        return planner_sheet.Viewpoint(
-            Path(source.name).name,
-            state.frame.image[:, :: -1 if state.mirrored else 1],
-            renderer.image(compose(state).styled(mode="composite", comparison=None, tinted=False)),
-            montage.wireline_parts(state),
-            state.frame.projection,
-            state.survey,
-            space.angles_deg(state.camera.rotation)[0],
-            montage.facts(state),
-            montage.remarks(state),
+        return replace(state, mirrored=False)  # or its scale of bearings would be false
+
+    def sheets_of(viewpoint: ListedViewpoint, state: FrameState) -> sheets.ViewpointSheets:
+        verdicts = _verdicts(state)
+        if job.table and viewpoint.is_open:
+            write_csv(job.table, [row._asdict() for row in verdicts])
+        plain = compose(state).styled(mode="composite", comparison=None, tinted=False)
+        return sheets.ViewpointSheets(
+            number=viewpoint.number,
+            name=viewpoint.name,
+            survey=survey_in(state),
+            heading_deg=space.angles_deg(state.camera.rotation)[0],
+            facts=farm_report.facts(state),
+            remarks="\n".join(farm_report.remarks(state, verdicts)),
+            photos=sheets.Photos(
+                before=state.frame.image,
+                montage=renderer.image(plain),
+                camera=state.camera,
+                skyline=farm_report.photo_skyline(state),
+                verdicts=verdicts,
+            ),
         )
 
-    with offscreen_renderer() as renderer, progress("Drawing viewpoints", len(jobs)) as advance:
-        planner_sheet.write_sheets(job.out, (viewpoint_of(one, renderer) for one in jobs))
+    def drawn() -> Iterator[sheets.ViewpointSheets]:
+        """A photo with no position is left out, as long as another has one."""
+        left_out = 0
+        for viewpoint in listed:
+            title = f"Viewpoint {viewpoint.number} ({viewpoint.name})"
+            try:
+                yield sheets_of(viewpoint, state_of(viewpoint))
+            except NoViewpointError:
+                left_out += 1
+                if left_out == len(listed):
+                    raise
+                log.warning("%s has no position, so it has no sheets.", title)
+            except HinterError as error:
+                if len(listed) == 1:
+                    raise
+                raise HinterError(f"{title}: {error}") from None
+            advance()
+
+    with offscreen_renderer() as renderer, progress("Drawing viewpoints", len(listed)) as advance:
+        sheets.write_sheets(job.out, job.settings.farm, drawn())
+
+
+def _verdicts(state: FrameState) -> list[TurbineView]:
+    verdicts = visibility(state)
+    for sentence in caption.of_the_verdicts(verdicts):
+        log.info("%s", sentence)
+    return verdicts
 
 
 def _protect(job: Job, source: Source, is_folder: bool) -> None:
@@ -244,9 +281,9 @@ def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:
         if survey.out_of_range:
             raise HinterError(survey.out_of_range)
         log.info("%s", survey.count)
-        for name, value in montage.facts(state).items():
+        for name, value in farm_report.facts(state).items():
             log.info("%s: %s", name, value)
-        log.info("%s", montage.assumed(state))
+        log.info("%s", farm_report.assumed(state))
     elif job.sheet == "wireline" or job.caption or job.table:
         raise HinterError("A wireline, a caption and a table each need a farm: give --layout FILE")
     if notice := scene_notice(state, compose(state), pipeline.models.layers):
@@ -266,11 +303,15 @@ def _packets(
 
 
 def _pictures(
-    job: Job, composed: Iterable[tuple[FrameState, RenderPacket]], with_alpha: bool
+    job: Job, composed: Iterable[tuple[FrameState, RenderPacket]], with_alpha: bool, remarks: str
 ) -> Iterator[tuple[np.ndarray, float]]:
     with offscreen_renderer() as renderer:
         for state, packet in composed:
-            yield _picture(job, renderer, state, packet, with_alpha), state.frame.time_s
+            picture = _picture(job, renderer, state, packet, with_alpha)
+            if job.caption:
+                facts = [f"{name}: {value}" for name, value in farm_report.facts(state).items()]
+                picture = sheet.with_caption(picture, facts, remarks)
+            yield picture, state.frame.time_s
 
 
 def _picture(
@@ -291,9 +332,13 @@ def _picture(
         return framed(renderer.image(RenderPacket(unmirrored, 0.0, packet.camera, packet.view)))
 
     if job.sheet == "wireline":
-        picture = as_in_the_view(montage.wireline_of(state)[:, :: -1 if state.mirrored else 1])
+        from hinter.windfarm.reports.wireline import wireline_picture  # which loads Qt
+
+        skyline = farm_report.photo_skyline(state)
+        lines = wireline_picture(survey_in(state), skyline, state.camera, state.mirrored)
+        picture = as_in_the_view(lines[:, :: -1 if state.mirrored else 1])
     else:
         picture = framed(renderer.image(packet, with_alpha))
     if job.sheet == "pair":
         picture = sheet.pair(as_in_the_view(state.frame.image), picture)
-    return montage.captioned(picture, state) if job.caption else picture
+    return picture

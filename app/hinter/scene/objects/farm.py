@@ -11,7 +11,7 @@ from hinter.scene.shot import Latitude, Longitude
 
 Role = Literal[
     "name", "latitude", "longitude", "easting", "northing", "position",
-    "hub_height", "rotor_diameter", "tip_height", "ground",
+    "hub_height", "rotor_diameter", "tip_height", "ground", "status",
 ]  # fmt: skip
 Status = Literal["built", "consented", "proposed"]
 MAX_SIZE_M = 500.0
@@ -44,10 +44,11 @@ class Farm(SceneObject):
     kind: Literal["farm"]
     anchor: ClassVar[Literal["world"]] = "world"
     file: LocalPath | None = None
-    status: Status = "proposed"
+    status: Status = "proposed"  # for rows that lack it
     hub_height_m: Size | None = None  # for rows that lack it, in place of the settings'
     rotor_diameter_m: Size | None = None
     crs: str = ""
+    layer: str = ""  # of a GeoPackage or a ZIP, or a workbook's sheet
     columns: dict[Role, str] = Field(default_factory=dict)  # by heading or number; "" for none
     sites: tuple[Site, ...] = Field((), max_length=5000)
 
@@ -67,7 +68,5 @@ class Farm(SceneObject):
 
     def probes_m(self, asset: Any) -> np.ndarray:
         """Low on each tower, and at each tip."""
-        turbines, drawn = asset.turbines, asset.drawn
-        tips_m = turbines.hub_height_m[drawn] + turbines.rotor_diameter_m[drawn] / 2
-        up_m = np.outer(tips_m, (0, 0, 1))
-        return np.vstack([asset.bases_m[drawn] + up_m * share for share in (0.3, 1)])
+        tips_m = asset.tips_m[asset.drawn]
+        return np.vstack([asset.points_m(asset.drawn, tips_m * share) for share in (0.3, 1)])

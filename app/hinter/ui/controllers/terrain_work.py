@@ -6,19 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from hinter.compose.state import FrameState
+from hinter.core import space
 from hinter.core.errors import HinterError, as_hinter_error
-from hinter.editing.terrain_alignment import changes_for, match_of, verdict
+from hinter.core.writing import unused
+from hinter.editing.terrain_alignment import TerrainFit, fit_to_terrain, turned_to, verdict
 from hinter.runtime.offline.inputs import protect_inputs
+from hinter.sources.tags import Tags
 from hinter.ui.actions import action
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.view.overlay import Overlay
 from hinter.ui.view.view import View
-from hinter.windfarm.skyline_match import Match
+from hinter.windfarm.reports.map_page import MAP_SUFFIXES, write_map
 from hinter.windfarm.viewpoint import FROM_FILE
-from hinter.windfarm.visibility_map import VisibilityMap, visibility_map, write_geotiff
+from hinter.windfarm.visibility_map import VisibilityMap, visibility_map
 
 
 class TerrainWork(QObject):
@@ -29,12 +32,11 @@ class TerrainWork(QObject):
         self._view, self._editor, self._overlay = view, bridge.editor, overlay
         self._worker, self._closed = ThreadPoolExecutor(1, "terrain"), False
         self.busy = False
+        self.question: QMessageBox | None = None
         self._mapped: tuple[object, VisibilityMap] | None = None
         tip = "Matches the photo's skyline to the terrain's, all round"
         self.align = action(self, "Align to &terrain", self._align, tip=tip)
-        tip = (
-            "Saves a GeoTIFF of where the tips and hubs can be seen from, and shows it on the plan"
-        )
+        tip = "Saves a map of where the tips and hubs can be seen from, and shows it on the plan"
         self.map = action(self, "Visibility &map…", self._ask_map, tip=tip)
         self._done.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -57,7 +59,7 @@ class TerrainWork(QObject):
         def work() -> VisibilityMap:
             protect_inputs(None, settings, path, scene.files)
             seen = visibility_map([farm for farm in scene.farms if farm.visible], settings, keep_on)
-            write_geotiff(path, seen)
+            write_map(path, seen, settings)
             return seen
 
         def take(seen: VisibilityMap) -> None:
@@ -72,29 +74,47 @@ class TerrainWork(QObject):
         return self._editor.scene.farms, settings.farm, settings.camera.eye_height_m
 
     def _ask_map(self) -> None:
-        name = QFileDialog.getSaveFileName(self._view, "Save", "visibility.tif", "GeoTIFF (*.tif)")[
-            0
-        ]
+        kinds = "Printable pages (*.pdf);;GeoTIFF (*.tif)"
+        name, kind = QFileDialog.getSaveFileName(self._view, "Save", "visibility.pdf", kinds)
+        path = Path(name)
+        if name and path.suffix.lower() not in MAP_SUFFIXES:
+            path = unused(path.with_name(path.name + (".tif" if "tif" in kind else ".pdf")))
         if name:
-            self.save_map(Path(name))
+            self.save_map(path)
 
     def _align(self) -> None:
         state = self._view.state
-        if not (state and state.survey and (horizon := state.survey.horizon)):
+        if not (state and state.survey and (viewpoint := state.alignment.viewpoint)):
             return
-        viewpoint = state.alignment.viewpoint
-        from_file = viewpoint and viewpoint.origins["camera.fov_deg"].startswith(FROM_FILE)
-        file_fov_deg = viewpoint.fov_deg if viewpoint and from_file else None
+        from_file = viewpoint.origins["camera.fov_deg"].startswith(FROM_FILE)
+        tags = Tags(fov_deg=viewpoint.fov_deg if from_file else None, place=viewpoint.place)
         self._start(
             "Aligning…",
-            lambda: match_of(state, horizon, file_fov_deg),
-            lambda match: self._turn(match, state),
+            lambda: fit_to_terrain(state, tags),
+            lambda fitted: self._offer(fitted, state),
         )
 
-    def _turn(self, match: Match, state: FrameState) -> None:
-        if state.settings.source.name == self._editor.settings.source.name:
-            self._editor.change(changes_for(match, state), object())
-            (self._overlay.news if match.sure else self._overlay.alarm)(verdict(match))
+    def _offer(self, fitted: TerrainFit, state: FrameState) -> None:
+        """A doubtful match changes nothing unless the user takes it."""
+
+        def take() -> None:
+            if state.settings.source.name == self._editor.settings.source.name:
+                self._editor.apply(turned_to(self._editor, fitted))
+
+        if fitted.match.sure:
+            take()
+            self._overlay.news(verdict(fitted))
+            return
+        self._overlay.message.hide()
+        now_deg = space.angles_deg(state.camera.rotation)[0] % 360
+        text = f"{verdict(fitted)} The bearing is now {now_deg:.1f}°."
+        self.question = box = QMessageBox(QMessageBox.Icon.Question, "Align to terrain", text)
+        box.setParent(self._view, box.windowFlags())
+        box.addButton("&Use the match", QMessageBox.ButtonRole.AcceptRole).clicked.connect(take)
+        box.setDefaultButton(
+            box.addButton("&Keep the alignment", QMessageBox.ButtonRole.RejectRole)
+        )
+        box.open()
 
     def _start(self, doing: str, work: Callable[[], object], take: Callable[[Any], None]) -> None:
         if not self.busy:

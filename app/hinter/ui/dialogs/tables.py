@@ -1,8 +1,8 @@
 """Read-only tables of text, and the window of a farm's visibility table."""
 
+import html
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import (
     QDialog,
@@ -17,12 +17,18 @@ from PySide6.QtWidgets import (
 from hinter.core.errors import HinterError
 from hinter.editing.editor import Editor
 from hinter.output.spreadsheet import cell, write_csv
+from hinter.windfarm.verdicts import TurbineView
 
-TITLES = (
-    "No.", "Name", "Distance, m", "Bearing, °", "In view", "Share visible", "Hub shows",
-    "Tip shows", "Below the horizon, m", "Terrain hides, m", "Share that terrain hides",
-    "Share that the photo hides", "Tip hidden by", "Farm", "Status",
-)  # fmt: skip
+TITLES = {
+    "number": "No.", "name": "Name", "verdict": "Verdict", "uncertain_because": "Uncertain because",
+    "distance_m": "Distance, m", "bearing_deg": "Bearing, °", "in_view": "In view",
+    "share_visible": "Share visible", "hub_visible": "Hub shows", "tip_visible": "Tip shows",
+    "below_horizon_m": "Below the horizon, m", "hidden_m": "Terrain hides, m",
+    "share_hidden_by_terrain": "Share that terrain hides",
+    "share_hidden_in_photo": "Share that the photo hides", "tip_hidden_by": "Tip hidden by",
+    "farm": "Farm", "status": "Status",
+}  # fmt: skip
+MAX_SHOWN = 48  # characters of a cell. Its tooltip has more
 
 
 def fill(table: QTableWidget, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -33,17 +39,22 @@ def fill(table: QTableWidget, titles: Sequence[str], rows: Sequence[Sequence[str
     table.verticalHeader().hide()
     for row, texts in enumerate(rows):
         for column, text in enumerate(texts[: len(titles)]):
-            table.setItem(row, column, QTableWidgetItem(" ".join(text.split())[:48]))
+            whole = " ".join(text.split())
+            table.setItem(row, column, item := QTableWidgetItem(whole[:MAX_SHOWN]))
+            if len(whole) > MAX_SHOWN:
+                item.setText(f"{item.text()}…")
+                item.setToolTip(f"<p>{html.escape(whole[:1000])}</p>")
     table.resizeColumnsToContents()
 
 
 class VisibilityDialog(QDialog):
-    def __init__(self, parent: QWidget, editor: Editor, rows: list[dict[str, Any]]) -> None:
+    def __init__(self, parent: QWidget, editor: Editor, rows: list[TurbineView]) -> None:
         super().__init__(parent)
         self._editor, self._rows = editor, rows
         self.setWindowTitle("Visibility of each turbine")
         self.table, buttons = QTableWidget(), QDialogButtonBox()
-        fill(self.table, TITLES, [[cell(value) for value in row.values()] for row in rows])
+        texts = [[cell(getattr(row, key)) for key in TITLES] for row in rows]
+        fill(self.table, list(TITLES.values()), texts)
         buttons.addButton("&Save as CSV…", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(
             self.save
         )
@@ -58,4 +69,4 @@ class VisibilityDialog(QDialog):
             with self._editor.reporting():
                 if any(file.resolve() == Path(name).resolve() for file in self._editor.scene.files):
                     raise HinterError(f"Cannot write {name}: it is the layout")
-                write_csv(Path(name), self._rows)
+                write_csv(Path(name), [row._asdict() for row in self._rows])

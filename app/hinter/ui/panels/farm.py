@@ -9,12 +9,13 @@ import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from hinter.compose import farm_report
+from hinter.compose.farm_visibility import visibility
 from hinter.compose.state import FrameState
 from hinter.core import space
 from hinter.core.errors import HinterError
 from hinter.editing.editor import Editor
 from hinter.editing.photo_alignment import without
-from hinter.output import montage
 from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Farm, Site
 from hinter.scene.settings import setting
 from hinter.ui.actions import action, button, remark
@@ -38,13 +39,18 @@ CAMERA = ("viewpoint", "heading_deg", "pitch_deg", "roll_deg", "fov_deg", "eye_h
 SECTIONS = {
     "Camera": (*(f"camera.{name}" for name in CAMERA), "light.time"),
     "Ground and turbines": (
-        "camera.ground_m", "farm.ground_m", "farm.terrain", "farm.terrain_crs", "farm.turbine_type",
+        "camera.ground_m", "farm.ground_m", "farm.terrain", "farm.terrain_crs",
+        "farm.terrain_unit", "farm.below_sea_level", "farm.turbine_type",
         "farm.hub_height_m", "farm.rotor_diameter_m", "farm.wind_from_deg", "farm.range_km",
         "farm.lights",
     ),
     "Foreground and haze": (
-        "occlusion.skyline_distance_m", "occlusion.skyline_by_bearing", "farm.foreground_m",
-        "light.visibility_km",
+        "farm.foreground", "occlusion.skyline_distance_m", "occlusion.skyline_by_bearing",
+        "farm.foreground_m", "light.visibility_km", "farm.worst_case",
+    ),
+    "Sheets": (
+        "farm.title", "farm.viewpoint_name", "farm.viewpoint_number", "farm.sheet_view",
+        "farm.paper",
     ),
 }  # fmt: skip
 OF_A_TURBINE = {
@@ -125,6 +131,7 @@ class FarmPanel(Page):
             (_row(terrain.align, align, self.clear_landmarks), self.origins),
             (),
             (_row(*brushes, self.clear_paint), brush),
+            (),
         )
         for index, (title, rows, more) in enumerate(zip(SECTIONS, self._rows, extras, strict=True)):
             self.add_section(title, rows, *more, opened=index == 0)
@@ -153,12 +160,12 @@ class FarmPanel(Page):
         heading_deg = round(space.angles_deg(state.camera.rotation)[0], 1) if state else 0
         fov_deg = in_effect.get("camera.fov_deg", 0)
         self.plan.show_survey(
-            survey, heading_deg, fov_deg, layout=[(one.file, one.crs) for one in farms]
+            survey, heading_deg, fov_deg, layout=[(one.file, one.layer, one.crs) for one in farms]
         )
         self._show_turbine()
 
     def _origins(self, state: FrameState) -> str:
-        facts = [f"{name}: {value}" for name, value in montage.facts(state).items()]
+        facts = [f"{name}: {value}" for name, value in farm_report.facts(state).items()]
         return "\n".join(filter(None, [self._landmarks.error(state), *facts]))
 
     def _show_turbine(self) -> None:
@@ -207,9 +214,7 @@ class FarmPanel(Page):
     def _show_table(self) -> None:
         with self._editor.reporting():
             if self._view.state:
-                self.dialog = VisibilityDialog(
-                    self, self._editor, montage.visibility(self._view.state)
-                )
+                self.dialog = VisibilityDialog(self, self._editor, visibility(self._view.state))
                 self.dialog.show()
 
 

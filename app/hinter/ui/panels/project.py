@@ -3,16 +3,19 @@
 from functools import partial
 from typing import Any, get_args
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QWidget
 
 from hinter.editing.editor import Editor
 from hinter.scene.objects.farm import MAX_SIZE_M, Farm, Status
 from hinter.scene.settings import setting
+from hinter.scene.viewpoints import ListedViewpoint, viewpoints_of, without_viewpoint
 from hinter.ui import choices
 from hinter.ui.actions import action, button
 from hinter.ui.editors import Choice, Number
 from hinter.ui.panels.rows import Grid
 
+SHOWN_VIEWPOINTS = 4
 SIZES = {
     "hub_height_m": setting(
         None, "Its hub height", "For its rows that lack it.", (5, MAX_SIZE_M), "m"
@@ -35,7 +38,9 @@ class FarmList(Grid):
         self.status = Choice(partial(self._set, "status"), titles)
         self.sizes = {key: Number(partial(self._set, key), one) for key, one in SIZES.items()}
         self.add("farm", "Farm", "Another layout adds another farm.", self.names)
-        self.add("status", "Status", "It gives the farm's colour in a wireline.", self.status)
+        self.add(
+            "status", "Status", "For its rows that lack one. It gives their colour.", self.status
+        )
         for key, number in self.sizes.items():
             self.add_declared(key, SIZES[key], number)
         self.hide()
@@ -57,34 +62,66 @@ class FarmList(Grid):
 
 
 class ViewpointList(Grid):
-    """The project's other pictures, each with its own alignment."""
+    """The project's pictures by number. Choose one, and then go to it or remove it."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self._editor, self._sources = editor, list[str]()
-        self.names = QComboBox(placeholderText="Go to…")
-        self.names.activated.connect(lambda row: editor.change({"source.name": self._sources[row]}))
-        self.forget = action(self, "Forget them", self._forget, tip="Keeps only this viewpoint")
-        row = QHBoxLayout(holder := QWidget())
+        self._editor = editor
+        self._listed: list[ListedViewpoint] = []
+        self._listed_from: tuple[object, ...] = (None, None)
+        self.names = QListWidget()
+        self.names.setFixedHeight(SHOWN_VIEWPOINTS * (self.fontMetrics().height() + 4))
+        self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.names.itemActivated.connect(self._go)
+        self.names.currentRowChanged.connect(self._enable)
+        self.go = action(self, "Go to it", self._go)
+        self.remove = action(self, "Remove", self._remove, tip="The others keep their numbers")
+        row = QHBoxLayout(buttons := QWidget())
         row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.names, 1)
-        row.addWidget(button(self.forget))
-        self.add("others", "Other viewpoints", "Open another photo to add one.", holder)
+        row.addWidget(button(self.go))
+        row.addWidget(button(self.remove))
+        row.addStretch()
+        self.add("viewpoints", "Viewpoints", "Open another photo to add one.", self.names)
+        self.add("buttons", "", "", buttons)
         self.hide()
 
     def refresh(self) -> None:
-        scene, name = self._editor.scene, self._editor.settings.source.name
-        own = scene.own_shot(name)
-        self._sources = [shot.source for shot in scene.shots if shot.file and shot is not own]
-        _list(self.names, [choices.title_of(source) for source in self._sources])
-        self.setVisible(bool(self._sources and scene.farm))
+        scene, settings = self._editor.scene, self._editor.settings
+        if self._listed_from[0] is scene and self._listed_from[1] is settings:
+            return
+        self._listed_from = scene, settings
+        self._listed = viewpoints_of(scene, settings) if scene.farm else []
+        titles = [f"{one.number}. {one.name}{' (open)' * one.is_open}" for one in self._listed]
+        if titles != [self.names.item(row).text() for row in range(self.names.count())]:
+            self.names.clear()
+            self.names.addItems(titles)
+        self._enable()
+        self.setVisible(len(titles) > 1)
 
-    def _forget(self) -> None:
-        self._editor.edit(self._editor.scene.edited(shots=(self._editor.shot,)))
+    @property
+    def _other(self) -> ListedViewpoint | None:
+        """The one that is chosen, unless it is open."""
+        row = self.names.currentRow()
+        is_other = 0 <= row < len(self._listed) and not self._listed[row].is_open
+        return self._listed[row] if is_other else None
+
+    def _enable(self) -> None:
+        self.go.setEnabled(bool(self._other))
+        self.remove.setEnabled(bool(self._other))
+
+    def _go(self) -> None:
+        if other := self._other:
+            self._editor.change({"source.name": other.shot.source})
+
+    def _remove(self) -> None:
+        if other := self._other:
+            editor = self._editor
+            scene, changes = without_viewpoint(editor.scene, editor.settings, other.shot.source)
+            editor.edit(scene, changes=changes)
 
 
 def _list(box: QComboBox, names: list[str]) -> None:
     if names != [box.itemText(row) for row in range(box.count())]:
         box.clear()
         box.addItems(names)
-        box.setCurrentIndex(-1 if box.placeholderText() else len(names) - 1)
+        box.setCurrentIndex(len(names) - 1)

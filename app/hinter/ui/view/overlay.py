@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from hinter.compose import farm_report
 from hinter.compose.notices import Notice, scene_notice
-from hinter.output import montage
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.view.banner import Banner, Button
 from hinter.ui.view.view import View
@@ -55,7 +55,7 @@ class Overlay(QObject):
             and len(state.survey.drawn)
             and not (state.awaits_masks or self.quiet)
         )
-        self.assumed.say(montage.assumed(state) if state and has_farm else "")
+        self.assumed.say(farm_report.assumed(state) if state and has_farm else "")
         models = self._bridge.status.pipeline
         if models.models_loaded != self._models_loaded:
             self._models_loaded = models.models_loaded
