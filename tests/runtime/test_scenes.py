@@ -6,6 +6,7 @@ import pytest
 from hinter.compose.compose import compose
 from hinter.compose.notices import scene_notice
 from hinter.core import space
+from hinter.pipeline.requests import suited_scene
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.scene.settings import Settings
 from hinter.sources.video import Video
@@ -33,10 +34,17 @@ def test_each_real_clip_gets_its_scene_and_something_shows(shared):
     for path in (shared / "data" / "clips").iterdir():
         with Video(path) as video, offline_pipeline(Settings()) as pipeline:
             state = next(states(pipeline, video.frames()))
-        assert pipeline.scene_name == ("wind-farm" if "outdoor_" in path.name else "orbit"), path
-        notice = scene_notice(state, compose(state), pipeline.models.layers)
         is_deserted = path.stem in ("walk_garden_bench", "walk_office")
-        assert (notice and notice.text) == ("Nobody in view" if is_deserted else None), path
+        usual = "wind-farm" if "outdoor_" in path.name else "orbit"
+        assert pipeline.scene_name == ("room" if is_deserted else usual), path
+        notice = scene_notice(state, compose(state), pipeline.models.layers)
+        assert notice is None and compose(state).items, path
+
+
+@pytest.mark.parametrize(("is_live", "scene"), [(True, "orbit"), (False, "room")])
+def test_with_no_sky_and_nobody_only_a_camera_waits_for_a_person(is_live, scene):
+    found = {"sky": np.zeros((9, 16)), "person": np.zeros((9, 16))}
+    assert suited_scene(found, {"sky", "person", "depth"}, is_live) == scene
 
 
 @pytest.mark.parametrize("pinned", [True, False])

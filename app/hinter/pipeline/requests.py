@@ -16,6 +16,7 @@ from hinter.scene.settings import Settings
 from hinter.sources.source import Source
 
 INDOOR_SKY = 0.005  # of the frame
+NOBODY = 0.002  # of the frame
 FOR_TRAVEL = (DEPTH, SKY, PERSON)  # first distances, and what may move by itself
 
 
@@ -78,10 +79,14 @@ def given_tilt(settings: Settings) -> GivenTilt | None:
     return None if camera.pitch_deg is None else GivenTilt(camera.pitch_deg, camera.roll_deg)
 
 
-def suited_scene(found: Mapping[str, np.ndarray]) -> str:
+def suited_scene(found: Mapping[str, np.ndarray], given: Collection[str], is_live: bool) -> str:
+    """`found` are the first masks, and `given` are all the layers that the models can give."""
     if DEPTH in found:
         return "room"
-    if SKY not in found or is_of_a_person(found):
+    if is_of_a_person(found):
         return "orbit"
-    # Indoors with nobody there yet, a person is likelier to come than the sky.
-    return "orbit" if PERSON in found and share_of(found, SKY) < INDOOR_SKY else "wind-farm"
+    if SKY in found and (PERSON not in found or share_of(found, SKY) >= INDOOR_SKY):
+        return "wind-farm"
+    # There is no sky, and nobody. Before a camera, a person is likely to come.
+    is_deserted = not is_live and share_of(found, PERSON) < NOBODY
+    return "room" if is_deserted and DEPTH in given and PERSON in found else "orbit"
