@@ -37,6 +37,7 @@ from hinter.scene.picks import picked_layers
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import load_scene
 from hinter.scene.settings import AUTO, Settings
+from hinter.sources.fades import LONGEST_FADE_S, is_faint
 from hinter.sources.source import Source
 
 CATCH_UP = 12  # frames that a late result is carried in one step
@@ -72,6 +73,7 @@ class Pipeline:
         self._request = AnalysisRequest()
         self._mapping = MappingWorker() if on_loaded else None
         self._wants_ground = False
+        self._chose_by_a_faint_frame = False
         self._declared: dict[str, LayerSpec] = {}
         self.picks = Picks(None)
         self.clip: StoredAnalysis | None = None
@@ -203,8 +205,17 @@ class Pipeline:
         if result.taught_at is None:
             self.results += 1
         self._analyzer.receive(result)
-        if not self.scene:
-            self.stage(AUTO, None)
+        if not self.scene or self._may_choose_again:
+            # Live, a fade or a camera's dark start cannot be waited out, so the choice is revised.
+            was_faint = result.image is not None and is_faint(result.image)
+            if not (self.scene and was_faint):
+                self.stage(AUTO, None)
+                self._chose_by_a_faint_frame = was_faint
+
+    @property
+    def _may_choose_again(self) -> bool:
+        is_early = not self.shown or self.shown.frame.time_s <= LONGEST_FADE_S
+        return self._real_time and self._automatic and self._chose_by_a_faint_frame and is_early
 
     def again(self) -> FrameState | None:
         """The last frame, with any result or setting that has come since."""
