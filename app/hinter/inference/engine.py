@@ -53,6 +53,8 @@ class Engine:
         on_result: Callable[[], object] = lambda: None,
         hung_after_s: float | None = None,
     ) -> None:
+        if hung_after_s is not None and not (callable(model) and threaded and hung_after_s > 0):
+            raise HinterError("hung_after_s must be above 0, and needs a function on a thread")
         self._model: LoadedModel | FunctionModel
         self._depth: LoadedModel | None = None
         self.classes: tuple[str, ...] = ()  # those that are not layers until they are asked for

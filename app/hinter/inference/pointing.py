@@ -134,7 +134,7 @@ def _best_input(
         return float(np.mean(list(map(_iou, masks, truths))))
 
     of_everything = np.mean([np.mean(truth.confidence > 0.5) for truth in truths])
-    enough = max(MIN_AGREEMENT, min(of_everything + MARGIN, 1 - MARGIN))
+    enough = float(np.clip(of_everything + MARGIN, MIN_AGREEMENT, 1 - MARGIN))
     scores = {answers: agreement(answers) for answers in tried}
     best = max(scores, key=scores.__getitem__)
     for answers in [best] if scores[best] >= enough else tried:

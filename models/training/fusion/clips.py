@@ -8,7 +8,7 @@ import numpy as np
 
 SIZE = (240, 144)
 OTHER, SKY, PERSON, VEHICLE, VOID = 0, 1, 2, 7, 255
-CLASSES = (SKY, PERSON, 3, 4, 5, 6, VEHICLE)
+CLASSES = (OTHER, SKY, PERSON, 3, 4, 5, 6, VEHICLE)
 GRID = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in SIZE)))
 MIDDLE = np.float32(SIZE) / 2
 Rng = np.random.Generator
@@ -46,7 +46,7 @@ class Clip:
 
     def __init__(self, photos: "Photos", rng: Rng) -> None:
         self._rng = rng
-        is_pasted = rng.random() < 0.62
+        is_pasted = rng.random() < 0.7
         backdrop = photos.scene(rng) if is_pasted else photos.with_target(rng)
         cover = max(np.divide(SIZE, backdrop.shape[1::-1])) * rng.uniform(0.9, 1.5)
         camera = rng.choice([0, 0.3, 1, 1, 1.5])
@@ -56,7 +56,12 @@ class Clip:
         self._shadow = rng.normal(0, 12, 2) if rng.random() < 0.3 else None
         self._other_backdrop = None
         if is_pasted:
-            cut_out = photos.cut_out(rng)
+            kind = (int(rng.choice([PERSON, VEHICLE, VEHICLE, OTHER, OTHER])),)
+            cut_out = photos.cut_out(rng, kind)
+            others = rng.choice(3, p=[0.4, 0.35, 0.25])  # of its kind, which are not meant
+            self._sprites[:others] = [
+                self._thing(photos.cut_out(rng, kind), 2.5) for _ in range(others)
+            ]
             if rng.random() < 0.5:  # it takes on the colours of the place
                 shift = np.subtract(cv2.mean(backdrop), cv2.mean(cut_out, cut_out[..., 3]))
                 cut_out = cv2.add(cut_out, (*(shift[:3] * rng.uniform(0.4, 1)).tolist(), 0))  # type: ignore[call-overload]
@@ -65,7 +70,7 @@ class Clip:
             target = self._thing(cut_out, 0.7)
             target.is_target = True
             self._sprites.insert(max(len(self._sprites) - (rng.random() < 0.3), 0), target)
-            self._other_backdrop = photos.scene(rng) if rng.random() < 0.3 else None
+            self._other_backdrop = photos.scene(rng) if rng.random() < 0.45 else None
 
     def change_looks(self) -> None:
         """Stands in for what a warp cannot do: a thing turns round, or comes to another place."""
@@ -92,9 +97,9 @@ class Clip:
 
     def _thing(self, rgba: np.ndarray, straying: float) -> Sprite:
         rng = self._rng
-        side_px = np.exp(rng.uniform(np.log(35), np.log(150)))
+        side_px = np.exp(rng.uniform(np.log(28), np.log(150)))
         start = MIDDLE + rng.normal(0, (35, 14)) * straying
-        swing = np.array([55, 20, 25, 0.45]) * rng.choice([0.3, 1, 1])
+        swing = np.array([55, 20, 25, 0.6]) * rng.choice([0.3, 1, 1])
         bend_px = side_px * rng.choice([0.01, 0.04, 0.07])
         return _sprite(rgba, side_px / max(rgba.shape[:2]), start, swing, bend_px, rng)
 
@@ -137,10 +142,10 @@ class Photos:
             if 0.02 < mask.mean() / 255 < 0.7:
                 return np.dstack([rgb, mask])
 
-    def cut_out(self, rng: Rng) -> np.ndarray:
+    def cut_out(self, rng: Rng, kinds: tuple[int, ...] = (PERSON, VEHICLE, OTHER)) -> np.ndarray:
         """A labelled thing, or a patch of any photo in the shape of one."""
         while True:
-            rgb, mask = self._labelled(rng, ("voc", "voc", "voc", "coco"), (PERSON, VEHICLE), True)
+            rgb, mask = self._labelled(rng, ("voc", "voc", "voc", "coco"), kinds, True)
             left, top, width, height = cv2.boundingRect(mask)
             if min(width, height) > 24 and cv2.countNonZero(mask) > width * height / 5:
                 break
@@ -154,8 +159,10 @@ class Photos:
         rgb, path = self._read(rng, sources)
         labels = np.asarray(cv2.imread(str(path.with_suffix(".png")), cv2.IMREAD_GRAYSCALE))
         is_voc = path.parent.name == "voc"  # whose other class is objects, each in a void band
-        present = [one for one in (*classes, *[OTHER] * is_voc) if (labels == one).any()]
-        mask = (labels == rng.choice(present or [SKY])).view(np.uint8)
+        present = [one for one in classes if (is_voc or one != OTHER) and (labels == one).any()]
+        if not present:
+            return rgb, np.zeros_like(labels)
+        mask = (labels == rng.choice(present)).view(np.uint8)
         if is_voc:
             mask |= cv2.dilate(mask, np.ones((3, 3), np.uint8)) & (labels == VOID)
         if one_piece and mask.any():

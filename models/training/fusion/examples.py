@@ -9,7 +9,7 @@ from hinter.core.images import halved, size_of
 from hinter.inference.distillation import cues
 from hinter.inference.distillation.correspondence import BackwardFlow, Correspondence
 from hinter.inference.distillation.features import FeatureExtractor, FeatureMaps
-from hinter.inference.distillation.head import Head, Lesson
+from hinter.inference.distillation.head import Head, first_lesson
 from models.training.fusion.clips import Clip, Photos, Rng
 
 STEPS = 6
@@ -37,7 +37,7 @@ def example(photos: Photos, extractor: FeatureExtractor, rng: Rng) -> Example:
         if MIN_SHARE < (mask > 0.5).mean() < 0.9:
             break
     features, taught, flow = extractor(image), halved(mask), BackwardFlow()
-    head = Head([Lesson.sampled(features, taught)], features)
+    head = Head([first_lesson(features, taught)], features)
     rgb, since, time = features.rgb, Correspondence.identity(features.rgb), 0.0
     is_late = rng.random() < 0.85
     if is_late:

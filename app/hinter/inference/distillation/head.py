@@ -10,6 +10,7 @@ from hinter.core.images import size_of
 from hinter.inference.distillation.features import FeatureMaps
 
 SAMPLES = 1200  # of each lesson: a third inside the mask, a third around it, a third anywhere
+HARD_SAMPLES = 400
 AROUND = np.ones((15, 15), np.uint8)
 EXEMPLARS = 192  # of each side, for the nearest-neighbour match
 RIDGE, LOGITS_RIDGE = 0.02, 0.002  # of the total weight
@@ -26,7 +27,8 @@ class Lesson:
     targets: np.ndarray
 
     @classmethod
-    def sampled(cls, features: FeatureMaps, mask: np.ndarray) -> "Lesson":
+    def sampled(cls, features: FeatureMaps, mask: np.ndarray, head: "Head | None") -> "Lesson":
+        """With a `head`, the pixels that it gets wrong are the likeliest to be taken."""
         # Thin things are faint at this size, so the mask is split at the middle of its own range.
         inside = (mask > (mask.min() + mask.max()) / 2).view(np.uint8)
         around = cv2.dilate(inside, AROUND) - inside
@@ -36,6 +38,10 @@ class Lesson:
         chosen = np.concatenate(
             [rng.choice(pool if len(pool) else everywhere, SAMPLES // 3) for pool in pools]
         )
+        if head:
+            chances = head.errors(features, mask).ravel().astype(float) + 1e-3
+            hard = rng.choice(mask.size, HARD_SAMPLES, p=chances / chances.sum())
+            chosen = np.concatenate([chosen, hard])
         rows, columns = np.divmod(chosen, mask.shape[1])
         centres = (np.column_stack([columns, rows]) + 0.5) / size_of(mask)
         values = [_at(level, centres) for level in _levels(features)]
@@ -76,6 +82,12 @@ class Head:
             self._colour_odds.take(_colour_bins(features.rgb)),
         ]
 
+    def errors(self, features: FeatureMaps, mask: np.ndarray) -> np.ndarray:
+        """Gives how wrong each pixel is, but for the outline, which cannot be told so finely."""
+        found = 0.5 + 0.5 * np.tanh(self._linear(self._on_all, _levels(features)) / 2)
+        outline = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+        return abs(found - mask) * (outline < 0.5)
+
     def similarities(self, features: FeatureMaps) -> np.ndarray:
         """Gives the cosine to the nearest exemplar inside and outside the mask, at stride 8."""
         _, eighth, sixteenth, _ = features.pyramid
@@ -94,6 +106,11 @@ class Head:
             part = level.reshape(-1, level.shape[2]).astype(np.float32) @ slopes[channels]
             total += cv2.resize(part.reshape(level.shape[:2]), size_of(total))
         return total
+
+
+def first_lesson(features: FeatureMaps, mask: np.ndarray) -> Lesson:
+    """A draft of the head shows which look-alikes the lesson must include."""
+    return Lesson.sampled(features, mask, Head([Lesson.sampled(features, mask, None)], features))
 
 
 def _levels(features: FeatureMaps) -> list[np.ndarray]:

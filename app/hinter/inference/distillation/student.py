@@ -15,7 +15,7 @@ from hinter.inference.distillation import cues
 from hinter.inference.distillation.correspondence import BackwardFlow, Correspondence
 from hinter.inference.distillation.features import FeatureExtractor, FeatureMaps
 from hinter.inference.distillation.fusion import FusionNetwork
-from hinter.inference.distillation.head import Head, Lesson
+from hinter.inference.distillation.head import Head, Lesson, first_lesson
 
 LESSONS = 3
 FIT_EVERY = 12  # frames, at the least: between fits, a result only renews the carried mask
@@ -128,7 +128,7 @@ class Student:
             if layer := self._layers.get(name):
                 layer = _corrected(layer, serial, taught, frame, frame.predictions.get(name))
                 if serial >= layer.fitted_at + FIT_EVERY:
-                    layer.lessons.append(Lesson.sampled(features(), halved(taught)))
+                    layer.lessons.append(Lesson.sampled(features(), halved(taught), layer.head))
                     layer.head = Head(layer.lessons, features())
                     layer.fitted_at = serial
             else:
@@ -161,7 +161,7 @@ class Student:
 def _first_taught(
     serial: int, taught: np.ndarray, since: Correspondence, features: FeatureMaps
 ) -> _TaughtLayer:
-    lessons = deque([Lesson.sampled(features, halved(taught))], maxlen=LESSONS)
+    lessons = deque([first_lesson(features, halved(taught))], maxlen=LESSONS)
     return _TaughtLayer(
         serial=serial,
         taught=taught,
