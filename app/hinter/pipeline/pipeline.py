@@ -134,7 +134,8 @@ class Pipeline:
         self.scene_name = name
         self.scene = scene
         if not scene and found and found.keys() == named:
-            self.scene_name = suited_scene(found)
+            is_live = bool(self._source and self._source.live)
+            self.scene_name = suited_scene(found, self.models.layers, is_live)
             self.scene = load_scene(self.scene_name)
         self._ask()
 
