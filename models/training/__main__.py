@@ -12,6 +12,7 @@ from models.training.depth import fast as fast_depth
 from models.training.depth import precise as precise_depth
 from models.training.depth.lessons import Lessons
 from models.training.fit import Length
+from models.training.matting import train as matting
 from models.training.views import Views
 
 SHIPPED = Path(__file__).parents[1]
@@ -23,13 +24,17 @@ def newest(name: str, work: Path) -> Path:
 
 def build_masks(asked: argparse.Namespace, length: Length) -> Path:
     files = photos.listed(asked.photos, asked.more)
+    if asked.model == "matting":
+        matting.train(files, asked.work, newest("precise.onnx", asked.work), length)
+        return asked.work / "matting.onnx"
     is_warm = asked.fine_tune or asked.warm_start
     start_from = SHIPPED / f"{asked.model}.onnx" if is_warm else None
     if asked.model == "precise":
         precise.train(Views(files, asked.work / "views"), asked.work, length, start_from)
     else:
         teacher = newest("precise.onnx", asked.work)
-        fast.train(files, asked.work, teacher, length, start_from, asked.fine_tune)
+        mattes = newest("matting.onnx", asked.work)
+        fast.train(files, asked.work, teacher, mattes, length, start_from, asked.fine_tune)
     return Path(shutil.copy(SHIPPED / f"{asked.model}.toml", asked.work))
 
 
@@ -43,7 +48,7 @@ def build_depth(asked: argparse.Namespace, length: Length) -> Path:
 
 
 parser = argparse.ArgumentParser("python -m models.training", description=__doc__)
-parser.add_argument("model", choices=("fast", "precise", "depth/fast", "depth/precise"))
+parser.add_argument("model", choices=("fast", "precise", "depth/fast", "depth/precise", "matting"))
 parser.add_argument(
     "photos",
     type=Path,
@@ -61,6 +66,8 @@ asked = parser.parse_args()
 is_depth = asked.model.startswith("depth/")
 if is_depth and (asked.fine_tune or asked.more):
     parser.error("--fine-tune and --more are for the masks only")
+if asked.model == "matting" and asked.fine_tune:
+    parser.error("--fine-tune is for the masks only")
 if asked.warm_start and asked.model != "fast":
     parser.error("--warm-start is for fast only")
 for folder in (asked.photos / "stills", asked.photos / "depth") if is_depth else (asked.photos,):
@@ -70,5 +77,5 @@ for folder in (asked.photos / "stills", asked.photos / "depth") if is_depth else
 torch.manual_seed(0)
 torch.set_flush_denormal(True)  # the momentum of a dead channel decays into them, and they are slow
 cv2.setNumThreads(1)  # its pool would fight torch's
-manifest = (build_depth if is_depth else build_masks)(asked, Length(asked.steps, asked.minutes))
-print(f"Use it with: hinter --model {manifest}")
+made = (build_depth if is_depth else build_masks)(asked, Length(asked.steps, asked.minutes))
+print(f"Made {made}")

@@ -1,6 +1,6 @@
 """Augmented crops of the photos. The same generator state gives the same crop."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import cv2
@@ -20,11 +20,15 @@ SKYLINES = (
     (0.10, skylines.with_foliage),
 )
 OVERHANG_SHARE = 0.08
+THING_SHARE = 0.14
 
 
 class Crops:
-    def __init__(self, named: Mapping[str, Photo], pixels: int) -> None:
-        """At zoom 1, a whole photo has so many pixels."""
+    def __init__(
+        self, named: Mapping[str, Photo], pixels: int, things: Sequence[Photo] = ()
+    ) -> None:
+        """At zoom 1, a whole photo has so many pixels. `things` are pasted in, as nobody."""
+        self._things = things
         self._photos, self._pixels = list(named.values()), pixels
         _, people, water = np.transpose(
             [p.truth[::4, ::4].mean((0, 1)) / 255 for p in self._photos]
@@ -47,12 +51,15 @@ class Crops:
         outdoors, people = crop.truth[::4, ::4, :2].mean((0, 1)) / 255
         if outdoors > 0.1:
             crop = self._with_other_skyline(crop, rng, size)
+        if self._things and rng.random() < THING_SHARE:
+            thing = self._crop(self._things[rng.integers(len(self._things))], rng, size, (0.3, 0.9))
+            crop = figures.pasted(thing, crop, rng, is_person=False)
         if people < 0.25 and self._figures is not None and rng.random() < 0.22:
             chosen = self._photos[rng.choice(len(self._photos), p=self._figures)]
             figure = self._crop(chosen, rng, size, (0.35, 1.0), grounded=True)
             if rng.random() < 0.2:
                 figure = figures.leaning(figure, rng)
-            crop = figures.pasted(figure, crop, rng)
+            crop = figures.pasted(figure, crop, rng, is_person=True)
         return replace(crop, rgb=as_a_camera_sees(crop.rgb, rng))
 
     def _with_other_skyline(

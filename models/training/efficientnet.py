@@ -8,6 +8,8 @@ from safetensors.torch import load_file
 from torch import Tensor, channels_last, nn
 from torch.nn.functional import conv2d, relu6
 
+from models.training.hardware import HAS_GPU
+
 PUBLISHED = "timm/efficientnet_lite0.ra_in1k"
 STEM, FIRST, EXPANSION = 32, 16, 6
 # Each later stage's channels, kernel size, stride and blocks.
@@ -82,11 +84,11 @@ class Backbone(nn.Module):
         self.load_state_dict({name: published[name] for name in self.state_dict()})
 
     def freeze_generic_parts(self) -> None:
-        """The first stages and the depthwise kernels: slow to learn, and most hurt by rounding."""
+        """Freezes the first stages, which rounding hurts most, and on a CPU the slow kernels."""
         for part in (self.conv_stem, self.bn1, *self.blocks[:2]):
             part.eval().requires_grad_(False)
         for part in self.modules():
-            if isinstance(part, Depthwise):
+            if isinstance(part, Depthwise) and not HAS_GPU:
                 part.requires_grad_(False)
 
     def forward(self, image: Tensor) -> list[Tensor]:

@@ -63,6 +63,12 @@ def write_precise(head: nn.Module, output: Path, gives: str = "logits") -> None:
     output.write_bytes(whole.SerializeToString())
 
 
+def write_matting(network: nn.Module, output: Path) -> None:
+    """It stays float, since whole numbers would show as bands in soft alpha."""
+    inputs = {"rgb": torch.zeros(1, 3, 96, 128), "coarse": torch.zeros(1, 1, 96, 128)}
+    output.write_bytes(_graph(network, "alpha", **inputs).SerializeToString())
+
+
 def restored(network: nn.Module, file: Path) -> nn.Module:
     """The network, fused as it was for export, with the file's weights."""
     held = onnx.load(file, load_external_data=False).graph.initializer

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor, nn
 
-from models.training import exported, photos
+from models.training import exported, figures, photos
 from models.training.copying import Copier
 from models.training.crops import Crops
 from models.training.fit import Batch, Length, fit, normalised
@@ -20,27 +20,30 @@ from models.training.teaching import taught
 PIXELS = 57_600  # as in fast.toml
 BATCH = 16 * GPU_TIMES
 CROP_SIZES = ((192, 192), (240, 160), (160, 224))
-# Copying features fades out, plain pictures fade in, and the last steps take whole pictures,
+# Copying features fades, plain pictures fade in, and the last steps take whole pictures,
 # as they are met in use.
 FINISHING, PLAIN_SHARE = 0.2, 0.3
 FINAL_SIZES = ((240, 240), (272, 208), (208, 272), (320, 176))
 STEPS, FINE_TUNING_STEPS = 30_000, 600
-BACKBONE_RATE, DECODER_RATE = 4e-4 * GPU_TIMES**0.5, 8e-4 * GPU_TIMES**0.5
+BACKBONE_RATE, DECODER_RATE = 4e-4 * GPU_TIMES**0.25, 8e-4 * GPU_TIMES**0.5
 WARM_RATE, FINE_TUNING_RATE = 6e-5, 2e-5  # the shipped network has no normalisation left
 COPYING_WEIGHT = 1.5
+LAST_COPYING_SHARE = 0.3  # some stays, since slow models teach a head on these features
 
 
 def train(
     files: Mapping[str, Path],
     work: Path,
     teacher: Path,
+    matting: Path,
     length: Length,
     start_from: Path | None,
     fine_tune: bool,
 ) -> None:
     """Fine-tuning is a short and gentle finish. Otherwise `start_from` gets the whole course."""
     learning, unseen = photos.split(files)
-    crops = Crops(taught({name: files[name] for name in learning}, teacher, work), PIXELS)
+    learnt = {name: files[name] for name in learning}
+    crops = Crops(taught(learnt, teacher, matting, work), PIXELS, figures.things_in(learnt))
     student = exported.restored(Student(), start_from).train() if start_from else Student()
     if not start_from:
         student.body.backbone.load_imagenet()
@@ -63,8 +66,9 @@ def train(
         with in_half_precision():
             logits, context = student.with_context(images)
         loss = mask_loss(logits.float(), batch, edge_weight=3.0, edge_cells=3)
-        if HAS_GPU and (left := left_to_finishing(progress)):
-            return loss + COPYING_WEIGHT * left * both["copier"](images, context)
+        if HAS_GPU:
+            share = max(left_to_finishing(progress), LAST_COPYING_SHARE)
+            return loss + COPYING_WEIGHT * share * both["copier"](images, context)
         return loss
 
     def rate_of(name: str) -> float:

@@ -1,23 +1,43 @@
-"""People cut from one photo and pasted on another, moving and with their limbs spread."""
+"""People and things, cut from one photo and pasted on another. People get spread limbs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from models.training import photos
 from models.training.camera import streak
 from models.training.photos import Photo
 
 PERSON = 1
 SKINS = np.array([(235, 190, 165), (205, 150, 120), (160, 110, 80), (95, 65, 50)])
+WITH_THINGS = "voc"  # the collection whose label 0 marks animals and furniture
+SMALLEST_THING_SHARE = 0.04  # of a photo
 SMALLEST_PX = 200  # of a figure that is given limbs
 
 
-def pasted(figure: Photo, scene: Photo, rng: np.random.Generator) -> Photo:
+def things_in(files: Mapping[str, Path]) -> list[Photo]:
+    """Gives the photos of animals and furniture, each with their outline as its only truth.
+
+    Were only people pasted, the network would take whatever stands out for a person.
+    """
+    found = []
+    for name, file in files.items():
+        if photos.collection_of(name) == WITH_THINGS:
+            photo = photos.read(file)
+            is_thing = photos.labels_of(file, photo.rgb.shape[1::-1]) == 0
+            if is_thing.mean() > SMALLEST_THING_SHARE:
+                found.append(replace(photo, truth=cv2.merge([255 * is_thing.view(np.uint8)] * 3)))
+    return found
+
+
+def pasted(figure: Photo, scene: Photo, rng: np.random.Generator, is_person: bool) -> Photo:
     """Few photos label both a person and the sky or room behind them; pasting does."""
     alpha = np.clip(figure.truth[..., PERSON].astype(np.float32) / 128 - 0.5, 0, 1)
     rgb = figure.rgb
-    if rng.random() < 0.6 and _is_whole(alpha):
+    if is_person and rng.random() < 0.6 and _is_whole(alpha):
         rgb, alpha = _with_limbs(rgb, alpha, rng)
     if rng.random() < 0.25:
         kernel = streak(rng)
@@ -25,7 +45,7 @@ def pasted(figure: Photo, scene: Photo, rng: np.random.Generator) -> Photo:
         alpha = cv2.filter2D(alpha, -1, kernel).clip(0, 1)
         rgb = cv2.convertScaleAbs(smeared / np.maximum(alpha, 1e-3)[..., None])
     person = np.zeros_like(scene.truth)
-    person[..., PERSON] = 255
+    person[..., PERSON] = 255 * is_person
     return Photo(
         cv2.blendLinear(rgb, scene.rgb, alpha, 1 - alpha),
         cv2.blendLinear(person, scene.truth, alpha, 1 - alpha),

@@ -70,6 +70,7 @@ def fit(
     The rate falls over the last `descent` of the run.
     """
     network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    torch.backends.cudnn.benchmark = True  # from here on, batches have few shapes
     average = AveragedModel(network, use_buffers=True).eval()
     by_rate: dict[float, list[Tensor]] = {}
     for name, parameter in network.named_parameters():
@@ -129,6 +130,7 @@ def fit(
             spent_s = time.monotonic() - started_s
     if losses:
         save()
+    torch.backends.cudnn.benchmark = False
     with torch.no_grad():
         print(f"held out: {held_out(average.module)}", flush=True)
     return average.module

@@ -15,6 +15,9 @@ DEVICE = torch.device("cuda" if HAS_GPU else "cpu")
 # Workers are forked, so that they share the photos. Only Linux forks safely.
 WORKERS = (os.cpu_count() or 1) - 1 if HAS_GPU and sys.platform == "linux" else 0
 GPU_TIMES = 8 if HAS_GPU else 1  # a GPU takes so many times larger batches
+if HAS_GPU:
+    torch.backends.cuda.matmul.allow_tf32 = True
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew, slowly, for each picture's shape
 Key = TypeVar("Key")
 Made = TypeVar("Made")
 

@@ -82,6 +82,15 @@ def read(file: Path) -> Photo:
     return photo if labels.size <= 512**2 else resized(photo, size_of(rgb, 512**2, 1))
 
 
+def labels_of(file: Path, size: tuple[int, int]) -> np.ndarray:
+    """Reads a photo's label map at this size. With no label, every pixel is `IGNORE`."""
+    label_file = file.with_suffix(".png")
+    if not label_file.is_file():
+        return np.full(size[::-1], IGNORE, np.uint8)
+    labels = np.asarray(cv2.imread(str(label_file), cv2.IMREAD_GRAYSCALE))
+    return cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+
+
 def size_of(rgb: np.ndarray, pixels: float, multiple: int) -> tuple[int, int]:
     """About so many pixels, in the photo's shape."""
     height, width = rgb.shape[:2]

@@ -30,9 +30,11 @@ def with_far_ridges(photo: Photo, rng: np.random.Generator) -> Photo:
     count = int(rng.integers(1, 4))
     rises = np.sort(rng.uniform(0.1, 0.7, count))[::-1] * lowest
     for rise, clearness in zip(rises, np.sort(rng.uniform(0.12, 0.6, count)), strict=True):
-        peaks = 1 - np.abs(_noise(rng, (width, 1), (3, 6, 12, 24, 48), rng.uniform(0.25, 0.6)))
+        peaks = 1 - np.abs(
+            fractal_noise(rng, (width, 1), (3, 6, 12, 24, 48), rng.uniform(0.25, 0.6))
+        )
         crest = lowest - rise * peaks
-        relief = _noise(rng, (width, height), (8, 16, 32, 64), roughness=0.85)
+        relief = fractal_noise(rng, (width, height), (8, 16, 32, 64), roughness=0.85)
         surface = ROCK * (1 + 0.5 * relief[..., None])
         if snowy:
             cover = np.clip(4 * (relief + 0.6 - (rows - crest) / (rise + 1)), 0, 1)[..., None]
@@ -54,8 +56,8 @@ def with_foliage(photo: Photo, rng: np.random.Generator) -> Photo:
         radius = height * rng.uniform(0.2, 0.6)
         away = np.hypot(columns - centre[0] * width, rows - centre[1] * height) / radius
         density = np.maximum(density, np.minimum(3 * (1 - away), rng.uniform(0.1, 1.2)))
-    leaves = _noise(rng, (width, height), (6, 12, 24, 48, 96, 160), rng.uniform(0.85, 1.15))
-    light = _noise(rng, (width, height), (8, 32, 128), roughness=1)
+    leaves = fractal_noise(rng, (width, height), (6, 12, 24, 48, 96, 160), rng.uniform(0.85, 1.15))
+    light = fractal_noise(rng, (width, height), (8, 32, 128), roughness=1)
     colour = (LEAVES[rng.integers(len(LEAVES))] + rng.normal(0, 8, 3)) * np.exp(0.7 * light - 0.15)[
         ..., None
     ]
@@ -65,7 +67,9 @@ def with_foliage(photo: Photo, rng: np.random.Generator) -> Photo:
 def with_overhang(photo: Photo, other: Photo, rng: np.random.Generator) -> Photo:
     """The other's land hangs in from above, like eaves or a bridge: sky can be under things."""
     height, width = photo.rgb.shape[:2]
-    edge = height * (rng.uniform(0.08, 0.3) + 0.2 * _noise(rng, (width, 1), (2, 3), roughness=0.5))
+    edge = height * (
+        rng.uniform(0.08, 0.3) + 0.2 * fractal_noise(rng, (width, 1), (2, 3), roughness=0.5)
+    )
     above = np.clip(edge - np.arange(height)[:, None], 0, 1)
     is_land = 1 - other.truth[::-1].max(axis=2) / 255
     return _covered(photo, other.rgb[::-1], above * is_land)
@@ -78,7 +82,7 @@ def _sky_and_its_colour(photo: Photo) -> tuple[np.ndarray, np.ndarray]:
     return sky, np.tensordot(weights, photo.rgb, 2) / weights.sum()
 
 
-def _noise(
+def fractal_noise(
     rng: np.random.Generator, size: tuple[int, int], cells: tuple[int, ...], roughness: float
 ) -> np.ndarray:
     """Octaves with so many cells across. Its spread is about a half."""

@@ -22,7 +22,7 @@ BATCH = 16 * GPU_TIMES
 SIZES = ((176, 128), (208, 112), (176, 128), (208, 112), (128, 176))  # as fast.toml gives
 STEPS = 20_000
 OUTLINE_WEIGHT, STEP_WEIGHT = 4, 0.5
-BACKBONE_RATE, DECODER_RATE = 4e-4 * GPU_TIMES**0.5, 8e-4 * GPU_TIMES**0.5
+BACKBONE_RATE, DECODER_RATE = 4e-4 * GPU_TIMES**0.25, 8e-4 * GPU_TIMES**0.5
 COPYING_WEIGHT, COPYING_UNTIL = 0.6, 0.85
 
 
@@ -34,10 +34,10 @@ def train(lessons: Lessons, teacher: Path, length: Length) -> None:
     head = exported.restored(InverseDepth(DepthHead()), teacher).network.to(DEVICE)
     taught = lessons.labelled_by("taught", head, MODEL_TRUST)
     course = [
-        (lessons.measured, 0.25),
-        (taught, 0.45),
-        (lessons.generated, 0.17),
-        (lessons.furnished("furnished", [(lessons.measured, 1), (taught, 3)]), 0.13),
+        (lessons.measured, 0.2),
+        (taught, 0.42),
+        (lessons.generated, 0.21),
+        (lessons.furnished("furnished", [(lessons.measured, 1), (taught, 3)]), 0.17),
     ]
 
     def draw(rng: np.random.Generator, _: float) -> Arrays:

@@ -21,7 +21,6 @@ from models.training.store import Store
 
 SIZE = (320, 240)  # of what is generated
 GENERATED, FURNISHED = (6000, 4000) if HAS_GPU else (2500, 2500)  # samples in each such lesson
-LABELLING_PIXELS = 72_000
 CUT_OUT_SHARE = 0.1
 INDOORS = ("depth/nyu", "stills/houses", "more/hagrid_wide")
 FULLY_LABELLED = ("depth/nyu", "stills/houses", "stills/siftflow", "stills/camvid")
@@ -105,7 +104,7 @@ class Lessons:
             names,
             self._photos.rgb,
             lambda images: teaching.found_by(head, images)[:, :1].half(),
-            LABELLING_PIXELS,
+            teaching.PIXELS,
         )
 
         def make(name: str) -> Sample:
