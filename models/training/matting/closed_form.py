@@ -1,64 +1,41 @@
-"""Closed-form matting (Levin, Lischinski and Weiss, 2008), for batches of pictures.
+"""Closed-form matting (Levin, Lischinski and Weiss, 2008), solved by conjugate gradients."""
 
-The matting Laplacian is never built. Its product with a vector takes box filters alone
-(He, Sun and Tang, 2010), so conjugate gradients solve the system.
-"""
-
-import torch
-from torch import Tensor
-from torch.nn import functional
+import cv2
+import numpy as np
 
 EPSILON = 3e-5
-PRIOR_WEIGHT = 0.004  # holds alpha to the mask where colour says nothing
-ITERATIONS = 50
+PRIOR_WEIGHT = 0.04  # holds alpha to the mask where colour says nothing
+ITERATIONS = 35
+WINDOW = 9  # pixels, three by three
 
 
-@torch.no_grad()
-def closed_form(rgb: Tensor, prior: Tensor, unknown: Tensor) -> Tensor:
-    """Gives alpha, which differs from `prior` only where `unknown` is 1. All run from 0 to 1."""
-    rgb = rgb - 0.5
-    mean = _window_mean(rgb)
-    products = _window_mean((rgb[:, :, None] * rgb[:, None]).flatten(1, 2)).unflatten(1, (3, 3))
-    regulariser = EPSILON * torch.eye(3, device=rgb.device)[..., None, None]
-    inverse = _inverse(products - mean[:, :, None] * mean[:, None] + regulariser)
-    windows = _spread(torch.ones_like(mean[:, :1]))
+def closed_form(rgb: np.ndarray, prior: np.ndarray, unknown: np.ndarray) -> np.ndarray:
+    """Gives alpha from 0 to 1, which differs from `prior` only where `unknown` is true."""
+    width = prior.shape[1]
+    is_centre = cv2.dilate(unknown.astype(np.uint8), np.ones((3, 3)))
+    rows, columns = np.nonzero(is_centre[1:-1, 1:-1])
+    offsets = (np.arange(3)[:, None] * width + np.arange(3)).ravel()
+    pixels, windows = np.unique((rows * width + columns)[:, None] + offsets, return_inverse=True)
+    colours = (rgb.reshape(-1, 3)[pixels] / 255)[windows]
+    colours -= colours.mean(1, keepdims=True)
+    covariance = colours.mT @ colours / WINDOW + EPSILON * np.eye(3)
+    affinity = (1 + colours @ np.linalg.inv(covariance) @ colours.mT) / WINDOW
+    laplacians = (np.eye(WINDOW) - affinity).astype(np.float32)
+    is_free = unknown.ravel()[pixels]
 
-    def laplacian(p: Tensor) -> Tensor:
-        mean_p = _window_mean(p)
-        a = (inverse * (_window_mean(rgb * p) - mean * mean_p)[:, None]).sum(2)
-        b = mean_p - (a * mean).sum(1, keepdim=True)
-        return windows * p - (_spread(a) * rgb).sum(1, keepdim=True) - _spread(b)
+    def laplacian(values: np.ndarray) -> np.ndarray:
+        parts = np.einsum("wij,wj->wi", laplacians, values.astype(np.float32)[windows])
+        return np.bincount(windows.ravel(), parts.ravel(), len(pixels)) * is_free
 
-    alpha = prior.clone()
-    residual = -laplacian(alpha) * unknown
-    direction = residual
-    size = _dot(residual, residual)
+    alpha = prior.ravel()[pixels].astype(np.float64)
+    direction = residual = -laplacian(alpha)
     for _ in range(ITERATIONS):
-        product = (laplacian(direction) + PRIOR_WEIGHT * direction) * unknown
-        step = size / _dot(direction, product).clamp(min=1e-12)
+        product = laplacian(direction) + PRIOR_WEIGHT * direction
+        size = residual @ residual + 1e-12
+        step = size / (direction @ product + 1e-12)
         alpha += step * direction
         residual = residual - step * product
-        size_before = size
-        size = _dot(residual, residual)
-        direction = residual + size / size_before.clamp(min=1e-12) * direction
-    return alpha.nan_to_num().clamp(0, 1)
-
-
-def _window_mean(x: Tensor) -> Tensor:
-    return functional.avg_pool2d(x, 3, 1)
-
-
-def _spread(x: Tensor) -> Tensor:
-    """The transpose of `_window_mean`."""
-    return _window_mean(functional.pad(x, [2] * 4))
-
-
-def _dot(a: Tensor, b: Tensor) -> Tensor:
-    return (a * b).sum((1, 2, 3), keepdim=True)
-
-
-def _inverse(matrices: Tensor) -> Tensor:
-    """Inverts the symmetric 3×3 matrices that lie along axes 1 and 2."""
-    x, y, z = matrices.double().unbind(1)
-    adjugate = torch.stack([y.cross(z, 1), z.cross(x, 1), x.cross(y, 1)], 1)
-    return (adjugate / (x * adjugate[:, 0]).sum(1)[:, None, None]).float()
+        direction = residual + residual @ residual / size * direction
+    solved = prior.astype(np.float32).ravel()
+    solved[pixels] = alpha.clip(0, 1)
+    return solved.reshape(prior.shape)

@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from models.training import dinov2, teaching
 from models.training.fit import normalised
+from models.training.hardware import HAS_GPU
 from models.training.matting import filters
 from models.training.matting.composites import Composite
 from models.training.matting.filters import blurred, chance, log_uniform, smooth_noise, uniform
@@ -18,6 +19,8 @@ WORST_TEACHER_ERROR = 0.07  # beyond this it has missed the subject, which no ma
 
 @torch.no_grad()
 def coarse_masks(composite: Composite, teacher: nn.Module) -> Tensor:
+    if not HAS_GPU:  # The teacher would cost more than the training itself.
+        return _spoilt(composite)
     patches = TEACHER_PATCHES[int(torch.randint(len(TEACHER_PATCHES), ()))]
     small = functional.interpolate(
         composite.rgb, (patches * dinov2.PATCH,) * 2, mode="bilinear", antialias=True
@@ -35,7 +38,7 @@ def _spoilt(composite: Composite) -> Tensor:
     alpha = composite.alpha
     count, _, size, _ = alpha.shape
     error_px = log_uniform(count, 0.8, 7)
-    wobble = smooth_noise(alpha, 6, 2) + 0.6 * smooth_noise(alpha, 16, 2)
+    wobble = smooth_noise(alpha, 38, 2) + 0.6 * smooth_noise(alpha, 14, 2)
     shift = wobble * error_px * uniform(count, 0.1, 0.7) * 2 / size
     mask = filters.warped(alpha, filters.plain_grid(alpha) + shift.permute(0, 2, 3, 1))
     closed = (
@@ -44,11 +47,11 @@ def _spoilt(composite: Composite) -> Tensor:
     mask = mask.maximum(closed * chance(count, 0.35))
     soft = blurred(mask, error_px)
     logit = torch.logit(soft, eps=1e-3)
-    logit = logit + uniform(count, 0, 0.9) * smooth_noise(alpha, 9) + uniform(count, -0.4, 0.5)
+    logit = logit + uniform(count, 0, 0.9) * smooth_noise(alpha, 25) + uniform(count, -0.4, 0.5)
     # A scrap is a patch of one colour beside the outline, which is given to the wrong side.
-    seed = functional.interpolate(composite.rgb[..., 37::50, 37::50], (size, size), mode="nearest")
+    seed = functional.interpolate(composite.rgb[..., 25::50, 25::50], (size, size), mode="nearest")
     alike = (-(composite.rgb - seed).square().sum(1, keepdim=True) / 0.03).exp()
-    patch = smooth_noise(alpha, 7)
+    patch = smooth_noise(alpha, 32)
     patch = patch.sign() * (patch.abs() - 0.9).clamp(0, 0.5) * 2
     wide = blurred(mask, 2.5 * error_px)
     scraps = blurred(alike, 0.5 * error_px) * patch * (4 * wide * (1 - wide)).clamp(min=0).sqrt()

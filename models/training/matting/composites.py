@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from models.training.hardware import DEVICE, made_ahead
+from models.training.hardware import DEVICE, HAS_GPU, made_ahead
 from models.training.matting import filters
 from models.training.matting.cutouts import SIDE, Cutouts
 from models.training.matting.filters import blurred, chance, log_uniform, uniform
 from models.training.matting.real import Subject
 
-SIZE = 224
+SIZE = 224 if HAS_GPU else 128
 MADE_TOGETHER = 50
 SHUTTER_SAMPLES = 9
 YCBCR_FROM_RGB = ((0.299, 0.587, 0.114), (-0.169, -0.331, 0.5), (0.5, -0.419, -0.081))
@@ -106,11 +106,13 @@ def _in_motion(layer: Tensor) -> Tensor:
     reach = log_uniform(count, 1.5, 9) * chance(count, 0.25) * 2 / SIZE
     direction = torch.randn(count, 2, 1, 1, device=DEVICE)
     direction = direction / direction.norm(dim=1, keepdim=True)
-    speed = (0.7 + 0.6 * filters.smooth_noise(layer, 3)).clamp(0, 1.3)
+    speed = (0.7 + 0.6 * filters.smooth_noise(layer, 75)).clamp(0, 1.3)
     path = (reach * direction * speed).permute(0, 2, 3, 1)
     grid = filters.plain_grid(layer)
     moments = np.linspace(-1, 1, SHUTTER_SAMPLES)
-    return torch.stack([filters.warped(layer, grid + t * path) for t in moments]).mean(0)
+    moving = reach.flatten().nonzero()[:, 0]
+    seen = [filters.warped(layer[moving], grid[moving] + t * path[moving]) for t in moments]
+    return layer.index_copy(0, moving, torch.stack(seen).mean(0))
 
 
 def _filmed(rgb: Tensor) -> Tensor:

@@ -8,13 +8,14 @@ import numpy as np
 
 from models.training import drawn
 from models.training.depth.sample import filled
+from models.training.hardware import HAS_GPU
 from models.training.matting import shapes
 from models.training.matting.real import Matte, Subject
 from models.training.matting.strands import with_strands
 from models.training.photos import Photo
 from models.training.skylines import LEAVES, fractal_noise
 
-SIDE = 288
+SIDE = 288 if HAS_GPU else 160
 Rng = np.random.Generator
 
 

@@ -22,7 +22,8 @@ def chance(count: int, share: float) -> Tensor:
     return uniform(count, 0, 1) < share
 
 
-def smooth_noise(like: Tensor, cells: int, channels: int = 1) -> Tensor:
+def smooth_noise(like: Tensor, cell_px: int, channels: int = 1) -> Tensor:
+    cells = -(-like.shape[-1] // cell_px)
     grid = torch.randn(len(like), channels, cells, cells, device=DEVICE)
     return functional.interpolate(grid, like.shape[2:], mode="bicubic")
 

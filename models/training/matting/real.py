@@ -1,24 +1,21 @@
 """Alpha for the people, things and land in the training photos. It is model-labelled."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
 
 from models.training import photos
 from models.training.depth import collection as ids
 from models.training.depth.sample import filled, grown
-from models.training.hardware import DEVICE, GPU_TIMES, made_ahead
+from models.training.hardware import made_ahead
 from models.training.matting.closed_form import closed_form
 from models.training.store import Store
 
 LONGEST_PX = 320
-BATCH = 8 * GPU_TIMES
 SMALLEST_SHARE = 0.03  # of the photo, that a subject covers
 BAND_PX = 3  # on each side of an outline, in which alpha is solved
 CROWN_REACH_PX = 50  # how far into a tree's crown gaps of sky are looked for
@@ -39,42 +36,39 @@ class Matte:
     subject: Subject
 
 
-def real_mattes(files: Mapping[str, Path], taught: Store) -> tuple[list[Matte], list[np.ndarray]]:
+def real_mattes(
+    files: Mapping[str, Path], taught: Store | None
+) -> tuple[list[Matte], list[np.ndarray]]:
     """Gives the mattes, and the photos with nobody in them. `taught` has the teacher's masks."""
-
-    def read(name: str) -> tuple[list[Matte], np.ndarray | None]:
-        return _rough_mattes(name, files[name], taught.read(name)["answer"])
-
-    found = list(made_ahead(read, files))
-    rough = [matte for mattes, _ in found for matte in mattes]
-    land = [matte for matte in rough if matte.subject is Subject.LAND]
-    figures = [matte for matte in rough if matte.subject is not Subject.LAND]
-    solved = [
-        matte for i in range(0, len(figures), BATCH) for matte in _solved(figures[i : i + BATCH])
-    ]
-    return solved + land, [rgb for _, rgb in found if rgb is not None]
+    found = list(made_ahead(lambda name: _mattes_of(name, files[name], taught), files))
+    mattes = [matte for some, _ in found for matte in some]
+    return mattes, [rgb for _, rgb in found if rgb is not None]
 
 
-def _rough_mattes(
-    name: str, file: Path, answer: np.ndarray
+def _mattes_of(
+    name: str, file: Path, taught: Store | None
 ) -> tuple[list[Matte], np.ndarray | None]:
-    rgb = photos.read(file).rgb
-    scale = min(LONGEST_PX / max(rgb.shape), 1)
-    rgb = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    photo = photos.read(file)
+    answer = taught.read(name)["answer"] if taught else cv2.blur(photo.truth, (3, 3))
+    scale = min(LONGEST_PX / max(photo.rgb.shape), 1)
+    rgb = cv2.resize(photo.rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     size = rgb.shape[1::-1]
     labels = photos.labels_of(file, size)
     sky, person, _ = cv2.split(cv2.resize(answer, size).astype(np.float32) / 255)
     collection = photos.collection_of(name)
     mattes = []
-    if person.mean() > SMALLEST_SHARE:
+    is_rough = collection.startswith(ROUGHLY_LABELLED)
+    if person.mean() > SMALLEST_SHARE and (taught or not is_rough):
         is_open = np.isin(labels, (photos.IGNORE, photos.NOT_SKY))
         labelled = np.where(is_open, person, labels == ids.PERSON)
-        trust = 0.25 if collection.startswith(ROUGHLY_LABELLED) else 0.55
-        mattes.append(_matte(rgb, trust * labelled + (1 - trust) * person, Subject.PERSON))
+        trust = 0.25 if is_rough else 0.55
+        alpha = _solved(rgb, trust * labelled + (1 - trust) * person)
+        mattes.append(_matte(rgb, alpha, Subject.PERSON))
     things = np.isin(labels, (ids.OTHER, ids.VEHICLE))
     if collection == "voc" and things.mean() > SMALLEST_SHARE:
         outlined = things | (grown(things, 1) & (labels == photos.IGNORE))
-        mattes.append(_matte(rgb, cv2.blur(outlined.astype(np.float32), (3, 3)), Subject.THING))
+        alpha = _solved(rgb, cv2.blur(outlined.astype(np.float32), (3, 3)))
+        mattes.append(_matte(rgb, alpha, Subject.THING))
     sure_sky = ~grown((labels != ids.SKY) | (sky < 0.9), 2)
     if sure_sky.mean() > SMALLEST_SHARE:
         mattes.append(_matte(rgb, _land_alpha(rgb, labels, sky, sure_sky), Subject.LAND))
@@ -108,23 +102,12 @@ def _land_alpha(
     return np.where(believed, by_colour, by_teacher)
 
 
-def _solved(rough: list[Matte]) -> list[Matte]:
-    """Solves alpha in a band along each rough outline."""
-
-    def planes(matte: Matte) -> np.ndarray:
-        inside = matte.alpha > 127
-        unknown = grown(inside, BAND_PX) & grown(~inside, BAND_PX)
-        prior = np.where(unknown, matte.alpha, 255 * inside)
-        stack = np.dstack([matte.rgb, prior, 255 * unknown]).astype(np.uint8)
-        rows, columns = inside.shape
-        return np.pad(stack, [(0, LONGEST_PX - rows), (0, LONGEST_PX - columns), (0, 0)], "edge")
-
-    with ThreadPoolExecutor() as pool:
-        batch = torch.from_numpy(np.stack(list(pool.map(planes, rough)))).to(DEVICE)
-    rgb, prior, unknown = (batch.permute(0, 3, 1, 2).contiguous() / 255).split([3, 1, 1], 1)
+def _solved(rgb: np.ndarray, rough: np.ndarray) -> np.ndarray:
+    """Solves alpha in a band along a rough outline."""
+    inside = rough > 0.5
+    unknown = grown(inside, BAND_PX) & grown(~inside, BAND_PX)
+    if not unknown.any():
+        return inside
+    alpha = closed_form(rgb, np.where(unknown, rough, inside), unknown)
     # The solution smears where the two sides look alike, so it is steepened a little.
-    alphas = (1.3 * (closed_form(rgb, prior, unknown) - 0.5) + 0.5).clamp(0, 1)
-    return [
-        _matte(matte.rgb, alpha[: matte.rgb.shape[0], : matte.rgb.shape[1]], matte.subject)
-        for matte, alpha in zip(rough, alphas[:, 0].cpu().numpy(), strict=True)
-    ]
+    return np.clip(1.3 * (alpha - 0.5) + 0.5, 0, 1)

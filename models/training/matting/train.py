@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from models.training import exported, photos, teaching
 from models.training.fit import Batch, Length, fit
-from models.training.hardware import DEVICE, GPU_TIMES, in_half_precision
+from models.training.hardware import DEVICE, HAS_GPU, in_half_precision
 from models.training.head import Head
 from models.training.matting.coarse import coarse_masks
 from models.training.matting.composites import Composites
@@ -19,17 +19,22 @@ from models.training.matting.network import MattingNetwork, alpha_of
 from models.training.matting.real import real_mattes
 from models.training.store import Arrays
 
-BATCH = 12 * GPU_TIMES
-CUTOUTS, HELD_OUT_CUTOUTS = 2500 * GPU_TIMES, 400
+BATCH = 96 if HAS_GPU else 8
+CUTOUTS, HELD_OUT_CUTOUTS = 20_000 if HAS_GPU else 10_000, 400
 STEPS = 10_000
-BACKBONE_RATE, DECODER_RATE = 1e-3, 2e-3
+BACKBONE_RATE, DECODER_RATE = (1e-3, 2e-3) if HAS_GPU else (5e-4, 1.5e-3)
 PHOTO_WEIGHT = 0.6  # their alpha is a guess
 ENTROPY_WEIGHT, DETAIL_WEIGHT = 0.25, 1.0
 PYRAMID_LEVELS = 3
 
 
 def train(files: Mapping[str, Path], work: Path, teacher: Path, length: Length) -> None:
-    taught = teaching.masks_of(list(files), lambda n: photos.read(files[n]).rgb, teacher, work)
+    taught = None
+    if HAS_GPU:
+        taught = teaching.masks_of(list(files), lambda n: photos.read(files[n]).rgb, teacher, work)
+    else:  # Half of the labelled photos give as many cutouts as a CPU has time for.
+        labelled = [name for name in files if files[name].with_suffix(".png").is_file()]
+        files = {name: files[name] for name in labelled[::2]}
 
     def composites(names: list[str], count: int) -> Composites:
         mattes, scenery = real_mattes({name: files[name] for name in names}, taught)
@@ -68,6 +73,8 @@ def train(files: Mapping[str, Path], work: Path, teacher: Path, length: Length) 
         return f"matte error {after:.1f} thousandths, from {before:.1f}"
 
     network.drop_last_stages()
+    if not HAS_GPU:
+        network.backbone.freeze_generic_parts()
     checkpoint = work / "matting.pt"
     best = fit(network, draw, loss_of, rate_of, length.or_steps(STEPS), checkpoint, held_out)
     exported.write_matting(best, work / "matting.onnx")

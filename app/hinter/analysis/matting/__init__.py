@@ -1,0 +1,1 @@
+"""Turns coarse masks and depth into mattes and outlines at the picture's own size."""

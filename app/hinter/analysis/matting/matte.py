@@ -1,0 +1,58 @@
+"""Makes true alpha from a coarse mask, by running the matting network along the mask's outline."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from hinter.analysis.matting.tiles import CELL_PX, cells_of, fading, tiles_over
+from hinter.core.images import size_of
+
+# It takes RGB bytes and a confidence, whose sides are whole cells, and gives alpha from 0 to 1.
+Matting = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# The network mends an outline that is some pixels off. So a large picture is first matted at a
+# size near the mask's own, and then again at each doubling.
+MOST_FIRST_PIXELS = 700_000
+SURE = 0.08  # A confidence this near to 0 or 1 needs no matting.
+
+
+def matte_of(
+    network: Matting, rgb: np.ndarray, confidence: np.ndarray, wanted: np.ndarray | None = None
+) -> np.ndarray:
+    """Gives alpha at the picture's size, as floats. The other arrays may have any size.
+
+    Where `wanted` is 0, the outline is only enlarged.
+    """
+    width, height = size = size_of(rgb)
+    if width * height > MOST_FIRST_PIXELS:
+        half = cv2.resize(rgb, (-(-width // 2), -(-height // 2)), interpolation=cv2.INTER_AREA)
+        confidence = matte_of(network, half, confidence, wanted)
+    coarse = cv2.resize(confidence, size)
+    unsure = cv2.inRange(coarse, SURE, 1 - SURE)
+    # A mask that has no soft edge still has an outline.
+    unsure |= cv2.morphologyEx((coarse > 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))
+    if wanted is not None:
+        unsure *= cv2.resize(wanted, size, interpolation=cv2.INTER_NEAREST) > 0
+    return _in_tiles(network, rgb, coarse, unsure)
+
+
+def _in_tiles(
+    network: Matting, rgb: np.ndarray, coarse: np.ndarray, unsure: np.ndarray
+) -> np.ndarray:
+    height, width = coarse.shape
+    rgb, coarse, unsure = (
+        cv2.copyMakeBorder(one, 0, -height % CELL_PX, 0, -width % CELL_PX, cv2.BORDER_REFLECT)
+        for one in (rgb, coarse, unsure)
+    )
+    cells = cells_of(unsure)
+    total = np.zeros_like(coarse)
+    weight = np.zeros_like(coarse)
+    for tile in tiles_over(cells):
+        share = fading(tile, *cells.shape)
+        total[tile.pixels] += share * network(rgb[tile.pixels], coarse[tile.pixels])
+        weight[tile.pixels] += share
+    elsewhere = np.clip((coarse - SURE) / (1 - 2 * SURE), 0, 1)
+    elsewhere *= np.maximum(1 - weight, 0)
+    total += elsewhere
+    total /= np.maximum(weight, 1)
+    return total[:height, :width]
