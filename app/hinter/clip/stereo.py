@@ -115,4 +115,4 @@ def _unpacked(solved: Stretch, stereo: Stretch) -> _Part:
     shots = [
         shot._replace(keyframe_depths=own) for shot, own in zip(sparse.shots, depths, strict=True)
     ]
-    return _Part(replace(sparse, shots=shots, is_dense=True), solved["shot_ids"].tolist())
+    return _Part(replace(sparse, shots=shots), solved["shot_ids"].tolist())

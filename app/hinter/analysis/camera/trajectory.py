@@ -48,7 +48,6 @@ class Trajectory:
     up: np.ndarray
     found_fov_deg: float | None = None
     zooms: bool = False
-    is_dense: bool = False  # its shots have their keyframe depths
     _anchor_poses: dict[SurfaceAnchor, AnchorPose | None] = field(default_factory=dict, init=False)
 
     def frame_at(self, time_s: float) -> int:

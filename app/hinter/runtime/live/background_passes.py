@@ -158,7 +158,7 @@ class BackgroundPasses:
         child = self._children.get(one)
         return PassStatus(
             of=one,
-            doing=(child and child.doing) or one.title,
+            doing=(child and child.doing) or (*one.needs(), one)[0].title,
             done=child.done if child else 0,
             total=child.total if child else 0,
             done_s=tuple(clip.done_s(one)),

@@ -30,27 +30,33 @@ def solved_path(track: Trajectory, lens: Projection, settings: Settings) -> Came
 
 
 def live_path(frames: Iterable[Frame], settings: Settings) -> tuple[CameraPath, np.ndarray]:
-    """And which frames were lost. Up and the scale are the first frame's: nothing is revised."""
-    times_s, poses, lost = [], [np.eye(4)], []
+    """Returns the path, and which frames were lost. Up and the scale are the first frame's."""
+    times_s = []
+    poses = [np.eye(4)]
+    lost = []
+    first = None
+    origin = np.eye(4)
+    epoch = None
     with offline_pipeline(settings.changed({"scene.name": "empty"})) as pipeline:
         pipeline.require_depth()
         pipeline.want_ground(True)
-        first, origin, epoch = None, np.eye(4), None
         for state in states(pipeline, frames):
-            first, analysis = first or state, state.analysis
+            estimate = state.analysis.pose_estimate
+            assert estimate
+            if not first:
+                first = estimate
+                lens = state.frame.file_projection
             if state.frame.epoch != epoch:  # tracking starts again after a change of size
-                origin, epoch = poses[-1], state.frame.epoch
-            assert analysis.pose_estimate and first.analysis.pose_estimate
-            pose, rescaled = analysis.pose_estimate.pose.copy(), analysis.pose_estimate.scale
-            pose[:3, 3] *= (
-                settings.occlusion.depth_scale * first.analysis.pose_estimate.scale / rescaled
-            )
+                origin = poses[-1]
+                epoch = state.frame.epoch
+            pose = estimate.pose.copy()
+            pose[:3, 3] *= settings.occlusion.depth_scale * first.scale / estimate.scale
             times_s.append(state.frame.time_s)
             poses.append(origin @ pose)
-            lost.append(analysis.track.lost)
-    assert first and first.analysis.pose_estimate
-    upright = _upright(np.array(poses[1:]), first.analysis.pose_estimate.up)
-    return CameraPath(np.array(times_s), upright, first.frame.file_projection), np.array(lost)
+            lost.append(state.analysis.track.lost)
+    assert first
+    upright = _upright(np.array(poses[1:]), first.up)
+    return CameraPath(np.array(times_s), upright, lens), np.array(lost)
 
 
 def _upright(poses: np.ndarray, up: np.ndarray) -> np.ndarray:

@@ -63,7 +63,7 @@ def densified(
         shot._replace(keyframe_depths=sorted(own, key=lambda depth: depth.time_s))
         for shot, own in zip(track.shots, keyframe_depths, strict=True)
     ]
-    return replace(track, shots=shots, is_dense=True)
+    return replace(track, shots=shots)
 
 
 def _planned(number: int, shot: Shot) -> list[_Sweep]:
