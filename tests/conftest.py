@@ -8,6 +8,9 @@ import hypothesis
 import pytest
 
 from hinter.cli.main import main
+from hinter.core import resources
+from hinter.core.errors import HinterError
+from hinter.inference.download import download
 from hinter.render.renderer import offscreen_renderer
 from hinter.scene.settings import Settings
 from tests import walks
@@ -37,6 +40,7 @@ OUR_THREADS = {
     "terrain",
     "speaker",
     "preview",
+    "picking",
     "network",
     "rehearsal",
 }
@@ -93,6 +97,24 @@ def key_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def walk(tmp_path_factory):
     return write_video(tmp_path_factory.mktemp("walk") / "walk.mp4", walks.images())
+
+
+@pytest.fixture(scope="session")
+def fetched_pick(tmp_path_factory):
+    """The folder of weights in which SAM 2's lie."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HINTER_CONFIG_DIR", str(tmp_path_factory.mktemp("pick")))
+        try:
+            return download("pick").parent
+        except HinterError as error:
+            pytest.skip(str(error))
+
+
+@pytest.fixture
+def pick_weights(fetched_pick):
+    folder = resources.added_models() / "weights" / fetched_pick.name
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.symlink_to(fetched_pick)
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog
 
 from hinter.compose.farm_visibility import visibility
-from hinter.ui.tools.brush import ClickToFix, PaintSky
+from hinter.scene.shot import Correction
+from hinter.ui.tools.brush import PaintSky
 from hinter.ui.tools.landmark import LandmarkTool
 from hinter.ui.view.guides import arrow
 from hinter.windfarm import earth
@@ -85,8 +86,9 @@ def test_corrections_are_undone_saved_and_in_the_montage(
         return visibility(farm.view.state)[0].share_visible
 
     before, switches = share(), farm.window.pointer.switches
-    switches[ClickToFix].trigger()
-    farm.click(at(farm, 0.3, 0.1))
+    filled = farm.editor.shot.edited(corrections=[Correction(sky=False, points=[(0.3, 0.1)])])
+    farm.editor.edit(farm.editor.scene.with_shot(filled))  # as an earlier release's click did
+    farm.settled()
     assert share() == 0
     farm.trigger(farm.window.menus.undo)
     assert 1 > share() == before

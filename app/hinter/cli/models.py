@@ -46,6 +46,10 @@ def list_models(as_json: AsJson = False) -> None:
             state = f"to get ({known.download.megabytes:g} MB)"
             rows.setdefault(name, {"name": name, "layers": [*known.layers], "state": state})
             rows[name]["licence"] = known.licence
+    for name, weights in catalogue.published().items():
+        is_there = catalogue.place_of(weights).is_file()
+        state = "bundled" if is_there else f"to get ({weights.megabytes:g} MB)"
+        rows[name] = {"name": name, "layers": [], "state": state, "licence": weights.licence}
     if as_json:
         print_json(list(rows.values()))
         return

@@ -2,10 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
 
 from hinter.core.errors import HinterError
-from hinter.runtime.offline.typed_picks import TypedPrompt
+from hinter.runtime.offline.typed_picks import NamedPrompt, TypedPrompt, looked_up
+from hinter.scene.settings import AUTO, SourceSettings
 
+Picks = Annotated[
+    list[str] | None,
+    Option(
+        "--pick",
+        metavar="[NAME=]X,Y[,X2,Y2][,FRAME]",
+        help="The real thing at that pixel, or in that box, hides objects. May repeat.",
+    ),
+]
+NotPicks = Annotated[
+    list[str] | None,
+    Option("--pick-not", metavar="NAME=X,Y[,FRAME]", help="That is no part of it. May repeat."),
+]
 NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?")
 FORMS = {
     True: "[NAME=]X,Y[,FRAME] or [NAME=]X1,Y1,X2,Y2[,FRAME], as in dog=320,280,45",
@@ -13,9 +29,14 @@ FORMS = {
 }
 
 
-def typed_prompts(picks: Sequence[str], not_picks: Sequence[str]) -> tuple[TypedPrompt, ...]:
-    """A prompt with no name has "" until the scene's own names are known."""
-    return (*(_parsed(text, True) for text in picks), *(_parsed(text, False) for text in not_picks))
+def prompts_of(
+    picks: Sequence[str] | None, not_picks: Sequence[str] | None, source: SourceSettings
+) -> tuple[NamedPrompt, ...]:
+    typed = [_parsed(text, inside=True) for text in picks or ()]
+    typed += [_parsed(text, inside=False) for text in not_picks or ()]
+    if typed and source.name == AUTO:
+        raise HinterError("--pick needs a source, as in: hinter dog.mp4 --pick 320,280")
+    return looked_up(typed, source)
 
 
 def _parsed(text: str, inside: bool) -> TypedPrompt:

@@ -9,6 +9,7 @@ from typer import Option
 from hinter.cli.additions import Additions
 from hinter.cli.console import progress
 from hinter.cli.options import Changes, Frames, SourceName, output
+from hinter.cli.picking import NotPicks, Picks, prompts_of
 from hinter.core.errors import HinterError
 from hinter.core.images import check_size
 from hinter.runtime.offline.export import Job, Sheet, run
@@ -37,6 +38,8 @@ def render(
     size: Annotated[
         str | None, Option(metavar="WxH", help="Another shape is a crop that follows a person.")
     ] = None,
+    picks: Picks = None,
+    not_picks: NotPicks = None,
 ) -> None:
     """Draw without a window, each frame with its own mask."""
     sheet: Sheet | None = view if view in ("pair", "wireline") else None  # type: ignore[assignment]
@@ -44,8 +47,9 @@ def render(
         changes | {"source.name": source} | ({"view.mode": view} if view and not sheet else {})
     )
     changes, scene = additions.staged(changes)
+    settings = Settings().changed(changes)
     job = Job(
-        Settings().changed(changes),
+        settings,
         out,
         scene,
         additions.new_objects(),
@@ -56,6 +60,7 @@ def render(
         from_s,
         to_s,
         _size_of(size) if size is not None else None,
+        prompts=prompts_of(picks, not_picks, settings.source),
     )
     run(job, progress)
 

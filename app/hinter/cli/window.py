@@ -6,8 +6,10 @@ from typer import Argument
 
 from hinter.cli.additions import Additions
 from hinter.cli.options import SOURCE_HELP, Changes, Frames
+from hinter.cli.picking import NotPicks, Picks, prompts_of
 from hinter.core.errors import HinterError
 from hinter.runtime.offline.arrivals import looked_up
+from hinter.runtime.offline.typed_picks import NamedPrompt
 from hinter.scene.settings import AUTO, Settings
 
 
@@ -16,6 +18,8 @@ def window(
     additions: Additions,
     source: Annotated[str | None, Argument(metavar="[SOURCE]", help=SOURCE_HELP)] = None,
     frames: Frames = None,
+    picks: Picks = None,
+    not_picks: NotPicks = None,
 ) -> None:
     """Open the window. This is what plain `hinter [SOURCE]` does."""
     from hinter.ui.application import run_window  # the other commands never load Qt
@@ -30,5 +34,9 @@ def window(
                 "--at needs a source, as in: hinter garden.mp4 --object duck.glb --at …"
             )
         arrivals = looked_up(arrivals, settings)
+    prompts: tuple[NamedPrompt, ...] = ()
+    if picks or not_picks:
+        staged = Settings().changed(additions.staged(changes)[0])
+        prompts = prompts_of(picks, not_picks, staged.source)
     changes, scene = additions.with_farms(changes)
-    run_window(changes, frames, scene, arrivals)
+    run_window(changes, frames, scene, arrivals, prompts)

@@ -4,13 +4,19 @@ import itertools
 from collections.abc import Collection, Iterable
 from typing import Any
 
+import numpy as np
+
+from hinter.compose.anchors import anchor_of, followed_anchor
+from hinter.compose.state import FrameState
+from hinter.core import space
 from hinter.core.errors import HinterError
 from hinter.core.files import validated
 from hinter.core.layers import BY_DEFAULT, LAYERS
 from hinter.core.prompts import Prompt
 from hinter.scene.picks import Pick
 from hinter.scene.scene import Scene
-from hinter.scene.scene_object import Placed, SceneObject
+from hinter.scene.scene_object import FollowedLayer, Placed, SceneObject
+from hinter.scene.timing import Key
 
 
 def unused_name(taken: Collection[str]) -> str:
@@ -50,6 +56,29 @@ def without(scene: Scene, source: str, pick: Pick) -> Scene:
     return scene if pick.is_correction else _references_changed(scene, pick.name, None)
 
 
+def following(obj: Placed, name: str | None, state: FrameState) -> Placed:
+    """Returns the object on the screen's anchor, where it shows now, but moving with a pick."""
+    if not (anchor := anchor_of(obj, state)):
+        return obj.edited(anchor="screen", follows=name)
+    first = obj.keys[0] if obj.keys else obj
+    shift_m = np.zeros(3)
+    if name:
+        ahead_m = float(space.moved(np.array([first.position_m]), anchor.pose)[0, 1])
+        if not (followed := followed_anchor(FollowedLayer(name, ahead_m), state)):
+            raise HinterError(f"Go to a frame that shows {name}, so that {obj.id} can follow it")
+        shift_m = followed.pose[:3, 3]
+
+    def on_screen(posed: Placed | Key) -> dict[str, Any]:
+        pose = anchor.pose @ space.pose(space.rotation(*posed.rotation_deg), posed.position_m)
+        return {
+            "position_m": (pose[:3, 3] - shift_m).tolist(),
+            "rotation_deg": space.angles_deg(pose[:3, :3]).tolist(),
+        }
+
+    keys = [key.edited(**on_screen(key)) for key in obj.keys]
+    return obj.edited(anchor="screen", follows=name, keys=keys, provisional=(), **on_screen(obj))
+
+
 def _replaced(scene: Scene, source: str, old: Pick, new: Pick | None) -> Scene:
     shot = scene.shot(source)
     picks = (new if pick.name == old.name else pick for pick in shot.picks)
@@ -70,7 +99,7 @@ def _references_changed(scene: Scene, old: str, new: str | None) -> Scene:
     def changed(obj: SceneObject) -> SceneObject:
         if old in obj.hidden_by:
             obj = obj.edited(hidden_by=(*(one for one in obj.hidden_by if one != old), *names))
-        if new and isinstance(obj, Placed) and obj.follows == old:
+        if isinstance(obj, Placed) and obj.follows == old and (new or not is_still_used):
             obj = obj.edited(follows=new)
         return obj
 

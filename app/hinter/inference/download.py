@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,16 @@ def download(name: str) -> Path:
     if known := catalogue.listed().get(name):
         catalogue.add(known.at(kept), replace=True)
     return kept
+
+
+def share_fetched(name: str) -> float:
+    """Returns how far a download on another thread has come, from 0 to 1."""
+    wanted = downloadable(name)
+    size_bytes = 0
+    with suppress(FileNotFoundError):  # It has just ended.
+        for partial in wanted.kept.parent.glob(".*/**/*"):
+            size_bytes = max(size_bytes, partial.stat().st_size)
+    return min(size_bytes / (wanted.megabytes * 1e6), 1.0)
 
 
 def _fetched(name: str, wanted: Wanted, folder: Path) -> Path:

@@ -1,11 +1,13 @@
-"""A crop of another shape that follows the most prominent person, as a camera operator would."""
+"""A crop of another shape that follows the main person or a pick, as a camera operator would."""
 
 import math
 
 import numpy as np
 
+from hinter.compose.anchors import middle_px
 from hinter.compose.state import FrameState
 from hinter.core.camera import Window
+from hinter.core.layers import PERSON
 
 HEAD_PLACE = np.array([0.5, 0.38])  # in the crop
 SLACK = 0.05  # of the crop: the head may stray so far before it moves
@@ -33,16 +35,16 @@ class FollowingCrop:
         if is_cut:
             self._seen_s = -math.inf
         wanted = self._aim if frame.time_s < self._seen_s + PATIENCE_S else (size - extent) / 2
-        head = state.analysis.people.parts.get("head")
-        is_seen = bool(head)
-        if head:
+        subject = _subject(state, extent)
+        is_seen = subject is not None
+        if subject is not None:
             self._seen_s = frame.time_s
-            wanted = frame.projection.pixels(head.offset[None])[0] - HEAD_PLACE * extent
+            wanted = subject
             if self._head is None:  # a new shot's speaker may be found a few frames late
                 is_cut |= frame.time_s < self._cut_s + LATE_S
             else:
                 is_cut |= bool((np.abs(wanted - self._head) > JUMP * extent).any())
-        self._head = wanted if head else None
+        self._head = subject
         if is_cut or not self._last:
             self._cut_s = frame.time_s
             self._aim = self._eased = self._corner = wanted
@@ -55,3 +57,13 @@ class FollowingCrop:
         self._last = shot, frame.time_s
         left, top = np.clip(self._corner, 0, size - extent).tolist()
         return left, top, float(extent[0]), float(extent[1])
+
+
+def _subject(state: FrameState, extent: np.ndarray) -> np.ndarray | None:
+    """Returns the corner of the crop that frames the subject, or None if that is not in view."""
+    if (layer := state.settings.output.crop_follows) != PERSON:
+        middle = middle_px(layer, state)
+        return None if middle is None else middle - extent / 2
+    if not (head := state.analysis.people.parts.get("head")):
+        return None
+    return state.frame.projection.pixels(head.offset[None])[0] - HEAD_PLACE * extent

@@ -13,6 +13,7 @@ import numpy as np
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.prompts import Prompt
+from hinter.inference.catalogue import NotFetchedError
 from hinter.inference.engine import Engine
 from hinter.inference.function_model import ModelFunction
 from hinter.inference.sam2 import weights
@@ -53,6 +54,7 @@ class LivePicks:
         self._running: tuple[Models, Engine] | None = None
         self._now_s = 0.0
         self._errors: deque[HinterError] = deque()
+        self._lacks_weights = False  # It is said once.
         self._turn = threading.Lock()  # An engine that was replaced may still be at work.
 
     def offer(
@@ -97,11 +99,14 @@ class LivePicks:
         thing = self._things.get(name) or _Thing()
         try:
             while thing.due:
+                weights.load_sam2()  # Without the weights, the prompts wait for them.
                 thing.due.popleft()()
         except NothingThereError as error:
             self._errors.append(HinterError(f"Cannot pick {name}. {error}"))
-        except HinterError as error:
-            self._errors.append(error)
+        except NotFetchedError as error:
+            if not self._lacks_weights:
+                self._errors.append(error)
+            self._lacks_weights = True
         return thing.follower.follow(image, time_s) / np.float32(255)
 
     def _give(self, name: str, prompts: tuple[Prompt, ...], frame: Frame, answers: Answers) -> None:

@@ -164,7 +164,9 @@ class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
     anchor: AnchorName = editable("world", "Anchor", "What it moves with.")
-    follows: LayerName | None = None  # with the anchor "screen"
+    follows: LayerName | None = editable(
+        None, "Follows", "It moves over the screen with a picked thing, and shows while that does."
+    )
     foot: SurfaceAnchor = SurfaceAnchor()  # with the anchor "ground"
     foot_source: SourceName = ANY_SOURCE  # that shows its foot. By default, the scene's
     position_m: tuple[Offset, Offset, Offset] = editable(

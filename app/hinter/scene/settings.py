@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from hinter.core.errors import HinterError
 from hinter.core.files import Record, validated
+from hinter.core.layers import PERSON, LayerName
 from hinter.core.runtimes import BackendName
 from hinter.scene import typed
 from hinter.scene.background import fill_of
@@ -425,6 +426,12 @@ class OutputSettings(Group):
         "source",
         "Framing",
         "Crops the middle to 16:9, 1:1 or 9:16 in all that is written.",
+        home=Home.PROJECT,
+    )
+    crop_follows: LayerName = setting(
+        PERSON,
+        "Crop follows",
+        "What an export of another shape keeps in view: person, or the name of a pick.",
         home=Home.PROJECT,
     )
     sound: Literal["auto", "microphone", "source", "none"] = setting(

@@ -13,6 +13,7 @@ from hinter.editing.arrival import Arrival
 from hinter.editing.startup import start_up
 from hinter.inference.recognise import IncompleteError
 from hinter.runtime.live.status import Update
+from hinter.runtime.offline.typed_picks import NamedPrompt
 from hinter.scene.scene import Scene
 from hinter.scene.settings import AUTO, Home, ModelSettings, home_of
 from hinter.sources.player import FrameNumber
@@ -107,9 +108,11 @@ def run_window(
     frames: int | None,
     scene: Scene | None,
     new_objects: Sequence[Arrival],
+    prompts: Sequence[NamedPrompt] = (),
 ) -> None:
     application = start_qt()
     launch = Launch(changes, frames, scene, new_objects)
+    launch.window.picking.arrive(prompts)
     for stop in (signal.SIGINT, signal.SIGTERM):  # so that a recording is finished
         # Python may run the handler in the middle of a drawing, so closing waits its turn.
         signal.signal(stop, lambda *_: QTimer.singleShot(0, launch.window.close))

@@ -100,15 +100,15 @@ class Choice(ValueEditor):
         self.box.setCurrentIndex(self._values.index(value) if value in self._values else -1)
 
 
-class ClipChoice(Choice):
-    """The animations of a model's file, which are known only once it has loaded."""
+class ChangingChoice(Choice):
+    """`titles` gives those on offer, which may change while Hinter runs."""
 
-    def __init__(self, edit: OnEdit, clips: Callable[[], tuple[str, ...]]) -> None:
+    def __init__(self, edit: OnEdit, titles: Callable[[], dict[Any, str]]) -> None:
         super().__init__(edit, {})
-        self._clips = clips
+        self._titles = titles
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
-        titles = {None: "The file's first", "": "None"} | {one: one[:60] for one in self._clips()}
+        titles = self._titles()
         if self._values != list(titles):
             self._values = list(titles)
             self.box.clear()

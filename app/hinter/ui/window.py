@@ -20,6 +20,7 @@ from hinter.ui.controllers.exporting import Exporting
 from hinter.ui.controllers.model_help import ModelHelp
 from hinter.ui.controllers.opening import Opening
 from hinter.ui.controllers.pacing import Pacing
+from hinter.ui.controllers.picking import Picking
 from hinter.ui.controllers.presenting import Presenting
 from hinter.ui.controllers.recording import Recording
 from hinter.ui.controllers.saving import Saving
@@ -62,7 +63,8 @@ class MainWindow(QMainWindow):
         self.opening = Opening(view, bridge, self.adding.take, lambda: self.document.recent)
         self.pointer = Pointer(view, bridge)
         self.pacing = Pacing(self, view, bridge, self.recording)
-        self.objects = Objects(bridge.editor, view, self.adding)
+        self.picking = Picking(view, bridge, self.pointer)
+        self.objects = Objects(bridge.editor, view, self.adding, self.picking)
         self.terrain = TerrainWork(view, bridge, overlay)
         self.farm = FarmPanel(
             bridge.editor, view, self.adding, self.pointer, self.exporting.montage, self.terrain
@@ -91,6 +93,7 @@ class MainWindow(QMainWindow):
         bridge.failed.connect(self._fail)
         view.failed.connect(overlay.alarm)
         overlay.model_wanted.connect(self.model_help.add)
+        self.model_help.fetched.connect(bridge.session.passes.resume)
         view.surface.frameSwapped.connect(self._count)
         self.saving.saved.connect(self._tell_saved)
         self.adding.added.connect(self._show_added)
@@ -190,7 +193,7 @@ class MainWindow(QMainWindow):
         self._timer.stop()
         self.document.close(discard=asks)
         parts = self.terrain, self.model_help, self.exporting, self.recording, self.saving
-        for part in (*parts, self.speaker, self.bridge):
+        for part in (*parts, self.picking, self.speaker, self.bridge):
             part.close()
         self.view.surface.release()
         super().closeEvent(event)

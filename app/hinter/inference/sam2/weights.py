@@ -26,12 +26,14 @@ def check_fetched() -> Path:
 
 def load_sam2() -> Sam2:
     """The networks are loaded once in a process, and shared."""
-    file = check_fetched()
-    return _loaded(file, file.stat().st_mtime_ns)
+    file = check_fetched().resolve()
+    if not (sam := _loaded(file, file.stat().st_mtime_ns)):
+        raise catalogue.DamagedWeightsError(NAME)
+    return sam
 
 
 @lru_cache(maxsize=1)
-def _loaded(file: Path, changed_ns: int) -> Sam2:
+def _loaded(file: Path, changed_ns: int) -> Sam2 | None:
     if catalogue.digest(file) != catalogue.published()[NAME].sha256:
-        raise catalogue.DamagedWeightsError(NAME)
+        return None
     return Sam2([catalogue.beside(file, graph) for graph in bundled_files()[:-1]])

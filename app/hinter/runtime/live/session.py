@@ -17,6 +17,7 @@ from hinter.compose.state import FrameState
 from hinter.core import process
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.core.frame import Frame
+from hinter.pipeline.live_picks import PromptAnswer
 from hinter.pipeline.models import ModelError, Models
 from hinter.pipeline.pipeline import NO_SCENE, Pipeline
 from hinter.runtime.live.background_passes import BackgroundPasses, Wanted
@@ -137,6 +138,10 @@ class Session:
                 self._ground_for.discard(asker)
             if was_wanted != bool(self._ground_for):
                 self._later(self._pipeline.want_ground, bool(self._ground_for))
+
+    def note_answer(self, answer: PromptAnswer) -> None:
+        """Call it before the answer's prompts join the scene, and their mask shows at once."""
+        self._later(lambda: self._pipeline.picks.note(answer))
 
     def press_cue(self, number: int) -> None:
         self._later(self._pipeline.press_cue, number)

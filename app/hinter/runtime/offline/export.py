@@ -22,7 +22,7 @@ from hinter.compose.state import FrameState
 from hinter.core import inputs, space
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.core.layers import DEPTH
+from hinter.core.layers import DEPTH, PERSON
 from hinter.core.progress import Progress
 from hinter.editing.arrival import Arrival
 from hinter.loaders.titles import lettered
@@ -46,6 +46,7 @@ from hinter.runtime.offline.frames import (
     states,
 )
 from hinter.runtime.offline.inputs import protect_inputs
+from hinter.runtime.offline.typed_picks import NamedPrompt, with_picks
 from hinter.scene.background import fill_of
 from hinter.scene.homes import shot_values
 from hinter.scene.scene import Scene
@@ -76,6 +77,7 @@ class Job:
     from_s: float = 0.0
     to_s: float | None = None
     size: tuple[int, int] | None = None
+    prompts: tuple[NamedPrompt, ...] = ()  # of new picks
 
 
 @inputs.guarded()
@@ -162,7 +164,7 @@ def _write_sheets(job: Job, progress: Progress) -> None:
         one = job
         if not viewpoint.is_open:
             aim = shot_values(scene, viewpoint.shot.source) | {"source.name": viewpoint.shot.source}
-            one = replace(job, settings=job.settings.changed(aim), new_objects=())
+            one = replace(job, settings=job.settings.changed(aim), new_objects=(), prompts=())
         with open_source(one.settings.source) as source, _staged(one, source) as pipeline:
             _protect(one, source, is_folder=False)
             first = Excerpt(source, one.settings, frames=1)
@@ -259,8 +261,13 @@ def _first_state(
         pipeline.stage(pipeline.scene_name, arrival.put_in(state.scene, state))
         pipeline.want_ground(False)
         state = renewed()
+    if job.prompts:
+        picked = with_picks(state.scene, job.settings.source.name, job.prompts)
+        pipeline.stage(pipeline.scene_name, picked)
+        pipeline.picks.offer(frame, pipeline.models)
+        state = renewed()
     # The masks may have chosen the scene by now, and new objects may need more.
-    if (arrivals or not job.scene) and analyse_clip(pipeline, wanted, progress):
+    if (arrivals or job.prompts or not job.scene) and analyse_clip(pipeline, wanted, progress):
         state = renewed()
     return state
 
@@ -270,6 +277,9 @@ def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:
     number = state.frame.index
     if not job.scene:
         log.info("no scene was chosen, and %s suits frame %d", pipeline.scene_name, number)
+    followed = job.settings.output.crop_follows
+    if job.size and followed not in (PERSON, *pipeline.given_layers):
+        raise HinterError(f"The crop cannot follow {followed}: there is no pick of that name")
     new = state.scene.objects[len(state.scene.objects) - len(job.new_objects) :]
     known = {obj.id for obj in state.scene.objects if obj.kind != "farm" and obj not in new}
     for name, error in state.assets.failures.items():

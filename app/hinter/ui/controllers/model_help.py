@@ -3,13 +3,13 @@
 import threading
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from hinter.core.errors import HinterError
 from hinter.core.layers import LAYERS
 from hinter.inference import catalogue
 from hinter.inference.catalogue import DEFAULT_MODEL, NotFetchedError
-from hinter.inference.download import download, downloadable
+from hinter.inference.download import download, downloadable, share_fetched
 from hinter.inference.loading import load_model
 from hinter.inference.manifest import Manifest
 from hinter.inference.recognise import IncompleteError
@@ -29,8 +29,11 @@ LEARN_TIP = (
     "It takes one more core."
 )
 
+PROGRESS_MS = 300
+
 
 class ModelHelp(QObject):
+    fetched = Signal()  # weights that belong to no model of `model.names`
     _ready = Signal(str)
     _sketched = Signal(object, object)  # and the saved manifest
 
@@ -44,6 +47,9 @@ class ModelHelp(QObject):
         self._names: tuple[str, ...] | None = None
         self.model_setup: ModelSetup | None = None
         self.comparison: ComparisonDialog | None = None
+        self._downloading = ""
+        self._progress = QTimer(self, interval=PROGRESS_MS)
+        self._progress.timeout.connect(self._show_progress)
         self._ready.connect(self._use)
         self._sketched.connect(self._show_setup)
         self.compare = action(self, "&Compare two models…", self._compare, "Ctrl+M")
@@ -78,11 +84,13 @@ class ModelHelp(QObject):
     def offer_for(self, error: HinterError) -> bool:
         if isinstance(error, IncompleteError):
             self._show_setup(error.sketch, None)
-        elif isinstance(error, NotFetchedError):
+        elif isinstance(error, NotFetchedError) and not self._progress.isActive():
             with self._editor.reporting():
                 wanted = downloadable(error.name)
                 source = f"{wanted.repo} on huggingface.co ({wanted.licence})"
                 text = f"The model {error.name} needs {wanted.megabytes:g} MB from {source}."
+                if isinstance(error, catalogue.DamagedWeightsError):
+                    text += " The copy that is here is damaged."
                 self._overlay.offer.say(
                     text, ("Download", partial(self._download, error.name)), for_s=60
                 )
@@ -152,10 +160,19 @@ class ModelHelp(QObject):
                 got = name
             self._ready.emit(got)
 
-        self._overlay.offer.say(f"Downloading {name}…")
+        self._downloading = name
+        self._show_progress()
+        self._progress.start()
         threading.Thread(target=work, name="model loader", daemon=True).start()
 
+    def _show_progress(self) -> None:
+        name = self._downloading
+        self._overlay.offer.say(f"Downloading {name}: {share_fetched(name):.0%}")
+
     def _use(self, name: str) -> None:
+        self._progress.stop()
         self._overlay.offer.hide()
-        if name:
+        if name in catalogue.published():
+            self.fetched.emit()
+        elif name:
             self._editor.change({"model.names": name})

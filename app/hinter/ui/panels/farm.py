@@ -27,8 +27,9 @@ from hinter.ui.panels.plan import Plan
 from hinter.ui.panels.project import FarmList, ViewpointList
 from hinter.ui.panels.rows import Grid, Rows
 from hinter.ui.panels.settings import Page
-from hinter.ui.tools.brush import BRUSH, DISTANCE, ClickToFix, PaintLand, PaintSky
+from hinter.ui.tools.brush import BRUSH, DISTANCE, PaintLand, PaintSky
 from hinter.ui.tools.landmark import LandmarkTool
+from hinter.ui.tools.pick import PickTool
 from hinter.ui.tools.pointer import Pointer
 from hinter.ui.view.view import View
 from hinter.windfarm.sites import site_at, with_site
@@ -105,7 +106,7 @@ class FarmPanel(Page):
         far = Number(partial(setattr, pointer.context, "distance_m"), DISTANCE)
         far.show_value(None)
         brush.add_declared("distance", DISTANCE, far)
-        brushes = [pointer.switches[kind] for kind in (PaintSky, PaintLand, ClickToFix)]
+        brushes = [pointer.switches[kind] for kind in (PaintSky, PaintLand, PickTool)]
         self.clear_landmarks = action(
             self, "Clear landmarks", lambda: editor.apply(without(editor, "landmarks"))
         )

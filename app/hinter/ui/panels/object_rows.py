@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from hinter.core.files import Record
 from hinter.core.layers import BY_DEFAULT, LAYERS, LayerTable
-from hinter.editing import retiming
+from hinter.editing import picking, retiming
 from hinter.editing.editor import Editor
 from hinter.editing.gizmo import Grip, grip_on
 from hinter.editing.motions import suited_motion
@@ -64,6 +64,17 @@ class Inspected:
         asset = state and state.assets.ready.get(self._editor.selected or "")
         return getattr(asset, "clips", ())
 
+    def clip_titles(self) -> dict[str | None, str]:
+        return {None: "The file's first", "": "None", **{one: one[:60] for one in self.clips()}}
+
+    def followable(self) -> dict[str | None, str]:
+        names = [pick.name for pick in self._editor.shot.picks if not pick.is_correction]
+        return {None: "Nothing", **{name: name for name in names}}
+
+    def set_followed(self, name: str | None) -> None:
+        if state := self._view.state:
+            self.change("follows", lambda obj: picking.following(obj, name, state))
+
     def hiders(self) -> dict[str, str]:
         """Returns the title of each layer that can hide it, or that it names."""
         names = *self._table().hiders, *sorted(self.hidden_by())
@@ -113,7 +124,7 @@ class Inspected:
     def set_anchor(self, anchor: AnchorName) -> None:
         """Its old place would mean nothing on another anchor, so it is placed afresh."""
         if isinstance(obj := self.selected, Placed) and anchor != obj.anchor:
-            self._place_again(obj, anchor)
+            self._place_again(obj.edited(follows=None), anchor)
 
     def set_font(self, family: str) -> None:
         self.change("family", lambda text: text.edited(family=family, font=None))
@@ -167,7 +178,9 @@ def _editor(name: str, declared: FieldInfo, inspected: Inspected) -> ValueEditor
         case "font":
             return editors.FontFamily(inspected.set_font)
         case "animation":
-            return editors.ClipChoice(edit, inspected.clips)
+            return editors.ChangingChoice(edit, inspected.clip_titles)
+        case "follows":
+            return editors.ChangingChoice(inspected.set_followed, inspected.followable)
         case "anchor":
             edit = inspected.set_anchor
     return _plain_editor(declared, edit)
@@ -194,6 +207,9 @@ def _read(name: str, declared: FieldInfo, inspected: Inspected, obj: SceneObject
         return HIDDEN
     if name == "hidden_by":
         return inspected.hidden_by()
+    if name == "follows" and isinstance(obj, Placed):
+        followed = obj.follows if obj.anchor == "screen" else None
+        return followed if followed or len(inspected.followable()) > 1 else HIDDEN
     if name == "position_m":
         return inspected.distance_m() or HIDDEN
     return inspected.has_key_now() if name == "keys" else getattr(obj, name)

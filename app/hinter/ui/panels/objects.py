@@ -18,8 +18,10 @@ from hinter.editing.gizmo import grip_on
 from hinter.scene.scene_object import Placed
 from hinter.ui.actions import action, button, menu_button, remark
 from hinter.ui.controllers.adding import Adding
+from hinter.ui.controllers.picking import Picking
 from hinter.ui.icons import RED
 from hinter.ui.panels.inspector import Inspector
+from hinter.ui.panels.picks import PickList
 from hinter.ui.panels.settings import Page
 from hinter.ui.view.view import View
 
@@ -40,11 +42,12 @@ class _Renaming(QStyledItemDelegate):
 
 
 class Objects(Page):
-    def __init__(self, editor: Editor, view: View, adding: Adding) -> None:
+    def __init__(self, editor: Editor, view: View, adding: Adding, picking: Picking) -> None:
         super().__init__()
         self._editor, self._view, self._relink = editor, view, adding.relink
         self._listed: object = None
         self.list, self.inspector = QListWidget(), Inspector(editor, view, adding.place_again)
+        self.picks = PickList(editor, picking)
         self._hint = remark(HINT)
         self.list.setAccessibleName("Objects")
         self.list.setFixedHeight(9 * self.fontMetrics().lineSpacing())
@@ -66,7 +69,7 @@ class Objects(Page):
             row.addWidget(widget)
         row.addStretch()
         self.column.addLayout(row)
-        for part in (self.list, self._hint, self.inspector):
+        for part in (self.list, self.picks, self._hint, self.inspector):
             self.column.addWidget(part)
         self.column.addStretch()
 
@@ -87,6 +90,7 @@ class Objects(Page):
                 self._listed = listed
                 self._fill(listed)
             self.list.setCurrentRow(scene.objects.index(chosen) if chosen else -1)
+        self.picks.refresh()
         self.inspector.refresh()
 
     def _fill(self, listed: list[tuple[str, bool, bool]]) -> None:

@@ -7,12 +7,15 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from hinter.clip.picks.pick_pass import PickPass
 from hinter.editing import retiming
 from hinter.scene.scene_object import Placed
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.icons import RED
 
 ROWS, REACH_PX, MARGIN_PX = 3, 6, 8
+PICK_LINES = 4
+PICK_LINE_PX = 3
 DIAMOND = ((-5, 0), (0, -5), (5, 0), (0, 5))
 KEY_COLOUR = QColor(255, 190, 40)
 TIP = (
@@ -59,8 +62,21 @@ class Timeline(QWidget):
                 painter.setPen(self.palette().placeholderText().color())
                 hint = "Add an object, and its time shows here"
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, hint)
+            self._paint_picks(painter)
             now = self.point_of(0, self._time_s).x()
             painter.fillRect(QRectF(now - 1, 0, 2, self.height()), QColor(RED))
+
+    def _paint_picks(self, painter: QPainter) -> None:
+        """A thin line for each pick that is not yet followed everywhere shows how far it is."""
+        passes = self._bridge.status.passes
+        unfinished = [p for p in passes if isinstance(p.of, PickPass) and (p.running or p.stopped)]
+        for place, one in enumerate(unfinished[:PICK_LINES], 1):
+            top = self.height() - place * (PICK_LINE_PX + 1)
+            whole = ((0.0, self._duration_s),)
+            for spans_s, colour in ((whole, self.palette().mid()), (one.done_s, KEY_COLOUR)):
+                for span_s in spans_s:
+                    left, right = (self.point_of(0, time_s).x() for time_s in span_s)
+                    painter.fillRect(QRectF(left, top, right - left, PICK_LINE_PX), colour)
 
     def _paint_row(self, painter: QPainter, row: int, obj: Placed) -> None:
         end_s, half = obj.end_s or self._duration_s, QPointF(0, self.height() / ROWS / 2 - 1)

@@ -1,4 +1,4 @@
-"""The brushes and the click that correct a photo's mask."""
+"""The brushes that correct a photo's mask."""
 
 import itertools
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from hinter.compose.packet import RenderPacket
-from hinter.compose.probing import confidence_at
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
+from hinter.core.layers import SKY
 from hinter.core.marks import WHITE, Mark, line
 from hinter.editing.editor import Edit
 from hinter.scene.settings import setting
@@ -35,27 +35,8 @@ DISTANCE = setting(
 CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 25)])
 
 
-class _Correcting(Tool):
+class _Brush(Tool):
     tints_masks = True
-
-    def _begin(self, event: PointerEvent) -> None:
-        source = self.context.bridge.status.source
-        if not (source and source.still and "sky" in event.packet.occlusion.layers):
-            raise HinterError("Only a photo's sky mask can be corrected")
-        self._before, self._gesture = self.editor.shot, object()
-
-    def _correction(
-        self, sky: bool, event: PointerEvent, radius: float | None = None
-    ) -> Correction:
-        distance_m = None if sky else self.context.distance_m
-        return Correction(sky=sky, points=(event.place,), radius=radius, distance_m=distance_m)
-
-    def _adding(self, correction: Correction) -> Edit:
-        corrected = self._before.edited(corrections=(*self._before.corrections, correction))
-        return Edit(self.editor.scene.with_shot(corrected), gesture=self._gesture)
-
-
-class _Brush(_Correcting):
     paints_sky: ClassVar[bool]
     _point: np.ndarray | None = None
     _stroke: Correction | None = None
@@ -65,9 +46,18 @@ class _Brush(_Correcting):
         return super().hover(event)
 
     def press(self, event: PointerEvent) -> Outcome:
-        self._begin(event)
+        source = self.context.bridge.status.source
+        if not (source and source.still and SKY in event.packet.occlusion.layers):
+            raise HinterError("The brush is for a photo's sky. In a video, use Pick foreground")
+        self._before = self.editor.shot
+        self._gesture = object()
         radius = min(round(self.context.radius_px / event.packet.view.size[0], 5), 0.5)
-        self._stroke = self._correction(self.paints_sky, event, radius)
+        self._stroke = Correction(
+            sky=self.paints_sky,
+            points=(event.place,),
+            radius=radius,
+            distance_m=None if self.paints_sky else self.context.distance_m,
+        )
         return self._adding(self._stroke)
 
     def drag(self, event: PointerEvent) -> Outcome:
@@ -90,6 +80,10 @@ class _Brush(_Correcting):
         ring = self._point + CIRCLE * self.context.radius_px
         return [line(*ends, 0.5, WHITE) for ends in itertools.pairwise(ring)]
 
+    def _adding(self, stroke: Correction) -> Edit:
+        corrected = self._before.edited(corrections=(*self._before.corrections, stroke))
+        return Edit(self.editor.scene.with_shot(corrected), gesture=self._gesture)
+
 
 class PaintSky(_Brush):
     title, tip, paints_sky = "Paint sky", "Turbines show where you paint", True
@@ -97,12 +91,3 @@ class PaintSky(_Brush):
 
 class PaintLand(_Brush):
     title, tip, paints_sky = "Paint land", "Turbines are hidden where you paint", False
-
-
-class ClickToFix(_Correcting):
-    title, tip = "Click to fix", "Flips the patch of like colour that you click"
-
-    def press(self, event: PointerEvent) -> Outcome:
-        self._begin(event)
-        is_sky = confidence_at(event.packet, "sky", np.array([event.place]))[0] > 0.5
-        return self._adding(self._correction(not is_sky, event))
