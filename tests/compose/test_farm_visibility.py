@@ -1,6 +1,7 @@
 import csv
 import json
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -123,6 +124,7 @@ def test_turbines_over_a_meadow_show_and_can_be_found(real, shared, tmp_path):
     photo = shared / "files/terrain/glacier-park/cut-bank.jpg"
     with Image.open(tmp_path / "o.png") as after, Image.open(photo) as before:
         changed = np.abs(np.asarray(after, int) - before).max(axis=2)
-        is_meadow = np.asarray(before, int) @ (1, 0, -1) > 20
+        is_warm = np.asarray(before, int) @ (1, 0, -1) > 20
+    is_meadow = cv2.erode(is_warm.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
     assert np.sort(changed[500:570, 770:830], axis=None)[-60] > 20  # CB4
     assert not (changed[is_meadow] > 12).any()

@@ -13,7 +13,6 @@ from tests.staging import BLUE
 from tests.terrains import HERE, hazy_photo_of, ridges_m, write_terrain
 
 DARK = (20, 30, 15)
-FAR_HILL = slice(212, 228)  # rows in which only the far ridge shows
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +52,7 @@ def test_a_dark_hedge_is_found_to_its_own_outline_with_its_ground(find, photo, s
 
 def test_a_pale_wall_is_found_by_the_depth_network_in_any_unit(find, photo):
     image, depth = photo.copy(), np.full((540, 960), 70, "f4")
+    depth[233:] = 20  # the near ridge
     image[220:280, 300:500] = 220
     assert not find(image, depth)[:270].any()
     depth[220:280, 300:500] = 2

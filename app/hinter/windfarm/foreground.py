@@ -99,13 +99,15 @@ def find_foreground(
     behind_m = cv2.resize(np.minimum(terrain_m, horizon.farthest_m), size)
     own_m = np.minimum(np.minimum(by_airlight.distances_m, by_network.distances_m), behind_m / 2)
     things_m, hints_m = _things_m(np.where(judged, evidence, 0), own_m, is_land)
-    distances_m = _with_their_ground(things_m, is_land, network)
+    may_hang = is_land & (np.isfinite(things_m) | ~judged)
+    distances_m = _with_their_ground(things_m, is_land, network, may_hang)
 
     small_m, hinted_m = (
         cv2.resize(values_m, small_size, interpolation=cv2.INTER_NEAREST)
         for values_m in (distances_m, hints_m)
     )
-    possible_m = np.minimum(small_m, _with_their_ground(hinted_m, ~small_sky, network))
+    hinted_m = _with_their_ground(hinted_m, ~small_sky, network, np.zeros_like(small_sky))
+    possible_m = np.minimum(small_m, hinted_m)
     possible_m[is_suspect & on_terrain] = LEAST_DISTANCE_M
     is_open = small_sky | _far_land(resized(picture, small_size), reference, small_m, on_terrain)
     return Foreground(
@@ -219,17 +221,19 @@ def _things_m(
 
 
 def _with_their_ground(
-    things_m: np.ndarray, is_land: np.ndarray, network: np.ndarray
+    things_m: np.ndarray, is_land: np.ndarray, network: np.ndarray, may_hang: np.ndarray
 ) -> np.ndarray:
-    """What lies below a near thing is no farther, unless sky or the network says that it hangs."""
+    """What lies below a near thing is no farther, unless sky or the network says otherwise.
+
+    What reaches down from the top of the picture through `may_hang`, as a branch does, has none.
+    """
     network = cv2.resize(network, size_of(things_m))
     distances_m = things_m.copy()
     carried_m = np.full(things_m.shape[1], np.inf, np.float32)
     reach = np.zeros_like(carried_m)  # by the network: how far the ground below may be
-    hangs = is_land[0] & ~is_land.all(axis=0)  # as a branch does, from the top of the picture
-    for row, land, depth in zip(distances_m, is_land, network, strict=True):
+    hanging = np.logical_and.accumulate(may_hang)
+    for row, land, depth, hangs in zip(distances_m, is_land, network, hanging, strict=True):
         is_thing = np.isfinite(row)
-        hangs &= land
         reach = np.where(is_thing, SAME_DISTANCE * depth, reach)
         np.minimum(row, np.where(land & (depth <= reach), carried_m, np.inf), out=row)
         carried_m = np.where(hangs, np.inf, row)

@@ -25,7 +25,7 @@ UNCUT_M = -1e6
 INSTANCE = "16f 4f/i", "camera_from_object", "build"
 VERTEX = "1f 2f 3f 3f 3f 3f", "part_kind", "corner", "centre", "axis", "wide", "thin"
 # For the worst case. Before a backdrop above that sRGB level, a turbine is dark; these are linear.
-MIDDLE_LEVEL, LIGHT_PAINT, DARK_PAINT = 165, 1.0, 0.04
+MIDDLE_LEVEL, LIGHT_PAINT, DARK_PAINT = 185, 1.0, 0.04
 GOLDEN_DEG = 137.508  # so that no two rotors turn in step
 
 
