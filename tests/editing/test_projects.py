@@ -57,9 +57,9 @@ class Run:
 
     def quit(self):
         """Unsaved work is discarded."""
-        self.kept.save()
         self.document.close()
         self.bridge.close()
+        self.kept.save()
 
 
 class Expected:

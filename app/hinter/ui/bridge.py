@@ -21,6 +21,7 @@ class SessionBridge(QObject):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
+        self.is_closed = False
         self._update: Update | None = None
         self._lock = threading.Lock()
         self._update_waits.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
@@ -34,6 +35,7 @@ class SessionBridge(QObject):
         self.session.start()
 
     def close(self) -> None:
+        self.is_closed = True
         logging.getLogger("hinter").removeHandler(self._warnings)
         self.session.close()
 

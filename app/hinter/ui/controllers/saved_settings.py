@@ -27,7 +27,13 @@ class SavedSettings(QObject):
         self.demo_stands_in = False  # for a camera, which the next start is to try again
         self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._timer.timeout.connect(self.save)
-        bridge.settings_changed.connect(self._timer.start)
+        bridge.settings_changed.connect(self._save_soon)
+
+    def _save_soon(self) -> None:
+        # A signal may still be queued at closing. Any thread's garbage collection may then delete
+        # the bridge, and Qt crashes if that happens to a timer that runs.
+        if not self._bridge.is_closed:
+            self._timer.start()
 
     def save(self) -> None:
         self._timer.stop()
