@@ -144,7 +144,8 @@ def _filled_bars(levels: np.ndarray, usual_rows: list[float]) -> tuple[int, int]
         last = first and _seam(levels[:, ::-1], near)
         if first and last:
             fill_detail = max(_detail(levels[:, : first - 2]), _detail(levels[:, 2 - last :]))
-            picture_detail = _detail(levels[:, first:-last])
+            # The seams themselves are no detail, or colour bars would count as a filled picture.
+            picture_detail = _detail(levels[:, first + OFF_CENTRE_PX : -last - OFF_CENTRE_PX])
             if fill_detail <= FILL_DETAIL and picture_detail > max(3 * fill_detail, PICTURE_DETAIL):
                 return first, last
     return None
