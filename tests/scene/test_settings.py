@@ -6,14 +6,19 @@ from hinter.core.errors import HinterError
 from hinter.scene.settings import DECLARED, IN_A_SCENE, Settings
 from hinter.scene.settings_file import load_settings, save_settings
 
+
+def is_whole(key):
+    return DECLARED[key].annotation in (int, int | None)
+
+
 NUMBERS = {key: d.json_schema_extra["limits"] for key, d in DECLARED.items()}
 CHANGES = st.fixed_dictionaries(
     {},
     optional={
         **{
-            k: st.floats(*span)
-            for k, span in NUMBERS.items()
-            if span and DECLARED[k].annotation is not int
+            key: st.integers(*span) if is_whole(key) else st.floats(*span)
+            for key, span in NUMBERS.items()
+            if span
         },
         "source.name": st.text(st.characters(codec="utf-8")),
         "source.mirror": st.sampled_from([None, True, False]),

@@ -42,6 +42,7 @@ def test_each_editor_changes_its_setting_and_resets(start):
         "farm.terrain_crs": "EPSG:27700",
         "farm.title": "Moor",
         "farm.viewpoint_name": "Church",
+        "output.crop_follows": "dog",
     }
     assert list(panel.editors) == list(DECLARED)
     for key, editor in panel.editors.items():

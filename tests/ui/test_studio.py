@@ -256,7 +256,8 @@ def test_search_themes_and_presentation(start):
     window.find_setting()
     app.qtbot.keyClicks(panel.search, "haze")
     assert [key for key, editor in panel.editors.items() if editor.isVisible()] == [
-        "light.visibility_km"
+        "light.visibility_km",
+        "farm.worst_case",
     ]
     for theme, is_dark in (("dark", True), ("light", False)):
         app.set(window_theme=theme)

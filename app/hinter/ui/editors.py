@@ -271,15 +271,17 @@ class Number(ValueEditor):
         extra = typing.cast(dict[str, Any], declared.json_schema_extra)
         (low, high), unit = extra["limits"], extra["unit"]
         self.slider, self.spin = _Slider(), QDoubleSpinBox()
-        unset, self._first_value = extra.get("unset") or ("Auto", None)
+        unset, first_value = extra.get("unset") or ("Auto", None)
+        self._first_value: float | None = first_value
         self.auto = QCheckBox(unset) if declared.default is None else None
         super().__init__(self.slider, *filter(None, [self.auto]), self.spin)
         self._logarithmic = low > 0 and high / low >= 200
         self._first, self._span = self._along(low), self._along(high) - self._along(low)
         decimals = 2 if high <= 100 or low == 0.01 or unit == "°" else 1
-        self.spin.setDecimals(0 if declared.annotation is int else decimals)
+        is_whole = declared.annotation in (int, int | None)
+        self.spin.setDecimals(0 if is_whole else decimals)
         self.spin.setRange(low, high)
-        self.spin.setSingleStep(0.05 if high <= 10 and declared.annotation is not int else 1)
+        self.spin.setSingleStep(0.05 if high <= 10 and not is_whole else 1)
         self.spin.setSuffix(unit if unit == "°" else f" {unit}".rstrip())
         self.spin.setKeyboardTracking(False)
         self.spin.setFixedWidth(self.fontMetrics().horizontalAdvance("50000.0 m") + 26)

@@ -61,8 +61,8 @@ def test_a_late_sky_follows_a_pan(masks, lag):
 def test_the_unknown_is_hidden_and_the_panorama_covers_ground_seen_before(masks):
     headings = [*np.linspace(-15, 15, 30), *[15] * 10, *np.linspace(15, -15, 10)]
     images, truth = panned([space.rotation(heading) for heading in headings])
-    _, remembered = masks(images, "sky", 10, extend=False)
-    _, forgotten = masks(images, "sky", 10, extend=False, panorama=False)
+    _, remembered = masks(images, "sky", 10, teach=False, extend=False)
+    _, forgotten = masks(images, "sky", 10, teach=False, extend=False, panorama=False)
     assert not remembered[19, :, -200:].any()
     assert not forgotten[-1, :, :300].any()
     assert wrong(remembered[-1], truth[-1]) < 0.01 * truth[-1].size
