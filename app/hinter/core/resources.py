@@ -14,6 +14,8 @@ MODELS = _ROOT / "models"
 DEPTH_MODELS = MODELS / "depth"
 CATALOGUE = MODELS / "others" / "catalogue.toml"
 SCENES = _ROOT / "assets" / "scenes"
+THEME = _ROOT / "assets" / "theme"
+EXAMPLES = _ROOT / "assets" / "examples"
 ICON = _ROOT / "assets" / "icon.svg"
 DESKTOP_ENTRY = _ROOT / "assets" / "hinter.desktop"
 

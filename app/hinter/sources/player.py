@@ -45,10 +45,12 @@ class Player:
         self.error: Exception | None = None
         self.loop = True
         self.paused = False
+        self.speed = 1.0  # of a file, over its own
         self._opener, self._on_change = opener, on_change
         self._trace = Trace() if trace is None else trace
         self._commands = threading.Condition()
         self._seek_s: float | None = None
+        self._steps = 0  # frames that are still to be given, though it is paused
         self._closed = self._ended = False
         self._given = 0
         self._offsets: dict[int, int] = {}  # by epoch: from a frame's index to its number
@@ -70,6 +72,7 @@ class Player:
     def pause(self, paused: bool) -> None:
         with self._commands:
             self.paused = paused
+            self._steps = 0
             if self._ended and not paused:
                 self._seek_s = 0.0
             self._commands.notify()
@@ -77,6 +80,14 @@ class Player:
     def seek(self, time_s: float) -> None:
         with self._commands:
             self._seek_s = max(time_s, 0.0)
+            self._steps = 0
+            self._commands.notify()
+
+    def step(self) -> None:
+        """Pauses a file, and gives its next frame. Unlike a seek, that begins no new epoch."""
+        with self._commands:
+            self._steps = self._steps + 1 if self.paused else 0
+            self.paused = True
             self._commands.notify()
 
     def close(self, wait_s: float = 0.0) -> None:
@@ -134,16 +145,20 @@ class Player:
         self._changed_s = time.monotonic()
 
     def _pace(self, source: Source, start_s: float) -> None:
-        zero_s = None
+        last: tuple[float, float] | None = None  # a frame's time, and when it was due
+
+        def due_s(time_s: float) -> float:
+            return last[1] + (time_s - last[0]) / self.speed if last else time.perf_counter()
+
         for frame in self._timed(source.frames(start_s)):
-            if zero_s is not None and not self._wait_until(zero_s + frame.time_s):
+            wanted_s = due_s(frame.time_s)
+            if last and not self._wait_until(wanted_s):
                 return
             now_s = time.perf_counter()
-            if zero_s is None or now_s > zero_s + frame.time_s + MAX_BEHIND_S:
-                zero_s = now_s - frame.time_s
+            last = frame.time_s, now_s if now_s > wanted_s + MAX_BEHIND_S else wanted_s
             self._deliver(replace(frame, captured_s=time.monotonic()))
-        if self.frame and zero_s is not None:
-            self._wait_until(zero_s + (source.end_s or self.frame.time_s + 1 / source.rate_hz))
+        if last:
+            self._wait_until(due_s(source.end_s or last[0] + 1 / source.rate_hz))
 
     def _timed(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         """By CPU time, which leaves out the wait for a camera."""
@@ -155,10 +170,12 @@ class Player:
             started_s = time.thread_time()
 
     def _wait_until(self, due_s: float) -> bool:
-        """Also waits out a pause. False if a seek or the end came first."""
+        """Also waits out a pause, or until a step. False if a seek or the end came first."""
         with self._commands:
             self._commands.wait_for(self._interrupted, due_s - time.perf_counter())
-            self._commands.wait_for(lambda: self._interrupted() or not self.paused)
+            self._commands.wait_for(lambda: self._interrupted() or self._steps or not self.paused)
+            if self._steps and not self._interrupted():
+                self._steps -= 1
             return not self._interrupted()
 
     def _interrupted(self) -> bool:

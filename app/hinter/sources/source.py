@@ -3,7 +3,7 @@
 import itertools
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -65,9 +65,13 @@ class Source(ABC):
 
     def samples(self) -> Iterator[np.ndarray]:
         """A few pictures from all over a file."""
-        for share in SAMPLED_AT if self.duration_s else ():
-            for picture in itertools.islice(self.pictures(share * (self.duration_s or 0)), 1):
-                yield picture.image
+        times_s = [share * self.duration_s for share in SAMPLED_AT] if self.duration_s else []
+        return (picture.image for picture in self.pictures_near(times_s, slack_s=0.0))
+
+    def pictures_near(self, times_s: Iterable[float], slack_s: float) -> Iterator[Picture]:
+        """Gives a picture for each of these rising times, or one up to `slack_s` before it."""
+        for time_s in times_s:
+            yield from itertools.islice(self.pictures(time_s), 1)
 
     def frames_at(self, times_s: Collection[float]) -> Iterator[Frame]:
         """Those of its frames that have just these times, in order."""

@@ -3,7 +3,7 @@
 import itertools
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import av
@@ -23,6 +23,7 @@ from hinter.sources.tags import video_tags
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg would draw a text file as a video
 KEYFRAME_WITHIN_S = 12.0
 SHORT_S = 20.0  # such a file is sampled in one pass, since it may have few keyframes
+DECODED_THROUGH_S = SHORT_S / 5
 
 log = logging.getLogger(__name__)
 
@@ -115,14 +116,22 @@ class Video(Source):
         """A keyframe near each time will do, and saves decoding up to it."""
         length_s = self.duration_s or SHORT_S / 4
         slack_s = length_s * SAMPLED_AT[0] if length_s > SHORT_S else 0.0
+        times_s = [share * length_s for share in SAMPLED_AT]
+        return (picture.image for picture in self.pictures_near(times_s, slack_s))
+
+    def pictures_near(self, times_s: Iterable[float], slack_s: float) -> Iterator[Picture]:
+        """It decodes on to a time that is close, and seeks one that is far."""
         decoded = None
+        reached_s = 0.0
         with blaming(self._what, av.FFmpegError):
-            for time_s in (share * length_s for share in SAMPLED_AT):
-                if decoded is None or slack_s:
-                    packets = self._packets_from(time_s if slack_s else 0.0)
+            for time_s in times_s:
+                is_far = time_s > reached_s + DECODED_THROUGH_S
+                if decoded is None or is_far:
+                    packets = self._packets_from(time_s if is_far else 0.0)
                     decoded = self._decoder.frames(packets, self._patience_s)
                 if found := next((one for one in decoded if one.time_s >= time_s - slack_s), None):
-                    yield self._picture(found).image
+                    yield self._picture(found)
+                reached_s = time_s
 
     def _picture(self, decoded: Decoded) -> Picture:
         return Picture(self._upright(decoded.frame, decoded.pixel_aspect), decoded.time_s)

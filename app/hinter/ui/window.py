@@ -178,7 +178,7 @@ class MainWindow(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
-            recolour_icons(self)
+            recolour_icons()
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
