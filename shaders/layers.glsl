@@ -21,6 +21,7 @@ vec2 clip_position() {
 #if HAS_DEPTH
 uniform sampler2D depth_nearness;  // of all but sky and bodies: 1 / (1 + distance over the unit)
 uniform float depth_unit_m;
+const vec2 STEP_TAPS_PX[4] = vec2[](vec2(0.9, 0.35), vec2(-0.35, 0.9), vec2(-0.9, -0.35), vec2(0.35, -0.9));
 #if HAS_DEPTH_BODIES
 uniform sampler2D depth_bodies;  // the nearest body's distance over the unit
 #endif
@@ -104,6 +105,14 @@ Visibility visibility_at(vec2 uv, float distance_m) {
 #if HAS_DEPTH
     vec2 depths_m = depth_distances_m(uv);
     vec2 before = vec2(nearer(depths_m.x, distance_m), surface_nearer(depths_m.y, distance_m, uv));
+#if HAS_FINE_DEPTH
+    // A step at the picture's own size is sampled several times, or it would be jagged.
+    for (int tap = 0; tap < 4; tap++) {
+        vec2 aside = STEP_TAPS_PX[tap] / vec2(textureSize(depth_nearness, 0)) / (part.zw - part.xy);
+        before.y += surface_nearer(depth_distances_m(uv + aside).y, distance_m, uv);
+    }
+    before.y /= 5.0;
+#endif
     // A mask and depth speak of the same outline, so the stricter counts, not both.
     float by_depth = 1.0 - dot(depth_shares(bodies, backdrop), before);
     seen.by_others = min(seen.by_others, by_depth / max(seen.by_backdrop, 1e-4));

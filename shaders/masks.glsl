@@ -10,7 +10,7 @@
 #define LABELLED 3  // a map of labels, and a table of those that count
 #define MATTE 4     // true alpha, at any size
 
-uniform sampler2D guide;
+uniform sampler2D guide;  // the picture. With HAS_FOREGROUND, its mixed pixels have no background
 uniform float threshold;
 uniform float softness;
 uniform vec2 canvas_px;

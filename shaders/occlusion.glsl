@@ -31,7 +31,14 @@ vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
     gl_FragDepth = (log2(max(distance_m, 1e-3)) + 11.0) / 64.0 - 1e-6 * tie_rank;
 
     colour = clamp(filmed(hazed(colour, distance_m, sky)), 0.0, 1.0);
-#if HAS_SKY_COLOUR && BACKDROP != ABSENT
+#if HAS_FOREGROUND
+    // What hides keeps its own colour, so that no old background stays in hair. A matte holds the
+    // shares of sRGB values, so those are mixed.
+    if (!alone && visible < 0.998) {
+        vec3 mixed = mix(textureLod(guide, uv, 0.0).rgb, srgb_from_linear(colour), visible);
+        return vec4(linear_from_srgb(mixed), 1.0) * coverage;
+    }
+#elif HAS_SKY_COLOUR && BACKDROP != ABSENT
     // A mixed pixel is share * sky + (1 - share) * branch. Fading it toward the object would leave
     // a halo of sky, so take the sky's share out and put the object in its place.
     if (unmix && !alone) {

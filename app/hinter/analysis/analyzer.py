@@ -12,12 +12,14 @@ from hinter.analysis.camera.static_mask import StaticMask
 from hinter.analysis.camera.stereo.correction import corrected
 from hinter.analysis.camera_analyzer import CameraAnalyzer
 from hinter.analysis.depth.depth import DepthTracker
+from hinter.analysis.depth.final import with_final_map
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.layers.correct import with_corrections
 from hinter.analysis.layers.history import LayerResult
-from hinter.analysis.layers.mask import Mask, raw_mask
+from hinter.analysis.layers.mask import raw_mask
 from hinter.analysis.layers.stack import LayerStack
+from hinter.analysis.layers.stored_mattes import StoredMattes
 from hinter.analysis.light_tracker import LightTracker
 from hinter.analysis.motion.history import MotionHistory, TrackedFrame
 from hinter.analysis.people.people import PeopleTracker
@@ -27,7 +29,7 @@ from hinter.core import space
 from hinter.core.camera import Anchor, Camera
 from hinter.core.frame import Frame
 from hinter.core.images import resized
-from hinter.core.layers import PERSON
+from hinter.core.layers import DEPTH, PERSON
 
 
 class Analyzer:
@@ -52,7 +54,7 @@ class Analyzer:
         self._camera = CameraAnalyzer(self._mapping)
         self._people = PeopleTracker()
         self._marker = MarkerTracker()
-        self._stored_masks: dict[str, Mask] = {}
+        self._mattes = StoredMattes()
         self._last: tuple[TrackedFrame, AnalysisRequest, FrameAnalysis] | None = None
         self.forget_results()
 
@@ -135,10 +137,11 @@ class Analyzer:
         """The network's depth is the map's prior, and the map then corrects it."""
         request = self._request
         layers = self._layers.at(tracked, request.steps)
-        if stored.mattes:
-            layers = replace(layers, masks={**layers.masks, **self._masks_of(stored, tracked)})
+        layers = self._mattes.over(layers, stored.mattes, tracked.working.size)
         guide = tracked.working.rgb if request.steps.refine else None
         layers = replace(layers, masks=with_corrections(layers.masks, layers.table, guide))
+        if stored.is_final:
+            layers = self._mattes.with_foreground(layers, frame.image)
         people = self._people.at(tracked, layers.masks.get(PERSON), elapsed_s)
         turning = Camera(frame.projection, space.pose(tracked.motion.rotation))
         height_m = scale.height_for_depth(request.eye_height_m, is_mapped=bool(request.slam))
@@ -154,6 +157,9 @@ class Analyzer:
         if network_depth and estimate:
             guide = tracked.working.rgb if request.steps.refine else None
             depth = corrected(network_depth, estimate, camera, guide)
+        if depth and (final := layers.masks[DEPTH].alpha) is not None:
+            keeps_ground = bool(request.slam and request.slam.anchors)
+            depth = with_final_map(depth, final, layers, keeps_ground)
         analysis = FrameAnalysis(
             frame=frame,
             camera=camera,
@@ -163,22 +169,11 @@ class Analyzer:
             marker=self._find_marker(tracked.frame, elapsed_s),
             depth=depth,
             pose_estimate=estimate,
+            is_final=stored.is_final,
         )
         if not request.light:
             return analysis
         return replace(analysis, light=self._light.at(analysis, tracked.working.rgb))
-
-    def _masks_of(self, stored: StoredFrame, tracked: TrackedFrame) -> dict[str, Mask]:
-        """A paused frame gets the same masks again, so that nothing is made of them twice."""
-        masks = {}
-        for name, matte in stored.mattes.items():
-            mask = self._stored_masks.get(name)
-            if not mask or mask.alpha is not matte:
-                full = np.float32(255 if matte.dtype == np.uint8 else 1)
-                mask = Mask(resized(matte, tracked.working.size) / full, alpha=matte)
-            masks[name] = mask
-        self._stored_masks = masks
-        return masks
 
     def _find_marker(self, frame: Frame, elapsed_s: float) -> Anchor | None:
         if self._request.marker_size_m is None:

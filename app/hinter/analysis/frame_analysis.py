@@ -27,6 +27,7 @@ class FrameAnalysis:
     light: LightEstimate = field(default_factory=LightEstimate)
     depth: Depth | None = None
     pose_estimate: PoseEstimate | None = None
+    is_final: bool = False  # Its edges are those of a final export.
 
     @property
     def level_from_camera(self) -> np.ndarray:

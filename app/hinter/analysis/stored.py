@@ -27,6 +27,7 @@ class StoredFrame:
     rotation: StoredRotation | None = None
     solved: SolvedCamera | None = None
     pending: tuple[str, ...] = ()  # the titles of the passes that have yet to reach this frame
+    is_final: bool = False  # Its mattes are true alpha, at the source's size.
 
 
 NOTHING_STORED = StoredFrame()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from hinter.cli.options import Changes, Frames, SourceName, output
+from hinter.cli.options import Changes, Final, Frames, SourceName, output
 from hinter.cli.per_frame import Lag, LayerFiles, Raw, Stills
 from hinter.cli.picking import NotPicks, Picks, prompts_of
 from hinter.compose.probing import distance_map_m
@@ -21,10 +21,11 @@ def depth(
     frames: Frames = None,
     picks: Picks = None,
     not_picks: NotPicks = None,
+    final: Final = False,
 ) -> None:
     """Write the distance that the shader is given, in metres, one float TIFF a frame."""
     settings = Settings().changed(changes | {"source.name": source})
     prompts = prompts_of(picks, not_picks, settings.source)
-    LayerFiles(settings, DEPTH, out, stills, raw, lag, frames, prompts).write(
+    LayerFiles(settings, DEPTH, out, stills, raw, lag, frames, prompts, final).write(
         ".tif", "Finding depth", distance_map_m
     )

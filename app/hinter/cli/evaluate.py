@@ -8,10 +8,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from hinter.cli.console import print_json, print_table, progress
-from hinter.cli.options import AsJson, Changes
-from hinter.measure import late_masks, paths, things
-from hinter.measure.depths import count_depths, score_depths
-from hinter.measure.labelled import find_labelled, sequence_labels
+from hinter.cli.options import AsJson, Changes, Final
+from hinter.core.errors import HinterError
+from hinter.measure import late_masks, mattes, paths, things
+from hinter.measure.depths import count_depths, score_depths, score_final_depths
+from hinter.measure.labelled import Labelled, find_labelled, sequence_labels
 from hinter.measure.scores import KINDS
 from hinter.measure.sequences import lags_played, score_sequence
 from hinter.measure.stills import score_stills
@@ -41,6 +42,7 @@ def evaluate(
     colmap: Annotated[
         bool, Option(help="Score COLMAP too on clips with poses. It takes a minute a clip.")
     ] = True,
+    final: Final = False,
     as_json: AsJson = False,
 ) -> None:
     """Score each model's masks, depth and camera paths against the truth."""
@@ -48,6 +50,9 @@ def evaluate(
     if raw:
         settings = settings.changed(RAW)
     labelled, lags = find_labelled(data), lag or LAGS
+    if final:
+        _print_edges(_score_final(labelled, settings), as_json)
+        return
     frames = sum(
         len(sequence_labels(folder)) * len(lags_played(folder, lags))
         for folder in labelled.sequences
@@ -68,6 +73,12 @@ def evaluate(
                     for folder in labelled.sequences
                 },
                 "depth": score_depths(labelled, alone, advance) if count_depths(labelled) else {},
+                "mattes": {
+                    folder.resolve().name: mattes.score_mattes(
+                        folder, alone, False, renderer, progress
+                    )
+                    for folder in filter(mattes.has_alpha, labelled.sequences)
+                },
                 "things": late_truth,
                 "clips": {
                     clip.name: late_masks.score_clip(clip, lag or CLIP_LAGS, alone, advance)
@@ -88,8 +99,57 @@ def evaluate(
         print_json(scores)
     else:
         _print_tables(scores)
+        _print_edges(scores)
         _print_late_masks(scores, late_truth)
         _print_paths(scores)
+
+
+def _score_final(labelled: Labelled, settings: Settings) -> dict[str, Any]:
+    if not (labelled.sequences or labelled.depth_stills):
+        raise HinterError("--final scores only folders of labelled frames, and photos with depth")
+    scores = {}
+    with offscreen_renderer() as renderer:
+        for name in settings.model.names:
+            alone = settings.changed({"model.names": [name]})
+            scores[name] = {
+                "mattes": {
+                    folder.resolve().name: mattes.score_mattes(
+                        folder, alone, True, renderer, progress
+                    )
+                    for folder in labelled.sequences
+                },
+                "depth": score_final_depths(labelled.depth_stills, alone, progress),
+            }
+    return scores
+
+
+def _print_edges(scores: dict[str, Any], as_json: bool = False) -> None:
+    if as_json:
+        print_json(scores)
+        return
+    keys = ("matte_error", "change_error", "iou", "edge_error")
+    rows = [
+        [group, Path(name).name, *(row.get(key, "") for key in keys)]
+        for name, scored in scores.items()
+        for group, row in scored["mattes"].items()
+    ]
+    if rows:
+        titles = ("Matte error, ‰", "Change error, ‰", "IoU, %", "Edge error, %")
+        print_table("Mattes", ("Set", "Model", *titles), rows)
+    depths = [
+        [
+            group,
+            Path(name).name,
+            row["pictures"],
+            *(row[kind]["order_error"] for kind in KINDS),
+            row["refined"].get("outline_error", ""),
+        ]
+        for name, scored in scores.items()
+        for group, row in scored["depth"].items()
+    ]
+    if depths:
+        columns = ("Set", "Model", "Pictures", "Raw order error", "Order error", "Outline error")
+        print_table("Depth, in %", columns, sorted(depths, key=lambda row: row[0]))
 
 
 def _score_things(clips: list[Path], lags: list[int], settings: Settings) -> dict[str, Any]:
@@ -161,14 +221,6 @@ def _print_tables(scores: dict[str, Any]) -> None:
     if hard:
         titles = ("IoU", "Edge error", "IoU's drop", "Drop on the same pixels")
         print_table("Robustness, in %", ("Model", "Group", "Photos", *titles), hard)
-    depths = [
-        [group, Path(name).name, row["pictures"], *(row[kind]["order_error"] for kind in KINDS)]
-        for name, scored in scores.items()
-        for group, row in scored["depth"].items()
-    ]
-    if depths:
-        columns = ("Set", "Model", "Pictures", "Raw order error", "Order error")
-        print_table("Depth, in %", columns, sorted(depths, key=lambda row: row[0]))
     counts = ("wrong", "lag_damage", "flicker")
     sequences = [
         [Path(name).name, sequence, layer, lag, *(row[k][c] for c in counts for k in KINDS)]

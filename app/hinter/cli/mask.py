@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from hinter.cli.options import Changes, Frames, SourceName, output
+from hinter.cli.options import Changes, Final, Frames, SourceName, output
 from hinter.cli.per_frame import Lag, LayerFiles, Raw, Stills
 from hinter.cli.picking import NotPicks, Picks, prompts_of
 from hinter.core.errors import HinterError
@@ -26,6 +26,7 @@ def mask(
     frames: Frames = None,
     picks: Picks = None,
     not_picks: NotPicks = None,
+    final: Final = False,
 ) -> None:
     """Write the mask that the shader is given, one grey PNG a frame."""
     layer = layer.lower()
@@ -34,5 +35,5 @@ def mask(
     settings = Settings().changed(changes | {"source.name": source})
     prompts = prompts_of(picks, not_picks, settings.source)
     with offscreen_renderer() as renderer:
-        files = LayerFiles(settings, layer, out, stills, raw, lag, frames, prompts)
+        files = LayerFiles(settings, layer, out, stills, raw, lag, frames, prompts, final)
         files.write(".png", "Masking", partial(renderer.confidence, layer=layer))

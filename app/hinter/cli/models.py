@@ -50,6 +50,7 @@ def list_models(as_json: AsJson = False) -> None:
         is_there = catalogue.place_of(weights).is_file()
         state = "bundled" if is_there else f"to get ({weights.megabytes:g} MB)"
         rows[name] = {"name": name, "layers": [], "state": state, "licence": weights.licence}
+    rows[catalogue.FINAL] = rows[catalogue.BEST_MODEL] | {"name": catalogue.FINAL, "layers": []}
     if as_json:
         print_json(list(rows.values()))
         return

@@ -15,6 +15,9 @@ from hinter.scene.settings import Settings
 
 SOURCE_HELP = "A camera number, stream URL, video, photo, folder of frames, demo or demo-walk."
 SourceName = Annotated[str, Argument(metavar="SOURCE", help=SOURCE_HELP)]
+Final = Annotated[
+    bool, Option("--final", help="The best edges, at the source's size. It takes far longer.")
+]
 Frames = Annotated[
     int | None, Option(min=1, metavar="N", help="Stop after N frames, or make N from a photo.")
 ]

@@ -21,6 +21,7 @@ from hinter.output.bars import with_bars
 from hinter.output.layer_export import LayerExport, LayerPicture, stems_for
 from hinter.runtime.offline.analysing import analyse_clip
 from hinter.runtime.offline.excerpt import Excerpt
+from hinter.runtime.offline.final import check_can_be_final, make_final
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.runtime.offline.inputs import protect_inputs
 from hinter.runtime.offline.typed_picks import NamedPrompt, with_picks
@@ -48,11 +49,16 @@ class LayerFiles:
     lag: int
     frames: int | None
     prompts: tuple[NamedPrompt, ...] = ()
+    final: bool = False
 
     def write(self, suffix: str, doing: str, make: Callable[[RenderPacket], np.ndarray]) -> None:
         settings = self.settings.changed({"scene.name": "empty"} | (RAW if self.raw else {}))
         if self.stills and self.lag:
             raise HinterError("--lag needs frames that follow each other, so not --stills")
+        if self.final and (self.lag or self.raw):
+            raise HinterError(
+                "--final gives the best result, so it goes with neither --lag nor --raw"
+            )
         picked = self._picked()
         is_pick = self.layer not in LAYERS and picked.shot(settings.source.name).pick(self.layer)
         is_stored = is_pick and not (self.lag or is_live(settings.source.name))
@@ -67,12 +73,17 @@ class LayerFiles:
             if not (is_pick or self.layer in pipeline.models.own_layers):
                 raise pipeline.models.lacking(self.layer, ", ".join(settings.model.names))
             protect_inputs(source, settings, self.out)
+            if self.final:
+                check_can_be_final(source, settings)
             if self.layer == "depth" and not (self.raw or self.lag or self.stills or source.still):
                 pipeline.want_ground(True)
             pipeline.new_source(source)
             pipeline.stage(settings.scene.name, picked)
             frames = 1 if export.is_image else self.frames
-            analyse_clip(pipeline, Excerpt(source, settings, frames=frames), progress)
+            excerpt = Excerpt(source, settings, frames=frames)
+            analyse_clip(pipeline, excerpt, progress)
+            if self.final:
+                make_final(pipeline, excerpt, progress, stills=self.stills)
             if export.is_image and not source.still and self.frames != 1:
                 log.info("%s holds only the first frame. A folder would hold all", self.out)
             named = stems_for(source.files) if isinstance(source, Folder) else []

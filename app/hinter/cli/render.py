@@ -8,7 +8,7 @@ from typer import Option
 
 from hinter.cli.additions import Additions
 from hinter.cli.console import progress
-from hinter.cli.options import Changes, Frames, SourceName, output
+from hinter.cli.options import Changes, Final, Frames, SourceName, output
 from hinter.cli.picking import NotPicks, Picks, prompts_of
 from hinter.core.errors import HinterError
 from hinter.core.images import check_size
@@ -40,6 +40,7 @@ def render(
     ] = None,
     picks: Picks = None,
     not_picks: NotPicks = None,
+    final: Final = False,
 ) -> None:
     """Draw without a window, each frame with its own mask."""
     sheet: Sheet | None = view if view in ("pair", "wireline") else None  # type: ignore[assignment]
@@ -61,6 +62,7 @@ def render(
         to_s,
         _size_of(size) if size is not None else None,
         prompts=prompts_of(picks, not_picks, settings.source),
+        final=final,
     )
     run(job, progress)
 

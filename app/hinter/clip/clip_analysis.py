@@ -40,6 +40,9 @@ class Pass(ABC):
     version: ClassVar[int] = 1  # raise it when the same fields would give another result
     stretch_s: ClassVar[float] = 2.0
     reach_s: ClassVar[float] = 0.0  # how far beyond a stretch it reads the passes that it needs
+    at_playhead_only: ClassVar[bool] = (
+        False  # It is too slow for the window to run on a whole file.
+    )
 
     @abstractmethod
     def run(self, work: "Work") -> None:
@@ -130,10 +133,11 @@ class ClipAnalysis:
         is_last = number == self.count(one) - 1
         return number * one.stretch_s, math.inf if is_last else (number + 1) * one.stretch_s
 
-    def done_s(self, one: Pass) -> list[tuple[float, float]]:
+    def done_s(self, one: Pass, among: range | None = None) -> list[tuple[float, float]]:
         """Returns the spans of time that a pass has written, for a timeline to show."""
         spans_s = []
-        for has, run in itertools.groupby(range(self.count(one)), lambda n: self.has(one, n)):
+        among = among or range(self.count(one))
+        for has, run in itertools.groupby(among, lambda number: self.has(one, number)):
             if has:
                 numbers = list(run)
                 end_s = min(self.span_s(one, numbers[-1])[1], self._duration_s or math.inf)

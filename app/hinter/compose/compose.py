@@ -8,6 +8,7 @@ import numpy as np
 
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.draw_items import draw_items
+from hinter.compose.edges import with_edges
 from hinter.compose.filming import optics_of
 from hinter.compose.land import land_factors
 from hinter.compose.lighting import lighting_of
@@ -26,6 +27,7 @@ from hinter.core.camera import Window
 from hinter.core.layers import DEPTH, Distance
 from hinter.loaders.background import BACKGROUND
 from hinter.scene.background import BLUR, fill_of
+from hinter.scene.edges import edges_of
 
 NEARBY = 0.012  # of the frame: how far around a person's edge the real background is read
 
@@ -61,7 +63,8 @@ def with_raw_masks(state: FrameState) -> FrameState:
 
 def raw_layer(state: FrameState, layer: str) -> RenderPacket:
     """One layer as the model gave it, with no other to shape it."""
-    packet = compose(with_raw_masks(state))
+    unadjusted = replace(state, settings=state.settings.changed({"occlusion.edges": ""}))
+    packet = compose(with_raw_masks(unadjusted))
     layers = {name: one for name, one in packet.occlusion.layers.items() if name == layer}
     return replace(packet, occlusion=replace(packet.occlusion, layers=layers))
 
@@ -74,18 +77,22 @@ def _occlusion(state: FrameState) -> Occlusion:
         layers[DEPTH] = OccludingLayer(depth.background, unit_m, depth.body_distances)
     if fill_of(state.settings.scene.background) not in (None, BLUR):  # the rest is gone
         layers = {name: one for name, one in layers.items() if found.table.spec(name).foreground}
-    return Occlusion(
-        layers,
-        found.guide,
-        state.alignment.paint,
-        wanted.enabled,
-        wanted.threshold,
-        wanted.softness,
-        wanted.unmix,
-        UNSURE if not depth or depth.uncertainty is None else depth.uncertainty,
-        survey.horizon if (survey := state.survey) else None,
-        found.table,
+    occlusion = Occlusion(
+        layers=layers,
+        guide=found.guide,
+        paint=state.alignment.paint,
+        enabled=wanted.enabled,
+        threshold=wanted.threshold,
+        softness=wanted.softness,
+        unmix=wanted.unmix,
+        depth_uncertainty=UNSURE if not depth or depth.uncertainty is None else depth.uncertainty,
+        horizon=survey.horizon if (survey := state.survey) else None,
+        table=found.table,
+        foreground=found.foreground if wanted.unmix else None,
     )
+    if not wanted.edges:
+        return occlusion
+    return with_edges(occlusion, edges_of(wanted.edges), state.frame.image)
 
 
 def _occluding(state: FrameState, name: str, mask: Mask) -> OccludingLayer:
@@ -124,7 +131,7 @@ def _unaided(occlusion: Occlusion, raw: Mapping[str, Mask]) -> Occlusion:
     }
     if DEPTH in layers:  # its bodies are Hinter's work too
         layers[DEPTH] = layers[DEPTH]._replace(distance_factors=None)
-    return replace(occlusion, layers=layers, guide=None, paint=None, unmix=False)
+    return replace(occlusion, layers=layers, guide=None, paint=None, unmix=False, foreground=None)
 
 
 def _style(state: FrameState, occlusion: Occlusion) -> Style:
@@ -138,4 +145,5 @@ def _style(state: FrameState, occlusion: Occlusion) -> Style:
         ),
         labels=layers.labels,
         instances=state.analysis.people.instances if view.overlay else (),
+        final=state.analysis.is_final,
     )

@@ -117,6 +117,7 @@ class Occlusion:
     )  # small: a share of distance
     horizon: Horizon | None = None  # the bare earth, which hides along with the land
     table: LayerTable = LAYERS
+    foreground: np.ndarray | None = None  # as in `LayerSet`
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,8 @@ from hinter.core.writing import write_bytes
 from hinter.inference.manifest import FORMAT, Manifest, Weights, read_manifest, write_manifest
 
 DEFAULT_MODEL = "fast"
+BEST_MODEL = "precise"
+FINAL = "final"  # as a model's name, it stands for what final edges need
 WEIGHTS_LIST = "weights.toml"
 
 
@@ -77,6 +79,17 @@ def locate(model: str | Path) -> Manifest | Path:
 
 def place_of(weights: Weights) -> Path:
     return resources.added_models() / "weights" / weights.sha256[:16] / weights.file
+
+
+def has_best_model() -> bool:
+    return place_of(_best_weights()).is_file()
+
+
+@cache
+def _best_weights() -> Weights:
+    weights = read_manifest(resources.MODELS / f"{BEST_MODEL}.toml").weights
+    assert weights
+    return weights
 
 
 def beside(weights: Path, graph: Path) -> Path:

@@ -41,6 +41,7 @@ def downloadable(name: str) -> Wanted:
             offered[path.stem] = Wanted(**dict(weights), kept=catalogue.place_of(weights))
     for folder, weights in catalogue.published().items():
         offered[folder] = Wanted(**dict(weights), kept=catalogue.place_of(weights))
+    offered[catalogue.FINAL] = offered[catalogue.BEST_MODEL]
     if name not in offered:
         raise HinterError(f"Cannot get {name}: the listed models are {', '.join(offered)}")
     return offered[name]

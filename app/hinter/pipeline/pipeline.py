@@ -102,6 +102,11 @@ class Pipeline:
         return self.models.layers | self._declared.keys() | self.picks.layers.keys()
 
     @property
+    def model_layers(self) -> set[str]:
+        """Those that are in use, and come from a model."""
+        return (self.models.layers & self._request.layers) - self.picks.layers.keys()
+
+    @property
     def follows_travel(self) -> bool:
         return bool(self._request.slam) and DEPTH in self.models.layers
 

@@ -6,6 +6,7 @@ from functools import reduce
 import cv2
 import numpy as np
 
+from hinter.analysis.layers.mask import Mask
 from hinter.compose.packet import Background, Occlusion, RenderPacket
 from hinter.core.images import boxes_of, resized, size_of, size_with_area, stretched
 from hinter.render.boxes import MAX_BOXES, WHOLE, Boxes
@@ -19,6 +20,9 @@ CELL_PX, REFINED_REACH_PX = 8, 1  # of the canvas; of the mask
 SURE = 0.2  # of the way from a sure confidence to the threshold
 CHOKE = 0.3  # of a body's coverage: the fringe that is left to the background
 AROUND = np.ones((3, 3), np.uint8)
+WRAP_PIXELS = 230_000
+WRAP_REACH = 0.004  # the deviation, as a share of the frame's mean side
+WRAP_SHARE = 0.14  # of the new background's light, on the outline itself
 
 
 class Backgrounds:
@@ -44,7 +48,10 @@ class Backgrounds:
         masks = [packet.occlusion.layers[name].mask for name in foreground_of(packet.occlusion)]
         confidence = _union([mask.confidence for mask in masks])
         self._has_matte = any(mask.alpha is not None for mask in masks)
-        self._surroundings.hold(_surroundings(packet.image, confidence, background.blur))
+        if background.fill is not None and packet.occlusion.foreground is not None:
+            self._surroundings.hold(_light_wrap(masks))
+        else:
+            self._surroundings.hold(_surroundings(packet.image, confidence, background.blur))
         if background.fill is not None:
             self._fill_part, size = _covering(packet, size_of(background.fill))
             if size != self._fill_size:
@@ -136,6 +143,17 @@ def _surroundings(image: np.ndarray, person: np.ndarray, blur: float) -> np.ndar
     sigma = blur * np.sqrt(size[0] * size[1])
     sums = cv2.GaussianBlur(colours * weights[..., None], (0, 0), sigma)
     return cv2.convertScaleAbs(sums * (255 / sums[..., 3:]))
+
+
+def _light_wrap(masks: Sequence[Mask]) -> np.ndarray:
+    """Gives the share of a new background's light that spills onto each place of the bodies."""
+    finest = [mask.confidence if mask.alpha is None else mask.alpha for mask in masks]
+    size = size_with_area(size_of(finest[0]), WRAP_PIXELS) if finest else (1, 1)
+    covered = _union(
+        [resized(one, size) / np.float32(255 if one.dtype == np.uint8 else 1) for one in finest]
+    )
+    around = cv2.GaussianBlur(1 - covered, (0, 0), WRAP_REACH * np.sqrt(WRAP_PIXELS))
+    return np.minimum(2 * around, 1) * np.float32(WRAP_SHARE)
 
 
 def _covering(

@@ -73,8 +73,10 @@ class MaskTextures:
                 backdrop = layer
         arrays = {"paint": occlusion.paint}
         uniforms: Uniforms = {}
+        is_fine = False
         if depth:
-            arrays["depth_nearness"] = depth.mask.confidence
+            is_fine = depth.mask.alpha is not None
+            arrays["depth_nearness"] = depth.mask.alpha if is_fine else depth.mask.confidence
             arrays["depth_bodies"] = depth.distance_factors
             uniforms["depth_unit_m"] = depth.distance_m
         if depth and support is not None:
@@ -84,7 +86,7 @@ class MaskTextures:
             arrays["horizon"] = horizon.texture
             uniforms["horizon_steps"] = horizon.nearest_m, horizon.steps_per_log
         return self._with_bodies(
-            uniforms | self._bound(occlusion, backdrop, arrays), occlusion, bodies
+            uniforms | self._bound(occlusion, backdrop, arrays, is_fine), occlusion, bodies
         )
 
     def bind_alone(self, occlusion: Occlusion, name: str) -> Uniforms:
@@ -101,6 +103,7 @@ class MaskTextures:
         occlusion: Occlusion,
         backdrop: OccludingLayer | None,
         arrays: Mapping[str, np.ndarray | None],
+        has_fine_depth: bool = False,
     ) -> Uniforms:
         """Binds the backdrop and those arrays, each to the sampler of its name."""
         uniforms: Uniforms = {"threshold": occlusion.threshold, "softness": occlusion.softness}
@@ -117,7 +120,13 @@ class MaskTextures:
                 self._bindings[name].hold(array)
                 uniforms[name] = self._bindings[name].unit
         present = {constant: name in uniforms for name, constant in SAMPLERS.items() if constant}
-        return with_constants(uniforms, BACKDROP=form, **present)
+        return with_constants(
+            uniforms,
+            BACKDROP=form,
+            HAS_FINE_DEPTH=has_fine_depth,
+            HAS_FOREGROUND=occlusion.foreground is not None,
+            **present,
+        )
 
     def _with_bodies(
         self, uniforms: Uniforms, occlusion: Occlusion, bodies: list[OccludingLayer]

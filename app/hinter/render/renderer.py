@@ -212,8 +212,11 @@ class Renderer:
     def _placing(self, packet: RenderPacket, occlusion: Occlusion) -> Uniforms:
         """The uniforms that tie the canvas to the masks."""
         refined = any(one.mask.coefficients is not None for one in occlusion.layers.values())
+        guide = occlusion.guide if refined else None
+        if occlusion.foreground is not None:  # It differs only in mixed pixels, so it guides too.
+            guide = occlusion.foreground
         return {
-            "guide": self._picture.guide_unit(occlusion.guide if refined else None),
+            "guide": self._picture.guide_unit(guide),
             "canvas_px": packet.view.size,
             "mirrored": packet.view.mirrored,
             "part": packet.part,

@@ -13,6 +13,7 @@ from hinter.core.layers import PERSON, LayerName
 from hinter.core.runtimes import BackendName
 from hinter.scene import typed
 from hinter.scene.background import fill_of
+from hinter.scene.edges import edges_of
 from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M
 
 AUTO = "auto"  # how None is typed and saved
@@ -340,7 +341,16 @@ class OcclusionSettings(Group):
     )
     steady: bool = setting(True, "Steady", "Damps flicker where the network is unsure.")
     refine: bool = setting(True, "Refine", "Gives the mask the picture's own edges.")
-    unmix: bool = setting(True, "Unmix", "Replaces only the sky's share of a mixed pixel.")
+    unmix: bool = setting(True, "Unmix", "Replaces only the background's share of a mixed pixel.")
+    edges: Annotated[str, _readable_by(edges_of)] = setting(
+        "",
+        "Edges",
+        "For each layer, the pixels by which it grows and is feathered: person: -1.5, 2; sky: 1.",
+        home=Home.SHOT,
+    )
+    final_when_paused: bool = setting(
+        True, "Final when paused", "A paused frame gets the edges of a final export."
+    )
 
     @property
     def teaches(self) -> bool:

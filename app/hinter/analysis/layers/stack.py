@@ -40,6 +40,8 @@ class LayerSet:
     labels: np.ndarray | None = None  # each pixel's likeliest class
     age_s: float | None = None  # how much older than the frame its oldest mask is
     table: LayerTable = LAYERS  # It has a row for every layer that is on offer, wanted or not.
+    # With final mattes: the picture, with what lies behind taken out of their mixed pixels.
+    foreground: np.ndarray | None = None
 
     def covered(self, test: Callable[[LayerSpec], bool], size: tuple[int, int]) -> np.ndarray:
         """1 where any layer whose spec passes the test has its class, and 0 elsewhere."""

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from hinter.analysis.motion.flow import pixel_grid, sampled
+from hinter.core.frame import Frame
 from hinter.core.images import resized, size_of, size_with_area
 
 FLOW_PIXELS = 130_000
@@ -17,8 +18,9 @@ ALIKE_LEVELS = 5.0  # A pixel whose colour differs by about this much counts for
 
 @dataclass(frozen=True, eq=False)
 class MattedFrame:
-    rgb: np.ndarray
-    mattes: Mapping[str, np.ndarray]  # bytes, at the picture's size
+    frame: Frame
+    rgb: np.ndarray  # its picture, at the mattes' size
+    mattes: Mapping[str, np.ndarray]  # bytes or floats
 
     @cached_property
     def grey(self) -> np.ndarray:
@@ -34,6 +36,8 @@ def steadied(own: MattedFrame, neighbours: Sequence[MattedFrame]) -> dict[str, n
     A neighbour is looked up both along the flow and in the same place, since flow is unsure just
     where a moving outline meets a still background. After a cut, nothing looks the same.
     """
+    if not (own.mattes and neighbours):
+        return dict(own.mattes)
     size = size_of(own.rgb)
     totals = {name: matte.astype(np.float32) for name, matte in own.mattes.items()}
     weights = {name: np.ones(size[::-1], np.float32) for name in totals}
@@ -53,7 +57,11 @@ def steadied(own: MattedFrame, neighbours: Sequence[MattedFrame]) -> dict[str, n
             matte = cv2.copyTo(other.mattes[name], stays, sampled(other.mattes[name], places))
             totals[name] += weight * matte
             weights[name] += weight
-    return {name: cv2.convertScaleAbs(totals[name] / weights[name]) for name in totals}
+    means = {name: totals[name] / weights[name] for name in totals}
+    return {
+        name: cv2.convertScaleAbs(mean) if own.mattes[name].dtype == np.uint8 else mean
+        for name, mean in means.items()
+    }
 
 
 _WEIGHT_BY_DIFFERENCE = np.exp(-((np.arange(256) / ALIKE_LEVELS) ** 2)).astype(np.float32)

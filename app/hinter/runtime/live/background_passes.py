@@ -148,9 +148,13 @@ class BackgroundPasses:
         """Starts a pass that has work to do, if its turn has come."""
         from_s = 0.0
         to_s = math.inf
-        if one in self._crowded:
+        if one in self._crowded or one.at_playhead_only:
             from_s = to_s = self._playhead_s.value
         numbers = range(clip.number_at(one, from_s), clip.number_at(one, to_s) + 1)
+        child = self._children.get(one)
+        if child and one.at_playhead_only and clip.number_at(one, child.job.from_s) not in numbers:
+            self._end(one)
+            self._wanted_since_s = time.monotonic()
         has_work = not all(clip.has(one, number) for number in numbers)
         if has_work and self._may_start(one):
             job = _PassJob(clip, one, from_s, to_s, self._playhead_s)
@@ -161,7 +165,7 @@ class BackgroundPasses:
             doing=(child and child.doing) or (*one.needs(), one)[0].title,
             done=child.done if child else 0,
             total=child.total if child else 0,
-            done_s=tuple(clip.done_s(one)),
+            done_s=tuple(clip.done_s(one, numbers if one.at_playhead_only else None)),
             running=has_work and one not in self._stopped,
             stopped=has_work and one in self._stopped,
         )

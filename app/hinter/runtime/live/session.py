@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from hinter.clip.final.choice import can_be_final, final_pass, is_a_file
 from hinter.clip.passes import passes_for
 from hinter.clip.rotation import RotationPass
 from hinter.compose.compose import compose
@@ -335,6 +336,8 @@ class Session:
         scene = pipeline.scene or NO_SCENE
         follows_travel = pipeline.follows_travel and bool(scene.standing)
         read = tuple(passes_for(scene, pipeline.settings, source, follows_travel))
+        if self._turns_final(source, self._player.paused):
+            read = (*read, final_pass(pipeline.settings, pipeline.model_layers, read))
         run = read
         if not (self._has_jumped or scene.provisional or scene.farm):
             # While a file only plays from its start, live tracking does as well.
@@ -344,6 +347,14 @@ class Session:
         if clip is not pipeline.clip:
             pipeline.use_clip(clip)
             self._outdated = True
+
+    def _turns_final(self, source: Source, is_paused: bool) -> bool:
+        pipeline = self._pipeline
+        settings = pipeline.settings
+        if not ((is_paused or source.still) and settings.occlusion.final_when_paused):
+            return False
+        has_edges = bool(pipeline.model_layers or pipeline.picks.layers)
+        return has_edges and is_a_file(source) and can_be_final(settings)
 
     def _take_settled(self, before: Scene) -> None:
         """The pipeline has given provisional objects their true poses. A newer edit wins."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hinter.clip.clip_analysis import Pass
+from hinter.clip.final.choice import is_a_file
 from hinter.compose.packet import RenderPacket
 from hinter.compose.state import FrameState
 from hinter.sources.player import FrameNumber, Player
@@ -23,6 +24,7 @@ class SourceStatus:
     paused: bool
     stalled: bool
     failed: bool
+    is_file: bool = False  # Passes can read it again.
 
 
 @dataclass(frozen=True)
@@ -79,4 +81,5 @@ def source_status(player: Player | None) -> SourceStatus | None:
         player.paused,
         player.stalled,
         failed=bool(player.error),
+        is_file=is_a_file(source),
     )

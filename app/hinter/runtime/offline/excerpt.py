@@ -66,10 +66,12 @@ class Excerpt:
             times_s = [frame.time_s for frame in itertools.islice(inside, self._limit)]
         return max(times_s, default=self.from_s) + 0.001
 
-    def needed(self, first: Frame, later: Iterator[Frame]) -> Iterator[Frame]:
-        """Gives the frames to play after the source's first."""
+    def needed(
+        self, first: Frame, later: Iterator[Frame], source: Source | None = None
+    ) -> Iterator[Frame]:
+        """Gives the frames to play after the first. `source` is the same one, opened again."""
         if self.start_s:
-            later = self.source.frames(self.start_s)
+            later = (source or self.source).frames(self.start_s)
         taken = int(self._holds(first))
         while taken != self._limit and (frame := next(later, None)):
             if frame.time_s + EARLY_S >= self._to_s:

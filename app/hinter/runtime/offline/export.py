@@ -39,6 +39,7 @@ from hinter.runtime.offline.ahead import ahead
 from hinter.runtime.offline.analysing import analyse_clip
 from hinter.runtime.offline.arrivals import looked_up
 from hinter.runtime.offline.excerpt import Excerpt
+from hinter.runtime.offline.final import check_can_be_final, make_final
 from hinter.runtime.offline.frames import (
     kept_if_cut,
     offline_pipeline,
@@ -78,6 +79,7 @@ class Job:
     to_s: float | None = None
     size: tuple[int, int] | None = None
     prompts: tuple[NamedPrompt, ...] = ()  # of new picks
+    final: bool = False
 
 
 @inputs.guarded()
@@ -142,6 +144,8 @@ def _after_a_fade(job: Job, source: Source, opening: Frame) -> Frame | None:
 @contextmanager
 def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
     """The job's scene is the one that counts, and its file may be gone."""
+    if job.final:
+        check_can_be_final(source, job.settings)
     followed = ["person"] if job.size else []
     with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=followed) as pipeline:
         if fill_of(job.settings.scene.background) and "person" not in pipeline.models.layers:
@@ -269,7 +273,41 @@ def _first_state(
     # The masks may have chosen the scene by now, and new objects may need more.
     if (arrivals or job.prompts or not job.scene) and analyse_clip(pipeline, wanted, progress):
         state = renewed()
+    if job.final:
+        make_final(pipeline, wanted, progress, _preview(job, pipeline, wanted, progress))
+        state = renewed()
     return state
+
+
+def _preview(
+    job: Job, staged: Pipeline, wanted: Excerpt, progress: Progress
+) -> Iterator[RenderPacket] | None:
+    """Gives the frames without final edges, which show where those are needed.
+
+    It gives None if they are needed everywhere.
+    """
+    settings = job.settings
+    shows_layers = settings.view.mode not in ("composite", "objects", "ghost")
+    if shows_layers or fill_of(settings.scene.background) or job.sheet or wanted.source.still:
+        return None
+
+    def packets() -> Iterator[RenderPacket]:
+        with (
+            open_source(settings.source) as source,
+            _staged(replace(job, scene=staged.scene), source) as pipeline,
+            progress("Finding where objects lie", wanted.count) as advance,
+        ):
+            pipeline.use_clip(staged.clip)
+            frames = source.frames()
+            first = next(frames)
+            played = states(
+                pipeline, itertools.chain([first], wanted.needed(first, frames, source))
+            )
+            for state in wanted.among(played, lambda state: state.frame):
+                yield compose(state)
+                advance()
+
+    return packets()
 
 
 def _report(job: Job, pipeline: Pipeline, state: FrameState) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QProgressDialog,
 )
 
+from hinter.clip.final.choice import require_best_model
 from hinter.core.errors import HinterError
 from hinter.core.writing import clear_leftovers, unused
 from hinter.inference import catalogue
@@ -93,6 +94,8 @@ class Exporting(QObject):
         try:
             for name in dialog.model_names:
                 catalogue.locate(name)
+            if dialog.final.isChecked():
+                require_best_model(dialog.model_names)
         except HinterError as error:  # for one that is not here yet, the window offers to get it
             self._editor.report(error)
             return

@@ -174,5 +174,7 @@ class ModelHelp(QObject):
         self._overlay.offer.hide()
         if name in catalogue.published():
             self.fetched.emit()
+        elif name == catalogue.FINAL:
+            self._overlay.news("Final edges are ready. Export again to use them.")
         elif name:
             self._editor.change({"model.names": name})

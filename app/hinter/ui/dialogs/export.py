@@ -10,6 +10,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDoubleSpinBox, QFormLayout, QLabel
 
+from hinter.clip.final.choice import can_be_final
+from hinter.clip.final.cost import seconds_a_frame
 from hinter.compose.compose import compose
 from hinter.compose.notices import mostly_hidden_titles
 from hinter.core.images import size_within
@@ -23,6 +25,7 @@ from hinter.runtime.offline.export import Job, Sheet
 from hinter.scene.settings import Framing, Quality
 from hinter.ui import choices
 from hinter.ui.actions import ok_and_cancel, remark
+from hinter.ui.clock import in_words
 from hinter.ui.dialogs.preview import pixmap_of
 from hinter.ui.view.view import View
 
@@ -92,12 +95,20 @@ class ExportDialog(QDialog):
         self.end.setValue(10 if source.still else length_s)
         self.caption = QCheckBox("With a &caption, and what was assumed")
         self.caption.setChecked(has_farm)
+        self.final = QCheckBox("Fi&nal edges")
+        self.final.setToolTip("Hair, fur and leaves at the source's size, with no fringe")
+        self.final.setEnabled(source.is_file)
+        self.final.setChecked(source.is_file and can_be_final(settings))
+        self.cost = remark()
         self.preview, self.summary = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), remark()
         self._lay_out(has_farm)
         self.preset.textActivated.connect(self.choose)
         for box in (self.kind, self.shape, self.side):
             box.currentTextChanged.connect(self._show_result)
         self.start.valueChanged.connect(lambda start_s: self.end.setMinimum(start_s + 0.01))
+        self.final.toggled.connect(self._show_cost)
+        for time_s in (self.start, self.end):
+            time_s.valueChanged.connect(self._show_cost)
         self._show_result()
 
     def choose(self, title: str) -> None:
@@ -133,6 +144,7 @@ class ExportDialog(QDialog):
             sheet=kind.sheet,
             caption=self.caption.isChecked() and not kind.objects_alone,
             size=self._size(),
+            final=self.final.isChecked(),
         )
         if title not in MOVING:
             is_shown = kind.suffix != ".pdf" and not self._source.still
@@ -145,7 +157,6 @@ class ExportDialog(QDialog):
     def _lay_out(self, has_farm: bool) -> None:
         self.preview.setFixedHeight(PREVIEW[1])
         self.preview.setMinimumWidth(PREVIEW[0])
-        self.model.setToolTip("precise has finer outlines, and takes about ten times as long")
         form = QFormLayout(self)
         form.addRow(self.preview)
         rows = {
@@ -161,6 +172,8 @@ class ExportDialog(QDialog):
         }
         for title, widget in rows.items():
             form.addRow(title, widget)
+        form.addRow("", self.final)
+        form.addRow("", self.cost)
         form.addRow(self.caption)
         form.addRow(ok_and_cancel(self))
         form.setRowVisible(self.caption, has_farm)
@@ -179,7 +192,20 @@ class ExportDialog(QDialog):
         width, height = (2 * np.round(sides / sides.min() * side / 2)).astype(int).tolist()
         return width, height
 
+    def _show_cost(self) -> None:
+        if not self.final.isChecked():
+            self.cost.setText("Edges are as they show while it plays.")
+        elif not can_be_final(self._editor.settings):
+            self.cost.setText("They need one download, which Hinter will offer.")
+        else:
+            frames = 1.0
+            if self.kind.currentText() in MOVING and not self._source.still:
+                frames = (self.end.value() - self.start.value()) * self._source.rate_hz
+            each_s = seconds_a_frame(self._state.frame.size, self._state.analysis.layers.masks)
+            self.cost.setText(f"They take about {in_words(frames * each_s)} on this computer.")
+
     def _show_result(self) -> None:
+        self._show_cost()
         title, state = self.kind.currentText(), self._state
         for widget in (self.start, self.end, self.quality):
             widget.setEnabled(title in MOVING)

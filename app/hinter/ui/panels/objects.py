@@ -20,6 +20,7 @@ from hinter.ui.actions import action, button, menu_button, remark
 from hinter.ui.controllers.adding import Adding
 from hinter.ui.controllers.picking import Picking
 from hinter.ui.icons import RED
+from hinter.ui.panels.edges import EdgeRows
 from hinter.ui.panels.inspector import Inspector
 from hinter.ui.panels.picks import PickList
 from hinter.ui.panels.settings import Page
@@ -48,6 +49,7 @@ class Objects(Page):
         self._listed: object = None
         self.list, self.inspector = QListWidget(), Inspector(editor, view, adding.place_again)
         self.picks = PickList(editor, picking)
+        self.edges = EdgeRows(editor)
         self._hint = remark(HINT)
         self.list.setAccessibleName("Objects")
         self.list.setFixedHeight(9 * self.fontMetrics().lineSpacing())
@@ -71,6 +73,7 @@ class Objects(Page):
         self.column.addLayout(row)
         for part in (self.list, self.picks, self._hint, self.inspector):
             self.column.addWidget(part)
+        self.add_section("Edges", self.edges)
         self.column.addStretch()
 
     def refresh(self) -> None:
@@ -91,6 +94,7 @@ class Objects(Page):
                 self._fill(listed)
             self.list.setCurrentRow(scene.objects.index(chosen) if chosen else -1)
         self.picks.refresh()
+        self.edges.refresh(state)
         self.inspector.refresh()
 
     def _fill(self, listed: list[tuple[str, bool, bool]]) -> None:

@@ -1,0 +1,69 @@
+"""The pass that keeps what the best networks find, at their own size. It knows no scene."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from hinter.analysis.nearness import inverse_of, ray_lengths
+from hinter.clip.clip_analysis import Work
+from hinter.clip.networks import NetworkPass
+from hinter.core.frame import Frame
+from hinter.core.images import size_of
+from hinter.core.layers import DEPTH
+from hinter.pipeline.pipeline import Pipeline
+from hinter.scene.settings import STEPS
+
+STRETCH_S = 0.12  # It is short, since a paused frame waits for the three around it.
+
+
+@dataclass(frozen=True)
+class CoarsePass(NetworkPass):
+    """Its `depth` is one over the depth along the axis, with a median of 1."""
+
+    title: ClassVar[str] = "Finding final masks"
+    stretch_s: ClassVar[float] = STRETCH_S
+
+    layers: tuple[str, ...]
+    stills: bool = False  # The frames are unrelated.
+
+    def run(self, work: Work) -> None:
+        runs = list(missing_runs(work))
+        with (
+            self.pipeline(self.layers, **dict.fromkeys(STEPS, False)) as pipeline,
+            work.progress(self.title, work.frame_count(itertools.chain(*runs))) as advance,
+        ):
+            for run in runs:
+                for number, frames in work.in_one_run(run, 0.0):
+                    with work.writing(number) as out:
+                        for frame in itertools.islice(frames, 1 if work.source.still else None):
+                            out.add(frame.time_s, self._found_in(frame, pipeline))
+                            advance()
+
+    def _found_in(self, frame: Frame, pipeline: Pipeline) -> dict[str, np.ndarray]:
+        if self.stills:
+            frame = replace(frame, epoch=-frame.index)
+        (state,) = pipeline.step(frame, frame.captured_s)
+        raw = state.analysis.layers.raw
+        found = {name: raw[name].confidence for name in self.layers if name in raw}
+        if DEPTH in found:
+            lengths = ray_lengths(state.frame.intrinsics, frame.size, size_of(found[DEPTH]))
+            inverse = inverse_of(found[DEPTH]) * lengths
+            found[DEPTH] = inverse / typical(inverse)
+        return {name: values.clip(0, 6e4).astype(np.float16) for name, values in found.items()}
+
+
+def typical(inverse_depth: np.ndarray) -> float:
+    """Gives the median of all that is not sky."""
+    is_near = inverse_depth >= 0.01 * inverse_depth.mean()
+    return max(float(np.median(inverse_depth[is_near])), 1e-9)
+
+
+def missing_runs(work: Work) -> Iterator[range]:
+    """Gives each unbroken run of the wanted stretches that are not there."""
+    for is_there, run in itertools.groupby(work.wanted, work.has):
+        if not is_there:
+            numbers = list(run)
+            yield range(numbers[0], numbers[-1] + 1)

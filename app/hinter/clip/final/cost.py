@@ -1,0 +1,35 @@
+"""About how long final edges take on this machine."""
+
+import time
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+
+from hinter.core.layers import DEPTH
+from hinter.inference.matting import load_matting
+
+TILE_PX = 192
+# Each is a frame's CPU time, in runs of the matting network on one such tile.
+MASKS_COST, DEPTH_COST = 22.0, 25.0
+COST_A_MEGAPIXEL = 12.0  # for each layer
+
+
+def seconds_a_frame(size: tuple[int, int], layers: Collection[str]) -> float:
+    cost = COST_A_MEGAPIXEL * len(layers) * size[0] * size[1] / 1e6
+    if set(layers) - {DEPTH}:
+        cost += MASKS_COST
+    if DEPTH in layers:
+        cost += DEPTH_COST
+    return cost * _tile_s()
+
+
+@cache
+def _tile_s() -> float:
+    network = load_matting()
+    rgb = np.zeros((TILE_PX, TILE_PX, 3), np.uint8)
+    coarse = np.zeros((TILE_PX, TILE_PX), np.float32)
+    network(rgb, coarse)  # The first run also allocates.
+    started_s = time.perf_counter()
+    network(rgb, coarse)
+    return time.perf_counter() - started_s
