@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -9,7 +10,9 @@ from hinter.ui.tools.pick import PickTool
 from tests import toys
 
 LEFT = Qt.MouseButton.LeftButton
-TITLE = Text(id="title", kind="text", anchor="screen", text="MMMM", position_m=(0, 0.6, 0))
+TITLE = Text(
+    id="title", kind="text", anchor="screen", text="MMM", position_m=(0, 0.6, 0), fit_width=0.9
+)
 
 
 @pytest.fixture
@@ -41,6 +44,10 @@ def test_a_thing_is_picked_corrected_renamed_and_undone(pick_weights, start, two
     app = start(source_name=str(photo)).ready()
     app.bridge.session.passes.stop()
     app.editor.edit(Scene(objects=(TITLE.edited(hidden_by=["person"]),)))
+    inner = cv2.erode(red.view(np.uint8), np.ones((7, 7))).view(bool)
+    inner[102:119, 152:169] = False  # where the click is marked
+    app.settled()
+    assert (app.ready().picture()[inner][:, 1] > 200).any()
     app.window.pointer.switches[PickTool].trigger()
     app.click(QPoint(at(app, 160, 0).x(), 1) if app.view.picture_rect().top() > 2 else QPoint())
     assert "outside the picture" in app.message()
@@ -49,7 +56,6 @@ def test_a_thing_is_picked_corrected_renamed_and_undone(pick_weights, start, two
     answered(app)
     app.until(lambda: shows(app, "pick-1", red))
     assert app.editor.scene.objects[0].hidden_by == ("person", "pick-1")
-    inner = np.roll(red, 4, 1) & np.roll(red, -4, 1) & np.roll(red, 4, 0) & np.roll(red, -4, 0)
     assert (app.picture()[inner][:, 1] < 120).all(), "the title lies over the toy"
 
     app.click(at(app, 260, 110))

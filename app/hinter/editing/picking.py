@@ -63,13 +63,14 @@ def following(obj: Placed, name: str | None, state: FrameState) -> Placed:
     first = obj.keys[0] if obj.keys else obj
     shift_m = np.zeros(3)
     if name:
-        ahead_m = float(space.moved(np.array([first.position_m]), anchor.pose)[0, 1])
+        ahead_m = float((anchor.camera_from_anchor @ (*first.position_m, 1))[1])
         if not (followed := followed_anchor(FollowedLayer(name, ahead_m), state)):
             raise HinterError(f"Go to a frame that shows {name}, so that {obj.id} can follow it")
-        shift_m = followed.pose[:3, 3]
+        shift_m = followed.camera_from_anchor[:3, 3]
 
     def on_screen(posed: Placed | Key) -> dict[str, Any]:
-        pose = anchor.pose @ space.pose(space.rotation(*posed.rotation_deg), posed.position_m)
+        own = space.pose(space.rotation(*posed.rotation_deg), posed.position_m)
+        pose = anchor.camera_from_anchor @ own
         return {
             "position_m": (pose[:3, 3] - shift_m).tolist(),
             "rotation_deg": space.angles_deg(pose[:3, :3]).tolist(),

@@ -28,7 +28,7 @@ def train(network: Fusion, examples: Sequence[Example], steps: int, rng: Rng) ->
     playheads = [(0, first_prior(one, rng)) for one in examples]
     losses = []
     for done in range(1, steps + 1):
-        chosen = rng.choice(len(examples), BATCH, replace=False)
+        chosen: list[int] = rng.choice(len(examples), BATCH, replace=False).tolist()
         batch = [_inputs(examples[index], *playheads[index], rng) for index in chosen]
         flips = [axis for axis in (2, 3) if rng.random() < 0.5]
         fine, coarse, truth = (

@@ -24,7 +24,9 @@ MOST_ERROR = 0.1
 
 def check(weights: Path, picture: Path) -> None:
     """Clicks the picture's middle, and follows that thing into a shifted copy."""
-    first = cv2.resize(cv2.imread(str(picture), cv2.IMREAD_COLOR_RGB), (SIDE_PX, SIDE_PX))
+    if (image := cv2.imread(str(picture), cv2.IMREAD_COLOR_RGB)) is None:
+        raise SystemExit(f"Cannot read {picture}")
+    first = cv2.resize(image, (SIDE_PX, SIDE_PX))
     images = [first, np.roll(first, SHIFT_PX, axis=1)]
     published = _published_logits(weights, images)
     for exact in (True, False):

@@ -76,7 +76,7 @@ def _block(add: Sam2Graph, x: str, index: int, before: Stage, stage: Stage) -> s
         [add.part(values, first, first + stage.width, -1) for values in (weight, bias)]
         for first in range(0, 3 * stage.width, stage.width)
     )
-    queries = add.project(normal, *query)
+    queries = add.project(normal, query[0], query[1])
     query_window = window
     if stage != before:
         x = _pooled(add, add.linear(normal, f"{name}.proj"), stage)

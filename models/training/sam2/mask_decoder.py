@@ -77,8 +77,8 @@ def _transformer(add: Sam2Graph, prompts: str, image: str) -> tuple[str, str]:
 
     def attended(query: str, key: str, value: str, name: str) -> str:
         inputs = {"q": query, "k": key, "v": value}
-        asked = (add.linear(x, f"{name}.{part}_proj") for part, x in inputs.items())
-        return add.linear(add.attention(*asked, heads=HEADS), f"{name}.o_proj")
+        q, k, v = (add.linear(x, f"{name}.{part}_proj") for part, x in inputs.items())
+        return add.linear(add.attention(q, k, v, heads=HEADS), f"{name}.o_proj")
 
     def plus(x: str, change: str, norm: str) -> str:
         return add.norm(add("Add", x, change), norm, TORCH_EPSILON)

@@ -108,7 +108,7 @@ def _colour_logits(pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray]) 
         is_near = cv2.dilate((logits > 0).view(np.uint8), SURROUNDINGS).view(bool)
         counts[0] += np.bincount(bins[logits > 1], minlength=BINS**3)
         counts[1] += np.bincount(bins[is_near & (logits < -1)], minlength=BINS**3)
-    cubes = counts.reshape(2, BINS, BINS, BINS)
+    cubes: np.ndarray = counts.reshape(2, BINS, BINS, BINS)
     for axis in (1, 2, 3):
         lower, higher = (np.arange(BINS) + side for side in (-1, 1))
         beside = cubes.take(lower, axis, mode="clip") + cubes.take(higher, axis, mode="clip")

@@ -38,7 +38,7 @@ class Method(Enum):
 
 def can_be_learnt(mask: np.ndarray) -> bool:
     """A mask that is empty or full shows no difference to learn."""
-    inside = np.count_nonzero(mask > 0.5) / mask.size
+    inside = float(np.mean(mask > 0.5))
     return min(inside, 1 - inside) >= MIN_SIDE_PIXELS / (320 * 180)
 
 
@@ -148,7 +148,8 @@ class Student:
             )
         )
         size = size_of(layer.taught)
-        masks = {Method.STUDENT: 0.5 + 0.5 * np.tanh(cv2.resize(logits, size) / 2)}
+        masks: dict[Method, np.ndarray] = {}
+        masks[Method.STUDENT] = 0.5 + 0.5 * np.tanh(cv2.resize(logits, size) / 2)
         if by_all or layer.method is Method.CARRIED:
             masks[Method.CARRIED] = cv2.resize(layer.since.carried(small), size)
         # The teacher has the last word wherever the picture is as it saw it.

@@ -106,6 +106,12 @@ class CropMask:
         return float(np.mean(self.logits > 0)) * self.crop.area
 
     @cached_property
+    def stability(self) -> float:
+        """SAM's stability score: near 1 for a crisp outline, and near 0 for a cloud of doubt."""
+        surely = np.count_nonzero(self.logits > EDGE_LOGIT)
+        return float(surely / max(np.count_nonzero(self.logits > -EDGE_LOGIT), 1))
+
+    @cached_property
     def bounds(self) -> Crop | None:
         """The least crop that holds the thing, or None if there is none."""
         left, top, width, height = cv2.boundingRect((self.logits > 0).view(np.uint8))

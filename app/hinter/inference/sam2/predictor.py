@@ -16,6 +16,9 @@ WORKING_PIXELS = 1280 * 720
 WORTH_ZOOMING = 0.6  # of the picture's area: a crop that is smaller is encoded by itself
 SAME_THING_IOU = 0.6
 WHOLE_PICTURE = 0.97  # of its area
+# The network always gives three masks for a click. One below either of these is no thing at all.
+LEAST_IOU = 0.12
+LEAST_STABILITY = 0.4
 EDITED_SIZE = (256, 256)
 
 
@@ -47,8 +50,12 @@ class PicturePredictor:
 
         The network scores a plain part higher than the whole thing, which is what users mean.
         """
-        found = self._around(self._pixel(point), self.whole)
-        return [one for one in found if 0 < one.mask.area_px < WHOLE_PICTURE * self.whole.area]
+        pixel = self._pixel(point)
+        close_up = Crop.around(pixel, np.ones(2), self.whole.size).with_margin(self.whole.size)
+        for crop in (self.whole, close_up):
+            if things := [one for one in self._around(pixel, crop) if self._is_a_thing(one)]:
+                return things
+        return []
 
     def predict(self, prompts: Sequence[Prompt], prior: CropMask | None = None) -> Candidate:
         """Returns the mask after each prompt in turn. `prior` is a mask that they correct."""
@@ -56,6 +63,12 @@ class PicturePredictor:
         if (asked, prior) not in self._answers:
             self._answers[asked, prior] = self._answer(asked, prior)
         return self._answers[asked, prior]
+
+    def _is_a_thing(self, candidate: Candidate) -> bool:
+        mask = candidate.mask
+        is_clear = candidate.iou >= LEAST_IOU and mask.stability >= LEAST_STABILITY
+        is_all = mask.area_px >= WHOLE_PICTURE * mask.crop.area
+        return is_clear and not is_all and not mask.is_cut_off(self.whole.size)
 
     def _answer(self, prompts: tuple[Prompt, ...], prior: CropMask | None) -> Candidate:
         *earlier, newest = prompts

@@ -37,7 +37,7 @@ def looked_up(typed: Sequence[TypedPrompt], source: SourceSettings) -> tuple[Nam
     wanted = {one.frame for one in typed}
     if is_live(source.name) and any(wanted):
         raise HinterError("With a camera or a stream, a pick has no FRAME: it is in the first")
-    found = {}
+    found: dict[TypedPrompt, Prompt] = {}
     count = 0
     with open_source(source) as opened:
         frames = itertools.islice(opened.frames(), 1 if opened.still else max(wanted) + 1)

@@ -52,9 +52,11 @@ class PickList(QWidget):
         self.delete = action(self, "Delete", self._delete, icon="delete", tip="Deletes this pick")
         self.switches = {}
         for field, (title, tip) in SWITCHES.items():
-            self.switches[field] = box = QCheckBox(title, toolTip=tip)
+            self.switches[field] = box = QCheckBox(title)
+            box.setToolTip(tip)
             box.clicked.connect(partial(self._set, field))
-        self.framed = QCheckBox("A cropped export follows it", toolTip="In the place of a person.")
+        self.framed = QCheckBox("A cropped export follows it")
+        self.framed.setToolTip("In the place of a person.")
         self.framed.clicked.connect(self._frame)
 
         row = QHBoxLayout()

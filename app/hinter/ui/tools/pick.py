@@ -27,7 +27,7 @@ class PickTool(Tool):
     title = "Pick foreground"
     tip = "Click a real thing, or drag a box round it, and it hides what is behind it"
     icon = "pick"
-    keys = "Ctrl+K"
+    keys = "P"
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
