@@ -24,6 +24,7 @@ class Keyframe:
     pixels: np.ndarray
     ids: np.ndarray
     prior: DepthPrior | None = None  # only in a map
+    rays: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))  # only without one
     static: np.ndarray | None = None  # for each corner, once a mask has said whether it stays put
     descriptors: Descriptors | None = None  # made when they are first needed
     settled: bool = False  # a solve moves it no more

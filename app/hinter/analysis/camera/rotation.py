@@ -51,7 +51,7 @@ class RotationTracker:
         self._static = static
         for keyframe in self._keyframes:
             if keyframe.static is None:
-                keyframe.static = static.allows(self._rays(keyframe), self._lens)
+                keyframe.static = static.allows(keyframe.rays, self._lens)
 
     def track(self, image: TrackingImage, guess: np.ndarray) -> np.ndarray | None:
         self.is_rigid = False
@@ -110,7 +110,7 @@ class RotationTracker:
         )
         if fits is None or fits.sum() < MIN_CORNERS:
             return None
-        rays = self._rays(keyframe)[matches.ids]
+        rays = keyframe.rays[matches.ids]
         guess = space.aligning(rays, self._lens.rays(matches.pixels), fits.ravel())
         return self._follow(keyframe, image, guess)
 
@@ -133,28 +133,25 @@ class RotationTracker:
         """Warps the keyframe to the guess, and follows its corners from there."""
         assert keyframe.grey is not None
         lens = self._lens
-        rays = self._rays(keyframe)
+        rays = keyframe.rays
         expected = lens.pixels(rays @ guess)
         in_view = corners.within(expected, lens.size, search.window_px // 2)
-        used = np.flatnonzero(self._steadiest(keyframe, rays, in_view))[:TRACKED]
+        used = np.flatnonzero(self._steadiest(keyframe, in_view))[:TRACKED]
         warp = lens.homography(guess, keyframe.rotation)
         ends, found = lucas_kanade.follow(
             keyframe.grey, image.coarse.grey, keyframe.pixels[used], expected[used], search, warp
         )
         return fit_rotation(rays[used[found]], lens.rays(ends[found]), lens.focal_px, len(used))
 
-    def _steadiest(self, keyframe: Keyframe, rays: np.ndarray, in_view: np.ndarray) -> np.ndarray:
+    def _steadiest(self, keyframe: Keyframe, in_view: np.ndarray) -> np.ndarray:
         """The corners on the land, or with too few of those, the ones on clouds as well."""
         on_land = in_view if keyframe.static is None else in_view & keyframe.static
         if not self._static:
             return on_land if on_land.sum() >= MIN_INLIERS else in_view
-        on_land = on_land & self._static.allows(rays, self._lens)
+        on_land = on_land & self._static.allows(keyframe.rays, self._lens)
         if on_land.sum() >= MIN_INLIERS:
             return on_land
-        return in_view & self._static.allows(rays, self._lens, backdrop=True)
-
-    def _rays(self, keyframe: Keyframe) -> np.ndarray:
-        return self._lens.rays(keyframe.pixels) @ keyframe.rotation.T
+        return in_view & self._static.allows(keyframe.rays, self._lens, backdrop=True)
 
     def _near(self, rotation: np.ndarray, within_deg: float) -> list[Keyframe]:
         return [
@@ -171,4 +168,6 @@ class RotationTracker:
 def _keyframe_of(image: TrackingImage, rotation: np.ndarray) -> Keyframe:
     grey = image.coarse.grey
     pixels = corners.detect(grey, CORNERS)
-    return Keyframe(image.frame.time_s, space.pose(rotation), grey, pixels, np.arange(len(pixels)))
+    rays = image.coarse.projection.rays(pixels) @ rotation.T
+    ids = np.arange(len(pixels))
+    return Keyframe(image.frame.time_s, space.pose(rotation), grey, pixels, ids, rays=rays)

@@ -14,6 +14,7 @@ CONSENSUS_PX = 0.35  # a corner so far off a hypothesis gives it half a vote
 REWEIGHTINGS = 3
 MIN_NOISE_PX = 0.08
 _DRAWS = np.random.default_rng(0).random((2, HYPOTHESES))  # fixed, so that a frame has one answer
+_LEVI_CIVITA = np.cross(np.eye(3)[:, None], np.eye(3))  # np.cross itself is slow on small arrays
 
 
 class RotationFit(NamedTuple):
@@ -29,9 +30,12 @@ def fit_rotation(
     if len(world_rays) < MIN_INLIERS:
         return None
 
+    # A ray's cosine with its partner is linear in the rotation, so one product scores them all.
+    products = (world_rays[:, :, None] * camera_rays[:, None]).reshape(-1, 9).T
+
     def errors_px_of(rotations: np.ndarray) -> np.ndarray:
-        apart = world_rays @ rotations - camera_rays
-        return focal_px * np.sqrt(np.einsum("...i,...i->...", apart, apart))
+        cosines = rotations.reshape(*rotations.shape[:-2], 9) @ products
+        return focal_px * np.sqrt(np.abs(2 - 2 * cosines))
 
     hypotheses_px = errors_px_of(_hypotheses(world_rays, camera_rays))
     errors_px = hypotheses_px[_cauchy(hypotheses_px, CONSENSUS_PX).sum(axis=1).argmax()]
@@ -51,13 +55,14 @@ def _hypotheses(world_rays: np.ndarray, camera_rays: np.ndarray) -> np.ndarray:
     count = len(world_rays)
     first = (_DRAWS[0] * count).astype(int)
     second = (first + 1 + (_DRAWS[1] * (count - 1)).astype(int)) % count
-    rays = np.stack([world_rays, camera_rays])
+    rays = np.array([world_rays, camera_rays])
+    one = rays[:, first]
+    other = rays[:, second]
     # The sum and the difference of two unit vectors are at right angles.
-    along = rays[:, first] + rays[:, second]
-    across = rays[:, first] - rays[:, second]
-    axes = np.stack([along, across, np.cross(along, across)], axis=2)
-    world_axes, camera_axes = axes / (np.linalg.norm(axes, axis=3, keepdims=True) + 1e-12)
-    return world_axes.transpose(0, 2, 1) @ camera_axes
+    normal = np.einsum("jki,spj,spk->spi", _LEVI_CIVITA, one, other)
+    axes = np.array([one + other, one - other, normal])
+    axes /= np.sqrt(np.einsum("aspi,aspi->asp", axes, axes))[..., None] + 1e-15
+    return np.einsum("api,apj->pij", axes[:, 0], axes[:, 1])
 
 
 def _cauchy(errors_px: np.ndarray, scale_px: float) -> np.ndarray:

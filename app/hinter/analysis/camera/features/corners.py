@@ -34,7 +34,8 @@ def detect(
 
 
 def within(pixels: np.ndarray, size: tuple[int, int], border_px: float = BORDER_PX) -> np.ndarray:
-    return np.asarray(((pixels > border_px) & (pixels < np.subtract(size, border_px))).all(axis=1))
+    inside = (pixels > border_px) & (pixels < (size[0] - border_px, size[1] - border_px))
+    return inside[:, 0] & inside[:, 1]
 
 
 def emptiest_first(pixels: np.ndarray, taken: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -48,9 +48,9 @@ def follow(
         pixels = cv2.perspectiveTransform(pixels[None], homography)[0]
     before = _with_exposure_of(after, before, expected)
     ends, found, residuals = align(before, after, pixels, expected, search)
-    found &= within(ends, size, BORDER_PX / 2)
     if not search.checks_back:
         return ends, found & (residuals < MAX_RESIDUAL)
+    found &= within(ends, size, BORDER_PX / 2)
     back = align(after, before, ends, pixels, search._replace(levels=0))
     return ends, found & back.found & (np.linalg.norm(back.pixels - pixels, axis=1) < MAX_RETURN_PX)
 
