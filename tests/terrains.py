@@ -52,9 +52,10 @@ def write_terrain(path, ground_m, box_m=(-9000, -9000, 9000, 9000), cell_m=50, *
     return path
 
 
-def write_layout(path, *spots):
+def write_layout(path, *spots, around=HERE):
     """Each is a bearing and a distance, for a turbine whose tip is 150 m high."""
-    rows = ["T{},{},{},100,100".format(n, *earth.reached(HERE, *s)) for n, s in enumerate(spots, 1)]
+    places = (earth.reached(around, *spot) for spot in spots)
+    rows = [f"T{n},{lat},{lon},100,100" for n, (lat, lon) in enumerate(places, 1)]
     path.write_text("\n".join(["name,lat,lon,hub height,rotor diameter", *rows]))
     return path
 

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hinter.scene.settings import SourceSettings
+from hinter.sources.opening import open_source
 from tests.footage import textured
 from tests.staging import BLUE
 from tests.terrains import (
@@ -19,6 +21,7 @@ from tests.terrains import (
 
 TRUE_VIEWS = {
     "brevent": ("chamonix", "brevent-south.jpg"),
+    "table": ("chamonix", "brevent-east.jpg"),
     "medicine": ("glacier-park", "two-medicine.jpg"),
     "cutbank": ("glacier-park", "cut-bank.jpg"),
 }
@@ -94,8 +97,8 @@ def test_a_verdict_that_rests_on_a_guess_is_uncertain_and_says_why(table, aimed,
 
 
 @pytest.fixture
-def real(table, shared):
-    def run(name):
+def real(table, shared, tmp_path):
+    def run(name, *more):
         folder = shared / "files/terrain" / TRUE_VIEWS[name][0]
         photo = folder / TRUE_VIEWS[name][1]
         view = json.loads((folder / "views.json").read_text("utf-8"))["views"][photo.name]
@@ -103,13 +106,30 @@ def real(table, shared):
         aim = "--viewpoint={},{} --heading={} --pitch={} --set=camera.roll_deg={} --fov={}"
         given = aim.format(*(view[key]["value"] for key in keys)).split()
         layout = shared / f"failing/farm/{name}_farm.csv"
-        return table(photo, layout, "--terrain", folder / "terrain.tif", *given)
+        if name == "table":  # in the valley, and then on the slope above the table's rim
+            place, heading_deg = (
+                (view["lat"]["value"], view["lon"]["value"]),
+                view[keys[2]]["value"],
+            )
+            spots = [(heading_deg + aside, m) for aside, m in ((-10, 3500), (10, 3000), (0, 7500))]
+            layout = write_layout(tmp_path / "a.csv", *spots, around=place)
+        return table(photo, layout, "--terrain", folder / "terrain.tif", *given, *more)
 
     return run
 
 
 def test_a_table_top_and_a_terrace_hide_every_turbine(real):
     assert column(real("brevent"), "share_visible") == ["0.0"] * 11
+
+
+def test_a_table_that_mirrors_the_sky_hides_in_doubt_until_it_is_picked(real, pick_weights):
+    rows = real("table")
+    assert column(rows, "tip_visible") == ["no", "no", "yes"]
+    assert column(rows, "uncertain_because")[:2] == ["the foreground before it may be far land"] * 2
+    rows = real("table", "--pick", "0,320,899,599")
+    assert column(rows, "verdict") == ["hidden", "hidden", "visible"]
+    rows = real("table", "--pick", "far land=0,320,899,599")
+    assert column(rows, "verdict") == ["visible"] * 3
 
 
 def test_a_forest_hides_the_towers_behind_it_and_not_those_on_the_hillside(real):
@@ -122,9 +142,11 @@ def test_turbines_over_a_meadow_show_and_can_be_found(real, shared, tmp_path):
     rows = real("cutbank")
     assert column(rows[3:6], "share_visible") == ["1.0"] * 3
     photo = shared / "files/terrain/glacier-park/cut-bank.jpg"
-    with Image.open(tmp_path / "o.png") as after, Image.open(photo) as before:
+    with open_source(SourceSettings(name=str(photo))) as source:  # Its colours are Display P3.
+        before = next(source.frames()).image.astype(int)
+    with Image.open(tmp_path / "o.png") as after:
         changed = np.abs(np.asarray(after, int) - before).max(axis=2)
-        is_warm = np.asarray(before, int) @ (1, 0, -1) > 20
+    is_warm = before @ (1, 0, -1) > 20
     is_meadow = cv2.erode(is_warm.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
     assert np.sort(changed[500:570, 770:830], axis=None)[-60] > 20  # CB4
     assert not (changed[is_meadow] > 12).any()

@@ -25,10 +25,10 @@ def find(photo, tmp_path_factory):
     terrain = open_terrain(str(write_terrain(tmp_path_factory.mktemp("t") / "t.tif", ridges_m)))
     horizon = cast(terrain, HERE, 101.5, 10_000.0, -math.inf)
 
-    def run(image, depth=None):
+    def run(image, depth=None, **more):
         sky = (image == BLUE).all(axis=2).astype("f4")
         camera = Camera(Frame(image).projection)
-        return find_foreground(image, sky, depth, camera, horizon, 960 * 540).distances_m
+        return find_foreground(image, sky, depth, camera, horizon, 960 * 540, **more).distances_m
 
     return run
 
@@ -67,3 +67,11 @@ def test_what_hangs_into_the_picture_hides_nothing_below_itself(find, photo):
     image[:226, 400:520] = DARK
     found_m = find(image)
     assert found_m[220, 460] and not found_m[232:270, 460].any()
+
+
+def test_what_is_picked_as_far_land_is_no_foreground(find, photo):
+    image, picked = photo.copy(), np.zeros((270, 480), "f4")
+    image[220:280, 300:700] = textured((400, 60), DARK)
+    picked[105:140, 250:355] = 1
+    found_m = find(image, picked_far=picked)
+    assert found_m[225:275, 305:495].all() and not found_m[:270, 505:].any()

@@ -3,9 +3,11 @@
 import numpy as np
 
 from hinter.compose.packet import RenderPacket
-from hinter.compose.probing import confidence_at
+from hinter.compose.probing import confidence_at, probe
 from hinter.compose.skyline import above_terrain_deg, skyline_places
+from hinter.compose.state import FrameState
 from hinter.core import space
+from hinter.core.images import values_at
 from hinter.core.layers import SKY
 from hinter.windfarm.survey import Survey
 
@@ -32,6 +34,28 @@ def farm_doubts(survey: Survey, packet: RenderPacket) -> list[str]:
             "Check the pitch and the heights"
         )
     return doubts
+
+
+def foreground_doubt(state: FrameState, packet: RenderPacket) -> list[str]:
+    """Asks the user to settle what is near, where that decides whether a tip shows."""
+    survey, found = state.survey, state.alignment.foreground
+    if not (survey and found and packet.occlusion.enabled):
+        return []
+    drawn = survey.drawn[(survey.tips_m > survey.under_earth_m)[survey.drawn]]
+    if not len(drawn):
+        return []
+    tips_m = survey.points_m(drawn, survey.tips_m[drawn])
+    seen_m = space.moved(tips_m, packet.camera.camera_from_world)
+    inside, showing = probe(packet, seen_m, survey.farms[0].hidden_by)
+    places = packet.camera.projection.places(seen_m)
+    possible_m = values_at(found.possible_m, places)
+    is_behind = (possible_m > 0) & (possible_m < survey.distance_m[drawn])
+    if not (count := np.count_nonzero(inside & showing & is_behind)):
+        return []
+    return [
+        f"{count} of {len(survey.drawn)} turbines are drawn over what may be foreground. "
+        "Pick it as foreground, or as far land"
+    ]
 
 
 def _floating(survey: Survey, packet: RenderPacket) -> int:

@@ -177,6 +177,12 @@ def _other_states(state: FrameState) -> Iterator[tuple[str, FrameState]]:
             found, distances_m=np.where(found.distances_m, found.distances_m, possible_m)
         )
         yield "the land before it may be foreground", altered(foreground=more)
+        if found.is_doubtful.any():
+            # It grows by a cell, since the map of distances has the finer outline.
+            doubtful = cv2.dilate(found.is_doubtful.view(np.uint8), np.ones((3, 3), np.uint8))
+            is_sure = cv2.resize(doubtful, size_of(found.distances_m)) == 0
+            less = replace(found, distances_m=found.distances_m * is_sure)
+            yield "the foreground before it may be far land", altered(foreground=less)
         farther = replace(found, distances_m=found.distances_m * FOREGROUND_FACTOR)
         yield "the foreground may lie behind it", altered(foreground=farther)
     if horizon := survey_in(state).horizon:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hinter.compose.farm_notices import farm_doubts
+from hinter.compose.farm_notices import farm_doubts, foreground_doubt
 from hinter.compose.packet import DrawItem, RenderPacket
 from hinter.compose.probing import probe
 from hinter.compose.state import FrameState
@@ -52,7 +52,7 @@ def scene_notice(
         tips_m = survey.turbines.hub_height_m + survey.turbines.rotor_diameter_m / 2
         if state.settings.occlusion.enabled and (survey.hidden_m > tips_m)[survey.drawn].all():
             return Notice("The terrain hides every turbine from here", ghost_helps=True)
-        if doubts := farm_doubts(survey, packet):
+        if doubts := farm_doubts(survey, packet) + foreground_doubt(state, packet):
             return Notice(". ".join(doubts))
     if notice := _of_feet(state):
         return notice

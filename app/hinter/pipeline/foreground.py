@@ -13,6 +13,7 @@ from hinter.core import space
 from hinter.core.camera import Camera
 from hinter.core.images import size_of
 from hinter.core.layers import DEPTH, SKY
+from hinter.scene.picks import FAR_LAND
 from hinter.windfarm.foreground import Foreground, find_foreground
 from hinter.windfarm.horizon import Horizon
 
@@ -33,12 +34,26 @@ def found_in(analysis: FrameAnalysis, rotation: np.ndarray, horizon: Horizon, pi
     depth = distance_of(masks[DEPTH].confidence) if DEPTH in masks else None
     camera = Camera(analysis.camera.projection, space.pose(rotation))
     found = find_foreground(
-        analysis.frame.image, masks[SKY].confidence, depth, camera, horizon, pixels
+        image=analysis.frame.image,
+        sky=masks[SKY].confidence,
+        depth=depth,
+        camera=camera,
+        horizon=horizon,
+        pixels=pixels,
+        picked_far=_picked_far(analysis),
     )
     limits = found.near_limits
     # Near ground that stays below the far ground's foot hides nothing, whatever the photo shows.
     is_cut = horizon.near_slopes[-1] > np.maximum(limits, horizon.foot_of_far_ground) + LEAST_CUT
     return Found(found, horizon.with_near_ground_below(limits) if is_cut.any() else None)
+
+
+def _picked_far(analysis: FrameAnalysis) -> np.ndarray | None:
+    if not (mask := analysis.layers.masks.get(FAR_LAND)):
+        return None
+    if mask.alpha is None:
+        return mask.confidence
+    return mask.alpha / np.float32(255) if mask.alpha.dtype == np.uint8 else mask.alpha
 
 
 class ForegroundCache:
@@ -57,7 +72,10 @@ class ForegroundCache:
         masks = analysis.layers.masks
         if SKY not in masks:
             return None
-        answers = (masks[SKY], masks.get(DEPTH)) if self._is_photo else DEPTH in masks
+        answers: object = DEPTH in masks, FAR_LAND in masks
+        if self._is_photo:
+            far = masks.get(FAR_LAND)
+            answers = masks[SKY], masks.get(DEPTH), far and far.confidence.tobytes()
         inputs = horizon, answers, analysis.track.origin
         aim = world_from_track.tobytes(), analysis.frame.intrinsics
         # While the user drags the picture, what was found in it still holds, and is quick.
@@ -96,5 +114,10 @@ class ForegroundCache:
             )
 
         old = found.foreground
-        new = replace(old, distances_m=warped(old.distances_m), possible_m=warped(old.possible_m))
+        new = replace(
+            old,
+            distances_m=warped(old.distances_m),
+            possible_m=warped(old.possible_m),
+            is_doubtful=warped(old.is_doubtful.view(np.uint8)) > 0,
+        )
         return found._replace(foreground=new)

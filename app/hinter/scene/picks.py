@@ -6,12 +6,13 @@ from typing import NamedTuple, Self
 from pydantic import Field, model_validator
 
 from hinter.core.files import Record
-from hinter.core.layers import BY_DEFAULT, LAYERS, Distance, LayerName, LayerSpec
+from hinter.core.layers import BY_DEFAULT, LAYERS, Distance, Hides, LayerName, LayerSpec
 from hinter.core.prompts import Prompt
 
 MAX_PICKS = 8  # for one source, besides the corrections of Hinter's own layers
 MAX_PROMPTS = 64
 MAX_CORRECTING_PROMPTS = 24  # The thing at each of these is followed by itself.
+FAR_LAND = "far land"  # A pick of this name hides nothing: it is as far as a farm's terrain says.
 
 
 class PickedLayer(NamedTuple):
@@ -46,6 +47,9 @@ class Pick(Record):
     @property
     def layers(self) -> dict[str, PickedLayer]:
         """By name. The last is the one that its last prompt belongs to."""
+        if self.name == FAR_LAND:
+            spec = LayerSpec(hides=Hides.NOTHING, moves=False, distance=Distance.GIVEN)
+            return {self.name: PickedLayer(self.prompts, spec)}
         if not self.is_correction:
             distance = Distance.IN_FRONT if self.in_front else Distance.ONE_BODY
             spec = LayerSpec(distance=distance, foreground=self.foreground)

@@ -8,6 +8,7 @@ land under the skyline, where photo and terrain agree:
   and the dark channel of He, Sun and Tang, 2009). This cue has the picture's own outlines.
 
 What either cue puts clearly nearer than the terrain is foreground, and so is what that stands on.
+A surface at the viewer's feet may show neither clearly, so it is also judged as a whole.
 """
 
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ WEAK, NONE = 0.45, 0.15  # evidence, as powers of those two
 SUSPECT_BY_NETWORK = 2.5  # times nearer than the land under the skyline
 SAME_DISTANCE = 1.3  # by the network, for a thing and the ground that it stands on
 LEAST_DISTANCE_M = 10.0
+GRABCUT_STEPS = 4
 CREST_COLUMNS = 4  # to each side
 HAZY = 0.35  # of the sky's level, in the shadows of land
 
@@ -47,6 +49,7 @@ class Foreground:
 
     distances_m: np.ndarray
     possible_m: np.ndarray  # the same with all that only may be foreground, and small
+    is_doubtful: np.ndarray  # small: the part of the foreground that may be far land after all
     near_limits: np.ndarray  # for each bearing: the photo shows far land or sky above this slope
 
 
@@ -67,17 +70,19 @@ def find_foreground(
     camera: Camera,
     horizon: Horizon,
     pixels: int,
+    picked_far: np.ndarray | None = None,
 ) -> Foreground:
     """`sky` is a confidence, and `depth` a distance in any unit. Each may have any size.
 
-    The outline is found at no more than so many `pixels`.
+    The outline is found at no more than so many `pixels`. `picked_far` is the confidence of what
+    the user has picked as far land, which is never foreground.
     """
     small_size = size_with_area(size_of(image), TERRAIN_PIXELS)
     picture = resized(image, min(size_of(image), size_with_area(size_of(image), pixels)))
     size = size_of(picture)
     rays = _rays(camera, small_size)
     small_sky = cv2.resize(sky, small_size) > 0.5
-    terrain_m = horizon.far_distance_m(*rays).astype(np.float32)
+    terrain_m: np.ndarray = horizon.far_distance_m(*rays).astype(np.float32)
     reference = _reference(terrain_m, small_sky)
     # A ridge that is a little out of place must not count as a thing before the next one.
     terrain_m = cv2.erode(terrain_m, _disc(2 * MISALIGNMENT, small_size))
@@ -87,20 +92,30 @@ def find_foreground(
     by_airlight = by_network = _Cue(np.zeros(size[::-1], "f4"), np.full(size[::-1], np.inf, "f4"))
     network = np.ones(small_size[::-1], "f4") if depth is None else cv2.resize(depth, small_size)
     is_suspect = np.zeros_like(on_terrain)
+    at_the_feet = np.zeros(size[::-1], bool)
     if reference.mean() > LEAST_REFERENCE:
         by_airlight = _by_airlight(picture, small_sky, terrain_m, reference)
         if depth is not None:
             by_network = _by_network(network, terrain_m, reference, size)
-            is_suspect = network * SUSPECT_BY_NETWORK < np.median(network[reference])
+            nearer_by = np.median(network[reference]) / np.maximum(network, 1e-6)
+            is_suspect = (nearer_by > SUSPECT_BY_NETWORK) & on_terrain
+            if _is_nearer_as_a_whole(by_network, is_suspect):
+                at_the_feet = _outlined(picture, is_suspect, nearer_by < SAME_DISTANCE)
 
     is_land = cv2.resize(sky, size) <= 0.5
-    judged = _enlarged(on_terrain, size) & is_land
+    is_far = np.zeros_like(is_land)
+    if picked_far is not None:  # It grows, or its rim would be left as foreground.
+        is_far = cv2.dilate(cv2.resize(picked_far, size), _disc(SHADOW_REACH, size)) > 0.5
+    judged = _resized_mask(on_terrain, size) & is_land & ~is_far
     evidence = np.maximum(by_airlight.evidence, by_network.evidence)
     behind_m = cv2.resize(np.minimum(terrain_m, horizon.farthest_m), size)
     own_m = np.minimum(np.minimum(by_airlight.distances_m, by_network.distances_m), behind_m / 2)
     things_m, hints_m = _things_m(np.where(judged, evidence, 0), own_m, is_land)
     may_hang = is_land & (np.isfinite(things_m) | ~judged)
-    distances_m = _with_their_ground(things_m, is_land, network, may_hang)
+    distances_m = _with_their_ground(things_m, is_land & ~is_far, network, may_hang)
+    is_doubtful = at_the_feet & judged & np.isinf(distances_m)
+    distances_m[is_doubtful] = LEAST_DISTANCE_M
+    distances_m[is_far] = np.inf
 
     small_m, hinted_m = (
         cv2.resize(values_m, small_size, interpolation=cv2.INTER_NEAREST)
@@ -108,11 +123,15 @@ def find_foreground(
     )
     hinted_m = _with_their_ground(hinted_m, ~small_sky, network, np.zeros_like(small_sky))
     possible_m = np.minimum(small_m, hinted_m)
-    possible_m[is_suspect & on_terrain] = LEAST_DISTANCE_M
-    is_open = small_sky | _far_land(resized(picture, small_size), reference, small_m, on_terrain)
+    possible_m[is_suspect] = LEAST_DISTANCE_M
+    small_far = _resized_mask(is_far, small_size)
+    possible_m[small_far] = np.inf
+    is_open = small_sky | small_far
+    is_open |= _far_land(resized(picture, small_size), reference, small_m, on_terrain)
     return Foreground(
         distances_m=np.nan_to_num(distances_m, posinf=0).astype(np.float32),
         possible_m=np.nan_to_num(possible_m, posinf=0).astype(np.float32),
+        is_doubtful=_resized_mask(is_doubtful, small_size),
         near_limits=_lowest_slopes(is_open, rays),
     )
 
@@ -143,9 +162,9 @@ def _reference(terrain_m: np.ndarray, is_sky: np.ndarray) -> np.ndarray:
     """The band under the terrain's skyline, in the columns where the photo has sky above it."""
     side = np.sqrt(is_sky.size)
     slack = max(round(2 * MISALIGNMENT * side), 1)
-    rows, columns = np.indices(is_sky.shape, sparse=True)
+    rows = np.arange(len(is_sky))[:, None]
     top = np.isfinite(terrain_m).argmax(axis=0)
-    agrees = (top > slack) & is_sky[np.maximum(top - slack, 0), columns[0]]
+    agrees = (top > slack) & is_sky[np.maximum(top - slack, 0), np.arange(len(top))]
     in_band = (rows > top + slack / 2) & (rows < top + REFERENCE_DEPTH * side)
     return agrees & in_band & ~is_sky & np.isfinite(terrain_m)
 
@@ -185,6 +204,35 @@ def _by_network(
     return _Cue(cv2.resize(evidence, size), cv2.resize(distances_m, size))
 
 
+def _is_nearer_as_a_whole(by_network: _Cue, is_suspect: np.ndarray) -> bool:
+    """This is only the likelier guess, so every verdict that rests on it is uncertain."""
+    if is_suspect.mean() < LEAST_REFERENCE:
+        return False
+    evidence = cv2.resize(by_network.evidence, size_of(is_suspect))[is_suspect]
+    return bool(np.median(evidence) > 0)
+
+
+def _outlined(picture: np.ndarray, is_near: np.ndarray, is_far: np.ndarray) -> np.ndarray:
+    """Gives the surface that a small, rough mask lies on, with the picture's own outline.
+
+    GrabCut (Rother and others, 2004) finds it, and a watershed moves its edge to the full size.
+    """
+    labels = np.where(is_near, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
+    labels[is_far] = cv2.GC_BGD
+    cv2.setRNGSeed(0)
+    small = resized(picture, size_of(is_near))
+    models = np.zeros((1, 65)), np.zeros((1, 65))
+    cv2.grabCut(small, labels, (0, 0, 0, 0), *models, GRABCUT_STEPS, cv2.GC_INIT_WITH_MASK)
+    square = np.ones((3, 3), np.uint8)
+    found = cv2.morphologyEx((labels == cv2.GC_PR_FGD).view(np.uint8), cv2.MORPH_CLOSE, square)
+    inside, outside = 1, 2
+    markers = inside * cv2.erode(found, square) + outside * cv2.erode(1 - found, square)
+    markers = cv2.resize(markers, size_of(picture), interpolation=cv2.INTER_NEAREST)
+    # The watershed marks its lines and the picture's border with -1.
+    basins = cv2.watershed(picture, markers.astype(np.int32))
+    return (basins == inside) | (markers == inside)
+
+
 def _things_m(
     evidence: np.ndarray, distances_m: np.ndarray, is_land: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -200,7 +248,8 @@ def _things_m(
     across = np.ones((1, len(_disc(LEAST_THING, size))), np.uint8)
     closed = cv2.morphologyEx(is_weak, cv2.MORPH_CLOSE, across)
     joined = cv2.dilate(closed, _disc(SHADOW_REACH, size))
-    count, labels = cv2.connectedComponents(joined)
+    count, components = cv2.connectedComponents(joined)
+    labels = np.asarray(components, np.int32)
     labels[(closed == 0) | ~is_land] = 0
 
     def total(values: np.ndarray) -> np.ndarray:
@@ -276,5 +325,5 @@ def _disc(share: float, size: tuple[int, int]) -> np.ndarray:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
 
 
-def _enlarged(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def _resized_mask(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0
