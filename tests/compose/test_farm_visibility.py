@@ -107,10 +107,7 @@ def real(table, shared, tmp_path):
         given = aim.format(*(view[key]["value"] for key in keys)).split()
         layout = shared / f"failing/farm/{name}_farm.csv"
         if name == "table":  # in the valley, and then on the slope above the table's rim
-            place, heading_deg = (
-                (view["lat"]["value"], view["lon"]["value"]),
-                view[keys[2]]["value"],
-            )
+            *place, heading_deg = (view[key]["value"] for key in keys[:3])
             spots = [(heading_deg + aside, m) for aside, m in ((-10, 3500), (10, 3000), (0, 7500))]
             layout = write_layout(tmp_path / "a.csv", *spots, around=place)
         return table(photo, layout, "--terrain", folder / "terrain.tif", *given, *more)

@@ -227,10 +227,10 @@ def _outlined(picture: np.ndarray, is_near: np.ndarray, is_far: np.ndarray) -> n
     found = cv2.morphologyEx((labels == cv2.GC_PR_FGD).view(np.uint8), cv2.MORPH_CLOSE, square)
     inside, outside = 1, 2
     markers = inside * cv2.erode(found, square) + outside * cv2.erode(1 - found, square)
-    markers = cv2.resize(markers, size_of(picture), interpolation=cv2.INTER_NEAREST)
+    enlarged = cv2.resize(markers, size_of(picture), interpolation=cv2.INTER_NEAREST)
     # The watershed marks its lines and the picture's border with -1.
-    basins = cv2.watershed(picture, markers.astype(np.int32))
-    return (basins == inside) | (markers == inside)
+    basins = cv2.watershed(picture, enlarged.astype(np.int32))
+    return (basins == inside) | (enlarged == inside)
 
 
 def _things_m(

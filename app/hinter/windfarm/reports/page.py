@@ -76,7 +76,7 @@ class Page:
     def dot(self, middle: ArrayLike, radius: float, colour: Colour) -> None:
         self._style(fill=colour)
         dots = radius * self._dots_per_mm
-        self._painter.drawEllipse(self._polygon([middle]).at(0), dots, dots)  # type: ignore[list-item]
+        self._painter.drawEllipse(self._polygon(np.reshape(middle, (1, 2))).at(0), dots, dots)
 
     def box(
         self, area: Area, outline: Colour | None = FAINT_INK, fill: Colour | None = None
