@@ -5,7 +5,6 @@ from PIL import Image
 from hinter.clip.clip_analysis import ClipAnalysis
 from hinter.clip.rotation import RotationPass
 from hinter.core import space
-from hinter.runtime.offline import excerpt
 from hinter.runtime.offline.export import Job, run
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.scene.scene_file import load_scene
@@ -82,7 +81,7 @@ def test_a_stopped_pass_goes_on_where_it_was(settings, monkeypatch):
 def test_a_late_range_is_tracked_once_and_a_whole_export_not_at_all(
     settings, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(excerpt, "RUN_UP_S", 0.2)
+    monkeypatch.setattr("hinter.clip.run_up.RUN_UP_S", 0.2)
     decoded = []
     picture = Video._picture
     monkeypatch.setattr(Video, "_picture", lambda *both: decoded.append(1) or picture(*both))

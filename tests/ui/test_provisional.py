@@ -46,6 +46,7 @@ def test_a_balloon_added_after_a_seek_stays_and_is_exported_where_it_showed(star
     user.settled()
     assert on_screen(user) == pytest.approx(placed, abs=1.5)
     assert not user.view.state.provisional
+    user.until(lambda: user.view.state.analysis.light.step)  # which only the light's pass knows
     shown = user.view.image(user.view.newest.packet).astype(int)
     drawn = np.abs(shown - user.view.state.frame.image).max(axis=2) > 24
     assert drawn.sum() > 100

@@ -74,6 +74,7 @@ def test_a_file_is_solved_while_it_plays_and_a_seek_then_matches_the_export(star
     user.until(lambda: (travel := user.view.state.analysis.pose_estimate) and travel.solved)
     user.bridge.session.seek(22 / 30)
     user.until(lambda: user.view.state.frame.index == 22 and user.view.newest.packet.items)
+    user.until(lambda: user.view.state.analysis.light.step)  # which only the light's pass knows
     paused = user.view.newest.packet
     settings = user.editor.settings
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hinter.analysis.frame_analysis import FrameAnalysis
+from hinter.analysis.light.estimate import LightEstimate
 from hinter.analysis.request import SolvedCamera
 
 
@@ -26,6 +27,7 @@ class StoredFrame:
     mattes: Mapping[str, np.ndarray] = field(default_factory=dict)
     rotation: StoredRotation | None = None
     solved: SolvedCamera | None = None
+    light: LightEstimate | None = None  # It lacks the radiance, which the frame itself gives.
     pending: tuple[str, ...] = ()  # the titles of the passes that have yet to reach this frame
     is_final: bool = False  # Its mattes are true alpha, at the source's size.
 

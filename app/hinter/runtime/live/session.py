@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from hinter.clip.final.choice import can_be_final, final_pass, is_a_file
+from hinter.clip.light import light_pass, shows_light
 from hinter.clip.passes import passes_for
 from hinter.clip.rotation import RotationPass
 from hinter.compose.compose import compose
@@ -336,6 +337,8 @@ class Session:
         scene = pipeline.scene or NO_SCENE
         follows_travel = pipeline.follows_travel and bool(scene.standing)
         read = tuple(passes_for(scene, pipeline.settings, source, follows_travel))
+        if self._player.paused and is_a_file(source) and not source.still and shows_light(scene):
+            read = (*read, light_pass(pipeline.settings, pipeline.model_layers, read))
         if self._turns_final(source, self._player.paused):
             read = (*read, final_pass(pipeline.settings, pipeline.model_layers, read))
         run = read

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
+from hinter.clip.run_up import run_up_start_s
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.scene.settings import Settings
 from hinter.sources.opening import open_source
 from hinter.sources.source import Source
 
-RUN_UP_S = 10.0  # by when masks, heads and a following crop have forgotten how they began
 EARLY_S = 1e-6
 T = TypeVar("T")
 
@@ -51,10 +51,8 @@ class Excerpt:
 
     @property
     def start_s(self) -> float:
-        """Where playing begins. It is 0 unless skipping ahead saves more than the run-up."""
-        if self.source.live or self.from_s <= 2 * RUN_UP_S:
-            return 0.0
-        return self.from_s - RUN_UP_S
+        """Where playing begins."""
+        return 0.0 if self.source.live else run_up_start_s(self.from_s)
 
     @cached_property
     def end_s(self) -> float:
