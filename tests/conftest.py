@@ -42,7 +42,7 @@ OUR_THREADS = {
     "preview",
     "picking",
     "network",
-    "rehearsal",
+    "shader warm-up",
 }
 
 
@@ -62,6 +62,8 @@ def one_application(qapp):
 def isolated(tmp_path, monkeypatch):
     """No test touches the user's settings, or leaves one of Hinter's threads behind."""
     monkeypatch.setenv("HINTER_CONFIG_DIR", str(tmp_path / "config"))
+    # On a busy machine, a pass that gave way to every other process would never end.
+    monkeypatch.setattr("hinter.runtime.live.background_passes.NICENESS", 0)
     yield
     for thread in threading.enumerate():
         if thread.name.partition("_")[0] in OUR_THREADS:  # a pool numbers its threads

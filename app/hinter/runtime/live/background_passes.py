@@ -38,6 +38,7 @@ class _PassJob(NamedTuple):
     from_s: float
     to_s: float
     playhead_s: Any  # a number in shared memory
+    niceness: int
 
 
 class BackgroundPasses:
@@ -157,7 +158,7 @@ class BackgroundPasses:
             self._wanted_since_s = time.monotonic()
         has_work = not all(clip.has(one, number) for number in numbers)
         if has_work and self._may_start(one):
-            job = _PassJob(clip, one, from_s, to_s, self._playhead_s)
+            job = _PassJob(clip, one, from_s, to_s, self._playhead_s, NICENESS)
             self._children[one] = ChildJob(_run, job, one.title)
         child = self._children.get(one)
         return PassStatus(
@@ -166,12 +167,16 @@ class BackgroundPasses:
             done=child.done if child else 0,
             total=child.total if child else 0,
             done_s=tuple(clip.done_s(one, numbers if one.at_playhead_only else None)),
-            running=has_work and one not in self._stopped,
-            stopped=has_work and one in self._stopped,
+            running=has_work and not self._is_stopped(one),
+            stopped=has_work and self._is_stopped(one),
         )
 
+    def _is_stopped(self, one: Pass) -> bool:
+        """A pass would run those that it needs, so it waits with them."""
+        return one in self._stopped or any(map(self._is_stopped, one.needs()))
+
     def _may_start(self, one: Pass) -> bool:
-        if one in self._stopped or time.monotonic() < self._wanted_since_s + SETTLE_S:
+        if self._is_stopped(one) or time.monotonic() < self._wanted_since_s + SETTLE_S:
             return False
         is_under_way = any(other in self._children for other in (one, *one.needs()))
         return not is_under_way and len(self._children) < MAX_CHILDREN
@@ -180,6 +185,6 @@ class BackgroundPasses:
 def _run(job: _PassJob, progress: Progress) -> bool:
     """Returns whether the store is full."""
     if hasattr(os, "nice"):  # the picture comes first
-        os.nice(NICENESS)
+        os.nice(job.niceness)
     job.clip.complete(progress, [job.running], job.from_s, job.to_s, lambda: job.playhead_s.value)
     return job.clip.store.size_bytes() > FULL_SHARE * store.MAX_BYTES
