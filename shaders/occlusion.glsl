@@ -14,6 +14,7 @@ uniform bool unmix;
 uniform bool alone;
 uniform float least_visible;
 uniform float opacity;
+uniform float depth_bias;  // below 1 for what lies on a real surface, whose depth may err
 uniform float tie_rank;  // of two cards in one plane, the higher shows
 
 vec3 sky_behind() {
@@ -23,7 +24,7 @@ vec3 sky_behind() {
 // All is in linear light, and the result has its alpha multiplied in.
 vec4 occluded(vec3 colour, float coverage, float distance_m, vec3 sky) {
     vec2 uv = uv_in_frame();
-    Visibility shares = visibility_at(uv, distance_m);
+    Visibility shares = visibility_at(uv, distance_m * depth_bias);
     float visible = max(shares.by_backdrop * shares.by_others, least_visible);
     coverage *= opacity;
     if (visible * coverage < 0.002) discard;

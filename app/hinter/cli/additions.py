@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from hinter.core.errors import HinterError
 from hinter.scene.homes import scene_values, source_to_open
 from hinter.scene.objects.farm import Farm, Role
+from hinter.scene.paths import MAX_POINTS
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import load_scene, with_farm
 from hinter.scene.scene_object import Placed
@@ -20,10 +21,16 @@ if TYPE_CHECKING:
 
 SIZES_M = (0.001, 100_000)
 AT = re.compile(r"(-?\d+(?:\.\d+)?),(-?\d+(?:\.\d+)?)(?:,(\d{1,9}))?")
+AT_FORM = "X,Y or X,Y,FRAME, as in 320,280,45"
+PATH_FORM = f'2 to {MAX_POINTS} points X,Y[,FRAME] in quotes, as in "100,300;420,280,45"'
 ALIASES = {
     "lat": "latitude", "lon": "longitude", "x": "easting", "y": "northing", "hub": "hub_height",
     "rotor": "rotor_diameter", "tip": "tip_height",
 }  # fmt: skip
+
+
+class PathText(str):
+    """What `--path` gave, among the texts of `--at`."""
 
 
 @dataclass(frozen=True)
@@ -32,18 +39,19 @@ class Additions:
     layouts: Sequence[Path] = ()
     crs: Sequence[str] = ()
     columns: Sequence[str] = ()
-    places: Sequence[str] = ()
+    places: Sequence[str] = ()  # of --at and --path, in the order in which they were given
     sizes_m: Sequence[float] = ()
     statuses: Sequence[str] = ()
     layout_layers: Sequence[str] = ()
+    lie_flat: bool = False
 
     def new_objects(self) -> tuple["Arrival", ...]:
-        from hinter.editing.arrival import Arrival
         from hinter.loaders.file_kinds import object_for
 
         for flag, given in (("--at", self.places), ("--object-size", self.sizes_m)):
             if len(given) > len(self.objects):
-                raise HinterError(f"Each {flag} needs an --object to go with")
+                or_path = ", as each --path does" * (flag == "--at")
+                raise HinterError(f"Each {flag} needs an --object to go with{or_path}")
         if bad := [size for size in self.sizes_m if not SIZES_M[0] <= size <= SIZES_M[1]]:
             raise HinterError(f"Bad --object-size {bad[0]:g}: it must be from 0.001 to 100,000 m")
         scene = Scene()
@@ -51,9 +59,24 @@ class Additions:
             scene = scene.added(object_for(path))
         objects = [obj for obj in scene.objects if isinstance(obj, Placed)]
         return tuple(
-            Arrival(obj, *_pixel_and_frame(place), size_m)
+            self._arrival(obj, place, size_m)
             for obj, place, size_m in itertools.zip_longest(objects, self.places, self.sizes_m)
         )
+
+    def _arrival(self, obj: Placed, place: str | None, size_m: float | None) -> "Arrival":
+        from hinter.editing.arrival import Arrival, Waypoint
+
+        if place is None:
+            return Arrival(obj, size_m=size_m)
+        if not isinstance(place, PathText):
+            pixel, frame = _pixel_and_frame(place, f"Bad --at {place}: it must be {AT_FORM}")
+            return Arrival(obj, pixel, frame, size_m, lies_flat=self.lie_flat)
+        bad = f"Bad --path {place[:200]}: it must be {PATH_FORM}"
+        parts = place.strip().removesuffix(";").split(";")
+        if not 2 <= len(parts) <= MAX_POINTS:
+            raise HinterError(bad)
+        path = tuple(Waypoint(*_pixel_and_frame(part, bad)) for part in parts)
+        return Arrival(obj, path[0].pixel, path[0].frame, size_m, path=path)
 
     def staged(self, changes: Mapping[str, Any]) -> tuple[dict[str, Any], Scene | None]:
         """The changes with the scene's own beneath them, and the scene unless masks choose it."""
@@ -106,9 +129,7 @@ class Additions:
         )
 
 
-def _pixel_and_frame(text: str | None) -> tuple[tuple[float, float] | None, int]:
-    if text is None:
-        return None, 0
+def _pixel_and_frame(text: str, complaint: str) -> tuple[tuple[float, float], int]:
     if not (found := AT.fullmatch(re.sub(r"\s*,\s*", ",", text.strip()))):
-        raise HinterError(f"Bad --at {text}: it must be X,Y or X,Y,FRAME, as in 320,280,45")
+        raise HinterError(complaint)
     return (float(found[1]), float(found[2])), int(found[3] or 0)

@@ -10,7 +10,7 @@ import typer
 
 from hinter import __version__
 from hinter.cli.console import ToStderr
-from hinter.cli.options import with_shared_options
+from hinter.cli.options import SharedCommand, with_shared_options
 from hinter.core import inputs, log, process
 from hinter.core.errors import as_hinter_error
 from hinter.runtime.offline.stopping import stopped_by_signals
@@ -40,7 +40,9 @@ def _commands(names: Sequence[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             commands.add_typer(command, name=name)
         else:
-            commands.command()(command if name in PLAIN else with_shared_options(command))
+            commands.command(cls=SharedCommand)(
+                command if name in PLAIN else with_shared_options(command)
+            )
     return commands
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
-from hinter.cli.additions import Additions
+from hinter.cli.additions import Additions, PathText
 from hinter.core.errors import HinterError
 from hinter.core.runtimes import RUNTIMES
 from hinter.scene.settings import Settings
@@ -94,8 +95,19 @@ def _additions(
     ] = None,
     places: Annotated[
         list[str] | None,
-        Option("--at", metavar="X,Y[,FRAME]", help="Stand the nth object at that pixel."),
+        Option("--at", metavar="X,Y[,FRAME]", help="Stand or hang the nth object there."),
     ] = None,
+    paths: Annotated[
+        list[str] | None,
+        Option(
+            "--path",
+            metavar='"X,Y[,FRAME];…"',
+            help="In the place of an --at: it walks along the ground through those pixels.",
+        ),
+    ] = None,
+    lie_flat: Annotated[
+        bool, Option("--flat", help="Pictures and videos lie flat on a floor, as on a wall.")
+    ] = False,
     sizes_m: Annotated[
         list[float] | None,
         Option("--object-size", metavar="M", help="The nth object's longest side, in metres."),
@@ -120,8 +132,30 @@ def _additions(
         Option("--column", metavar="ROLE=NAME", help="Which column holds what. May repeat."),
     ] = None,
 ) -> Additions:
-    given = objects, layouts, crs, columns, places, sizes_m, statuses, layout_layers
-    return Additions(*(values or () for values in given))  # type: ignore[arg-type]
+    """`SharedCommand` has put the `paths` among the `places`."""
+    return Additions(
+        objects=objects or (),
+        layouts=layouts or (),
+        crs=crs or (),
+        columns=columns or (),
+        places=places or (),
+        sizes_m=sizes_m or (),
+        statuses=statuses or (),
+        layout_layers=layout_layers or (),
+        lie_flat=lie_flat,
+    )
+
+
+class SharedCommand(TyperCommand):
+    """Keeps `--at` and `--path` in one list, since the nth of either goes with the nth object."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, order = self.make_parser(ctx).parse_args(list(args))
+        rest = super().parse_args(ctx, args)
+        if paths := ctx.params.get("paths"):
+            given = {"places": iter(ctx.params["places"] or ()), "paths": map(PathText, paths)}
+            ctx.params["places"] = [next(given[one.name]) for one in order if one.name in given]
+        return rest
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:

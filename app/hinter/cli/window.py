@@ -5,10 +5,11 @@ from typing import Annotated
 from typer import Argument
 
 from hinter.cli.additions import Additions
+from hinter.cli.console import progress
 from hinter.cli.options import SOURCE_HELP, Changes, Frames
 from hinter.cli.picking import NotPicks, Picks, prompts_of
 from hinter.core.errors import HinterError
-from hinter.runtime.offline.arrivals import looked_up
+from hinter.runtime.offline.arrivals import looked_up_for_the_window
 from hinter.runtime.offline.typed_picks import NamedPrompt
 from hinter.scene.settings import AUTO, Settings
 
@@ -27,13 +28,13 @@ def window(
     if source is not None:
         changes = changes | {"source.name": source}
     arrivals = list(additions.new_objects())
-    if any(arrival.pixel for arrival in arrivals):
+    if flag := next((arrival.flag for arrival in arrivals if arrival.pixel), None):
         settings = Settings().changed(additions.staged(changes)[0])
         if settings.source.name == AUTO:
             raise HinterError(
-                "--at needs a source, as in: hinter garden.mp4 --object duck.glb --at …"
+                f"{flag} needs a source, as in: hinter garden.mp4 --object duck.glb {flag} …"
             )
-        arrivals = looked_up(arrivals, settings)
+        arrivals = looked_up_for_the_window(arrivals, settings, progress)
     prompts: tuple[NamedPrompt, ...] = ()
     if picks or not_picks:
         staged = Settings().changed(additions.staged(changes)[0])

@@ -37,6 +37,8 @@ def draw_items(
         ):
             continue
         item = _item(obj.at(time_s), anchor, suns[obj.anchor], state, source)
+        if obj.is_on_a_surface and _is_seen_from_behind(item):
+            continue
         if item.is_filmed:
             moves = shutter_moves(obj, anchor.camera_from_anchor, state, shutter_s)
             item = replace(item, light=local_light(item, state, lighting, level), shutter=moves)
@@ -58,6 +60,8 @@ def _item(
     on_anchor = obj.anchor_from_object(state.frame.time_s)
     on_anchor[2, 3] += obj.lift_m(asset)
     pose = anchor_pose @ on_anchor
+    if walk := obj.walk(state.frame.time_s):  # Its ground, and so its shadow, go along with it.
+        anchor_pose = anchor_pose @ space.pose(np.eye(3), walk.position_m)
     if state.mirrored:
         pose, anchor_pose = space.mirrored(pose), space.mirrored(anchor_pose)
         to_sun = space.MIRROR[:3, :3] @ to_sun
@@ -65,3 +69,7 @@ def _item(
     item = DrawItem(obj, asset, pose, anchor_pose, to_sun, anchor.opacity, distance_m)
     scale = obj.fitting_scale(asset, abs(pose[1, 3]) * lens.size[0] / lens.focal_px)
     return item if scale == 1 else item.adjusted(scale)
+
+
+def _is_seen_from_behind(item: DrawItem) -> bool:
+    return bool(item.camera_from_object[:3, 1] @ item.camera_from_object[:3, 3] <= 0)

@@ -22,6 +22,9 @@ from hinter.scene.scene_object import SceneObject
 from hinter.windfarm.horizon import Horizon
 
 SAMPLES = 4
+# Depth errs. So what lies on a surface is hidden only by bodies, and by other surfaces, that are
+# nearer than these shares of its distance.
+BODIES_BEFORE, SURFACES_BEFORE = 0.94, 0.85
 UNSURE = np.full((1, 1), UNCERTAINTIES[1], np.float32)
 
 
@@ -75,9 +78,17 @@ class DrawItem:
 
     @property
     def support(self) -> np.ndarray | None:
-        """The plane that it stands on, whose points have a dot product of 1 with this."""
+        """The plane that it stands or lies on, whose points have a dot product of 1 with this."""
         up, foot_m = self.camera_from_anchor[:3, 2], self.camera_from_anchor[:3, 3]
+        if self.obj.is_on_a_surface:
+            up = self.camera_from_object[:3, 1]
+            foot_m = self.camera_from_object[:3, 3] * SURFACES_BEFORE
         return up / (up @ foot_m) if self.obj.anchor == "ground" and up @ foot_m else None
+
+    @property
+    def depth_bias(self) -> float:
+        """The share of its distance at which it is hidden. A face on a screen must not hide it."""
+        return BODIES_BEFORE if self.obj.is_on_a_surface else 1.0
 
     @property
     def box_m(self) -> np.ndarray:

@@ -1,14 +1,14 @@
 """The user's changes to the settings and the scene, with undo and the selection. One thread."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
-from hinter.editing import provisional
+from hinter.editing import paths, provisional
 from hinter.editing.history import History, State
 from hinter.editing.on_disk import SeenOnDisk
 from hinter.scene.homes import with_shot_values
@@ -111,6 +111,11 @@ class Editor:
             if kept is not self.scene:
                 scene = kept
                 alters |= bool(kept.farm)
+        elif self.seen and changes.keys() & paths.SCALES:
+            with suppress(HinterError):  # A bad value is reported as it is put.
+                after = self.settings.changed(changes)
+                rescaled = paths.rescaled(self.scene, self.settings, after, self.seen)
+                scene = None if rescaled is self.scene else rescaled
         self._record(changes, scene, self.unsaved or alters, gesture)
 
     def _values(self) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from hinter.core import space
 from hinter.core.camera import NEAR_M, Anchor, Projection
 from hinter.core.marks import AMBER, BLUE, WHITE, Mark, line
 from hinter.editing import standing
+from hinter.editing.surfaces import laid_flat
+from hinter.scene.objects.card import Card
 from hinter.scene.scene_object import CIRCLE, FARTHEST_M, NEAREST_M, Placed
 
 REACH_PX = 5.0
@@ -76,6 +78,8 @@ def handle_marks(handles: Mapping[str, np.ndarray]) -> list[Mark]:
 
 def ring_under(item: DrawItem, lens: Projection) -> list[Mark]:
     """On the ground around a standing object."""
+    if item.obj.is_on_a_surface:
+        return []
     radius_m = RING * float(np.max(item.obj.footprint_m(item.asset)[:2]))
     scale = np.linalg.norm(item.camera_from_object[:3, 0])
     return _ring(item.camera_from_anchor, radius_m * scale, lens)
@@ -140,13 +144,22 @@ class Grip:
     def slid(self, state: FrameState, by: np.ndarray) -> Placed | None:
         """A standing one, over the surfaces, by fractions of the picture. None if that is sky."""
         foot_m = self._home_m - self._anchor[:3, 2] * self.obj.position_m[2]
+        if walk := self.obj.walk(self._time_s):
+            foot_m = foot_m + self._anchor[:3, :3] @ walk.position_m
         foot = state.frame.projection.places(foot_m[None])[0]
         x, y = np.clip(foot + by * (-1 if self._mirrored else 1, 1), 0, 1).tolist()
-        can_stand = standing.can_stand_at(state, (x, y))
-        return standing.moved_to(self.obj, state, (x, y), self._anchor) if can_stand else None
+        if not standing.can_stand_at(state, (x, y)):
+            return None
+        if isinstance(self.obj, Card) and self.obj.is_on_a_surface and not self.obj.keys:
+            return laid_flat(self.obj, state, (x, y), self._anchor)
+        return standing.moved_to(self.obj, state, (x, y), self._anchor)
 
     def nudged(self, lens: Projection, right_px: float, down_px: float) -> Placed:
         """One that stands on the ground or a marker stays on that plane."""
+        if self.obj.is_on_a_surface:
+            right, _, up = (self._anchor[:3, :3] @ space.rotation(*self.obj.rotation_deg)).T
+            by_px = right * right_px * (-1 if self._mirrored else 1) - up * down_px
+            return self._shifted(by_px * self.distance_m / lens.focal_px)
         if self.obj.anchor in ("marker", "ground"):
             up = self._anchor[:3, 2]
             toward = self._home_m / (self.distance_m or 1)
@@ -182,6 +195,12 @@ class Grip:
 
     def turned(self, right_deg: float, down_deg: float = 0, clockwise_deg: float = 0) -> Placed:
         """As the viewer sees it: its near side goes right or down, or it turns in the picture."""
+        if self.obj.is_on_a_surface and clockwise_deg:  # which keeps it in its plane
+            heading, pitch, roll = self.obj.rotation_deg
+            roll += clockwise_deg
+            return self._edited(
+                rotation_deg=np.round([heading, pitch, (roll + 180) % 360 - 180], 2)
+            )
         turn, anchor = space.pose(space.rotation(0, down_deg, clockwise_deg)), self._anchor[:3, :3]
         turn = space.mirrored(turn) if self._mirrored else turn
         heading, pitch, roll = self.obj.rotation_deg

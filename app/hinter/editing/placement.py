@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -43,6 +43,7 @@ BESIDE_THE_HEAD_DEG = 295  # on its way behind it; or, mirrored, on its way out
 GOLDEN_DEG = 137  # so that no two ever meet
 BY_THE_HEAD_M, BELOW_THE_EYES_M = 0.17, 0.08  # its size in the widest orbit; the orbit's middle
 IN_A_HAND_M, OVER_A_HAND_M, STACK_M = 0.14, 0.1, 0.15
+P = TypeVar("P", bound=Placed)
 
 
 class Spot(NamedTuple):
@@ -122,13 +123,13 @@ def suited_anchor(obj: Placed, state: FrameState) -> AnchorName:
 
 
 def placed_in_view(
-    obj: Placed,
+    obj: P,
     state: FrameState,
     anchor: AnchorName | None = None,
     others: Scene | None = None,
     place: standing.Place | None = None,
     size_m: float | None = None,
-) -> Placed:
+) -> P:
     """It keeps clear of the `others`: by default, those of the state's scene."""
     anchor, style = anchor or suited_anchor(obj, state), obj.placement
     others = others or state.scene
@@ -150,6 +151,7 @@ def placed_in_view(
         bob=None,
         fly_by=None,
         keys=(),
+        path=None,
         spin=obj.spin or (Spin() if spot.orbit and style.spins else None),
     )
     if size_m:

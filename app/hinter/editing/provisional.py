@@ -12,6 +12,7 @@ import numpy as np
 from hinter.compose.anchors import anchor_of
 from hinter.compose.state import FrameState
 from hinter.core import space
+from hinter.editing import paths
 from hinter.editing.placement import rotation_once_in_the_world
 from hinter.editing.standing import points_at_m
 from hinter.scene.scene import Scene
@@ -21,6 +22,7 @@ from hinter.scene.timing import SAME_TIME_S
 # Below both, nobody would see the change, and numbers that the user typed are kept.
 UNSEEN_DEG = 0.05
 UNSEEN_SHARE = 0.005
+MOST_STRETCH = 3.0  # of the distance to a point of a path
 
 
 def noted(scene: Scene, before: Scene, state: FrameState) -> Scene:
@@ -34,6 +36,8 @@ def noted(scene: Scene, before: Scene, state: FrameState) -> Scene:
         if obj is old or not isinstance(obj, Placed):
             continue
         if isinstance(old, Placed) and _pose_at(old, time_s) == _pose_at(obj, time_s):
+            continue
+        if old is None and obj.path:  # The command line has laid it out in the solve.
             continue
         views = [view for view in obj.provisional if obj.keys and not _is_at(view, time_s)]
         if obj.anchor in state.provisional and (view := _view_of(obj, state)):
@@ -72,10 +76,28 @@ def settled(obj: Placed, view: ProvisionalView, state: FrameState) -> Placed:
             "scale": float(f"{posed.scale * factor:.5g}"),
         }
 
+    if obj.walks:
+        points_m = _on_the_true_ground(paths.points_of(obj), seen, true, view.focal / _focal(state))
+        return paths.with_points(obj.edited(**pose_of(obj)), points_m)
     if not obj.keys:
         return obj.edited(**pose_of(obj))
     keys = [key.edited(**pose_of(key)) if _is_at(view, key.time_s) else key for key in obj.keys]
     return obj.edited(keys=keys)
+
+
+def _on_the_true_ground(
+    points_m: np.ndarray, seen: np.ndarray, true: np.ndarray, widening: float
+) -> np.ndarray:
+    """Returns where a path's points must lie to show at the same pixels.
+
+    Both poses are camera-from-foot. A point that would then be too far is only scaled.
+    """
+    guessed_m = space.moved(points_m, seen) * (widening, 1, widening) * true[1, 3] / seen[1, 3]
+    eye_m, *found_m = space.moved(np.vstack([np.zeros(3), guessed_m]), space.inverse(true))
+    rays_m = found_m - eye_m
+    reach = eye_m[2] / np.maximum(-rays_m[:, 2:], 1e-9)
+    is_sound = (reach > 1 / MOST_STRETCH) & (reach < MOST_STRETCH)
+    return (eye_m + rays_m * np.where(is_sound, reach, 1)) * (1, 1, 0)
 
 
 def _is_at(view: ProvisionalView, time_s: float) -> bool:
@@ -86,7 +108,7 @@ def _pose_at(obj: Placed, time_s: float) -> object:
     """Returns what an edit at that time can change of where the object is."""
     if obj.keys:
         return [key for key in obj.keys if abs(key.time_s - time_s) <= SAME_TIME_S]
-    return obj.anchor_key, obj.position_m, obj.scale
+    return obj.anchor_key, obj.position_m, obj.scale, obj.path and obj.path.points_m
 
 
 def _view_of(obj: Placed, state: FrameState) -> ProvisionalView | None:

@@ -75,7 +75,7 @@ def moved_to(
 ) -> Placed:
     """It gets a foot there, and faces as it did in the world, though a foot turns with the camera.
 
-    One that has keys keeps its foot, and gets the move as a key.
+    One that has keys keeps its foot, and gets the move as a key. A path moves along whole.
     `anchor` is its camera-from-anchor, if the state may no longer know its foot.
     """
     if anchor is None and (known := anchor_of(obj, state)):
@@ -86,6 +86,9 @@ def moved_to(
             x, y, _ = _on_its_plane_m(state, place, anchor).round(4).tolist()
             time_s = state.frame.time_s
             return obj.posed(time_s, position_m=(x, y, obj.at(time_s).position_m[2]))
+        if walk := obj.walk(state.frame.time_s):
+            x, y, _ = (_on_its_plane_m(state, place, anchor) - walk.position_m).round(4).tolist()
+            return obj.edited(position_m=(x, y, obj.position_m[2]))
         new_from_old = space.levelled(np.eye(3), up_of(state)).T @ anchor[:3, :3]
         turned_deg = space.angles_deg(new_from_old)[0]
     heading_deg, *tilt_deg = obj.rotation_deg

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hinter.core import space
 from hinter.core.colour import linear_from_srgb
 
 MAX_TRIANGLES, MAX_PARTS = 3_000_000, 10_000
@@ -83,16 +84,26 @@ class Placement(NamedTuple):
         offsets = np.tensordot(self.morph_weights, self.part.morphs[name][:, rows], 1)
         return (values + offsets).astype(np.float32)
 
-    def extent(self) -> np.ndarray:
-        """Its lowest and highest corner. Of a large deforming part, a sample stands for all."""
-        vertices, rows = self.part.vertices, slice(None)
-        if self.joints is not None or self.morph_weights is not None:
-            rows = slice(None, None, 1 + len(vertices["position"]) // SAMPLED_VERTICES)
+    def deformed(self, rows: slice = slice(None)) -> np.ndarray:
+        """Those of its vertices, morphed and skinned, in the part's axes."""
+        vertices = self.part.vertices
         points = self.morphed("position", rows)
         if self.joints is not None:
             chosen = self.joints[vertices["joints"][rows].astype(int)]
             skin = np.einsum("vj,vjab->vab", vertices["weights"][rows], chosen)
             points = np.einsum("vab,vb->va", skin[:, :3, :3], points) + skin[:, :3, 3]
+        return points
+
+    def points(self, rows: slice = slice(None)) -> np.ndarray:
+        """Those of its vertices, in the mesh's axes."""
+        return space.moved(self.deformed(rows), self.mesh_from_part)
+
+    def extent(self) -> np.ndarray:
+        """Its lowest and highest corner. Of a large deforming part, a sample stands for all."""
+        rows = slice(None)
+        if self.joints is not None or self.morph_weights is not None:
+            rows = slice(None, None, 1 + len(self.part.vertices["position"]) // SAMPLED_VERTICES)
+        points = self.deformed(rows)
         pose = self.mesh_from_part
         axes = [points @ row[:3].astype(np.float32) + row[3] for row in pose[:3]]
         return np.array([[axis.min() for axis in axes], [axis.max() for axis in axes]], float)

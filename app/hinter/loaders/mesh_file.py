@@ -13,6 +13,7 @@ import numpy as np
 from hinter.core.archives import ZIP_FAULTS, members_of, opened_archive
 from hinter.core.errors import HinterError, blaming
 from hinter.core.files import read_bytes
+from hinter.loaders import gaits
 from hinter.loaders.asset import LoadJob, asset_at, load_job
 from hinter.loaders.balloon import balloon
 from hinter.loaders.gltf import read_gltf
@@ -90,5 +91,13 @@ def _(loaded: Mesh, obj: MeshObject, time_s: float) -> Posed:
         origin[2] = low[2] if obj.standing else origin[2]
         fitted = np.diag([scale, scale, scale, 1])
         fitted[:3, 3] = -origin * scale
+        unit_m = scale * obj.scale
+        walk = obj.walk(time_s)
+        if walk and walk.speed_m_s and clip is None:
+            clip = gaits.suited_clip(loaded, walk.speed_m_s / unit_m)
+        if walk and clip:
+            placements = gaits.walking(loaded, clip, walk, unit_m, time_s)
+        else:
+            placements = loaded.posed(clip, time_s)
         box_m = np.nan_to_num((loaded.box(clip) - origin) * scale)
-        return Posed(loaded.posed(clip, time_s), fitted @ OBJECT_FROM_MESH, box_m, (*loaded.clips,))
+        return Posed(placements, fitted @ OBJECT_FROM_MESH, box_m, (*loaded.clips,))

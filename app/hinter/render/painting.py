@@ -155,6 +155,7 @@ def _with_light(
         "to_sun": item.to_sun,
         "sky_colour": SKY_COLOUR_UNIT,
         "opacity": item.opacity,
+        "depth_bias": item.depth_bias,
         "tie_rank": 0,
     }
     return with_constants(
@@ -179,4 +180,5 @@ def _needs_buffer(painter: Painter, packet: RenderPacket, item: DrawItem) -> boo
 def _batch(item: DrawItem) -> tuple[object, ...]:
     obj = item.obj
     is_tested = item.solid_rank is not None
-    return painter_for(obj), obj.anchor_key, obj.hidden_by, is_tested, item.opacity, item.is_lit
+    support = obj.id if obj.is_on_a_surface or obj.walk(0.0) else obj.anchor_key
+    return painter_for(obj), support, obj.hidden_by, is_tested, item.opacity, item.is_lit

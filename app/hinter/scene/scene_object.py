@@ -17,6 +17,7 @@ from hinter.core.layers import BY_DEFAULT, LayerName
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.fields import editable
 from hinter.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
+from hinter.scene.paths import GroundPath, Walk
 from hinter.scene.shot import ANY_SOURCE, SourceName
 from hinter.scene.timing import (
     MAX_KEYS,
@@ -73,7 +74,6 @@ class SceneObject(Record):
 
     needs_asset: ClassVar[bool] = False
     lit_by_picture: ClassVar[bool] = True
-    casts_shadow: ClassVar[bool] = True
     is_solid: ClassVar[bool] = True  # so that where it meets another, the nearer surface shows
     # With (1, -1) a far half and a near half are drawn apart, so that others can come between.
     halves: ClassVar[tuple[int, ...]] = (0,)
@@ -87,6 +87,19 @@ class SceneObject(Record):
     def anchor_key(self) -> AnchorKey:
         """Objects with the same move as one."""
         return self.anchor
+
+    @property
+    def is_on_a_surface(self) -> bool:
+        """Whether it lies flat on a real wall, floor or screen, with its back to that."""
+        return False
+
+    @property
+    def casts_shadow(self) -> bool:
+        return not self.is_on_a_surface
+
+    def walk(self, time_s: float) -> Walk | None:
+        """How far it has come, if it has a path."""
+        return None
 
     def presence(self, time_s: float, cues: Mapping[str, Span]) -> Presence:
         """`cues` take the place of the objects' own starts and ends, by id."""
@@ -203,6 +216,12 @@ class Placed(SceneObject):
         "Key here",
         "Holds its place, turn and size at this time. From then on, each change makes a key.",
     )
+    path: GroundPath | None = editable(
+        None,
+        "Path",
+        "It walks along the ground, facing its way. Its heading counts from there.",
+        shown_if=lambda obj: obj.walks,
+    )
     spin: Spin | None = editable(None, "Spin", "Motions add up.")
     bob: Bob | None = editable(None, "Bob", "Motions add up.")
     orbit: Orbit | None = editable(None, "Orbit", "Motions add up.")
@@ -225,7 +244,16 @@ class Placed(SceneObject):
 
     @property
     def is_timed(self) -> bool:
-        return bool(self.start_s or self.end_s or self.keys or self.entrance != "none")
+        return bool(self.start_s or self.end_s or self.keys or self.path or self.entrance != "none")
+
+    @property
+    def walks(self) -> bool:
+        return self.path is not None and self.anchor == "ground"
+
+    def walk(self, time_s: float) -> Walk | None:
+        if not (self.path and self.walks):
+            return None
+        return self.path.walk(self.start_s, self.end_s, time_s)
 
     def presence(self, time_s: float, cues: Mapping[str, Span]) -> Presence:
         span = cues.get(self.id) or Span(self.start_s, self.end_s or math.inf)
@@ -257,7 +285,7 @@ class Placed(SceneObject):
         return self.foot if self.anchor == "ground" else self.anchor
 
     def lift_m(self, asset: Any) -> float:
-        if self.anchor != "ground":
+        if self.anchor != "ground" or self.is_on_a_surface:
             return 0.0
         upward = space.rotation(*self.rotation_deg)[2] * self.scale
         return -float((self.corners_m(asset) @ upward).min())
@@ -268,6 +296,9 @@ class Placed(SceneObject):
             if motion:
                 position_m += motion.offset_m(time_s)
         turn = space.rotation(*self.rotation_deg) * self.scale
+        if walk := self.walk(time_s):
+            position_m += walk.position_m
+            turn = space.rotation(walk.heading_deg + 180) @ turn  # Its front faces -y.
         return space.pose(turn @ self.spin.turn(time_s) if self.spin else turn, position_m)
 
     def suited_to(self, image: np.ndarray) -> Self:

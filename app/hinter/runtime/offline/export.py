@@ -241,13 +241,16 @@ def _first_state(
     job: Job, pipeline: Pipeline, wanted: Excerpt, frame: Frame, progress: Progress
 ) -> FrameState:
     """Returns the first frame with the new objects in it, once the scene's passes have run."""
-    arrivals = looked_up(job.new_objects, job.settings)  # a bad place fails before a long solve
-    standing_s = [one.seen_in.frame.time_s for one in arrivals if one.seen_in]
+    # In a source with no end, a path takes as long as the output.
+    until_s = wanted.from_s + ((wanted.count or 1) - 1) / wanted.source.rate_hz
+    new_objects = [replace(one, until_s=until_s or None) for one in job.new_objects]
+    arrivals = looked_up(new_objects, job.settings)  # a bad place fails before a long solve
+    standing_s = [time_s for one in arrivals for time_s in one.times_s]
     if any(one.pixel for one in arrivals) and DEPTH in pipeline.models.layers:
         pipeline.want_ground(True)
     clip = analyse_clip(pipeline, wanted, progress, standing_s)
     if clip and standing_s:
-        arrivals = looked_up(job.new_objects, job.settings, clip)
+        arrivals = looked_up(new_objects, job.settings, clip)
     state = next(states(pipeline, [frame]))
 
     def renewed() -> FrameState:

@@ -27,16 +27,26 @@ WEIGHTS = {
 class Card(Placed):
     size_m: Length = 1.0  # the longer side of a picture or a video; the font size of text
     lit: bool = editable(True, "Lit", LIT)
+    lies_flat: bool = editable(
+        False,
+        "Lies flat",
+        "On a real surface, which never hides it. It then casts no shadow.",
+        shown_if=lambda card: card.anchor == "ground",
+    )
 
     needs_asset: ClassVar[bool] = True
     placement: ClassVar[PlacementStyle] = PlacementStyle(flat=True, centred=True, takes_a_spot=True)
+
+    @property
+    def is_on_a_surface(self) -> bool:
+        return self.lies_flat and self.anchor == "ground"
 
     def box_m(self, asset: Any) -> np.ndarray:
         reach_m = np.array([asset.size[0], 0, asset.size[1]]) * self.size_m / 2
         return np.array([-reach_m, reach_m])
 
     def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
-        return {"size_m": size_m}
+        return {"size_m": size_m, "lies_flat": False}
 
 
 class Picture(Card):
@@ -111,4 +121,4 @@ class Text(Card):
     def fitted(self, size_m: float, standing: bool) -> dict[str, Any]:
         """Whatever is typed later keeps within the room that it gets now."""
         width_m, height_m = (float(f"{size_m * share:.3g}") for share in NEW_ROOM)
-        return {"size_m": NEW_FONT * size_m, "room_m": (width_m, height_m)}
+        return super().fitted(NEW_FONT * size_m, standing) | {"room_m": (width_m, height_m)}

@@ -9,9 +9,11 @@ from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.marks import Mark
 from hinter.editing import standing
-from hinter.editing.editor import Edit
+from hinter.editing.editor import Edit, Editor
 from hinter.editing.gizmo import ring_at
 from hinter.editing.placement import placed_in_view
+from hinter.editing.surfaces import laid_flat, stood_up, surface_at
+from hinter.scene.objects.card import Card
 from hinter.scene.scene_object import Placed
 from hinter.ui.tools.tool import Outcome, PointerEvent, Tool
 
@@ -33,6 +35,7 @@ class StandTool(Tool):
         self.check_depth(event.state)
         if not standing.can_stand_at(event.state, event.place):
             raise HinterError("Nothing can stand on the sky")
+        object_to_place(self.editor)
         self._gesture = object()
         return self.drag(event)
 
@@ -40,11 +43,13 @@ class StandTool(Tool):
         self._place, state, scene = event.place, event.state, self.editor.scene
         if not (self._gesture and standing.can_stand_at(state, event.place)):
             return None
-        obj = self._chosen()
+        obj = object_to_place(self.editor)
         if obj.anchor == "ground":
-            stood = standing.moved_to(obj, state, event.place)
+            stood = standing.moved_to(stood_up(obj), state, event.place)
         else:
             stood = placed_in_view(obj, state, "ground", scene, event.place)
+        if isinstance(stood, Card) and surface_at(state, event.place, by_lines=False).is_a_wall:
+            stood = laid_flat(stood, state, event.place)
         self.editor.select(obj.id)
         return Edit(scene.replaced(obj.id, stood), gesture=self._gesture)
 
@@ -54,11 +59,10 @@ class StandTool(Tool):
     def marks(self, packet: RenderPacket, state: FrameState) -> Sequence[Mark]:
         return ring_at(packet, state, self._place, self.editor.selected) if self._place else ()
 
-    def _chosen(self) -> Placed:
-        """The selected object, or else the newest."""
-        scene = self.editor.scene
-        placed = [obj for obj in scene.objects if isinstance(obj, Placed)]
-        if not placed:
-            self._gesture = None
-            raise HinterError("There is nothing to stand there yet. Choose an object under Add")
-        return scene.find_placed(self.editor.selected) or placed[-1]
+
+def object_to_place(editor: Editor) -> Placed:
+    """Returns the selected object, or else the newest."""
+    placed = [obj for obj in editor.scene.objects if isinstance(obj, Placed)]
+    if not placed:
+        raise HinterError("There is nothing to stand there yet. Choose an object under Add")
+    return editor.scene.find_placed(editor.selected) or placed[-1]

@@ -1,0 +1,99 @@
+"""Makes and changes an object's path, from places in the picture or points of the ground."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hinter.compose.anchors import anchors_of
+from hinter.compose.state import FrameState
+from hinter.core import space
+from hinter.core.errors import HinterError
+from hinter.core.surface_anchor import SurfaceAnchor
+from hinter.editing import standing
+from hinter.editing.standing import Place
+from hinter.scene.paths import MAX_POINTS, GroundPath
+from hinter.scene.scene import Scene
+from hinter.scene.scene_object import Placed
+from hinter.scene.settings import Settings
+from hinter.scene.timing import SAME_TIME_S
+
+SCALES = {"occlusion.depth_scale", "camera.eye_height_m"}
+LEAST_SLOPE = 0.02  # of a ray that meets the ground
+ON_THE_GROUND = 0.08  # of the eye's height: what rises higher stands before the ground
+
+
+def camera_from_foot(state: FrameState, foot: SurfaceAnchor) -> np.ndarray | None:
+    """A foot that has only just been set is not tracked yet, so depth stands in."""
+    if anchor := anchors_of(state).get(foot):
+        return anchor.camera_from_anchor
+    if abs(foot.time_s - state.frame.time_s) > SAME_TIME_S:
+        return None
+    (point_m,) = standing.points_at_m(state, [foot.place])
+    level = space.levelled(np.eye(3), standing.up_of(state))
+    return space.pose(level, point_m) if np.isfinite(point_m).all() else None
+
+
+def ground_at_m(state: FrameState, place: Place, foot: SurfaceAnchor) -> np.ndarray:
+    """Returns the ground that shows at a place, or that lies behind what shows, in the foot's axes.
+
+    Above the horizon, it is the ground under what shows.
+    """
+    if (pose := camera_from_foot(state, foot)) is None:
+        raise HinterError("The path's ground is not tracked in this frame")
+    (seen_m,) = standing.points_at_m(state, [place])
+    if not np.isfinite(seen_m).all():
+        raise HinterError("A path cannot go through the sky")
+    eye_m, seen_m = space.moved(np.array([(0, 0, 0), seen_m]), space.inverse(pose))
+    ray = (seen_m - eye_m) / np.linalg.norm(seen_m - eye_m)
+    if abs(seen_m[2]) < ON_THE_GROUND * abs(eye_m[2]):
+        return seen_m
+    if ray[2] < -LEAST_SLOPE and eye_m[2] > 0:
+        return eye_m - ray * eye_m[2] / ray[2]
+    return seen_m * (1, 1, 0)
+
+
+def points_of(obj: Placed) -> np.ndarray:
+    """N × 3, in the foot's axes. One with no path has only the point that it stands on."""
+    points_m = np.array(obj.path.points_m if obj.path else [(0, 0, 0)], float)
+    return points_m + np.multiply(obj.position_m, (1, 1, 0))
+
+
+def with_points(
+    obj: Placed, points_m: Sequence[np.ndarray] | np.ndarray, until_s: float | None = None
+) -> Placed:
+    """`until_s` is the source's end. In a source that has none, a new path is a loop.
+
+    A path that is left with one point is taken away.
+    """
+    if len(points_m) > MAX_POINTS:
+        raise HinterError(f"A path has at most {MAX_POINTS} points")
+    rounded = (np.round(points_m, 4) + 0.0).tolist()
+    height_m = obj.position_m[2]
+    if len(rounded) < 2:
+        return obj.edited(path=None, position_m=(*rounded[0][:2], height_m))
+    if obj.path:
+        return obj.edited(path=obj.path.edited(points_m=rounded), position_m=(0, 0, height_m))
+    return obj.edited(
+        path=GroundPath(points_m=rounded, until_s=until_s, loops=until_s is None),
+        position_m=(0, 0, height_m),
+        rotation_deg=(0, *obj.rotation_deg[1:]),  # which now counts from its way
+        keys=(),
+    )
+
+
+def curve_of(obj: Placed) -> np.ndarray:
+    """The line that it walks along, as N × 3 points in the foot's axes."""
+    if not obj.path:
+        return points_of(obj)
+    return obj.path.curve.points_m + np.multiply(obj.position_m, (1, 1, 0))
+
+
+def rescaled(scene: Scene, before: Settings, after: Settings, seen: FrameState) -> Scene:
+    """Keeps paths on the same ground when the user corrects the scale of the world."""
+    factor = after.occlusion.depth_scale / before.occlusion.depth_scale
+    if (estimate := seen.analysis.pose_estimate) and estimate.by_eye_height:
+        factor *= after.camera.eye_height_m / before.camera.eye_height_m
+    for obj in scene.objects if factor != 1 else ():
+        if isinstance(obj, Placed) and obj.walks:
+            scene = scene.replaced(obj.id, with_points(obj, points_of(obj) * factor))
+    return scene
