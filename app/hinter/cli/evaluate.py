@@ -1,5 +1,6 @@
 """`hinter evaluate`."""
 
+import logging
 from functools import cache
 from pathlib import Path
 from statistics import mean
@@ -10,7 +11,9 @@ from typer import Argument, Option
 from hinter.cli.console import print_json, print_table, progress
 from hinter.cli.options import AsJson, Changes, Final
 from hinter.core.errors import HinterError
-from hinter.measure import late_masks, mattes, paths, things
+from hinter.inference.catalogue import NotFetchedError
+from hinter.inference.sam2 import weights
+from hinter.measure import late_masks, mattes, paths, picks, things
 from hinter.measure.depths import count_depths, score_depths, score_final_depths
 from hinter.measure.labelled import Labelled, find_labelled, sequence_labels
 from hinter.measure.scores import KINDS
@@ -22,6 +25,7 @@ from hinter.scene.settings import RAW, Settings
 LAGS = [0, 1, 3, 10, 20]
 THINGS_LAGS = [24]
 CLIP_LAGS = [20, 210]
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -62,6 +66,7 @@ def evaluate(
     steps = (pictures + paths.STEPS * len(labelled.moves)) * len(settings.model.names)
     score_colmap = cache(paths.score_colmap)
     late_truth = _score_things(labelled.things, lag or THINGS_LAGS, settings)
+    picked = _score_picks(labelled.things, lag or THINGS_LAGS, settings)
     scores: dict[str, Any] = {}
     with offscreen_renderer() as renderer, progress("Scoring", steps) as advance:
         for name in settings.model.names:
@@ -80,6 +85,7 @@ def evaluate(
                     for folder in filter(mattes.has_alpha, labelled.sequences)
                 },
                 "things": late_truth,
+                "picks": picked,
                 "clips": {
                     clip.name: late_masks.score_clip(clip, lag or CLIP_LAGS, alone, advance)
                     for clip in labelled.clips
@@ -101,6 +107,7 @@ def evaluate(
         _print_tables(scores)
         _print_edges(scores)
         _print_late_masks(scores, late_truth)
+        _print_picks(picked)
         _print_paths(scores)
 
 
@@ -167,6 +174,45 @@ def _score_things(clips: list[Path], lags: list[int], settings: Settings) -> dic
         for lag in lags
     }
     return {"clips": scores, "mean": means}
+
+
+def _score_picks(clips: list[Path], lags: list[int], settings: Settings) -> dict[str, Any]:
+    """Scores SAM 2 on the clips that have a prompt. These too are the same for every `--model`."""
+    if not (clips := [clip for clip in clips if (clip / picks.PROMPT_FILE).is_file()]):
+        return {}
+    try:
+        weights.load_sam2()
+    except NotFetchedError as error:
+        log.warning("Picks are not scored. %s", error)
+        return {}
+    steps = len({0, *lags}) * sum(len(things.mask_files(clip)) for clip in clips)
+    with offscreen_renderer() as renderer, progress("Following picks", steps) as advance:
+        scores = {
+            clip.resolve().name: picks.score_pick(clip, lags, settings, renderer, advance)
+            for clip in clips
+        }
+    means = {
+        way: {key: mean(one[way][key] for one in scores.values()) for key in row}
+        for way, row in next(iter(scores.values())).items()
+    }
+    return {"clips": scores, "mean": means}
+
+
+def _print_picks(picked: dict[str, Any]) -> None:
+    if not picked:
+        return
+    rows = [
+        [
+            clip,
+            "In a file" if way == picks.IN_A_FILE else f"Live, at lag {way}",
+            row["j_and_f"],
+            *(f"{row[k]:.2f}" if k in row else "" for k in ("cpu_s_a_frame", "share_of_precise")),
+        ]
+        for clip, ways in [*picked["clips"].items(), ("Mean", picked["mean"])]
+        for way, row in ways.items()
+    ]
+    header = ("Clip", "Followed", "J&F", "CPU s a frame", "Share of precise's")
+    print_table("Things: picked by a box", header, rows)
 
 
 def _print_late_masks(scores: dict[str, Any], late_truth: dict[str, Any]) -> None:

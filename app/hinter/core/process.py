@@ -10,6 +10,7 @@ import cv2
 from hinter.core import resources
 
 M_ARENA_MAX = -8  # from malloc.h
+BACKGROUND_NICENESS = 5  # which gets a third of the time of a usual thread on the same core
 IS_GLIBC = platform.libc_ver()[0] == "glibc"
 
 
@@ -20,6 +21,12 @@ def set_up() -> None:
     # Each source and model has threads of its own, and a heap for each would grow and grow.
     if IS_GLIBC:
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
+def lower_thread_priority() -> None:
+    """Lets other threads go before the calling one. Only Linux gives each thread a niceness."""
+    if sys.platform == "linux":
+        os.nice(max(BACKGROUND_NICENESS - os.nice(0), 0))
 
 
 def give_back_memory() -> None:

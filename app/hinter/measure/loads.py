@@ -3,7 +3,6 @@
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from hinter.core.images import resized
+from hinter.core.progress import unreported
 from hinter.editing.arrival import Arrival
 from hinter.loaders.file_kinds import object_for
 from hinter.measure import generated_inputs
@@ -100,4 +100,4 @@ def _meshes_mb(folder: Path, settings: Settings, advance: Callable[[], None]) ->
 
 
 def _export_mb(job: Job) -> float:
-    return peak_mb(lambda: run(job, lambda doing, total: nullcontext(lambda: None)))
+    return peak_mb(lambda: run(job, unreported))

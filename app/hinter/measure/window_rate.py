@@ -13,16 +13,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hinter.core import process
+from hinter.core import process, resources
+from hinter.core.prompts import Prompt
+from hinter.editing.picking import with_prompts
+from hinter.inference.catalogue import NotFetchedError
+from hinter.inference.sam2 import weights
 from hinter.measure.frame_numbers import BLUR_PROOF_PX
 from hinter.measure.numbered_stream import NumberedStream
 from hinter.measure.screen import Watched, held_screen, watch
 from hinter.measure.speed import SLOW_MODEL_S, summarised
+from hinter.scene.scene_file import load_scene, save_scene
 
 PICTURE = (1152, 648)
 SCREEN_NEEDED = (1700, 820)  # for the picture and the panel
 WARM_UP_S, SECONDS = 2.5, 4.0
 SLOWEST_MODEL_S = 7.0
+PICK_WARM_UP_S = 8.0  # in which SAM 2 loads, and gives the results from which the student starts
+PICKED = Prompt(point=(0.34, 0.02), corner=(0.9, 0.98))  # about where a speaker sits
 # As little delay as it can have: no probing, no buffer, and each frame shown as it comes.
 FFPLAY = (
     "ffplay", "-loglevel", "error", "-probesize", "32", "-analyzeduration", "0",
@@ -37,6 +44,7 @@ class Run(NamedTuple):
     changes: Mapping[str, Any] | None  # None for ffplay
     stands_a_model: bool = False
     records: bool = False
+    picks: bool = False
 
 
 RUNS = {
@@ -48,6 +56,7 @@ RUNS = {
     "ffplay_speaker": Run("speaker", None),
     "orbit": Run("speaker", {"scene.name": "orbit"}),
     "recording": Run("speaker", {"scene.name": "orbit"}, records=True),
+    "live_pick": Run("speaker", {"scene.name": "title"}, picks=True),
     "room": Run("speaker", {"scene.name": "room"}),
     "ffplay_large_number": Run("large_number", None),
     "blur": Run("large_number", {"scene.name": "title", "scene.background": "blur"}),
@@ -56,7 +65,7 @@ RUNS = {
 }
 AGAINST_FFPLAY = {
     name: f"ffplay_{RUNS[name].footage}"
-    for name in ("wind_farm", "orbit", "recording", "blur", "room", "standing")
+    for name in ("wind_farm", "orbit", "recording", "blur", "room", "live_pick", "standing")
 }
 
 
@@ -69,6 +78,11 @@ def window_rates(
 ) -> dict[str, Any]:
     """`footage` holds the pictures of a landscape, of a speaker, and of a walk."""
     watched: dict[str, list[Watched]] = {name: [] for name in RUNS}
+    try:
+        weights.check_fetched()
+    except NotFetchedError as error:
+        log.warning("A live pick is not timed. %s", error)
+        del watched["live_pick"]
     with held_screen() as size, ExitStack() as stack:
         if not (size and np.greater_equal(size, SCREEN_NEEDED).all() and shutil.which("ffplay")):
             log.warning(
@@ -84,7 +98,7 @@ def window_rates(
         large = NumberedStream(footage["speaker"], BLUR_PROOF_PX)
         streams["large_number"] = stack.enter_context(closing(large))
         for turn in range(rounds):
-            for name in list(RUNS)[:: -1 if turn % 2 else 1]:  # so that a machine's drift cancels
+            for name in list(watched)[:: -1 if turn % 2 else 1]:  # so that drift cancels
                 run = RUNS[name]
                 if run.changes is None:
                     watched[name].append(watch_ffplay(streams[run.footage]))
@@ -93,7 +107,9 @@ def window_rates(
                     both = {**changes, **run.changes}
                     stream = streams[run.footage]
                     seconds = max(SECONDS, both.get("model.slow_s", 0))  # so that a result falls in
-                    watched[name].append(watch_window(stream, both, seconds, stood, run.records))
+                    watched[name].append(
+                        watch_window(stream, both, seconds, stood, run.records, run.picks)
+                    )
                 advance()
     return summarised(_compared(watched)) | {
         "window_runs": {name: _medians(rows) for name, rows in watched.items()}
@@ -110,15 +126,28 @@ def watch_window(
     seconds: float = SECONDS,
     model: str | None = None,
     records: bool = False,
+    picks: bool = False,
 ) -> Watched:
     """With the default settings but for `changes`, and with adaptive quality off."""
     changes = {**changes, "source.name": stream.url, "window.adaptive": False}
     with tempfile.TemporaryDirectory() as folder:
         changes |= {"output.folder": folder, "output.countdown_s": 0, "output.sound": "none"}
+        if picks:
+            changes["scene.name"] = _scene_with_a_pick(changes, Path(folder))
         asked = json.dumps([changes, PICTURE, model, records])
         command = process.command("hinter.cli.timed_window", asked)
         environment = process.environment() | {"HINTER_CONFIG_DIR": folder}
-        return watch(command, environment, stream, WARM_UP_S, seconds)
+        return watch(command, environment, stream, PICK_WARM_UP_S if picks else WARM_UP_S, seconds)
+
+
+def _scene_with_a_pick(changes: Mapping[str, Any], config_folder: Path) -> str:
+    """Saves that scene in the timed window's folder, gives it the weights, and returns its name."""
+    fetched = weights.check_fetched().parent
+    shutil.copytree(fetched, config_folder / fetched.relative_to(resources.settings_file().parent))
+    scene = load_scene(changes["scene.name"])
+    path = config_folder / "picked.toml"
+    save_scene(with_prompts(scene, changes["source.name"], "thing", [PICKED]), path)
+    return str(path)
 
 
 def mask_hz(watched: Watched) -> float:
@@ -135,7 +164,8 @@ def _compared(watched: Mapping[str, Sequence[Watched]]) -> dict[str, list[float]
         return list(zip(watched[first], watched[second], strict=True))
 
     samples = {}
-    for name, limit in AGAINST_FFPLAY.items():
+    for name in filter(watched.get, AGAINST_FFPLAY):
+        limit = AGAINST_FFPLAY[name]
         samples[f"window_ratio_{name}"] = [a.rate_hz / b.rate_hz for a, b in pairs(name, limit)]
         samples[f"window_delay_{name}_ms"] = [
             a.delay_ms - b.delay_ms for a, b in pairs(name, limit)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hinter.core import process
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.prompts import Prompt
@@ -74,7 +75,7 @@ class LivePicks:
             self.stop()
         if layers and not self._running:
             engine = Engine(
-                self._function_for(list(layers)),
+                self._function_for(list(layers), models.threaded),
                 layers=list(layers),
                 threaded=models.threaded,
                 on_result=models.on_result,
@@ -86,9 +87,11 @@ class LivePicks:
         """A pick that fails is only empty. The other layers go on."""
         return self._errors.popleft() if self._errors else None
 
-    def _function_for(self, names: list[str]) -> ModelFunction:
+    def _function_for(self, names: list[str], threaded: bool) -> ModelFunction:
         def pick(image: np.ndarray) -> dict[str, np.ndarray]:
             time_s = self._now_s
+            if threaded:  # It never rests, and the picture comes first.
+                process.lower_thread_priority()
             image = working_image(image)
             with self._turn:
                 return {name: self._confidence(name, image, time_s) for name in names}

@@ -5,8 +5,7 @@ only until it agrees with that one again, or meets one of its prompted frames, a
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -23,6 +22,7 @@ from hinter.clip.stretch import SAME_TIME_S, Stretch, StretchWriter
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.images import resized
+from hinter.core.progress import unreported
 from hinter.core.prompts import Prompt, latest_round
 from hinter.inference.sam2 import weights
 from hinter.inference.sam2.crop import Crop, CropMask
@@ -221,12 +221,8 @@ class _PickWriter:
             return None
         clip = self._work.clip
         if not clip.stretch(self._earlier, number):
-            clip.complete(self._unreported, [self._earlier], *self._span_s(number))
+            clip.complete(unreported, [self._earlier], *self._span_s(number))
         return clip.stretch(self._earlier, number)
-
-    @contextmanager
-    def _unreported(self, title: str, steps: int | None) -> Iterator[Callable[[], None]]:
-        yield lambda: None
 
     def _span_s(self, number: int) -> tuple[float, float]:
         return self._work.clip.span_s(self._running, number)

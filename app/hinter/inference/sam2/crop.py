@@ -108,8 +108,7 @@ class CropMask:
     @cached_property
     def stability(self) -> float:
         """SAM's stability score: near 1 for a crisp outline, and near 0 for a cloud of doubt."""
-        surely = np.count_nonzero(self.logits > EDGE_LOGIT)
-        return float(surely / max(np.count_nonzero(self.logits > -EDGE_LOGIT), 1))
+        return _share(self.logits > EDGE_LOGIT, self.logits > -EDGE_LOGIT)
 
     @cached_property
     def bounds(self) -> Crop | None:
@@ -145,9 +144,13 @@ class CropMask:
     def iou(self, other: "CropMask") -> float:
         both = self.crop.joined(other.crop)
         own, others = (mask.over(both, COMPARED_SIZE) > 0 for mask in (self, other))
-        return np.count_nonzero(own & others) / max(np.count_nonzero(own | others), 1)
+        return _share(own & others, own | others)
 
     def is_cut_off(self, frame_size: tuple[int, int]) -> bool:
         """Whether the thing reaches a side of the crop beyond which the frame goes on."""
         sides = zip(self.bounds or (), self.crop, Crop.whole(frame_size), strict=False)
         return any(own == of_crop != of_frame for own, of_crop, of_frame in sides)
+
+
+def _share(part: np.ndarray, whole: np.ndarray) -> float:
+    return int(part.sum()) / max(int(whole.sum()), 1)
