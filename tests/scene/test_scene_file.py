@@ -41,14 +41,15 @@ def test_paths_are_relative_so_a_folder_can_move(tmp_path):
         "file": tmp_path / "work/objects/a.glb",
         "position_m": (1, 2.5, 3),
     }
-    terrain = {"farm.terrain": str(tmp_path / "work/N57W004.hgt")}
-    save_scene(Scene(objects=[model], settings=terrain), tmp_path / "work/scenes/a.toml")
+    names = {"farm.terrain": "a.hgt", "light.environment": "a.exr", "scene.background": "a.png"}
+    settings = {key: str(tmp_path / "work" / name) for key, name in names.items()}
+    save_scene(Scene(objects=[model], settings=settings), tmp_path / "work/scenes/a.toml")
     text = (shutil.move(tmp_path / "work", tmp_path / "sent") / "scenes/a.toml").read_text()
     assert text.startswith("format = 4\n")
     assert "[1.0, 2.5, 3.0]" in text
     scene = load_scene(tmp_path / "sent/scenes/a.toml")
     assert scene.files == [tmp_path / "sent/objects/a.glb"]
-    assert scene.settings == {"farm.terrain": str(tmp_path / "sent/N57W004.hgt")}
+    assert scene.settings == {key: str(tmp_path / "sent" / name) for key, name in names.items()}
 
 
 @pytest.mark.parametrize(
@@ -57,6 +58,7 @@ def test_paths_are_relative_so_a_folder_can_move(tmp_path):
         ('[settings]\nsource.name = "0"', "cannot set source.name"),
         ('[outlook.settings]\n"model.names" = ["a.onnx"]', "cannot set model.names"),
         ('[settings]\n"farm.terrain" = "https://127.0.0.1:9/a.tif"', "fetches nothing"),
+        ('[settings]\n"light.environment" = "//server/share/a.exr"', "fetches nothing"),
         ('[outlook]\nsource = "rtsp://127.0.0.1:9/live"', "fetches nothing"),
         (
             "[[objects]]\nid = 'a'\nkind = 'video'\nfile = '\\\\server\\share\\a.mp4'",

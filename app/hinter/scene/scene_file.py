@@ -8,6 +8,7 @@ from typing import Any
 from hinter.core import resources
 from hinter.core.errors import HinterError
 from hinter.core.files import Record, read_toml, refuse_remote, write_toml
+from hinter.core.layers import SKY
 from hinter.scene.background import fill_of
 from hinter.scene.objects.farm import Farm
 from hinter.scene.scene import Scene
@@ -18,6 +19,7 @@ from hinter.scene.shot import is_file_name
 
 FORMAT = 4
 SOURCE_FIELDS = {"source", "foot_source"}  # of the type SourceName
+FILE_SETTINGS = ("farm.terrain", "light.environment")
 
 
 def bundled_scenes() -> list[str]:
@@ -49,8 +51,10 @@ def load_scene(name: str | Path) -> Scene:
 
 
 def _naming_files(settings: dict[str, Any]) -> list[str]:
-    is_file = isinstance(fill_of(settings.get("scene.background", "")), Path)
-    return ["farm.terrain"] * bool(settings.get("farm.terrain")) + ["scene.background"] * is_file
+    keys = [key for key in FILE_SETTINGS if settings.get(key)]
+    if isinstance(fill_of(settings.get("scene.background", "")), Path):
+        keys.append("scene.background")
+    return keys
 
 
 def _checked(values: dict[str, Any], home: Home) -> dict[str, Any]:
@@ -68,7 +72,7 @@ def with_farm(scene: Scene, farm: Farm) -> Scene:
         is_made_up = obj.kind == "turbine" and obj.anchor == "world"
         return not (is_made_up or (isinstance(obj, Farm) and obj.file == farm.file))
 
-    needs = tuple(dict.fromkeys([*scene.needs, "sky"]))
+    needs = tuple(dict.fromkeys([*scene.needs, SKY]))
     return scene.holding(filter(stays, scene.objects)).added(farm).edited(needs=needs)
 
 
