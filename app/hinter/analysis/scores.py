@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-CLASS_IDS = {"sky": 1, "person": 2, "water": 6}
-SILENT_IDS = {"sky": (254, 255), "person": (253, 255), "water": (254, 255)}
+from hinter.core.layers import PERSON, SKY, WATER
+
+CLASS_IDS = {SKY: 1, PERSON: 2, WATER: 6}
+SILENT_IDS = {SKY: (254, 255), PERSON: (253, 255), WATER: (254, 255)}
 BAND = np.ones((7, 7), np.uint8)
 
 

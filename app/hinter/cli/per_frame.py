@@ -75,7 +75,7 @@ class LayerFiles:
             protect_inputs(source, settings, self.out)
             if self.final:
                 check_can_be_final(source, settings)
-            if self.layer == "depth" and not (self.raw or self.lag or self.stills or source.still):
+            if self.layer == DEPTH and not (self.raw or self.lag or self.stills or source.still):
                 pipeline.want_ground(True)
             pipeline.new_source(source)
             pipeline.stage(settings.scene.name, picked)

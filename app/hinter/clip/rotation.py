@@ -45,7 +45,7 @@ class RotationPass(CameraPass):
     def run(self, work: Work) -> None:
         numbers = self.remaining(work)
         before = work.stretch(numbers.start - 1) if numbers.start else None
-        rows = _Rows(before["frames"][-1] if before else None)
+        rows = _FrameRows(before["frames"][-1] if before else None)
         with (
             self.pipeline() as pipeline,
             work.progress(self.title, work.frame_count(numbers)) as advance,
@@ -72,7 +72,7 @@ class RotationPass(CameraPass):
         )
 
 
-class _Rows:
+class _FrameRows:
     """Makes a row of each frame's analysis, going on from the last row that is stored."""
 
     def __init__(self, last: np.ndarray | None) -> None:

@@ -172,4 +172,3 @@ LAYERS = LayerTable(
         ),
     }
 )
-MASKS, HIDERS = LAYERS.masks, LAYERS.hiders

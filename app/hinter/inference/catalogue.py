@@ -36,7 +36,7 @@ class Download(Record):
     megabytes: float
 
 
-class Listed(Manifest):
+class ListedModel(Manifest):
     """Someone else's model. Its `file` is its place in the hub's repository, if it has one."""
 
     licence: str
@@ -49,11 +49,11 @@ class Listed(Manifest):
 
 
 class _List(Record):
-    models: tuple[Listed, ...]
+    models: tuple[ListedModel, ...]
 
 
 @cache
-def listed() -> dict[str, Listed]:
+def listed() -> dict[str, ListedModel]:
     return {m.name: m for m in read_toml(resources.CATALOGUE, _List, FORMAT, "catalogue").models}
 
 

@@ -16,7 +16,7 @@ from hinter.loaders.pictures import multiplied, read_picture
 from hinter.scene.objects import card
 from hinter.scene.settings import Settings
 from hinter.sources.opening import open_moving
-from hinter.sources.source import Picture
+from hinter.sources.source import TimedImage
 from hinter.sources.tags import Tags
 
 VIDEO_SIDE_PX = 960  # it has no mipmaps, which would cost too much at each frame
@@ -47,8 +47,8 @@ class LoopingVideo:
             raise HinterError(f"Cannot read {path}: it is a folder or a device")
         self._video, self._side_px = open_moving(path, with_alpha=True), side_px
         self._length_s = self._video.duration_s or math.inf
-        self._now: Picture
-        self._next: Picture | None
+        self._now: TimedImage
+        self._next: TimedImage | None
         self._image: CardImage | None
         self._from_s: float
         self._start(0.0)
@@ -74,7 +74,7 @@ class LoopingVideo:
         self._video.close()
 
     def _start(self, time_s: float) -> None:
-        self._pictures: Iterator[Picture] = self._video.pictures(time_s)
+        self._pictures: Iterator[TimedImage] = self._video.pictures(time_s)
         self._now = next(self._pictures, None) or next(self._video.pictures(0.0))
         self._next = next(self._pictures, None)
         self._image = None

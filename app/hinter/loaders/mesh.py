@@ -145,14 +145,18 @@ class Mesh:
         return self._boxes[clip]
 
 
+class LimitError(ValueError):
+    """The file is sound, but holds more than Hinter takes."""
+
+
 def check_triangles(count: float) -> None:
     if count > MAX_TRIANGLES:
-        raise ValueError(f"it has {count:,.0f} triangles, and the limit is {MAX_TRIANGLES:,}")
+        raise LimitError(f"it has {count:,.0f} triangles, and the limit is {MAX_TRIANGLES:,}")
 
 
 def check_parts(count: int) -> None:
     if count > MAX_PARTS:
-        raise ValueError(f"it has over the limit of {MAX_PARTS:,} parts")
+        raise LimitError(f"it has over the limit of {MAX_PARTS:,} parts")
 
 
 def origin_near(point: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ OTHER_MAPS = ("map_", "bump", "norm", "disp", "decal", "refl")
 log = logging.getLogger(__name__)
 
 
-class Paint(NamedTuple):
+class MtlMaterial(NamedTuple):
     """A material, and how its map is laid on."""
 
     material: Material
@@ -34,7 +34,9 @@ class Paint(NamedTuple):
     offset: tuple[float, ...] = (0.0, 0.0)
 
 
-def read_materials(obj: Path, libraries: list[str], used: Collection[str]) -> dict[str, Paint]:
+def read_materials(
+    obj: Path, libraries: list[str], used: Collection[str]
+) -> dict[str, MtlMaterial]:
     statements: dict[str, dict[str, str]] = {}
     for library in list(dict.fromkeys(libraries))[:MAX_LIBRARIES]:
         try:
@@ -65,7 +67,7 @@ def read_materials(obj: Path, libraries: list[str], used: Collection[str]) -> di
             return None
 
     return {
-        name: Paint(
+        name: MtlMaterial(
             _material(own, texture(own["map_kd"]) if "map_kd" in own else None),
             _option(own.get("map_kd", ""), "s", 1.0),
             _option(own.get("map_kd", ""), "o", 0.0),

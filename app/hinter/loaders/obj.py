@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hinter.loaders.mesh import (
+    LimitError,
     Material,
     Mesh,
     Part,
@@ -18,7 +19,7 @@ from hinter.loaders.mesh import (
     paint_of,
     upright,
 )
-from hinter.loaders.mtl import Paint, read_materials
+from hinter.loaders.mtl import MtlMaterial, read_materials
 from hinter.loaders.polygons import triangulated
 
 BATCH = 60_000
@@ -125,10 +126,10 @@ def _parsed(data: bytes) -> _Parsed:
             rows.settle()
         arrays = [rows.array() for rows in lists.values()]
         return _Parsed(arrays, faces, libraries, lists[b"v"].origin[:3])
+    except LimitError:
+        raise
     except ValueError as error:
-        raise ValueError(
-            str(error) if "limit" in str(error) else f"it is damaged ({error})"
-        ) from None
+        raise ValueError(f"it is damaged ({error})") from None
 
 
 def _counted(corner: list[bytes], counts: list[int]) -> list[bytes]:
@@ -138,8 +139,8 @@ def _counted(corner: list[bytes], counts: list[int]) -> list[bytes]:
     ]
 
 
-def _part(lists: list[np.ndarray], faces: _Faces, paint: Paint | None) -> Part:
-    corners, (material, scale, offset) = faces.array(), paint or Paint(Material())
+def _part(lists: list[np.ndarray], faces: _Faces, paint: MtlMaterial | None) -> Part:
+    corners, (material, scale, offset) = faces.array(), paint or MtlMaterial(Material())
     if not ((corners >= (1, 0, 0)).all() and (corners <= [len(rows) for rows in lists]).all()):
         raise ValueError("a face names a vertex that is not there")
     used = [kind for kind in range(3) if corners[:, kind].all()]

@@ -21,7 +21,7 @@ from hinter.runtime.live.session import Session
 from hinter.runtime.live.status import Update
 from hinter.scene.scene import Scene
 from hinter.scene.settings import Settings
-from hinter.sources.source import Picture, Source
+from hinter.sources.source import Source, TimedImage
 
 IN_FLIGHT = 3
 WARM_UP_S = 0.3
@@ -37,7 +37,7 @@ class Reel(Source):
         self._capped = capped
         self.wanted = threading.Semaphore(IN_FLIGHT)
 
-    def pictures(self, start_s: float) -> Iterator[Picture]:
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
         first_s = time.perf_counter()
         for index in itertools.count():
             if self._capped:
@@ -48,7 +48,7 @@ class Reel(Source):
             image = self._images[round(time_s * self.rate_hz) % len(self._images)]
             # A camera's frames each take memory of their own. Uncapped, copying would be timed
             # too, so a new view of the array only keeps it from being taken for the last.
-            yield Picture(image.copy() if self._capped else image[:], time_s)
+            yield TimedImage(image.copy() if self._capped else image[:], time_s)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from hinter.compose.state import Alignment
 from hinter.core import space
 from hinter.core.camera import Camera
 from hinter.core.images import size_of
+from hinter.core.layers import DEPTH, SKY, WATER
 from hinter.pipeline.corrections import Corrections
 from hinter.pipeline.foreground import ForegroundCache
 from hinter.scene.objects.turbine import Turbine
@@ -132,15 +133,15 @@ def _guess(
 ) -> Tilt | None:
     """Of the track's origin: by the sea's horizon, or else the terrain's, or else the skyline."""
     masks, camera = analysis.layers.masks, analysis.camera
-    if survey and {"sky", "water"} <= masks.keys():
+    if survey and {SKY, WATER} <= masks.keys():
         dip_deg = math.degrees(2 * survey.eye_above_sea_m / earth.horizon_m(survey.eye_above_sea_m))
-        up = up_by_sea(analysis.frame, masks["sky"].confidence, masks["water"].confidence, dip_deg)
+        up = up_by_sea(analysis.frame, masks[SKY].confidence, masks[WATER].confidence, dip_deg)
         if up is not None:
             level_from_track = space.levelled(np.eye(3), camera.rotation @ up).T
             _, pitch_deg, roll_deg = space.angles_deg(level_from_track).tolist()
             return Tilt(pitch_deg, roll_deg, "from the sea's horizon", BY_SEA_DEG)
-    if survey and survey.horizon and "sky" in masks:
-        sky = masks["sky"].confidence
+    if survey and survey.horizon and SKY in masks:
+        sky = masks[SKY].confidence
         places = (np.column_stack(skyline_rows(sky)) + np.array([0.5, 1])) / size_of(sky)
         level = Camera(camera.projection, space.pose(space.rotation(heading_deg) @ camera.rotation))
         # The ground beside the eye may be false, so the skyline without it is tried too.
@@ -164,8 +165,8 @@ def _spread_deg(above_deg: np.ndarray) -> float:
 
 def _guess_pitch_deg(analysis: FrameAnalysis, scene: Scene, heading_deg: float) -> float | None:
     """Of the track's origin, such that made-up turbines stand just behind the skyline."""
-    sky = analysis.layers.masks.get("sky")
-    if not sky or "world" not in scene.anchors or "depth" in scene.needs:
+    sky = analysis.layers.masks.get(SKY)
+    if not sky or "world" not in scene.anchors or DEPTH in scene.needs:
         return None
     turned_deg, tilted_deg, _ = space.angles_deg(analysis.camera.rotation)
     standing = [

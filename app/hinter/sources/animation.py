@@ -14,7 +14,7 @@ from hinter.core.errors import blaming
 from hinter.core.images import check_size
 from hinter.sources.photo import FAULTS
 from hinter.sources.photo_colour import in_srgb
-from hinter.sources.source import Picture, Source
+from hinter.sources.source import Source, TimedImage
 
 FORMATS = ("PNG", "WEBP", "AVIF")
 SHORTEST_MS, USUAL_MS = 11, 100  # browsers show anything shorter for the usual time
@@ -40,12 +40,12 @@ class Animation(Source):
         *self._starts_s, self.duration_s = itertools.accumulate(lengths_s, initial=0.0)
         self.count, self.rate_hz = len(lengths_s), 1 / float(np.median(lengths_s))
 
-    def pictures(self, start_s: float) -> Iterator[Picture]:
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
         first = max(bisect.bisect(self._starts_s, start_s + 1e-6) - 1, 0)
         with self._blamed():
             for image, time_s in zip(self._images(first), self._starts_s[first:], strict=False):
                 upright = in_srgb(ImageOps.exif_transpose(image), self.name, self._with_alpha)
-                yield Picture(np.asarray(upright), time_s)
+                yield TimedImage(np.asarray(upright), time_s)
         self.end_s = self.duration_s
 
     def _images(self, first: int) -> Iterator[Image.Image]:

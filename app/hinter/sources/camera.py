@@ -10,7 +10,7 @@ import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
 from hinter.core.errors import HinterError
-from hinter.sources.source import Picture, Source
+from hinter.sources.source import Source, TimedImage
 
 API = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 DEVICES = Path("/dev")
@@ -26,7 +26,7 @@ def camera_names() -> dict[int, str]:
     return {found.index: found.name for found in enumerate_cameras(API)}
 
 
-class Camera(Source):
+class CameraSource(Source):
     live = camera = True
 
     def __init__(self, number: int, size: str, fps: int) -> None:
@@ -42,7 +42,7 @@ class Camera(Source):
         code = (int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little")
         self.detail = f"{self.rate_hz:.0f} fps {code.decode() if code.isalnum() else ''}".strip()
 
-    def pictures(self, start_s: float) -> Iterator[Picture]:
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
         opened_s = time.monotonic()
         while not (first := self._capture.read())[0]:  # some cameras fail their first reads
             if time.monotonic() > opened_s + FIRST_PICTURE_S:
@@ -54,7 +54,7 @@ class Camera(Source):
         while bad_reads < BAD_READS:
             if delivered:
                 time_s = start_s + time.perf_counter() - first_s
-                yield Picture(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), time_s)
+                yield TimedImage(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), time_s)
             delivered, image = self._capture.read()
             bad_reads = 0 if delivered else bad_reads + 1
         raise HinterError(f"Cannot read {self.name}: it stopped, or was unplugged")

@@ -18,7 +18,7 @@ WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders lea
 RESTART_S = 1.0
 
 
-class Decoded(NamedTuple):
+class DecodedFrame(NamedTuple):
     frame: av.VideoFrame
     time_s: float
     length_s: float
@@ -41,12 +41,12 @@ class Decoder:
         self._aspects = {self._codec.sample_aspect_ratio: self.pixel_aspect}
         self._may_jump = may_jump(stream.container)  # type: ignore[arg-type]
 
-    def frames(self, packets: Iterable[av.Packet], patience_s: float) -> Iterator[Decoded]:
+    def frames(self, packets: Iterable[av.Packet], patience_s: float) -> Iterator[DecodedFrame]:
         """Raises TimeoutError if packets come for so long, but no picture."""
         self.damaged, self.restarted, self.packets_read = False, False, 0
         return _deinterlaced(self._timed(packets, patience_s))
 
-    def _timed(self, packets: Iterable[av.Packet], patience_s: float) -> Iterator[Decoded]:
+    def _timed(self, packets: Iterable[av.Packet], patience_s: float) -> Iterator[DecodedFrame]:
         tick_s, next_s, last_s = float(self._stream.time_base or 0), 0.0, -math.inf
         for frame, stamp in self._stamped(packets, patience_s):
             stamp_s = next_s if stamp is None else (stamp - (self._stream.start_time or 0)) * tick_s
@@ -57,7 +57,7 @@ class Decoder:
             if frame.key_frame:
                 own = self._codec.sample_aspect_ratio
                 self.pixel_aspect = self._aspects.get(own) or own or self.pixel_aspect
-            yield Decoded(frame, last_s, length_s, self.pixel_aspect)
+            yield DecodedFrame(frame, last_s, length_s, self.pixel_aspect)
 
     def _stamped(
         self, packets: Iterable[av.Packet], patience_s: float
@@ -94,14 +94,14 @@ class Decoder:
         return frames
 
 
-def _deinterlaced(decoded: Iterator[Decoded]) -> Iterator[Decoded]:
+def _deinterlaced(decoded: Iterator[DecodedFrame]) -> Iterator[DecodedFrame]:
     """From the first interlaced frame on. The filter looks one frame ahead."""
     one = next(decoded, None)
     while one and not one.frame.interlaced_frame:
         yield one
         one = next(decoded, None)
     while one:
-        graph, kind, waiting = av.filter.Graph(), _kind(one.frame), deque[Decoded]()
+        graph, kind, waiting = av.filter.Graph(), _kind(one.frame), deque[DecodedFrame]()
         graph.link_nodes(
             buffer_for(graph, one.frame),
             graph.add("bwdif", "mode=send_frame:deint=interlaced"),
@@ -120,7 +120,7 @@ def _kind(frame: av.VideoFrame) -> tuple[object, ...]:
     return frame.width, frame.height, frame.format.name
 
 
-def _drained(graph: av.filter.Graph, waiting: deque[Decoded]) -> Iterator[Decoded]:
+def _drained(graph: av.filter.Graph, waiting: deque[DecodedFrame]) -> Iterator[DecodedFrame]:
     with suppress(av.BlockingIOError, av.EOFError):
         while waiting:
             frame = graph.vpull()

@@ -17,7 +17,7 @@ MAX_SEARCHED_BYTES = 2_000_000_000
 
 
 @dataclass
-class Part:
+class JoinedPart:
     """One recording, by its pictures. Times are its own."""
 
     first_byte: int
@@ -31,7 +31,7 @@ def may_jump(container: InputContainer) -> bool:
     return has_flag(container, av.format.Flags.ts_discont)
 
 
-def parts_of(path: Path, container: InputContainer) -> tuple[Part, ...]:
+def parts_of(path: Path, container: InputContainer) -> tuple[JoinedPart, ...]:
     """Empty unless there are several."""
     found = path.stat()
     if not may_jump(container) or found.st_size > MAX_SEARCHED_BYTES:
@@ -40,7 +40,7 @@ def parts_of(path: Path, container: InputContainer) -> tuple[Part, ...]:
     return parts if parts[1:] else ()
 
 
-def rejoined(packets: Iterable[av.Packet], parts: tuple[Part, ...]) -> Iterator[av.Packet]:
+def rejoined(packets: Iterable[av.Packet], parts: tuple[JoinedPart, ...]) -> Iterator[av.Packet]:
     """One stream's packets, with one clock. Pictures and sound shift alike, and stay in step."""
     shift_s = 0.0
     for packet in packets:
@@ -52,7 +52,7 @@ def rejoined(packets: Iterable[av.Packet], parts: tuple[Part, ...]) -> Iterator[
         yield packet
 
 
-def _part_at(parts: tuple[Part, ...], byte: int, time_s: float) -> Part:
+def _part_at(parts: tuple[JoinedPart, ...], byte: int, time_s: float) -> JoinedPart:
     index = max(bisect.bisect(parts, byte, key=lambda part: part.first_byte) - 1, 0)
     part, following = parts[index], parts[min(index + 1, len(parts) - 1)]
     # Sound between two parts' pictures may belong to either.
@@ -61,8 +61,8 @@ def _part_at(parts: tuple[Part, ...], byte: int, time_s: float) -> Part:
 
 
 @lru_cache(maxsize=8)
-def _searched(address: str, *version: int) -> tuple[Part, ...]:
-    parts: list[Part] = []
+def _searched(address: str, *version: int) -> tuple[JoinedPart, ...]:
+    parts: list[JoinedPart] = []
     with suppress(av.FFmpegError), open_file(address) as container:
         video, last_s = film_of(container), 0.0
         for packet in container.demux(video) if video else ():
@@ -73,7 +73,7 @@ def _searched(address: str, *version: int) -> tuple[Part, ...]:
             byte = packet.pos or (parts[-1].last_byte if parts else 0)
             if not (parts and last_s - BACK_S < decoded_s < last_s + FORWARD_S):
                 shift_s = parts[-1].end_s + parts[-1].shift_s - shown_s if parts else 0.0
-                parts.append(Part(byte, byte, shown_s, shown_s, shift_s))
+                parts.append(JoinedPart(byte, byte, shown_s, shown_s, shift_s))
             parts[-1].last_byte, last_s = byte, decoded_s
             parts[-1].end_s = max(parts[-1].end_s, shown_s + float((packet.duration or 0) * tick_s))
     return tuple(parts)

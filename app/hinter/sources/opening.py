@@ -10,7 +10,7 @@ from hinter.core.errors import HinterError, blaming
 from hinter.scene.settings import SourceSettings
 from hinter.sources import animation, photo
 from hinter.sources.animation import Animation, is_animation
-from hinter.sources.camera import Camera
+from hinter.sources.camera import CameraSource
 from hinter.sources.demo import Demo
 from hinter.sources.demo_walk import DemoWalk
 from hinter.sources.folder import Folder
@@ -50,7 +50,7 @@ def _opened(settings: SourceSettings) -> Source:
     if name in DEMOS:
         return DEMOS[name]()
     if is_camera(name):
-        return Camera(int(name), settings.camera_size, settings.camera_fps)
+        return CameraSource(int(name), settings.camera_size, settings.camera_fps)
     path = path_of(name)
     if not path:
         return Stream(name, settings.verify_certificate)

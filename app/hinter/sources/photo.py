@@ -14,7 +14,7 @@ from hinter.core import inputs
 from hinter.core.errors import HinterError, blaming
 from hinter.core.images import check_size, size_of
 from hinter.sources.photo_colour import in_srgb
-from hinter.sources.source import Picture, Source
+from hinter.sources.source import Source, TimedImage
 from hinter.sources.tags import Tags, photo_tags
 
 pillow_heif.register_heif_opener()
@@ -36,8 +36,8 @@ class Photo(Source):
         self.name = str(path)
         self.image, self.tags = read_photo(path)
 
-    def pictures(self, start_s: float) -> Iterator[Picture]:
-        return (Picture(self.image, start_s + i / self.rate_hz) for i in itertools.count())
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
+        return (TimedImage(self.image, start_s + i / self.rate_hz) for i in itertools.count())
 
 
 def read_photo(path: Path) -> tuple[np.ndarray, Tags]:

@@ -22,7 +22,7 @@ _epochs = itertools.count(1)
 log = logging.getLogger(__name__)
 
 
-class Picture(NamedTuple):
+class TimedImage(NamedTuple):
     image: np.ndarray
     time_s: float
 
@@ -45,7 +45,7 @@ class Source(ABC):
     _told_of_other_bars = False
 
     @abstractmethod
-    def pictures(self, start_s: float) -> Iterator[Picture]:
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
         """Upright RGB pictures, from the one that shows at `start_s`."""
 
     def frames(self, start_s: float = 0.0) -> Iterator[Frame]:
@@ -68,7 +68,7 @@ class Source(ABC):
         times_s = [share * self.duration_s for share in SAMPLED_AT] if self.duration_s else []
         return (picture.image for picture in self.pictures_near(times_s, slack_s=0.0))
 
-    def pictures_near(self, times_s: Iterable[float], slack_s: float) -> Iterator[Picture]:
+    def pictures_near(self, times_s: Iterable[float], slack_s: float) -> Iterator[TimedImage]:
         """Gives a picture for each of these rising times, or one up to `slack_s` before it."""
         for time_s in times_s:
             yield from itertools.islice(self.pictures(time_s), 1)
@@ -90,13 +90,13 @@ class Source(ABC):
         assumed_deg = default_fov_deg(size) if self.long_side_lens else DEFAULT_FOV_DEG
         return self.tags.panorama or Intrinsics(self.tags.fov_deg or assumed_deg)
 
-    def _boxed(self, start_s: float) -> Iterator[tuple[Picture, PixelBox | None]]:
+    def _boxed(self, start_s: float) -> Iterator[tuple[TimedImage, PixelBox | None]]:
         """Each picture, and what lies inside its bars. A file that names its lens has none."""
         if not self.crops_bars or self.tags.fov_deg:
             return ((picture, None) for picture in self.pictures(start_s))
         return self._boxed_live(start_s) if self.live else self._boxed_file(start_s)
 
-    def _boxed_live(self, start_s: float) -> Iterator[tuple[Picture, PixelBox | None]]:
+    def _boxed_live(self, start_s: float) -> Iterator[tuple[TimedImage, PixelBox | None]]:
         """Bars may come and go, as when a phone that serves as a webcam is turned."""
         watches: dict[tuple[int, int], BarWatch] = {}
         for picture in self.pictures(start_s):
@@ -106,7 +106,7 @@ class Source(ABC):
             watches[size].see(picture.image)
             yield picture, watches[size].box
 
-    def _boxed_file(self, start_s: float) -> Iterator[tuple[Picture, PixelBox | None]]:
+    def _boxed_file(self, start_s: float) -> Iterator[tuple[TimedImage, PixelBox | None]]:
         """A file has one box, whichever frame is asked for first."""
         pictures = None
         if self._bars is None:
@@ -158,10 +158,10 @@ class Numbered(Source):
     @abstractmethod
     def image(self, index: int) -> np.ndarray: ...
 
-    def pictures(self, start_s: float) -> Iterator[Picture]:
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
         first = min(int(start_s * self.rate_hz + 1e-6), self.count - 1)
         for index in range(first, self.count):
-            yield Picture(self.image(index), index / self.rate_hz)
+            yield TimedImage(self.image(index), index / self.rate_hz)
 
     def frames_at(self, times_s: Collection[float]) -> Iterator[Frame]:
         return (next(self.frames(time_s)) for time_s in sorted(times_s))

@@ -10,7 +10,7 @@ from av.container import InputContainer
 from hinter.core.errors import HinterError, blaming
 from hinter.sources.certificates import certificate_fault, tls_options
 from hinter.sources.container import ANY_TAGS
-from hinter.sources.source import Picture
+from hinter.sources.source import TimedImage
 from hinter.sources.video import Video
 
 TIMEOUT_S, PATIENCE_S = 5.0, 10.0  # for any answer, and for a picture
@@ -41,7 +41,7 @@ class Stream(Video):
                 "own, name its certificate in SSL_CERT_FILE, or set source.verify_certificate=false"
             ) from error
 
-    def pictures(self, start_s: float) -> Iterator[Picture]:
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
         if not self.live:
             yield from super().pictures(start_s)
             return
@@ -49,7 +49,7 @@ class Stream(Video):
         try:
             for image, _ in super().pictures(0):
                 first_s = first_s or time.perf_counter()
-                yield Picture(image, start_s + time.perf_counter() - first_s)
+                yield TimedImage(image, start_s + time.perf_counter() - first_s)
         except HinterError as error:
             # After the first picture, FFmpeg's own words for a broken connection say little.
             if not first_s or type(error.__cause__) is TimeoutError:

@@ -15,9 +15,9 @@ from hinter.core.errors import HinterError, blaming
 from hinter.core.images import check_size
 from hinter.sources.container import declared_crop, film_of, has_flag, open_file, tags_of
 from hinter.sources.decoded import Upright
-from hinter.sources.decoding import Decoded, Decoder
-from hinter.sources.joins import Part, parts_of, rejoined
-from hinter.sources.source import SAMPLED_AT, Picture, Source
+from hinter.sources.decoding import DecodedFrame, Decoder
+from hinter.sources.joins import JoinedPart, parts_of, rejoined
+from hinter.sources.source import SAMPLED_AT, Source, TimedImage
 from hinter.sources.tags import video_tags
 
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg would draw a text file as a video
@@ -33,7 +33,7 @@ class Video(Source):
 
     _with_alpha = False
     _patience_s = math.inf  # for the next picture
-    _parts: tuple[Part, ...] = ()
+    _parts: tuple[JoinedPart, ...] = ()
 
     def __init__(self, path: Path, with_alpha: bool = False) -> None:
         self.name, self._path, self._with_alpha = str(path), path, with_alpha
@@ -92,7 +92,7 @@ class Video(Source):
         is_its_end = "matroska" in container.format.name and 0 < start < container.duration
         return (container.duration - start * is_its_end) / av.time_base
 
-    def pictures(self, start_s: float) -> Iterator[Picture]:
+    def pictures(self, start_s: float) -> Iterator[TimedImage]:
         with blaming(self._what, av.FFmpegError):
             packets = self._packets_from(start_s)
             before = last = None
@@ -119,7 +119,7 @@ class Video(Source):
         times_s = [share * length_s for share in SAMPLED_AT]
         return (picture.image for picture in self.pictures_near(times_s, slack_s))
 
-    def pictures_near(self, times_s: Iterable[float], slack_s: float) -> Iterator[Picture]:
+    def pictures_near(self, times_s: Iterable[float], slack_s: float) -> Iterator[TimedImage]:
         """It decodes on to a time that is close, and seeks one that is far."""
         decoded = None
         reached_s = 0.0
@@ -133,8 +133,8 @@ class Video(Source):
                     yield self._picture(found)
                 reached_s = time_s
 
-    def _picture(self, decoded: Decoded) -> Picture:
-        return Picture(self._upright(decoded.frame, decoded.pixel_aspect), decoded.time_s)
+    def _picture(self, decoded: DecodedFrame) -> TimedImage:
+        return TimedImage(self._upright(decoded.frame, decoded.pixel_aspect), decoded.time_s)
 
     def _packets_from(self, start_s: float) -> Iterator[av.Packet]:
         tick_s, origin = self._stream.time_base, self._stream.start_time or 0

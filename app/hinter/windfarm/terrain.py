@@ -10,7 +10,7 @@ import numpy as np
 from hinter.core.errors import blaming
 from hinter.windfarm import earth, systems
 from hinter.windfarm.systems import WGS84
-from hinter.windfarm.terrain_tiles import Tile, files_of, tile_of
+from hinter.windfarm.terrain_tiles import TerrainTile, files_of, tile_of
 
 MAX_WINDOW_CELLS = 4200  # a side. A wider window is read with coarser cells
 BLOCK_CELLS = 512  # a side: places so near each other are read together
@@ -21,7 +21,7 @@ RAYS_AT_ONCE = 600
 class Mosaic:
     """Tiles that share one grid. Places are in its cells, with whole numbers at their corners."""
 
-    def __init__(self, tiles: Sequence[Tile]) -> None:
+    def __init__(self, tiles: Sequence[TerrainTile]) -> None:
         self._tiles, self.crs = tiles, tiles[0].crs
         self._cell_from_map = np.linalg.inv(tiles[0].map_from_cell)
         self._corners = np.array([(self._cell_from_map @ t.map_from_cell)[:2, 2] for t in tiles])
@@ -96,7 +96,7 @@ class Terrain:
 
     def __init__(self, path: Path, crs: str, unit: str) -> None:
         self.path = path
-        grids: dict[object, list[Tile]] = {}
+        grids: dict[object, list[TerrainTile]] = {}
         tiles = [tile_of(file, crs, unit) for file in files_of(path)]
         for tile in tiles:
             grids.setdefault(_grid_of(tile), []).append(tile)
@@ -168,7 +168,7 @@ def _opened(path: Path, crs: str, unit: str, version: object) -> Terrain:
     return Terrain(path, crs, unit)
 
 
-def _grid_of(tile: Tile) -> object:
+def _grid_of(tile: TerrainTile) -> object:
     """The same for tiles whose cells line up."""
     steps = tile.map_from_cell[:2, :2]
     phase = np.linalg.lstsq(steps, tile.map_from_cell[:2, 2])[0].round(2) % 1

@@ -35,7 +35,7 @@ UNITS_M = {
 }
 
 
-class Tile(NamedTuple):
+class TerrainTile(NamedTuple):
     path: Path
     crs: str
     map_from_cell: np.ndarray  # 3 × 3, from the corner of the first cell
@@ -83,7 +83,7 @@ def is_terrain(path: Path) -> bool:
     return False
 
 
-def tile_of(path: Path, crs: str, unit: str = "auto") -> Tile:
+def tile_of(path: Path, crs: str, unit: str = "auto") -> TerrainTile:
     """`crs` is for a file that declares none. A `unit` of heights overrules the file's own."""
     with _opened(path) as grid:
         if grid.count > 2 or grid.transform.is_identity:
@@ -107,7 +107,7 @@ def tile_of(path: Path, crs: str, unit: str = "auto") -> Tile:
         if vertical.is_ellipsoidal:
             remarks.append(systems.ELLIPSOIDAL)
         upward_m = (unit_m or vertical.unit_m) * (-1 if vertical.is_depth else 1)
-        return Tile(
+        return TerrainTile(
             path=path,
             crs=systems.system(own).to_2d().to_wkt(),
             map_from_cell=np.reshape(grid.transform, (3, 3)),

@@ -34,14 +34,14 @@ class Sparse(NamedTuple):
 
 class Fused(NamedTuple):
     inverse: np.ndarray  # one over the distance, in the points' unit
-    gain: float  # by which a middling distance was multiplied
+    gain: float  # by which the median distance was multiplied
     uncertainty: float  # as a share of the distance
-    middling: float = 1.0  # the network's distance that the gain is for
+    median: float = 1.0  # the network's distance that the gain is for
     slope: float = 1.0
 
     def law(self, distances: np.ndarray) -> np.ndarray:
         """The network's distances through the power law alone."""
-        return self.gain * self.middling * (distances / self.middling) ** self.slope
+        return self.gain * self.median * (distances / self.median) ** self.slope
 
 
 def fused(inverse: np.ndarray, sparse: Sparse, gain: float = 1.0) -> Fused:

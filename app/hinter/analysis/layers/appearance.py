@@ -24,13 +24,13 @@ class Appearance:
         picture = cv2.resize(rgb, size_of(inside), interpolation=cv2.INTER_AREA)
         own = _histogram(picture, inside)
         around = _histogram(picture, cv2.dilate(inside, SURROUNDINGS) - inside)
-        self._likeness = ((own - around) / (own + around + 1e-4)).ravel()
+        self._colour_scores = ((own - around) / (own + around + 1e-4)).ravel()
 
     def borne_out(self, carried: np.ndarray, stale: np.ndarray, rgb: np.ndarray) -> np.ndarray:
         red, green, blue = cv2.split((halved(rgb) >> 4).astype(np.uint16))
-        likeness = self._likeness.take(red << 8 | green << 4 | blue)
+        scores = self._colour_scores.take(red << 8 | green << 4 | blue)
         change = halved(carried - stale)
-        pooled = cv2.GaussianBlur(cv2.merge([change * likeness, abs(change)]), (0, 0), POOLING_PX)
+        pooled = cv2.GaussianBlur(cv2.merge([change * scores, abs(change)]), (0, 0), POOLING_PX)
         share = smoothstep(*EVIDENCE, pooled[..., 0] / (pooled[..., 1] + 1e-4))
         return stale + cv2.resize(share, size_of(stale)) * (carried - stale)
 

@@ -23,7 +23,7 @@ PINK, YELLOW = np.array([(255, 40, 150), (255, 230, 0)], np.float32)
 TIMES = 9  # of which the median is told
 
 
-class Verdict(NamedTuple):
+class ModelScore(NamedTuple):
     """What one model made of a frame."""
 
     name: str
@@ -48,7 +48,7 @@ class ModelComparison:
         self._tallies = [Tally() for _ in names]
         self.scored: set[Path] = set()
 
-    def judge(self, frame: Frame, file: Path | None) -> list[Verdict]:
+    def judge(self, frame: Frame, file: Path | None) -> list[ModelScore]:
         """`file` is the frame's own, if it has one. Its label lies beside it."""
         label = label_beside(file) if file and self._layer in CLASS_IDS else None
         labels = read_labels(label, frame.size) if label and label not in self.scored else None
@@ -67,7 +67,7 @@ class ModelComparison:
                 tally.add(cv2.resize(confidence, frame.size) > 0.5, *truth_of(labels, self._layer))
             mask = cv2.resize(confidence, min(frame.size, size_within(frame.size, ROOM))) > 0.5
             scores = tally.percentages() if self.scored else None
-            verdicts.append(Verdict(engine.name, mask, median(times_ms), scores))
+            verdicts.append(ModelScore(engine.name, mask, median(times_ms), scores))
         return verdicts
 
 

@@ -146,9 +146,9 @@ def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
     """The job's scene is the one that counts, and its file may be gone."""
     if job.final:
         check_can_be_final(source, job.settings)
-    followed = ["person"] if job.size else []
+    followed = [PERSON] if job.size else []
     with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=followed) as pipeline:
-        if fill_of(job.settings.scene.background) and "person" not in pipeline.models.layers:
+        if fill_of(job.settings.scene.background) and PERSON not in pipeline.models.layers:
             raise HinterError("The background needs a person layer, which the model does not give")
         pipeline.new_source(source)
         pipeline.stage(job.settings.scene.name, job.scene)

@@ -15,7 +15,7 @@ from hinter.editing.editor import Editor
 from hinter.editing.placement import is_of_a_person
 from hinter.inference import catalogue
 from hinter.inference.catalogue import DEFAULT_MODEL
-from hinter.runtime.live.model_comparison import ModelComparison, Verdict, file_of, side_by_side
+from hinter.runtime.live.model_comparison import ModelComparison, ModelScore, file_of, side_by_side
 from hinter.scene.settings import ModelSettings
 from hinter.ui.dialogs.preview import Preview, WorkingDialog
 from hinter.ui.dialogs.tables import fill
@@ -34,7 +34,7 @@ class ComparisonDialog(WorkingDialog):
         self._view, self._editor = view, editor
         self._comparison: tuple[object, ModelComparison] | None = None
         self._asked: tuple[object, np.ndarray] | None = None
-        self._judged: tuple[np.ndarray, list[Verdict]] | None = None
+        self._judged: tuple[np.ndarray, list[ModelScore]] | None = None
         self._divider = 0.5
         at_hand = [*editor.settings.model.names[:1], *filter(_is_here, catalogue.named())]
         names = [*dict.fromkeys(at_hand), DEFAULT_MODEL]
@@ -87,7 +87,7 @@ class ComparisonDialog(WorkingDialog):
 
     def _judge(
         self, wanted: tuple[Any, str, str], frame: Frame, settings: ModelSettings
-    ) -> tuple[np.ndarray, list[Verdict], int]:
+    ) -> tuple[np.ndarray, list[ModelScore], int]:
         names, layer, source = wanted
         if not self._comparison or self._comparison[0] != wanted:
             self._comparison = wanted, ModelComparison(names, layer, settings.device)
@@ -95,7 +95,7 @@ class ComparisonDialog(WorkingDialog):
         verdicts = comparison.judge(frame, file_of(source, frame))
         return resized(frame.image, size_within(frame.size, ROOM)), verdicts, len(comparison.scored)
 
-    def _show(self, outcome: tuple[np.ndarray, list[Verdict], int]) -> None:
+    def _show(self, outcome: tuple[np.ndarray, list[ModelScore], int]) -> None:
         image, verdicts, scored = outcome
         self._judged = image, verdicts
         rows = [
