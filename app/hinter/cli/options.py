@@ -91,7 +91,11 @@ def _changes(
 def _additions(
     objects: Annotated[
         list[Path] | None,
-        Option("--object", metavar="FILE", help="Add a model, picture or video. May repeat."),
+        Option(
+            "--object",
+            metavar="FILE|NAME",
+            help="Add a 3D object, picture or video, or the shelf's, such as robot. May repeat.",
+        ),
     ] = None,
     places: Annotated[
         list[str] | None,

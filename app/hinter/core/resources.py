@@ -16,6 +16,7 @@ CATALOGUE = MODELS / "others" / "catalogue.toml"
 SCENES = _ROOT / "assets" / "scenes"
 THEME = _ROOT / "assets" / "theme"
 EXAMPLES = _ROOT / "assets" / "examples"
+THUMBNAILS = _ROOT / "assets" / "shelf"
 ICON = _ROOT / "assets" / "icon.svg"
 DESKTOP_ENTRY = _ROOT / "assets" / "hinter.desktop"
 

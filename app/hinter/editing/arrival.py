@@ -55,7 +55,7 @@ class Arrival:
         """Whether it can be placed only once the state has depth and travel."""
         if self.pixel or self.anchor:
             return not self.seen_in and self.anchor in (None, "ground")
-        return not self.obj.placement.wide and goes_in_the_middle(state)
+        return not self.obj.placement.wide and goes_in_the_middle(self.obj, state)
 
     def put_in(self, scene: Scene, state: FrameState) -> Scene:
         """Returns the scene with the object in its place. The window and the export both use it."""

@@ -102,10 +102,10 @@ def is_of_a_person(found: Mapping[str, np.ndarray]) -> bool:
     return share_of(found, PERSON) > max(MIN_PERSON, share_of(found, SKY) / 2)
 
 
-def goes_in_the_middle(state: FrameState) -> bool:
+def goes_in_the_middle(obj: Placed, state: FrameState) -> bool:
     """Whether there is no marker, person or sky for a new object to go by."""
     found = state.analysis.layers.latest_results
-    has_sky = share_of(found, SKY) > MIN_SKY
+    has_sky = share_of(found, SKY) > MIN_SKY and not obj.placement.stands
     return not (has_sky or is_of_a_person(found) or state.analysis.marker or _shows_marker(state))
 
 
@@ -116,10 +116,12 @@ def suited_anchor(obj: Placed, state: FrameState) -> AnchorName:
     if is_of_a_person(found):
         has_room = max(_room_beside_the_head_m(found[PERSON] > 0.5)) > ORBIT_RADII_M[0]
         return "head" if has_room and not obj.placement.flat else "screen"
-    if share_of(found, SKY) > MIN_SKY:
-        return "world"
-    can_stand = state.analysis.pose_estimate and standing.free_place(state, Scene())
-    return "ground" if can_stand and not obj.placement.wide else "screen"
+    has_sky = share_of(found, SKY) > MIN_SKY
+    if not obj.placement.wide and (obj.placement.stands or not has_sky):
+        can_stand = state.analysis.pose_estimate and standing.free_place(state, Scene())
+        if can_stand:
+            return "ground"
+    return "world" if has_sky else "screen"
 
 
 def placed_in_view(
@@ -282,6 +284,7 @@ def _on_the_ground(placing: _Placing) -> Spot:
     if not standing.can_stand_at(placing.state, place):
         raise HinterError(f"Cannot stand {placing.obj.id} on the ground: none is in view")
     size_m = standing.believable_size_m(placing.state, place, placing.others)
+    size_m *= placing.obj.placement.size_on_the_ground
     foot = standing.foot_at(placing.state, place)
     return Spot(size_m, (0, 0, 0), hidden_by=(DEPTH,), standing=True, foot=foot)
 

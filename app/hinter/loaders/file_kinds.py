@@ -7,6 +7,8 @@ from hinter.core.errors import HinterError
 from hinter.loaders.mesh_file import OTHER_MODELS, READERS
 from hinter.scene.objects.card import Picture, Video
 from hinter.scene.objects.model import Model
+from hinter.scene.scene_object import Placed
+from hinter.scene.shelf import SHELF, shelf_item
 from hinter.sources import photo
 from hinter.sources.animation import is_animation
 
@@ -23,7 +25,13 @@ def is_model(path: Path) -> bool:
     return holds_any(path, MODELS) if suffix == ".zip" else suffix in MODELS
 
 
-def object_for(path: Path) -> Model | Picture | Video:
+def object_for(path: Path) -> Placed:
+    """A name that is no file may be one of the shelf's."""
+    if not (path.is_file() or path.suffix or path.parent.name):
+        if item := shelf_item(path.name):
+            return item.obj
+        names = ", ".join(item.name for item in SHELF)
+        raise HinterError(f"There is no file {path}, nor such a thing on the shelf. It has {names}")
     suffix, named = path.suffix.lower(), {"id": path.stem, "file": path}
     if suffix in OTHER_MODELS:
         raise HinterError(f"Cannot read the model {path}: export it as GLB, OBJ, STL or PLY")

@@ -159,6 +159,8 @@ class PlacementStyle(NamedTuple):
     centred: bool = False  # its origin is in its middle, so on a marker it must be lifted
     takes_a_spot: bool = False  # so that the next one keeps clear of it
     heading_deg: float = 0.0
+    stands: bool = False  # it takes the ground before the sky
+    size_on_the_ground: float = 1.0  # over what other objects get there
 
 
 class ProvisionalView(Record):

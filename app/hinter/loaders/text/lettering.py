@@ -2,12 +2,12 @@
 
 import logging
 import math
+import re
 import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt
@@ -24,12 +24,15 @@ from PySide6.QtGui import (
 
 from hinter.core.errors import HinterError
 from hinter.core.files import read_bytes
+from hinter.loaders.text import looks
+from hinter.scene.objects.card import Look
 
-ASCENT, LINE, MARGIN = 1.05, 1.4, 0.25  # in font sizes
+ASCENT, CAPITALS, LINE, MARGIN = 1.05, 0.715, 1.4, 0.25  # in font sizes
 MEASURED_PX = 200
 FAMILIES = ["Noto Sans", "Segoe UI", "Arial", "Helvetica", "DejaVu Sans"]
+SERIF_FAMILIES = ["Noto Serif", "Georgia", "Times New Roman", "DejaVu Serif"]
+JOINED = re.compile("[\u0600-\u109f\u1780-\u18af]")  # scripts that spacing would tear apart
 ALIGNMENTS = {"left": 0.0, "centre": 0.5, "right": 1.0}
-SHADOW_OFFSET, SHADOW_BLUR = 0.04, 0.045  # in font sizes
 MAX_FONT_BYTES = 200_000_000
 log = logging.getLogger(__name__)
 
@@ -44,6 +47,8 @@ class TextStyle:
     outline: float = 0.0  # in font sizes
     outline_colour: tuple[int, ...] = (0, 0, 0)
     shadow: float = 0.0  # its opacity
+    look: Look = "plain"
+    accent: tuple[int, ...] = (0, 0, 0)  # the look's second colour
 
 
 @cache
@@ -59,11 +64,15 @@ class Lettering:
     def __init__(self, text: str, style: TextStyle) -> None:
         start_fonts()
         self._style, self._lines = style, text.expandtabs(4).splitlines() or [""]
-        self._families = [*filter(None, [_family_of(style)]), *FAMILIES]
+        self._recipe = looks.RECIPES[style.look]
+        self._spacing = 0.0 if JOINED.search(text) else self._recipe.spacing
+        self._inset = style.outline + self._recipe.reach
+        serif = SERIF_FAMILIES if self._recipe.serif else []
+        self._families = [*filter(None, [_family_of(style)]), *serif, *FAMILIES]
         layouts = [self._laid_out(line, MEASURED_PX) for line in self._lines]
         self._widths = [one.lineAt(0).horizontalAdvance() / MEASURED_PX for one in layouts]
-        self.ink_width = max(self._widths) + 2 * style.outline  # in font sizes, as is the size
-        self.size = self.ink_width + 2 * MARGIN, LINE * len(self._lines) + 2 * style.outline
+        self.ink_width = max(self._widths) + 2 * self._inset  # in font sizes, as is the size
+        self.size = self.ink_width + 2 * MARGIN, LINE * len(self._lines) + 2 * self._inset
         if any(map(_lacks_a_glyph, layouts)):
             lacking = (c for c in dict.fromkeys(text) if _lacks_a_glyph(self._laid_out(c, 12)))
             log.warning("No installed font has %s: install one for that script", "".join(lacking))
@@ -78,14 +87,28 @@ class Lettering:
             for row, (line, line_width) in enumerate(zip(self._lines, self._widths, strict=True)):
                 layout = self._laid_out(line, size_px)
                 left = MARGIN + (max(self._widths) - line_width) * ALIGNMENTS[style.align]
-                start = QPointF(left + style.outline, ASCENT + LINE * row + style.outline) * size_px
+                start = QPointF(left + self._inset, ASCENT + LINE * row + self._inset) * size_px
                 layout.draw(painter, start - QPointF(0, layout.lineAt(0).ascent()))
         image.convertTo(QImage.Format.Format_RGBA8888)
         page = Image.frombytes("RGBA", (width, height), bytes(image.constBits()))
+        page = self._recipe.finish(self._letters(page, size_px))
         if style.outline:
-            page = _over(page, _widened(page, style.outline * size_px), style.outline_colour)
-        return (
-            _over(page, _shadow(page, size_px) * style.shadow, (0, 0, 0)) if style.shadow else page
+            page = looks.outlined(page, style.outline * size_px, style.outline_colour)
+        return looks.shadowed(page, size_px, style.shadow) if style.shadow else page
+
+    def _letters(self, page: Image.Image, size_px: int) -> looks.Letters:
+        downs = (np.arange(page.height) + 0.5) / size_px - self._inset
+        in_its_line = downs - LINE * np.clip(downs // LINE, 0, len(self._lines) - 1)
+        left = MARGIN + self._inset
+        top = ASCENT - CAPITALS + self._inset
+        bottom = ASCENT + LINE * (len(self._lines) - 1) + self._inset
+        return looks.Letters(
+            page=page,
+            size_px=size_px,
+            down=1 + (in_its_line - ASCENT) / CAPITALS,
+            box=(left, top, left + max(*self._widths, 0.01), bottom),
+            colour=self._style.colour,
+            accent=self._style.accent,
         )
 
     def _laid_out(self, line: str, size_px: int) -> QTextLayout:
@@ -93,13 +116,16 @@ class Lettering:
         font = QFont(self._families)
         font.setPixelSize(size_px)
         font.setWeight(QFont.Weight(round(self._style.weight, -2)))
+        font.setItalic(self._recipe.italic)
+        if self._spacing:
+            font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, self._spacing * size_px)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
         option.setWrapMode(QTextOption.WrapMode.NoWrap)
         option.setUseDesignMetrics(True)
         option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-        layout = QTextLayout(line, font)
+        layout = QTextLayout(line.upper() if self._recipe.capitals else line, font)
         layout.setTextOption(option)
         layout.beginLayout()
         layout.createLine()
@@ -126,26 +152,3 @@ def _installed(file: Path) -> str:
 
 def _lacks_a_glyph(layout: QTextLayout) -> bool:
     return any(0 in run.glyphIndexes() for run in layout.glyphRuns())
-
-
-def _widened(page: Image.Image, by_px: float) -> np.ndarray:
-    """From the letters' own coverage, so that colour emoji get an outline too."""
-    coverage = np.asarray(page.getchannel("A"))
-    away_px = cv2.distanceTransform(
-        (coverage < 128).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE
-    )
-    return 255 * np.clip(by_px + 1 - cv2.GaussianBlur(away_px, (3, 3), 0), 0, 1)
-
-
-def _shadow(page: Image.Image, size_px: int) -> np.ndarray:
-    offset_px, reach_px = round(SHADOW_OFFSET * size_px), round(2 * SHADOW_BLUR * size_px)
-    moved = page.getchannel("A").crop(
-        (-offset_px, -offset_px, page.width - offset_px, page.height - offset_px)
-    )
-    return cv2.stackBlur(np.asarray(moved), (2 * reach_px + 1,) * 2).astype(np.float32)
-
-
-def _over(page: Image.Image, alpha: np.ndarray, colour: tuple[int, ...]) -> Image.Image:
-    under = Image.new("RGBA", page.size, colour)
-    under.putalpha(Image.fromarray(alpha.round().astype(np.uint8)))
-    return Image.alpha_composite(under, page)

@@ -10,6 +10,7 @@ from hinter.scene.fields import editable
 from hinter.scene.motions import Length
 from hinter.scene.scene_object import Colour, Placed, PlacementStyle
 
+Look = Literal["plain", "headline", "cinema", "gold", "neon", "retro", "label"]
 MAX_CHARACTERS = 1000
 MIN_FITTED_EM = 3.0  # so that the first letters that are typed do not fill the picture
 # A new title's font size, and its room's width and height, over the size that others would get.
@@ -64,7 +65,14 @@ class Text(Card):
     text: Annotated[str, Field(max_length=MAX_CHARACTERS)] = editable(
         ..., "Text", "In any script.", widget="lines"
     )
+    look: Look = editable("plain", "Look", "How its letters are set and finished.")
     colour: Colour = editable((255, 255, 255), "Colour", "Of its letters.")
+    accent: Colour = editable(
+        (255, 132, 36),
+        "Accent",
+        "Of its rules, its stripes or its plate.",
+        shown_if=lambda text: text.look in ("cinema", "retro", "label"),
+    )
     font: LocalPath | None = None
     # An installed font, if no file is given.
     family: Annotated[str, Field(max_length=200)] = editable(
@@ -97,9 +105,12 @@ class Text(Card):
     @property
     def style(self) -> tuple[Any, ...]:
         font = self.weight, self.family, self.font
-        return self.colour, *font, self.align, self.outline, self.outline_colour, self.shadow
+        edge = self.outline, self.outline_colour, self.shadow
+        return self.colour, *font, self.align, *edge, self.look, self.accent
 
     def suited_to(self, image: np.ndarray) -> Self:
+        if self.look in ("retro", "label"):  # They bring their own background.
+            return self
         is_lost = min(self.colour) > BRIGHT and np.median(image[::8, ::8]) > BRIGHT
         return self.edited(colour=ON_BRIGHT, shadow=0) if is_lost else self
 
