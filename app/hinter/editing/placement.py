@@ -278,9 +278,9 @@ def _on_the_marker(placing: _Placing) -> Spot:
 
 
 def _on_the_ground(placing: _Placing) -> Spot:
-    place = (
-        placing.place or standing.free_place(placing.state, placing.others) or SurfaceAnchor().place
-    )
+    places = standing.NEAR_PLACES if placing.obj.placement.stands else standing.PLACES
+    place = placing.place or standing.free_place(placing.state, placing.others, places)
+    place = place or SurfaceAnchor().place
     if not standing.can_stand_at(placing.state, place):
         raise HinterError(f"Cannot stand {placing.obj.id} on the ground: none is in view")
     size_m = standing.believable_size_m(placing.state, place, placing.others)

@@ -22,6 +22,7 @@ LARGEST = 0.6  # of the eye's height, unless it would then be a speck
 SMALLEST = 0.4  # of the usual size: for one far away, or one that has little room
 # Where a new object may stand by itself, the likeliest first.
 PLACES = [(x, y) for y in (0.72, 0.82, 0.62, 0.9) for x in (0.5, 0.36, 0.64, 0.22, 0.78)]
+NEAR_PLACES = sorted(PLACES, key=lambda place: abs(place[1] - 0.85))  # for one that is tall
 MIN_SLOPE = 0.05  # of a ray that meets the ground
 ON_THE_GROUND = 0.15  # of the eye's height
 
@@ -56,15 +57,15 @@ def believable_size_m(state: FrameState, place: Place, others: Scene) -> float:
     return max(min(usual_m, 2 * _room_m(state, point_m, others)), SMALLEST * usual_m)
 
 
-def free_place(state: FrameState, others: Scene) -> Place | None:
+def free_place(state: FrameState, others: Scene, places: list[Place] = PLACES) -> Place | None:
     """On the ground, with room for one more. None if no ground is in view."""
     if not (ground := state.analysis.ground):
         return None
     eye_height_m = ground.eye_height_m * state.depth_scale
-    points_m = points_at_m(state, PLACES)
+    points_m = points_at_m(state, places)
     is_ground = np.abs(points_m @ ground.up + eye_height_m) < ON_THE_GROUND * eye_height_m
     room = {
-        PLACES[i]: min(_room_m(state, points_m[i], others) / _usual_size_m(state, points_m[i]), 0.7)
+        places[i]: min(_room_m(state, points_m[i], others) / _usual_size_m(state, points_m[i]), 0.7)
         for i in np.flatnonzero(is_ground)
     }
     return max(room, key=room.__getitem__, default=None)

@@ -159,7 +159,7 @@ def _over(page: Image.Image, alpha: np.ndarray, colour: Colour) -> Image.Image:
 
 RECIPES: dict[Look, Recipe] = {
     "plain": Recipe(),
-    "headline": Recipe(_headline, capitals=True, spacing=-0.01, reach=0.06),
+    "headline": Recipe(_headline, capitals=True, spacing=0.02, reach=0.06),
     "cinema": Recipe(_cinema, capitals=True, serif=True, spacing=0.2, reach=0.12),
     "gold": Recipe(_gold, capitals=True, serif=True, spacing=0.03, reach=0.06),
     "neon": Recipe(_neon, italic=True, spacing=0.05, reach=0.3),
