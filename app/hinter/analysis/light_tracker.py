@@ -9,9 +9,9 @@ import numpy as np
 
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.light.estimate import CameraStep, LightEstimate
-from hinter.analysis.light.exposure import exposure_change, light_level, light_tint
+from hinter.analysis.light.exposure import THINGS_ALBEDO, exposure_change, light_level, light_tint
 from hinter.analysis.light.optics import OpticsTracker
-from hinter.analysis.light.sun import FoundSun, SunFinder, ground_mask, shadow_evidence
+from hinter.analysis.light.sun import FoundSun, SunFinder, ground_mask, shadow_evidence, things_mask
 from hinter.analysis.light.surroundings import Surroundings
 from hinter.analysis.nearness import distance_of
 from hinter.core import space
@@ -25,6 +25,7 @@ SHADOWS_EVERY = 3  # of those times
 SETTLE_S = 2.5  # in which an estimate follows a change
 LIT_PERCENTILE = 85  # of the ground
 LEAST_SHARE = 0.05  # of the picture: less ground, land or sky than this says nothing
+LEAST_THINGS = 0.01
 CLEAR_SKY = 0.35  # (blue - red) / blue, from which sky counts as clear
 FAINTEST_SUN = 0.05
 LONGEST_STEP_S = 0.5
@@ -102,6 +103,9 @@ class LightTracker:
         level = float(followed(old.level, light_level(land) / self._exposure))
         tint = followed(old.tint, light_tint(land))
         self._surroundings.add(own / np.float32(level), camera)
+        if (is_thing := _things(analysis, points, size_of(radiance))).mean() > LEAST_THINGS:
+            front_light = light_level(radiance[is_thing], THINGS_ALBEDO) / self._exposure
+            self._surroundings.add_shading(front_light / level, camera)
         frame_s = step.duration_s if step else 0.0
         self._optics.add(analysis.frame.image, radiance, _velocity_px(camera, step), frame_s, gain)
         self._settled = LightEstimate(
@@ -134,6 +138,15 @@ def _points(analysis: FrameAnalysis, camera: Camera, is_sky: np.ndarray) -> np.n
     distances = np.where(is_sky, np.nan, distances * depth.unit_m / analysis.ground.eye_height_m)
     rays = camera.projection.resized(size).rays(_pixels(size)) @ camera.rotation.T
     return (rays.reshape(*is_sky.shape, 3) * distances[..., None]).astype(np.float32)
+
+
+def _things(
+    analysis: FrameAnalysis, points: np.ndarray | None, size: tuple[int, int]
+) -> np.ndarray:
+    """Where the picture shows upright things. With no depth, only bodies are known to be."""
+    if points is None:
+        return analysis.layers.covered(lambda spec: spec.is_body, size) > 0
+    return things_mask(points)
 
 
 @lru_cache(maxsize=2)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hinter.analysis.light.estimate import LightEstimate
+from hinter.analysis.light.surroundings import GROUND_ALBEDO
 from hinter.analysis.nearness import distance_of
 from hinter.compose.packet import DrawItem, Lighting, LocalLight
 from hinter.compose.state import FrameState
@@ -33,6 +34,8 @@ SPIRAL = np.sqrt(_TURNS / SAMPLES)[:, None] * np.column_stack(
 )
 HIDDEN_BELOW = 0.85  # of a sample's distance: a nearer surface is not the ground
 FEW_SAMPLES = 4  # The whole picture's ground counts as so many.
+# With no sun known, dark ground is in part a dark material, and by this power dim light.
+BY_LIGHT, LOCAL_GAINS = 0.45, (0.3, 1.2)
 UNMATCHED = LightEstimate()
 
 
@@ -114,10 +117,13 @@ def local_light(
     colours = values_at(found.radiance, uvs)
     ground = (weights @ colours + FEW_SAMPLES * found.ground) / (weights.sum() + FEW_SAMPLES)
     beneath = weights * np.exp(-_TURNS / SAMPLES * SAMPLED_REACH**2)
-    is_sunlit = np.interp(colours @ LUMINANCE, lighting.sunlit_levels, (0, 1))
-    return LocalLight(
-        mirror @ level, ground, float((beneath @ is_sunlit + 0.1) / (beneath.sum() + 0.1))
-    )
+    luminances = colours @ LUMINANCE
+    if lighting.illumination.sun or _panorama(state):
+        is_sunlit = np.interp(luminances, lighting.sunlit_levels, (0, 1))
+        sunlit = (beneath @ is_sunlit + 0.1) / (beneath.sum() + 0.1)
+        return LocalLight(mirror @ level, ground, sunlit=float(sunlit))
+    contrast = ground @ LUMINANCE / (found.level * GROUND_ALBEDO)
+    return LocalLight(mirror @ level, ground, gain=float(np.clip(contrast**BY_LIGHT, *LOCAL_GAINS)))
 
 
 def _shows_the_ground(state: FrameState, uvs: np.ndarray, distances_m: np.ndarray) -> np.ndarray:

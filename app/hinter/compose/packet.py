@@ -47,6 +47,7 @@ class LocalLight(NamedTuple):
     camera_from_level: np.ndarray = np.eye(3)  # It mirrors if the picture does.
     ground: np.ndarray | None = None  # the linear colour of what it stands on
     sunlit: float = 1.0  # 0 in a real shadow
+    gain: float = 1.0  # With no sun known, the place's light over the picture's mean.
 
 
 @dataclass(frozen=True, eq=False)

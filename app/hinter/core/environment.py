@@ -21,7 +21,7 @@ ROUGHNESSES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # Ramamoorthi and Hanrahan (2001): for each term of `_basis`, its norm squared times the clamped
 # cosine's coefficient over π.
 HARMONIC_WEIGHTS = np.array([1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 15 / 16, 5 / 16]) / (4 * np.pi)
-CELL_HEIGHT_RAD, CELL_RADIUS_RAD = np.radians(36), np.radians(33)
+CELL_HEIGHT_RAD, CELL_RADIUS_RAD = np.radians(38), np.radians(27)
 # An even sky casts its shadow as five broad lights: from the zenith, and from four sides.
 SKY_CELLS = np.array(
     [(0.0, 0.0, 1.0)]

@@ -147,6 +147,7 @@ def _with_light(
 ) -> Uniforms:
     lighting = packet.lighting
     in_shade = 1 - lighting.illumination.sun_share * (1 - item.light.sunlit)
+    in_shade *= min(item.light.gain, 1.0)
     light = {
         "brightness": lighting.brightness,
         "visibility_m": lighting.visibility_m,

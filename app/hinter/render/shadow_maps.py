@@ -19,6 +19,8 @@ MAP_REACH = 1.2  # of the object's radius: half of the ground's map lies so near
 LEAST_LIGHT = 0.02  # of the sky's: a fainter light casts no shadow
 LOWEST_LIGHT = 0.05  # the sine of its height
 BLOCKED = 0.85  # of the sky's light that an object blocks. It throws the rest on the ground itself
+# Light that is only guessed is spread evenly. Real light is less even, and casts darker shade.
+GUESSED_DARKNESS = 1.6
 FAINTEST = 0.025  # Less is taken off the whole shadow, so that it ends somewhere.
 SAME_RAD = 0.015
 OVERHEAD_BLUR_PX = 1.8
@@ -81,7 +83,10 @@ class ShadowCache:
             maps.camera_from_stage = camera_from_stage
             if maps.of_sky_lights is not None and maps.weighted_by is not illumination.environment:
                 maps.weighted_by = illumination.environment
-                maps.ground = _ground_shadow(maps, maps.of_sky_lights @ shares)
+                lost = maps.of_sky_lights @ shares
+                if illumination.environment.clustered is None:
+                    lost = 1 - np.maximum(1 - lost, 0) ** GUESSED_DARKNESS
+                maps.ground = _ground_shadow(maps, lost)
             self.maps[item.obj.id] = maps
 
     def release(self) -> None:

@@ -89,12 +89,17 @@ def ground_mask(points: np.ndarray) -> np.ndarray:
     return (np.abs(points[..., 2] + 1) < ON_THE_GROUND) & _is_near(points)
 
 
+def things_mask(points: np.ndarray) -> np.ndarray:
+    """What rises above the ground, nearby."""
+    return (points[..., 2] + 1 > ABOVE_THE_GROUND) & _is_near(points)
+
+
 def shadow_evidence(
     radiance: np.ndarray, points: np.ndarray, camera: Camera
 ) -> ShadowEvidence | None:
     """Of a small picture, and its `points`, which are NaN in the sky. None if no ground shows."""
     is_ground = ground_mask(points)
-    is_caster = (points[..., 2] + 1 > ABOVE_THE_GROUND) & _is_near(points)
+    is_caster = things_mask(points)
     if is_ground.mean() < LEAST_GROUND or not is_caster.any():
         return None
     casters = points[is_caster][:: np.count_nonzero(is_caster) // MAX_CASTERS + 1]

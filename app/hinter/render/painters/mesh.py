@@ -71,6 +71,7 @@ class MeshPainter(Painter):
     def _with_light(self, uniforms: Uniforms, item: DrawItem, packet: RenderPacket) -> Uniforms:
         """For lighting.glsl."""
         environment, gain, sun = packet.lighting.illumination
+        gain = gain * item.light.gain
         stands = item.light.ground is not None
         harmonics = environment.harmonics[0] if stands else environment.harmonics.sum(axis=0)
         if any(_is_glossy(one.part.material) for one in item.asset.placements):
