@@ -1,4 +1,4 @@
-// The share of its light that a real surface keeps beside an object. The picture is multiplied by it.
+// The share of its light that a real surface loses beside an object.
 #include "occlusion.glsl"
 uniform sampler2D sky_shadow;  // on the ground: the share of the sky's light that is lost
 uniform mat4 ground_from_camera;  // centred under the object, in units of that map's reach
@@ -53,5 +53,5 @@ void main() {
 #endif
     float distance_m = off_the_plane.x > 0.5 ? surface_m : ground_m;
     lost *= opacity * max(visible_share(uv, distance_m), least_visible);
-    result = alone ? vec4(0.0, 0.0, 0.0, luminance(lost)) : vec4(1.0 - lost, 1.0);
+    result = vec4(lost, 1.0);
 }

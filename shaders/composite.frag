@@ -8,7 +8,7 @@ uniform sampler2D buffer_depth;
 #endif
 uniform ivec4 target_px;
 uniform vec2 buffer_scale;  // its pixels for each of the canvas's
-uniform float spread_px;  // Four bilinear taps this far out blur by a variance of as much.
+uniform vec4 spread_px;  // two bilinear taps, with two more opposite them
 uniform float own_forward_m;  // for clear parts and blurred edges, which have no depth
 
 out vec4 result;
@@ -20,9 +20,8 @@ vec2 in_buffer_px() {
 
 vec4 softened(vec2 at_px) {
 #if SPREADS
-    vec2 aslant = vec2(spread_px, -spread_px);
-    return (colour_at(at_px + spread_px) + colour_at(at_px - spread_px)
-          + colour_at(at_px + aslant) + colour_at(at_px - aslant)) / 4.0;
+    return (colour_at(at_px + spread_px.xy) + colour_at(at_px - spread_px.xy)
+          + colour_at(at_px + spread_px.zw) + colour_at(at_px - spread_px.zw)) / 4.0;
 #else
     return colour_at(at_px);
 #endif

@@ -50,17 +50,31 @@ vec3 reflected_radiance(vec3 direction, float roughness, vec3 position_m) {
 #endif
 
 #if SHADES_ITSELF
-uniform sampler2D own_shadow;  // seen from the sun, or else from above: coverage times depth, coverage
-uniform mat4 shadow_from_camera;  // to its uv, and to depth from 0 to 1
-uniform vec3 shadow_bias;  // the step along the normal, in metres; the depths at which shade fades in
+// The object as it is seen from above, and from the sun. A map holds coverage times depth, and
+// coverage. Its matrix gives its uv, and depth from 0 to 1. Its bias is a step along the normal,
+// in metres, and the two depths between which shade fades in.
+uniform sampler2D overhead_map;
+uniform mat4 overhead_map_from_camera;
+uniform vec3 overhead_map_bias;
+uniform sampler2D sun_map;
+uniform mat4 sun_map_from_camera;
+uniform vec3 sun_map_bias;
 
-float unshaded(vec3 position_m, vec3 normal) {
-    vec3 at = (shadow_from_camera * vec4(position_m + normal * shadow_bias.x, 1.0)).xyz;
-    vec2 above = textureLod(own_shadow, at.xy, 0.0).rg;
-    return 1.0 - above.y * smoothstep(shadow_bias.y, shadow_bias.z, at.z - above.x / max(above.y, 1e-3));
-}
-#else
-float unshaded(vec3 position_m, vec3 normal) {
-    return 1.0;
+float unshaded(sampler2D map, mat4 map_from_camera, vec3 bias, vec3 position_m, vec3 normal) {
+    vec3 at = (map_from_camera * vec4(position_m + normal * bias.x, 1.0)).xyz;
+    vec2 above = textureLod(map, at.xy, 0.0).rg;
+    return 1.0 - above.y * smoothstep(bias.y, bias.z, at.z - above.x / max(above.y, 1e-3));
 }
 #endif
+
+// The shares of the light from overhead, and of the sun's, that the object's own parts let by.
+vec2 open_shares(vec3 position_m, vec3 normal) {
+    vec2 open = vec2(1.0);
+#if SHADES_ITSELF
+    open.x = unshaded(overhead_map, overhead_map_from_camera, overhead_map_bias, position_m, normal);
+#if HAS_SUN
+    open.y = unshaded(sun_map, sun_map_from_camera, sun_map_bias, position_m, normal);
+#endif
+#endif
+    return open;
+}

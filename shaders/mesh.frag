@@ -79,9 +79,8 @@ vec3 lit(vec3 base) {
     vec3 specular = f0 * dfg.x + dfg.y;
     vec3 diffuse = base * (1.0 - metal_rough.x) * (1.0 - specular);
 
-    // The object's own shadow is the sun's. With no sun, it is that of the light from above.
-    float open = unshaded(position_m, normal);
-    float open_to_the_sky = HAS_SUN == 1 ? 1.0 : mix(1.0, open, FROM_OVERHEAD);
+    vec2 open = open_shares(position_m, normal);
+    float open_to_the_sky = mix(1.0, open.x, FROM_OVERHEAD);
     vec3 level_normal = level_from_camera * normal;
     float down = 0.5 - 0.5 * level_normal.z;
     vec3 irradiance = sky_irradiance(level_normal) * open_to_the_sky + ground_toward(down, position_m) * down;
@@ -94,7 +93,7 @@ vec3 lit(vec3 base) {
     vec3 colour = diffuse * irradiance + specular * radiance;
     if (HAS_OCCLUSION_MAP == 1) colour *= mix(1.0, texture(occlusion_map, uvs[OCCLUSION_MAP_UV]).r, finish.w);
 #if HAS_SUN
-    colour += sun_response(normal, to_eye, diffuse, f0, roughness) * sun_irradiance * open;
+    colour += sun_response(normal, to_eye, diffuse, f0, roughness) * sun_irradiance * open.y;
 #endif
     return colour + (HAS_EMISSIVE_MAP == 1 ? emissive * texture(emissive_map, uvs[EMISSIVE_MAP_UV]).rgb : emissive);
 }

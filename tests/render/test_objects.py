@@ -1,6 +1,7 @@
 import gc
 import sys
 import threading
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from hinter.compose.packet import SAMPLES
 from hinter.core import space
 from hinter.core.camera import Anchor
 from hinter.core.images import boxes_of
-from hinter.render.context import Context
+from hinter.render.program import Program
 from hinter.render.readback import RING
 from tests.footage import figure, noisy, textured, town, with_person
 from tests.gltf import Builder, unlit
@@ -154,27 +155,27 @@ def test_the_ring_of_buffers_gives_each_frame_in_order(renderer):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there has software GL a cache")
 @pytest.mark.parametrize(
-    ("obj", "programs"),
-    [(BALLOON, 2), (before_us("text", text="Hi"), 1), (before_us("planet"), 1)],
+    "obj",
+    [BALLOON, before_us("text", text="Hi"), before_us("planet")],
     ids=["model", "title", "planet"],
 )
 def test_a_new_kinds_shaders_are_compiled_beside_the_live_picture(
-    renderer, until, monkeypatch, obj, programs
+    renderer, until, monkeypatch, obj
 ):
     if not renderer.context.is_software:
         pytest.skip("a GPU compiles quickly")
-    threads, draw = [], Context.draw_unlocked
+    compiled, sources = defaultdict(set), Program.sources
 
-    def noted(context, *arguments):
-        threads.append(threading.current_thread().name)
-        draw(context, *arguments)
+    def noted(program):
+        compiled[threading.current_thread().name].add(sources(program))
+        return sources(program)
 
-    monkeypatch.setattr(Context, "draw_unlocked", noted)
+    monkeypatch.setattr(Program, "sources", noted)
     packet = compose(staged(obj))
     renderer.draw(packet, upload_s=1)
     assert np.array_equal(renderer.read()[..., :3], packet.image)
     until(lambda: renderer.draw(packet, upload_s=1))
-    assert threads == ["shader warm-up"] * programs + ["MainThread"] * programs
+    assert set() < compiled["MainThread"] <= compiled["shader warm-up"]
     assert np.array_equal(renderer.read()[..., :3], renderer.image(packet))
 
 

@@ -3,15 +3,18 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.light.estimate import CameraStep, LightEstimate
-from hinter.analysis.light.exposure import THINGS_ALBEDO, exposure_change, light_level, light_tint
+from hinter.analysis.light.exposure import exposure_change, light_level, light_tint
+from hinter.analysis.light.layout import ground_mask, layout_of
 from hinter.analysis.light.optics import OpticsTracker
-from hinter.analysis.light.sun import FoundSun, SunFinder, ground_mask, shadow_evidence, things_mask
+from hinter.analysis.light.shading import lean_by_shading
+from hinter.analysis.light.sun import FoundSun, SunFinder, shadow_evidence
 from hinter.analysis.light.surroundings import Surroundings
 from hinter.analysis.nearness import distance_of
 from hinter.core import space
@@ -21,14 +24,17 @@ from hinter.core.images import halved, resized, size_of
 
 LINEAR = linear_from_srgb(np.arange(256) / 255).astype(np.float32)
 EVERY_S = 0.5  # The exposure is followed in each frame, and all else this often.
-SHADOWS_EVERY = 3  # of those times
+DIRECTION_EVERY = 3  # of those times, shadows and shading are read
+LEAN_MEMORY, LEAN_BY_SHADOWS = 4, 2.5
+LEAN_BESIDE_A_SUN = 0.3  # The sun explains most of the shading itself.
 SETTLE_S = 2.5  # in which an estimate follows a change
 LIT_PERCENTILE = 85  # of the ground
 LEAST_SHARE = 0.05  # of the picture: less ground, land or sky than this says nothing
-LEAST_THINGS = 0.01
 CLEAR_SKY = 0.35  # (blue - red) / blue, from which sky counts as clear
 FAINTEST_SUN = 0.05
 LONGEST_STEP_S = 0.5
+FAR_M = 1000.0
+Amount = TypeVar("Amount", float, np.ndarray)
 
 
 class LightTracker:
@@ -38,33 +44,48 @@ class LightTracker:
         self._surroundings = Surroundings()
         self._optics = OpticsTracker()
         self._sun_finder = SunFinder()
-        self._settled = LightEstimate()
+        self._settled = self._before = LightEstimate()  # by the last update, and the one before
         self._sun: FoundSun | None = None
+        self._found_lean = self._lean = np.zeros(2)
+        self._lean_views = 0
         self._exposure = 1.0
         self._updates = 0
-        self._due_s = -math.inf
+        self._updated_s = -math.inf
         self._knows: tuple[bool, bool] = (False, False)
         self._last: tuple[FrameAnalysis, np.ndarray, CameraStep | None] | None = None
 
     def at(self, analysis: FrameAnalysis, working_rgb: np.ndarray) -> LightEstimate:
         """Frames must come in order. The last may come again."""
+        time_s = analysis.frame.time_s
         radiance = cv2.LUT(halved(halved(working_rgb)), LINEAR)
+        is_new = not self._last or self._last[0].frame.time_s != time_s
         step = self._follow(analysis, cv2.transform(radiance, LUMINANCE[None]))
         knows = analysis.ground is not None, bool(analysis.layers.masks)
         if any(now > before for now, before in zip(knows, self._knows, strict=True)):
+            # What was guessed with no ground or no masks is dropped.
             self._knows = knows[0] or self._knows[0], knows[1] or self._knows[1]
-            self._due_s = -math.inf
-        if analysis.frame.time_s >= self._due_s:
-            self._due_s = analysis.frame.time_s + EVERY_S
-            self._update(analysis, radiance, step)
-        settled = self._settled
+            self._updates = 0
+        is_due = not self._updates or time_s >= self._updated_s + EVERY_S
+        velocity = _velocity_px(analysis, step)
+        if is_due or (is_new and self._optics.wants_streaks(velocity)):
+            self._optics.add_edges(analysis.frame.image, velocity, step.duration_s if step else 0.0)
+        if is_due:
+            self._updated_s = time_s
+            self._update(analysis, radiance, working_rgb)
+        share = min((time_s - self._updated_s) / EVERY_S, 1.0)
+
+        def exposed(before: Amount, settled: Amount) -> Amount:
+            """An update comes in gradually, or it would show as a step."""
+            return (before + share * (settled - before)) * self._exposure
+
         return replace(
-            settled,
-            level=settled.level * self._exposure,
-            ground=settled.ground * self._exposure,
-            lit_ground=settled.lit_ground * self._exposure,
+            self._settled,
+            level=exposed(self._before.level, self._settled.level),
+            ground=exposed(self._before.ground, self._settled.ground),
+            lit_ground=exposed(self._before.lit_ground, self._settled.lit_ground),
             sun=self._sun,
             radiance=radiance,
+            optics=self._optics.optics,
             step=step,
         )
 
@@ -83,12 +104,12 @@ class LightTracker:
         return step
 
     def _update(
-        self, analysis: FrameAnalysis, radiance: np.ndarray, step: CameraStep | None
+        self, analysis: FrameAnalysis, radiance: np.ndarray, working_rgb: np.ndarray
     ) -> None:
         self._updates += 1
         gain = max(1 / self._updates, EVERY_S / SETTLE_S)
         camera = Camera(analysis.camera.projection, space.pose(analysis.level_from_camera))
-        is_sky = analysis.layers.covered(lambda spec: spec.is_backdrop, size_of(radiance)) > 0
+        is_sky = _sky(analysis, size_of(radiance))
         points = _points(analysis, camera, is_sky)
         own = radiance / np.float32(self._exposure)
         land = radiance[~is_sky] if (~is_sky).mean() > LEAST_SHARE else radiance.reshape(-1, 3)
@@ -103,27 +124,48 @@ class LightTracker:
         level = float(followed(old.level, light_level(land) / self._exposure))
         tint = followed(old.tint, light_tint(land))
         self._surroundings.add(own / np.float32(level), camera)
-        if (is_thing := _things(analysis, points, size_of(radiance))).mean() > LEAST_THINGS:
-            front_light = light_level(radiance[is_thing], THINGS_ALBEDO) / self._exposure
-            self._surroundings.add_shading(front_light / level, camera)
-        frame_s = step.duration_s if step else 0.0
-        self._optics.add(analysis.frame.image, radiance, _velocity_px(camera, step), frame_s, gain)
+        if self._updates % DIRECTION_EVERY == 1:
+            finer = cv2.LUT(halved(working_rgb), LINEAR)
+            self._find_direction(analysis, finer, camera, level * self._exposure)
+        beside_a_sun = LEAN_BESIDE_A_SUN if self._sun_finder.sun else 1.0
+        self._lean = followed(self._lean, self._found_lean * beside_a_sun)
+        self._optics.add(analysis.frame.image, radiance, gain)
         self._settled = LightEstimate(
             level=level,
             tint=tint,
-            environment=self._surroundings.environment(tint),
+            environment=self._surroundings.environment(tint, self._lean),
             ground=followed(old.ground, ground.mean(axis=0)),
             lit_ground=float(
                 followed(old.lit_ground, np.percentile(ground @ LUMINANCE, LIT_PERCENTILE))
             ),
             clear_sky=float(followed(old.clear_sky, _clear_share(radiance[is_sky]))),
-            optics=self._optics.optics,
         )
-        if points is not None and self._updates % SHADOWS_EVERY == 1:
-            if evidence := shadow_evidence(radiance, points, camera):
+        self._before = old
+        if self._updates == 1:
+            self._before = self._settled
+            self._sun = self._sun_finder.sun
+
+    def _find_direction(
+        self, analysis: FrameAnalysis, radiance: np.ndarray, camera: Camera, level: float
+    ) -> None:
+        """Adds one view's shadows and shading. With no depth, only bodies are known to stand."""
+        size = size_of(radiance)
+        is_upright = analysis.layers.covered(lambda spec: spec.is_body, size) > 0
+        by_shadows = np.zeros(2)
+        if (points := _points(analysis, camera, _sky(analysis, size))) is not None:
+            layout = layout_of(radiance, points)
+            is_upright |= layout.uprights.mask
+            if evidence := shadow_evidence(radiance, layout, camera):
                 self._sun_finder.add(evidence)
-            if self._updates == 1:
-                self._sun = self._sun_finder.sun
+                by_shadows = LEAN_BY_SHADOWS * evidence.lean
+        if (by_shading := lean_by_shading(radiance, is_upright, level, camera)) is not None:
+            self._lean_views = min(self._lean_views + 1, LEAN_MEMORY)
+            change = by_shading + by_shadows - self._found_lean
+            self._found_lean = self._found_lean + change / self._lean_views
+
+
+def _sky(analysis: FrameAnalysis, size: tuple[int, int]) -> np.ndarray:
+    return analysis.layers.covered(lambda spec: spec.is_backdrop, size) > 0
 
 
 def _points(analysis: FrameAnalysis, camera: Camera, is_sky: np.ndarray) -> np.ndarray | None:
@@ -138,15 +180,6 @@ def _points(analysis: FrameAnalysis, camera: Camera, is_sky: np.ndarray) -> np.n
     distances = np.where(is_sky, np.nan, distances * depth.unit_m / analysis.ground.eye_height_m)
     rays = camera.projection.resized(size).rays(_pixels(size)) @ camera.rotation.T
     return (rays.reshape(*is_sky.shape, 3) * distances[..., None]).astype(np.float32)
-
-
-def _things(
-    analysis: FrameAnalysis, points: np.ndarray | None, size: tuple[int, int]
-) -> np.ndarray:
-    """Where the picture shows upright things. With no depth, only bodies are known to be."""
-    if points is None:
-        return analysis.layers.covered(lambda spec: spec.is_body, size) > 0
-    return things_mask(points)
 
 
 @lru_cache(maxsize=2)
@@ -171,12 +204,16 @@ def _step_between(before: FrameAnalysis, after: FrameAnalysis) -> CameraStep | N
     return CameraStep(after.camera.camera_from_world @ before.camera.world_from_camera, elapsed_s)
 
 
-def _velocity_px(camera: Camera, step: CameraStep | None) -> np.ndarray:
-    """Of the picture's middle, each second, as the camera turns."""
+def _velocity_px(analysis: FrameAnalysis, step: CameraStep | None) -> np.ndarray:
+    """Of the picture's middle, each second. A camera that circles a thing turns, but it stays."""
     if not step:
         return np.zeros(2)
-    ahead = np.array([(0.0, 1.0, 0.0), step.now_from_before[:3, 1]])
-    return np.diff(camera.projection.pixels(ahead), axis=0)[0] / step.duration_s
+    ahead_m = np.array([(0.0, FAR_M, 0.0)])
+    if depth := analysis.depth:
+        nearness = np.median(depth.background.confidence[::16, ::16])
+        ahead_m[0, 1] = np.clip(distance_of(np.asarray(nearness)) * depth.unit_m, 0.1, FAR_M)
+    both_m = np.concatenate([ahead_m, space.moved(ahead_m, step.now_from_before)])
+    return np.diff(analysis.camera.projection.pixels(both_m), axis=0)[0] / step.duration_s
 
 
 def _toward(sun: FoundSun | None, goal: FoundSun | None, gain: float) -> FoundSun | None:

@@ -35,7 +35,7 @@ SPIRAL = np.sqrt(_TURNS / SAMPLES)[:, None] * np.column_stack(
 HIDDEN_BELOW = 0.85  # of a sample's distance: a nearer surface is not the ground
 FEW_SAMPLES = 4  # The whole picture's ground counts as so many.
 # With no sun known, dark ground is in part a dark material, and by this power dim light.
-BY_LIGHT, LOCAL_GAINS = 0.45, (0.3, 1.2)
+BY_LIGHT, LOCAL_GAINS = 0.45, (0.3, 1.0)
 UNMATCHED = LightEstimate()
 
 

@@ -5,7 +5,7 @@ the zenith. Radiance is linear, and 1 is the picture's white. Irradiance is give
 is the radiance of a white, matt surface.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -22,12 +22,13 @@ ROUGHNESSES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # cosine's coefficient over π.
 HARMONIC_WEIGHTS = np.array([1, 2, 2, 2, 15 / 4, 15 / 4, 15 / 4, 15 / 16, 5 / 16]) / (4 * np.pi)
 CELL_HEIGHT_RAD, CELL_RADIUS_RAD = np.radians(38), np.radians(27)
-# An even sky casts its shadow as five broad lights: from the zenith, and from four sides.
+# An even sky casts its shadow as five broad lights: from the zenith, and from four sides. Those lie
+# on the diagonals, so that none sees the edge alone of a picture that faces the camera.
 SKY_CELLS = np.array(
     [(0.0, 0.0, 1.0)]
     + [
         (np.cos(CELL_HEIGHT_RAD) * x, np.cos(CELL_HEIGHT_RAD) * y, np.sin(CELL_HEIGHT_RAD))
-        for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1))
+        for x, y in np.sqrt(0.5) * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
     ]
 )
 
@@ -47,14 +48,14 @@ class Environment:
     radiance: np.ndarray  # float32 RGB, twice as wide as high
     # The upper half as a few lights, for shadows. With None, they are the `SKY_CELLS`.
     clustered: tuple[DistantLight, ...] | None = None
+    coarse: np.ndarray = field(init=False)
+    on_the_ground: np.ndarray = field(init=False)  # its irradiance there
 
-    @cached_property
-    def coarse(self) -> np.ndarray:
-        return cv2.resize(self.radiance, COARSE, interpolation=cv2.INTER_AREA)
-
-    @cached_property
-    def on_the_ground(self) -> np.ndarray:
-        return np.einsum("ij,ijk->k", ground_weights(COARSE), self.coarse)
+    def __post_init__(self) -> None:
+        coarse = cv2.resize(self.radiance, COARSE, interpolation=cv2.INTER_AREA)
+        on_the_ground = np.einsum("ij,ijk->k", ground_weights(COARSE), coarse)
+        object.__setattr__(self, "coarse", coarse)
+        object.__setattr__(self, "on_the_ground", on_the_ground)
 
     @cached_property
     def lights(self) -> tuple[DistantLight, ...]:

@@ -15,6 +15,7 @@ LEAST_SOFTNESS_PX = 0.35
 MOST_SPREAD_PX2 = 0.7  # the variance up to which composite.frag's four taps make an even blur
 GAUSSIAN_REACH = 2.7  # deviations
 PX_PER_TAP, MAX_TAPS = 1.5, 48
+MOST_SPREAD_STREAK_PX = 6.0  # the length up to which those four taps make an even streak
 
 
 class BlurPass(NamedTuple):
@@ -48,6 +49,18 @@ def motion_blur(streaks: np.ndarray) -> list[BlurPass]:
     """`streaks` are those at the buffer's corners."""
     is_seen = np.linalg.norm(streaks, axis=1).max() > LEAST_STREAK_PX
     return [BlurPass(streaks / 2)] if is_seen else []
+
+
+def spread_px(sigma_px: float, streak_px: np.ndarray) -> np.ndarray:
+    """Returns two of composite.frag's four taps, for a slight softness and a short streak.
+
+    The other two lie opposite. Four bilinear taps at (±s, ±s) blur by a variance of s.
+    """
+    length_px = float(np.linalg.norm(streak_px))
+    x, y = streak_px / length_px if length_px > LEAST_STREAK_PX else (1.0, 0.0)
+    across_px = sigma_px**2
+    along_px = np.hypot(length_px * np.array([3 / 8, 1 / 8]), across_px)
+    return np.outer(along_px, (x, y)) + np.outer((across_px, -across_px), (-y, x))
 
 
 def softness(sigma_px: float) -> list[BlurPass]:

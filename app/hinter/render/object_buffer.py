@@ -2,6 +2,7 @@
 
 The camera's effects follow as passes: motion blur, then softness. The compositing does the rest in
 one go, since software GL pays for each pass: a slight softness, the tone curve, grain, occlusion.
+Live on software GL there is no pass at all: the buffer shrinks until every blur is a slight one.
 """
 
 import math
@@ -23,7 +24,7 @@ from hinter.render.texture import OWN_UNIT
 
 ROOM = 1.08  # for what moves between the poses that the box was found from
 ANTIALIASING_PX = 0.5  # the softness that stands in for multisampling
-MOST_QUICK_SOFTNESS_PX = 0.8  # Live, a softer object is drawn smaller, and scaled up.
+MOST_QUICK_SOFTNESS_PX = 0.65
 COLOUR_UNIT, DEPTH_UNIT = OWN_UNIT, OWN_UNIT + 1
 
 
@@ -72,7 +73,10 @@ class ObjectBuffer:
             sigma_px = max(sigma_px, ANTIALIASING_PX)
         covered_px = extent.high_px - extent.low_px
         shrink = max(sigma_px / MOST_QUICK_SOFTNESS_PX, 1.0) if is_quick else 1.0
-        width, height = np.ceil(covered_px / shrink).astype(int).tolist()
+        # Along a streak, the buffer may be coarser still.
+        by_streak = np.abs(streaks_px.mean(axis=0)) / effects.MOST_SPREAD_STREAK_PX
+        shrinks = np.maximum(by_streak, shrink) if is_quick else shrink
+        width, height = np.ceil(covered_px / shrinks).astype(int).tolist()
         size, scale = (width, height), np.divide((width, height), covered_px)
         sigma_px /= shrink
 
@@ -89,9 +93,8 @@ class ObjectBuffer:
             | {"canvas_from_target": (*1 / scale / lens.size, *extent.low_px / lens.size)}
         )
 
-        passes = [*effects.motion_blur(streaks_px * scale), *effects.softness(sigma_px)]
-        spread_px = 0.0 if effects.softness(sigma_px) else sigma_px**2
-        if samples and (passes or spread_px):
+        passes, spread_px = _blurs(sigma_px, streaks_px * scale, is_quick)
+        if samples and (passes or spread_px.any()):
             passes.insert(0, effects.RESOLVE)
         self._gl.enable_only(moderngl.NOTHING)
         for index, blur in enumerate(passes):
@@ -109,7 +112,7 @@ class ObjectBuffer:
                 on_canvas | {"brightness": 1.0},
                 COLOUR_SAMPLES=source.samples,
                 DEPTH_SAMPLES=samples,
-                SPREADS=spread_px > 0,
+                SPREADS=bool(spread_px.any()),
                 RASTERISED_DEPTH=painter.rasterises,
                 TONE_MAPS=painter.tone_maps(item),
             ),
@@ -118,7 +121,7 @@ class ObjectBuffer:
             used_px=size,
             target_px=(*extent.low_px.tolist(), *extent.high_px.tolist()),
             buffer_scale=scale,
-            spread_px=spread_px,
+            spread_px=spread_px.ravel(),
             range_m=(extent.near_m, extent.far_m),
             own_forward_m=lens.straightened(item.corners_m())[:, 1].mean(),
         )
@@ -144,6 +147,16 @@ class ObjectBuffer:
             falloff=blur.falloff,
         )
         return target
+
+
+def _blurs(
+    sigma_px: float, streaks_px: np.ndarray, is_quick: bool
+) -> tuple[list[BlurPass], np.ndarray]:
+    """Returns the passes, and the taps by which the compositing does the rest."""
+    streaking, softening = effects.motion_blur(streaks_px), effects.softness(sigma_px)
+    if is_quick and streaking:
+        return [], effects.spread_px(sigma_px, streaks_px.mean(axis=0))
+    return streaking + softening, effects.spread_px(0.0 if softening else sigma_px, np.zeros(2))
 
 
 def _extent_of(

@@ -11,7 +11,6 @@ import numpy as np
 
 from hinter.compose.filming import FIXED_IN_THE_WORLD
 from hinter.compose.packet import DrawItem, OutputView, RenderPacket
-from hinter.core import space
 from hinter.core.camera import Camera, Projection
 from hinter.core.discovery import import_all
 from hinter.render import effects
@@ -24,7 +23,7 @@ from hinter.render.painters.shadow import Shadows
 from hinter.render.program import Uniforms, with_constants
 from hinter.render.shadow_maps import ShadowCache
 from hinter.render.targets import Target
-from hinter.render.texture import OWN_SHADOW_UNIT, SKY_COLOUR_UNIT, Canvas, TextureBinding
+from hinter.render.texture import SKY_COLOUR_UNIT, Canvas
 
 import_all("hinter.render.painters")
 
@@ -42,16 +41,18 @@ class Painters:
         self._buffer = ObjectBuffer(context)
         self._shadows = ShadowCache(context)
         self._cast_shadows = CastShadows(context.gl)
-        self._own_shadow = TextureBinding(context.gl, OWN_SHADOW_UNIT)
+
+    def begin(self, packet: RenderPacket, upload_s: float) -> None:
+        """Frees what the packet no longer needs, and allows so long for uploads."""
+        self._shadows.keep_only(packet.items)
+        self.gpu_cache.begin(upload_s)
 
     def paint(self, packet: RenderPacket, canvas: Canvas, occlusion: Occluding) -> None:
         """`occlusion` gives the variant and uniforms for an object's layers and support."""
         gl = self._context.gl
         items = [item for item in packet.items if self._painter_of(item).is_ready(item)]
         shaded = [item for item in items if packet.lighting.shadows and self._has_shadow_maps(item)]
-        self._shadows.update(
-            shaded, packet.lighting.illumination, partial(self._for_a_light, packet)
-        )
+        self._shadows.update(shaded, packet, partial(self._for_a_light, packet))
         canvas.framebuffer.use()
         gl.enable_only(moderngl.BLEND)
         if any(item.solid_rank is not None for item in items):
@@ -66,7 +67,7 @@ class Painters:
                 self._painter(Shadows).paint([item], packet, on_canvas(item) | NO_FILM)
         for maps in self._shadows.maps.values():
             if maps.ground and (caster := packet.item_of(maps.item.obj.id)):
-                self._cast_shadows.draw(maps, packet, on_canvas(caster))
+                self._cast_shadows.draw(caster, maps, packet, on_canvas(caster))
         if packet.style.mode == "shadows":
             return
         for _, alike in itertools.groupby(items, _batch):
@@ -74,7 +75,7 @@ class Painters:
         gl.disable(moderngl.DEPTH_TEST)
 
     def release(self) -> None:
-        parts = self._buffer, self._shadows, self._cast_shadows, self._own_shadow
+        parts = self._buffer, self._shadows, self._cast_shadows
         release_all(self.gpu_cache, *parts, *self._painters.values())
 
     def _paint_batch(
@@ -98,16 +99,8 @@ class Painters:
         painter = self._painter_of(item)
         uniforms = _with_light(uniforms, item, packet)
         uniforms |= {"mirrored": packet.view.mirrored, "part": packet.part}
-        maps = self._shadows.maps.get(item.obj.id) if painter.rasterises else None
-        if maps:
-            self._own_shadow.hold(maps.own.pixels)
-            uniforms |= {
-                "own_shadow": OWN_SHADOW_UNIT,
-                "shadow_from_camera": maps.own.uvw_from_stage
-                @ space.inverse(maps.camera_from_stage),
-                "shadow_bias": maps.own.bias,
-            }
-        painter.paint([item], packet, with_constants(uniforms, SHADES_ITSELF=bool(maps)))
+        own = self._shadows.bind_own(item) if painter.rasterises else {}
+        painter.paint([item], packet, with_constants(uniforms | own, SHADES_ITSELF=bool(own)))
 
     def _for_a_light(
         self, packet: RenderPacket, item: DrawItem, lens: Projection, uniforms: Uniforms
@@ -147,7 +140,7 @@ def _with_light(
 ) -> Uniforms:
     lighting = packet.lighting
     in_shade = 1 - lighting.illumination.sun_share * (1 - item.light.sunlit)
-    in_shade *= min(item.light.gain, 1.0)
+    in_shade *= item.light.gain
     light = {
         "brightness": lighting.brightness,
         "visibility_m": lighting.visibility_m,

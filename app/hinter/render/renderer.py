@@ -65,7 +65,7 @@ class Renderer:
             whole = packet.styled(is_quick=self.context.is_software and not packet.style.final)
             packet = self._warm_up.ready_part(whole)
         self._begin(packet)
-        self._painters.gpu_cache.begin(upload_s)
+        self._painters.begin(packet, upload_s)
         self._draw_backdrop(packet, clear)
         canvas, (width, height) = self._canvas.framebuffer, packet.view.size
         divider = _divider_px(packet)

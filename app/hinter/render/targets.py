@@ -8,7 +8,7 @@ import numpy as np
 from hinter.core.camera import Projection
 from hinter.render.program import Uniforms, with_constants
 
-GROWTH_PX = 128
+GROWTH_PX = 120  # Software GL would compile its shaders again for a side that is a power of two.
 LEAST_CLEARED_WHOLE = 0.1  # of a target's area
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from hinter.core.colour import LUMINANCE
 from hinter.core.images import size_of
 
-MEAN_ALBEDO, WHITE_ALBEDO, WHITE_PERCENTILE = 0.25, 0.85, 97
-THINGS_ALBEDO = 0.35  # Walls, clothes and furniture are paler than the ground.
+MEAN_ALBEDO, WHITE_ALBEDO, WHITE_PERCENTILE = 0.2, 0.85, 97
 WHITE_CONTRAST = 3.0
 BRIGHTEST = 1.3  # A camera exposes so that white things are not far past its white.
 DARKEST = 1e-3
@@ -23,11 +22,11 @@ USABLE = (0.01, 0.9)  # the luminances between which a pixel follows the exposur
 LEAST_COMPARED = 0.2  # of the picture
 
 
-def light_level(radiance: np.ndarray, mean_albedo: float = MEAN_ALBEDO) -> float:
+def light_level(radiance: np.ndarray) -> float:
     """From N × 3 linear colours: between what the grey-world and the white-patch rules give."""
     luminance = radiance @ LUMINANCE + DARKEST
     mean, bright = luminance.mean(), np.percentile(luminance, WHITE_PERCENTILE)
-    by_mean = min(mean / mean_albedo, BRIGHTEST)
+    by_mean = min(mean / MEAN_ALBEDO, BRIGHTEST)
     # A lawn or a road holds nothing white, and its brightest parts are much like the rest.
     trust = np.interp(bright / mean, (1, WHITE_CONTRAST), (0, 0.5))
     return float(by_mean ** (1 - trust) * (bright / WHITE_ALBEDO) ** trust)

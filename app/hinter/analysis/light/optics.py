@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -18,15 +18,17 @@ LEAST_EDGES = 12
 SHARPEST_SHARE = 0.15  # The others are out of focus, aslant, or soft in themselves.
 MOST_SOFTNESS_PX = 6.0
 USUAL_SHUTTER_S = 1 / 60
-SLOW_PX_PER_S, FAST_PX_PER_S = 60.0, 180.0  # A usual shutter smears these by 1 px and 3 px.
-USUAL_SHUTTER_VOTES = 3
-KEPT_SAMPLES = 80
+FAST_PX_PER_S = 150.0  # A usual shutter smears this by 2.5 px.
+USUAL_SHUTTER_VOTES = 2
+KEPT_SAMPLES, ENOUGH_STREAKS = 80, 15
 # Cancels smooth shading, and turns noise of deviation 1 into 6 (Immerkær, 1996).
 ROUGHNESS = np.outer((1, -2, 1), (1, -2, 1)).astype(np.float32)
 GRAIN_RUN_PX = 48
 FLATTEST_SHARE = 0.08  # The other runs hold texture.
 UNCLIPPED = (16, 240)
-MOST_BLACK, LEAST_WHITE = 0.03, 0.75  # A picture need hold nothing black, and nothing white.
+LEAST_WHITE = 0.75  # A picture need hold nothing white.
+# From the darkest luminance to the black. One far brighter than haze is simply no black thing.
+BLACK_BY_DARKEST = (0.0, 0.02, 0.06), (0.0, 0.02, 0.0)
 
 
 @dataclass(frozen=True)
@@ -51,25 +53,26 @@ class OpticsTracker:
         self._slow: deque[_EdgeWidth] = deque(maxlen=KEPT_SAMPLES)
         self._fast: deque[_EdgeWidth] = deque(maxlen=KEPT_SAMPLES)
 
-    def add(
-        self,
-        image: np.ndarray,
-        radiance: np.ndarray,
-        velocity: np.ndarray,
-        frame_s: float,
-        gain: float,
-    ) -> None:
-        """`velocity` is in pixels a second. Each figure follows its measurement by `gain`."""
+    def wants_streaks(self, velocity: np.ndarray) -> bool:
+        """Tells whether the shutter is still unsure, and a frame at that speed would show it."""
+        return len(self._fast) < ENOUGH_STREAKS and np.abs(velocity).max() >= FAST_PX_PER_S
+
+    def add_edges(self, image: np.ndarray, velocity: np.ndarray, frame_s: float) -> None:
+        """`velocity` is the picture's, in pixels a second. `frame_s` is 0 if it is not known."""
         for lines, speed in zip(_lines(image), np.abs(velocity), strict=True):
             if (variance := edge_variance_px2(lines)) is not None:
                 samples = self._slow if speed < FAST_PX_PER_S else self._fast
                 samples.append(_EdgeWidth(variance, speed))
-        variance = self._own_variance_px2()
+        shutter_s = min(self._shutter_s(self._own_variance_px2()), frame_s or math.inf)
+        self.optics = replace(self.optics, shutter_s=shutter_s)
+
+    def add(self, image: np.ndarray, radiance: np.ndarray, gain: float) -> None:
+        """Each figure but the shutter follows its measurement by `gain`."""
         found = Optics(
-            softness_px=min(math.sqrt(variance), MOST_SOFTNESS_PX),
-            shutter_s=min(self._shutter_s(variance), frame_s or math.inf),
+            softness_px=min(math.sqrt(self._own_variance_px2()), MOST_SOFTNESS_PX),
+            shutter_s=self.optics.shutter_s,
             grain=grain_of(image),
-            black=min(float((radiance @ LUMINANCE).min()), MOST_BLACK),
+            black=float(np.interp((radiance @ LUMINANCE).min(), *BLACK_BY_DARKEST)),
             white=max(float(radiance.max()), LEAST_WHITE),
         )
         pairs = zip(vars(self.optics).values(), vars(found).values(), strict=True)

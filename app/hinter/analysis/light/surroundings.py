@@ -5,7 +5,7 @@ import numpy as np
 
 from hinter.core.camera import Camera
 from hinter.core.colour import LUMINANCE
-from hinter.core.environment import COARSE, Environment, directions, ground_weights, solid_angles
+from hinter.core.environment import COARSE, Environment, directions, ground_weights
 from hinter.core.images import resized, size_of
 
 HEIGHTS = directions(COARSE)[..., 2:]  # the sine of each texel's
@@ -16,28 +16,12 @@ LEAST_OPEN_LIGHT, MOST_SEEN = 0.4, 4.0
 GROUND_ALBEDO = 0.2
 MEMORY = 8  # views, over which a texel is averaged
 OVERHEAD = 1 + 4 * np.maximum(HEIGHTS, 0) ** 3  # Skies and ceilings give most light from above.
-# The normal of an upright surface that faces each column, and each texel's weight on it.
-FACING = directions(COARSE)[COARSE[1] // 2] * (1, 1, 0)
-UPRIGHT_WEIGHTS = (
-    np.maximum(directions(COARSE) @ FACING.T, 0) * solid_angles(COARSE)[..., None] / np.pi
-)
-LOW_BAND = (HEIGHTS > 0) & (HEIGHTS < 0.6)  # where unseen windows, walls and a low sun are
-FRONT_LIGHT = (0.3, 2.0)  # the least and the most, over the light on level ground
 
 
 class Surroundings:
     def __init__(self) -> None:
         self._mean = np.zeros((*COARSE[::-1], 3), np.float32)
         self._views = np.zeros((*COARSE[::-1], 1), np.float32)
-        self._front_light = np.zeros(COARSE[0])  # on upright surfaces that face each column
-        self._front_views = np.zeros(COARSE[0])
-
-    def add_shading(self, front_light: float, camera: Camera) -> None:
-        """Things that face the camera show how much light comes from behind it, unseen."""
-        weights = np.maximum(-FACING @ camera.rotation[:, 1], 0) ** 2
-        self._front_views = np.minimum(self._front_views + weights, MEMORY)
-        change = np.clip(front_light, *FRONT_LIGHT) - self._front_light
-        self._front_light += weights * change / np.maximum(self._front_views, 1e-6)
 
     def add(self, radiance: np.ndarray, camera: Camera) -> None:
         """`radiance` is a small picture, over the light's level. The camera's world is level."""
@@ -57,8 +41,12 @@ class Surroundings:
             is_seen * (np.minimum(seen, MOST_SEEN) - self._mean) / np.maximum(self._views, 1)
         )
 
-    def environment(self, tint: np.ndarray) -> Environment:
-        """Level ground gets `tint` from it, whose luminance is 1."""
+    def environment(self, tint: np.ndarray, lean: np.ndarray) -> Environment:
+        """Level ground gets `tint` from it, whose luminance is 1.
+
+        `lean` is a level vector. The unseen light is e to its dot product with a direction
+        times as bright as it would be.
+        """
         known = np.minimum(self._views / 2, 1)
         prior = 2.0  # texels of each row that count as plain grey
         rows = (known * self._mean).sum(axis=1, keepdims=True) + prior * GROUND_ALBEDO * tint
@@ -66,26 +54,15 @@ class Surroundings:
         grey = (rows @ LUMINANCE)[..., None] * tint
         alike = grey + UNSEEN_SATURATION * (rows - grey)
         is_open = np.interp(HEIGHTS, OPEN_FROM, (0, 1))
+        leaning = np.exp(directions(COARSE)[..., :2] @ lean)[..., None]
         given = known * self._mean + (1 - known) * (1 - is_open) * alike
-        overhead = (1 - known) * is_open * OVERHEAD
-        radiance = _topped_up(given, overhead, tint)
-        # What upright things get beyond that comes from low in the unseen part.
-        band = (1 - known) * LOW_BAND
-        lacking = self._front_light - np.einsum("ij,ijc->c", radiance @ LUMINANCE, UPRIGHT_WEIGHTS)
-        from_band = np.einsum("ij,ijc->c", band[..., 0], UPRIGHT_WEIGHTS)
-        more = (
-            np.minimum(self._front_views, 1) * np.maximum(lacking, 0) / np.maximum(from_band, 0.1)
-        )
-        radiance = _topped_up(given + band * more[:, None] * tint, overhead, tint)
+        # The unseen sky or ceiling gives whatever the ground still lacks.
+        open_light = (1 - known) * is_open * OVERHEAD * leaning
+        weights = ground_weights(COARSE)[..., None]
+        lacking = np.maximum(tint - (weights * given).sum(axis=(0, 1)), LEAST_OPEN_LIGHT * tint)
+        radiance = given + open_light * lacking / max((weights * open_light).sum(), 0.1)
+        radiance /= (weights * radiance).sum(axis=(0, 1)) @ LUMINANCE
         return Environment(radiance.astype(np.float32))
 
 
-def _topped_up(given: np.ndarray, overhead: np.ndarray, tint: np.ndarray) -> np.ndarray:
-    """The unseen sky or ceiling gives whatever level ground still lacks."""
-    weights = ground_weights(COARSE)[..., None]
-    lacking = np.maximum(tint - (weights * given).sum(axis=(0, 1)), LEAST_OPEN_LIGHT * tint)
-    radiance = given + overhead * lacking / max((weights * overhead).sum(), 0.1)
-    return radiance / ((weights * radiance).sum(axis=(0, 1)) @ LUMINANCE)
-
-
-EVEN_LIGHT = Surroundings().environment(np.ones(3))
+EVEN_LIGHT = Surroundings().environment(np.ones(3), np.zeros(2))
