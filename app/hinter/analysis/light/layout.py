@@ -93,7 +93,7 @@ def _likeness_to_things(radiance: np.ndarray, things: np.ndarray, ground: np.nda
     bins = cv2.transform(np.log(radiance + 0.004), BINS_FROM_LOGS).clip(0, BINS - 1).astype(int)
     cells = (bins[..., 0] * BINS + bins[..., 1]) * BINS + bins[..., 2]
     in_things, in_ground = (
-        np.bincount(cells[mask], minlength=BINS**3) / max(np.count_nonzero(mask), 1)
+        np.bincount(cells[mask], minlength=BINS**3) / max(int(mask.sum()), 1)
         for mask in (things, ground)
     )
     # A colour that is found in neither is more likely a thing's.
