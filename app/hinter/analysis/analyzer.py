@@ -1,5 +1,6 @@
 """The first stage: frames and late results in, a `FrameAnalysis` out."""
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,19 +11,20 @@ from hinter.analysis.camera.marker import MarkerTracker
 from hinter.analysis.camera.slam.worker import MappingWorker
 from hinter.analysis.camera.static_mask import StaticMask
 from hinter.analysis.camera.stereo.correction import corrected
-from hinter.analysis.camera_analyzer import CameraAnalyzer
-from hinter.analysis.depth.depth import DepthTracker
+from hinter.analysis.camera_analyzer import CameraAnalysis, CameraAnalyzer
+from hinter.analysis.depth.depth import Depth, DepthTracker
 from hinter.analysis.depth.final import with_final_map
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
 from hinter.analysis.layers.correct import with_corrections
 from hinter.analysis.layers.history import LayerResult
 from hinter.analysis.layers.mask import raw_mask
-from hinter.analysis.layers.stack import LayerStack
+from hinter.analysis.layers.stack import LayerSet, LayerStack
 from hinter.analysis.layers.stored_mattes import StoredMattes
 from hinter.analysis.light_tracker import LightTracker
 from hinter.analysis.motion.history import MotionHistory, TrackedFrame
-from hinter.analysis.people.people import PeopleTracker
+from hinter.analysis.people.people import People, PeopleTracker
+from hinter.analysis.reprojection.keyframe import FinishedLayers, LayerKeyframe, Reprojected
 from hinter.analysis.request import AnalysisRequest
 from hinter.analysis.stored import NOTHING_STORED, StoredFrame
 from hinter.core import space
@@ -38,6 +40,7 @@ class Analyzer:
     A frame is `observe`d when it arrives, results for it are `receive`d whenever they come, and
     `step` gives its analysis when it is to be shown. `catch_up` bounds the frames that one step
     carries a late result, so that no frame takes long. With `mapping`, a live map grows on that.
+    After `keep`, some layers are reprojected from that frame, for as long as the picture agrees.
     """
 
     def __init__(
@@ -46,6 +49,8 @@ class Analyzer:
         self._request = request
         self._catch_up = catch_up
         self._mapping = mapping
+        self._keyframe: LayerKeyframe | None = None
+        self._reprojections: dict[int, Reprojected | None] = {}  # by serial
         self._start_epoch()
 
     def _start_epoch(self) -> None:
@@ -77,11 +82,52 @@ class Analyzer:
         self._people.forget_instances()
         self._depth = DepthTracker()
         self._light = LightTracker()
+        self._finished: FinishedLayers | None = None  # of the last frame, unless reprojected
+        self.drop_keyframe()
+
+    def can_keep(self, names: Collection[str]) -> bool:
+        """Whether the last frame is fit to be a keyframe for those of these that are wanted."""
+        if not (self._last and self._finished):
+            return False
+        tracked, request, _ = self._last
+        wanted = request.layers.intersection(names)
+        is_fresh = all(self._layers.is_fresh(name, tracked.serial) for name in wanted)
+        return is_fresh and self._camera.map_pose(tracked, request) is not None
+
+    def keep(self, names: Collection[str], region: np.ndarray) -> None:
+        """Makes the last frame the keyframe of those layers. Only `region` has to stand still."""
+        assert self._last and self._finished
+        tracked, request, _ = self._last
+        pose = self._camera.map_pose(tracked, request)
+        assert pose
+        bodies = self._bodies_besides(names)
+        self._keyframe = LayerKeyframe(tracked, pose, self._finished, names, region, bodies)
+
+    def drop_keyframe(self) -> None:
+        self._keyframe = None
+        self._reprojections = {}
+
+    def reprojected(self, tracked: TrackedFrame) -> Reprojected | None:
+        """Gives the keyframe's layers for a frame that is yet to be shown, if they hold for it."""
+        if not self._keyframe:
+            return None
+        if tracked.serial not in self._reprojections:
+            pose = self._camera.map_pose(tracked, self._request)
+            bodies = self._bodies_besides(self._keyframe.names)
+            self._reprojections[tracked.serial] = self._keyframe.seen_in(tracked, pose, bodies)
+        return self._reprojections[tracked.serial]
+
+    def find_flow(self) -> None:
+        """Finds the newest frame's flow ahead of its use, if any layer is being carried."""
+        kept = self._keyframe.names if self._keyframe else frozenset()
+        if self.newest and self._request.layers - kept:
+            _ = self.newest.motion.flow
 
     def forget_before(self, serial: float) -> None:
         """No result will come for a frame before this one."""
         shown = self._last[0].serial if self._last else 0
         self._motions.forget_before(int(min(serial, self._layers.oldest_needed, shown)))
+        self._reprojections = {at: one for at, one in self._reprojections.items() if at >= shown}
 
     def observe(self, serial: int, frame: Frame) -> TrackedFrame:
         """Finds how the picture moved. Serials must have no gaps."""
@@ -134,29 +180,36 @@ class Analyzer:
     def _analyse(
         self, tracked: TrackedFrame, frame: Frame, stored: StoredFrame, elapsed_s: float
     ) -> FrameAnalysis:
-        """The network's depth is the map's prior, and the map then corrects it."""
         request = self._request
-        layers = self._layers.at(tracked, request.steps)
-        layers = self._mattes.over(layers, stored.mattes, tracked.working.size)
+        reprojected = self.reprojected(tracked)
+        live = self._layers.at(tracked, request.steps, reprojected.masks if reprojected else {})
+        layers = self._mattes.over(live, stored.mattes, tracked.working.size)
         guide = tracked.working.rgb if request.steps.refine else None
         layers = replace(layers, masks=with_corrections(layers.masks, layers.table, guide))
         if stored.is_final:
             layers = self._mattes.with_foreground(layers, frame.image)
         people = self._people.at(tracked, layers.masks.get(PERSON), elapsed_s)
-        turning = Camera(frame.projection, space.pose(tracked.motion.rotation))
-        height_m = scale.height_for_depth(request.eye_height_m, is_mapped=bool(request.slam))
-        network_depth = self._depth.at(layers, turning, people.head_m, height_m, elapsed_s)
-
-        def prior() -> DepthPrior | None:
-            return depth_prior_of(network_depth, layers) if network_depth else None
-
-        camera, track, estimate = self._camera.at(
-            tracked, request, prior, stored.rotation, elapsed_s
-        )
-        depth = network_depth
-        if network_depth and estimate:
-            guide = tracked.working.rgb if request.steps.refine else None
-            depth = corrected(network_depth, estimate, camera, guide)
+        if reprojected and DEPTH in reprojected.masks:
+            self._depth.skip(elapsed_s)
+            camera, track, estimate = self._camera_at(
+                tracked, reprojected.network_depth, layers, stored, elapsed_s
+            )
+            depth = reprojected.depth(estimate.scale if estimate else None)
+        else:
+            depth = network_depth = self._network_depth(tracked, frame, layers, people, elapsed_s)
+            camera, track, estimate = self._camera_at(
+                tracked, lambda: network_depth, layers, stored, elapsed_s
+            )
+            if network_depth and estimate:
+                depth = corrected(network_depth, estimate, camera, guide)
+            self._finished = FinishedLayers(
+                masks=live.masks,
+                network_depth=network_depth,
+                depth=depth,
+                metres_per_unit=estimate.scale if estimate else None,
+            )
+        if reprojected:
+            self._finished = None
         if depth and (final := layers.masks[DEPTH].alpha) is not None:
             keeps_ground = bool(request.slam and request.slam.anchors)
             depth = with_final_map(depth, final, layers, keeps_ground)
@@ -173,7 +226,47 @@ class Analyzer:
         )
         if not request.light:
             return analysis
-        return replace(analysis, light=self._light.at(analysis, tracked.working.rgb))
+        light = self._light.at(analysis, tracked.working.rgb)
+        if stored.light:
+            light = replace(stored.light, radiance=light.radiance)
+        return replace(analysis, light=light)
+
+    def _network_depth(
+        self,
+        tracked: TrackedFrame,
+        frame: Frame,
+        layers: LayerSet,
+        people: People,
+        elapsed_s: float,
+    ) -> Depth | None:
+        request = self._request
+        turning = Camera(frame.projection, space.pose(tracked.motion.rotation))
+        height_m = scale.height_for_depth(request.eye_height_m, is_mapped=bool(request.slam))
+        return self._depth.at(layers, turning, people.head_m, height_m, elapsed_s)
+
+    def _camera_at(
+        self,
+        tracked: TrackedFrame,
+        network_depth: Callable[[], Depth | None],
+        layers: LayerSet,
+        stored: StoredFrame,
+        elapsed_s: float,
+    ) -> CameraAnalysis:
+        """The network's depth is the map's prior. The mapper asks for it, on its own thread."""
+
+        def prior() -> DepthPrior | None:
+            depth = network_depth()
+            return depth_prior_of(depth, layers) if depth else None
+
+        return self._camera.at(tracked, self._request, prior, stored.rotation, elapsed_s)
+
+    def _bodies_besides(self, names: Collection[str]) -> np.ndarray:
+        """Gives where the last frame had a body of any other layer."""
+        assert self._last
+        tracked, _, analysis = self._last
+        others = {name: one for name, one in analysis.layers.masks.items() if name not in names}
+        layers = replace(analysis.layers, masks=others)
+        return layers.covered(lambda spec: spec.is_body, tracked.working.size)
 
     def _find_marker(self, frame: Frame, elapsed_s: float) -> Anchor | None:
         if self._request.marker_size_m is None:

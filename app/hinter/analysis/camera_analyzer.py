@@ -16,6 +16,7 @@ from hinter.analysis.camera.static_mask import StaticMask
 from hinter.analysis.camera.track_axes import TrackAxes, TrackStatus
 from hinter.analysis.camera.tracker import CameraTracker, Freedom, TrackedPose, TrackingState
 from hinter.analysis.motion.history import TrackedFrame
+from hinter.analysis.reprojection.keyframe import MapPose
 from hinter.analysis.request import AnalysisRequest, SlamRequest
 from hinter.analysis.stored import StoredRotation
 from hinter.analysis.working_image import working_image_of
@@ -71,6 +72,16 @@ class CameraAnalyzer:
 
     def use(self, static: StaticMask) -> None:
         self._tracker.use(static)
+
+    def map_pose(self, tracked: TrackedFrame, request: AnalysisRequest) -> MapPose | None:
+        """Gives the pose of a frame that is yet to be shown, or None if the camera is lost."""
+        if request.slam and request.slam.solved:
+            lens = request.with_lens(tracked.frame).projection
+            if estimate := request.slam.solved.at(tracked.frame.time_s, lens):
+                pose = space.pose(estimate.pose[:3, :3], estimate.pose[:3, 3] / estimate.scale)
+                return None if estimate.lost_s else MapPose(pose, estimate.shot)
+        found = self._poses[tracked.serial]
+        return MapPose(found.pose, found.shot) if found.state.has_pose else None
 
     def at(
         self,

@@ -9,7 +9,7 @@ import numpy as np
 
 from hinter.core.camera import Projection
 from hinter.core.errors import HinterError
-from hinter.core.images import size_of
+from hinter.core.images import Pyramid, resized, size_of
 
 DEFAULT_FOV_DEG = 65.0  # of a picture's long side
 
@@ -83,6 +83,8 @@ class Frame:
     intrinsics: Intrinsics = _UNKNOWN_LENS
     epoch: int = 0
     bars: Bars | None = None
+    # `replace` hands it on, so all frames with one image share its smaller copies.
+    _pyramid: Pyramid | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         image = self.image
@@ -90,12 +92,24 @@ class Frame:
             raise HinterError(
                 f"A frame must be height × width × 3 of uint8, not {image.shape} of {image.dtype}"
             )
+        if not self._pyramid or self._pyramid.image is not image:
+            object.__setattr__(self, "_pyramid", Pyramid(image))
         if self.intrinsics is _UNKNOWN_LENS:
             object.__setattr__(self, "intrinsics", Intrinsics(default_fov_deg(self.size)))
 
     @property
     def size(self) -> tuple[int, int]:
         return size_of(self.image)
+
+    def image_at(self, size: tuple[int, int]) -> np.ndarray:
+        """Gives the image at another size. The halvings on the way there are made only once."""
+        assert self._pyramid
+        return resized(self._pyramid.at_least(size), size)
+
+    def free_copies(self) -> None:
+        """Frees those halvings, for a frame that is kept for long."""
+        assert self._pyramid
+        self._pyramid.clear()
 
     @property
     def file_size(self) -> tuple[int, int]:

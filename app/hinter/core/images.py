@@ -45,6 +45,26 @@ def resized(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return image if size_of(image) == size else cv2.resize(image, size)
 
 
+class Pyramid:
+    """An image and its halvings, each made when it is first asked for. Any thread may ask."""
+
+    def __init__(self, image: np.ndarray) -> None:
+        self.image = image
+        self._halvings: dict[int, np.ndarray] = {}  # by the width that was halved
+
+    def clear(self) -> None:
+        self._halvings = {}
+
+    def at_least(self, size: tuple[int, int]) -> np.ndarray:
+        """Gives the level from which `resized` would take its last step to that size."""
+        level = self.image
+        while level.shape[1] >= 2 * size[0] and level.shape[0] >= 2 * size[1]:
+            width = level.shape[1]
+            half = self._halvings.get(width)
+            level = self._halvings[width] = halved(level) if half is None else half
+        return level
+
+
 def stretched(image: np.ndarray, part: Sequence[float], size: tuple[int, int]) -> np.ndarray:
     """Bilinearly, between two corners that are fractions of it. For RGBA, it beats `cv2.resize`."""
     first, last = np.reshape(part, (2, 2)) * size_of(image)

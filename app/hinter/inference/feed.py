@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from hinter.core.errors import HinterError
-from hinter.core.images import letterboxed, resized, size_of, size_with_area
+from hinter.core.frame import Frame
+from hinter.core.images import letterboxed, size_with_area
 from hinter.core.instance import WHOLE, Box
 from hinter.inference.backends.network import Network, Port
 from hinter.inference.manifest import Input, Manifest
@@ -35,19 +36,19 @@ class Feed:
         self._others = self._at_rest
         self.size = (0, 0)
 
-    def fill(self, image: np.ndarray) -> tuple[dict[str, np.ndarray], Box]:
+    def fill(self, frame: Frame) -> tuple[dict[str, np.ndarray], Box]:
         """The inputs, valid until the next call, and the box that the picture takes in them."""
         wanted = self._wanted
         planar = wanted.layout == "nchw"
         height, width = self._port.shape[2:] if planar else self._port.shape[1:3]
-        size = wanted.size or size_with_area(size_of(image), wanted.pixels, wanted.multiple)
+        size = wanted.size or size_with_area(frame.size, wanted.pixels, wanted.multiple)
         size = width or size[0], height or size[1]
         if size != self.size:
             self.size = size
             shape = (1, 3, size[1], size[0]) if planar else (1, size[1], size[0], 3)
             self._tensor = np.empty(shape, self._port.dtype)
             self.forget()
-        fitted, box = _fitted(image, size, wanted)
+        fitted, box = _fitted(frame, size, wanted)
         planes = cv2.split(fitted)[:: 1 if wanted.order == "rgb" else -1]
         targets = self._tensor[0] if planar else self._tensor[0].transpose(2, 0, 1)
         for target, plane, table in zip(targets, planes, self._tables, strict=True):
@@ -82,7 +83,7 @@ def _checked_port(manifest: Manifest, network: Network) -> Port:
     return port
 
 
-def _fitted(image: np.ndarray, size: tuple[int, int], wanted: Input) -> tuple[np.ndarray, Box]:
+def _fitted(frame: Frame, size: tuple[int, int], wanted: Input) -> tuple[np.ndarray, Box]:
     if wanted.fit == "stretch":
-        return resized(image, size), WHOLE
-    return letterboxed(image, size, wanted.pad, centred=wanted.fit == "letterbox")
+        return frame.image_at(size), WHOLE
+    return letterboxed(frame.image, size, wanted.pad, centred=wanted.fit == "letterbox")

@@ -84,7 +84,7 @@ class LoadedModel:
 
     def _run(self, frame: Frame) -> Result:
         marks_s = [time.perf_counter()]
-        feeds, box = self.feed.fill(frame.image)
+        feeds, box = self.feed.fill(frame)
         marks_s.append(time.perf_counter())
         outputs = self.infer(feeds)
         marks_s.append(time.perf_counter())

@@ -11,6 +11,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.files import validated
+from hinter.core.frame import Frame
 from hinter.core.layers import DEPTH
 from hinter.inference.backends import BackendError
 from hinter.inference.backends.network import Network
@@ -136,7 +137,7 @@ def sketch_of(file: Path, network: Network) -> Sketch:
     )
     trial = Manifest.model_construct(file=file, input=feed, state=state, constants=constants)  # type: ignore[call-arg]
     blobs = cv2.resize(np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8), size)
-    feeds, _ = Feed(trial, network).fill(blobs)
+    feeds, _ = Feed(trial, network).fill(Frame(blobs))
     try:
         arrays = [np.asarray(array) for array in network.run(feeds)]
     except Exception as error:  # the runtimes share no exception class

@@ -25,7 +25,7 @@ def profile_model(name: str, settings: ModelSettings, frame: Frame) -> dict[str,
     spans = [span for _ in range(runs) for span in model(frame).spans]
     memory_mb = (psutil.Process().memory_info().rss - before) / 1e6
     with blaming(f"Cannot profile {name} on {model.backend}", Exception):
-        feeds = model.feed.fill(frame.image)[0]
+        feeds = model.feed.fill(frame)[0]
         steps = backends.runtime(model.backend).profile(
             model.manifest.file, model.device, feeds, runs
         )

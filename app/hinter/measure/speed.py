@@ -135,7 +135,7 @@ def network_times(frame: Frame, settings: Settings, peers: Path | None) -> dict[
     calls: dict[str, Callable[[], object]] = {"hinter": lambda: [model(frame) for model in models]}
     for name, file in RIVALS.items() if peers else ():
         rival = load_model(peer(peers, file), device="cpu")
-        calls[name] = partial(rival.infer, rival.feed.fill(frame.image)[0])
+        calls[name] = partial(rival.infer, rival.feed.fill(frame)[0])
     times_ms = turn_about(calls)
     figures: dict[str, Any] = {"network_ms": times_ms}
     if peers:
@@ -155,7 +155,7 @@ def network_times(frame: Frame, settings: Settings, peers: Path | None) -> dict[
                 load_model("precise", device="cpu"),
                 load_model(peer(peers, DEEPLAB), device="cpu"),
             )
-            deeplab = partial(rival.infer, rival.feed.fill(frame.image)[0])
+            deeplab = partial(rival.infer, rival.feed.fill(frame)[0])
             times_ms |= turn_about({"precise": partial(precise, frame), "deeplab": deeplab}, 5)
             figures["precise_vs_deeplab"] = times_ms["precise"] / times_ms["deeplab"]
     return figures

@@ -24,11 +24,17 @@ class EngineSlot:
     on_boxes: bool = False  # It runs on the crops of what the first model finds.
     on_demand: bool = False  # It rests while none of its layers is wanted.
     unhurried: bool = False  # It gets only some frames, and the picture does not wait for it.
+    # While a keyframe stands in for its layers: the time of the next frame that it gets.
+    rests_until_s: float | None = None
     next_job: tuple[FrameId, Boxes] | None = None
     working_on: FrameId | None = None
     last_image: np.ndarray | None = None
     last_submitted: int | None = None
     reached: int | None = None  # the serial of its newest result
+
+    @property
+    def holds_up_frames(self) -> bool:
+        return not self.unhurried and self.rests_until_s is None
 
     @property
     def awaited(self) -> FrameId | None:
@@ -38,4 +44,4 @@ class EngineSlot:
     def restart(self) -> None:
         """Forgets all frames, since another epoch begins."""
         self.next_job = self.working_on = self.last_image = None
-        self.last_submitted = self.reached = None
+        self.last_submitted = self.reached = self.rests_until_s = None

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from hinter.analysis.late_result import LateResult
+from hinter.analysis.working_image import working_size
 from hinter.core.frame import Frame
 from hinter.core.trace import Trace
 from hinter.pipeline.engine_slot import FrameId
@@ -56,6 +57,7 @@ class Intake:
         elif last and too_soon and last.intrinsics == frame.intrinsics:
             return FrameId(self.serial, frame)
         self._next_s = max(self._next_s + period_s, frame.captured_s + period_s / 2)
+        frame.image_at(working_size(frame))  # before the tracker and the models all start on it
         self.serial += 1
         self._newest = FrameId(self.serial, frame)
         return self._newest

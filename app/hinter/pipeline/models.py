@@ -1,6 +1,7 @@
 """Several engines, each at its own pace, and which frame each is working on."""
 
 import difflib
+import math
 import time
 from collections.abc import Callable, Collection, Iterator
 
@@ -83,7 +84,9 @@ class Models:
     @property
     def reached(self) -> float:
         """The newest serial up to which every model has a result."""
-        awaited = (slot for slot in self._active() if not (slot.unhurried or self._only_outlines))
+        awaited = (
+            slot for slot in self._active() if slot.holds_up_frames and not self._only_outlines
+        )
         return min((-1 if s.reached is None else s.reached for s in awaited), default=np.inf)
 
     @property
@@ -92,6 +95,39 @@ class Models:
         serials = [frame_id.serial for frame_id in awaited if frame_id]
         taught = [distiller.oldest_needed for distiller in self._distillers.values()]
         return min([*serials, *taught], default=np.inf)
+
+    @property
+    def restable(self) -> list[set[str]]:
+        """The layers of each bundled network that is quick enough to be woken at any frame."""
+        if self.lag or self._slow_s:
+            return []
+        return [
+            slot.layers
+            for slot in self._active()
+            if slot.engine.is_default or (slot.on_demand and slot.unhurried)
+        ]
+
+    @property
+    def have_rested(self) -> bool:
+        """Whether every engine that was told to rest has given its one result since."""
+        resting = (slot for slot in self._slots if slot.rests_until_s is not None)
+        return all(slot.rests_until_s == math.inf and not slot.working_on for slot in resting)
+
+    def rest(self, layers: Collection[str], until_s: float) -> None:
+        """Until they are woken, the engines of these layers get just one frame, at that time."""
+        for slot in self._slots:
+            if slot.layers and slot.layers.issubset(layers):
+                slot.rests_until_s = until_s
+
+    def end_rest(self) -> None:
+        """Resting engines get their one frame at once."""
+        for slot in self._slots:
+            if slot.rests_until_s not in (None, math.inf):
+                slot.rests_until_s = -math.inf
+
+    def wake(self) -> None:
+        for slot in self._slots:
+            slot.rests_until_s = None
 
     def lacking(self, layer: str, model: str) -> HinterError:
         """Gives the error for a layer that was asked of `model`, but is not there."""
@@ -240,6 +276,10 @@ class Models:
         every = max(self.lag, self.every, least)
         if newest.frame.image is slot.last_image:  # a photo is segmented once
             slot.reached = newest.serial
+        elif slot.rests_until_s is not None:
+            if newest.frame.time_s >= slot.rests_until_s:
+                slot.rests_until_s = math.inf
+                slot.next_job = newest, None
         elif slot.last_submitted is None or newest.serial >= slot.last_submitted + every:
             slot.next_job = newest, None
 

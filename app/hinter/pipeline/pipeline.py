@@ -22,6 +22,7 @@ from hinter.pipeline.assets import AssetCache
 from hinter.pipeline.cues import Cues
 from hinter.pipeline.engine_slot import FrameId
 from hinter.pipeline.intake import Inferred, Intake
+from hinter.pipeline.keyframing import Keyframing, suits_keyframes
 from hinter.pipeline.models import Models
 from hinter.pipeline.picks import Picks
 from hinter.pipeline.requests import (
@@ -49,7 +50,8 @@ class Pipeline:
 
     `layers` are made even if the scene has no use for them. In `real_time`, work on one frame is
     bounded, and frames above the tracking rate are passed through. With `on_loaded`, objects load
-    in the background, and a live map grows there.
+    in the background, and a live map grows there. If it `reprojects`, the bundled networks rest
+    while the world stands still behind the objects, and a keyframe's layers stand in for theirs.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Pipeline:
         self.timing = Timing(real_time)
         self.trace = Trace()
         self.expects_model = False  # one is loading, so hide what it would hide
+        self.reprojects = False
         self.results = 0  # of the models themselves
         self.received = 0  # with those of their students
         self._layers = set(layers)
@@ -120,6 +123,10 @@ class Pipeline:
         return self._analyzer.catching_up
 
     @property
+    def is_reprojecting(self) -> bool:
+        return self._keyframing.is_active
+
+    @property
     def next_due_s(self) -> float | None:
         return self.timing.next_due_s(self.settings.occlusion.timing, self.models.reached)
 
@@ -162,6 +169,7 @@ class Pipeline:
 
     def press_cue(self, number: int) -> None:
         if self.scene and self.shown:
+            self.stop_reprojecting()
             self._cues.press(number, self.scene, self.shown.frame)
 
     def require_depth(self) -> None:
@@ -178,6 +186,7 @@ class Pipeline:
         self._stored_at(self.shown.frame.time_s if self.shown else 0.0)
 
     def use(self, models: Models) -> None:
+        self.stop_reprojecting()
         self._intake.models = models
         self._analyzer.forget_results()
         if self._automatic and self.scene and {*self.scene.needs} - models.named_layers:
@@ -189,10 +198,37 @@ class Pipeline:
         asked = self._request
         inferred = self.infer(frame)
         self._absorb(inferred)
-        if self._request.layers != asked.layers:  # the masks chose a scene that needs more
+        newest = self._analyzer.newest
+        needs_keyframe = bool(frame and newest and self._keyframing.fails_at(newest))
+        needs_more_layers = self._request.layers != asked.layers  # The masks chose a scene.
+        if needs_keyframe or needs_more_layers:
             inferred = self.infer(None)
             self._absorb(inferred)
-        return self._due(inferred, now_s)
+        if self._real_time:
+            return self._due(inferred, now_s)
+        if self._keyframing.can_renew:  # With no hurry, a keyframe is shown as it is made.
+            self.stop_reprojecting()
+        states = self._due(inferred, now_s)
+        if states:
+            self._begin_keyframe(states[-1])
+        return states
+
+    def work_between_frames(self, shown: FrameState | None) -> None:
+        """Does what no frame has to wait for. Live, it follows each step, with its last state."""
+        if self._keyframing.can_renew:
+            self.stop_reprojecting()
+            shown = self.again()
+        if shown:
+            self._begin_keyframe(shown)
+        self._analyzer.find_flow()
+
+    def stop_reprojecting(self) -> None:
+        """The next step gives the networks the newest frame."""
+        self._keyframing.end()
+
+    def can_infer_ahead(self, frame: Frame) -> bool:
+        """Whether the models get this frame, whatever the analysis finds in those before it."""
+        return not self._may_reproject or self._keyframing.is_put_off(frame)
 
     def infer(self, frame: Frame | None) -> Inferred:
         """The first half of a step. It shares nothing with the second, so it may run ahead."""
@@ -227,9 +263,21 @@ class Pipeline:
         """The last frame, with any result or setting that has come since."""
         return self._state(self.shown) if self.shown else None
 
+    @property
+    def _may_reproject(self) -> bool:
+        if not (self.reprojects and self.scene) or self._layers:
+            return False
+        is_photo = bool(self._source and self._source.still)
+        return not is_photo and suits_keyframes(self.settings) and bool(self.models.restable)
+
+    def _begin_keyframe(self, state: FrameState) -> None:
+        if self._may_reproject and not (state.awaits_masks or state.assets.pending):
+            self._keyframing.begin(state, self.models, is_all_needed=self._wants_ground)
+
     def _start(self, source: Source | None, mirrored: bool) -> None:
         catch_up = CATCH_UP if self._real_time else sys.maxsize
         self._analyzer = Analyzer(self._request, catch_up, self._mapping)
+        self._keyframing = Keyframing(self._analyzer)
         self.clip = None
         self.solved: SolvedCamera | None = None  # if the clip has that for the frame that shows
         self._source = source
@@ -243,6 +291,7 @@ class Pipeline:
         self.timing.restart()
 
     def _ask(self) -> None:
+        self.stop_reprojecting()
         scene = self.scene or NO_SCENE
         self.picks.layers = picked_layers(scene.shot(self.settings.source.name).picks)
         not_of_models = self._declared.keys() | self.picks.layers.keys()
@@ -307,6 +356,7 @@ class Pipeline:
         self._settle_objects(tracked.frame)
         stored = self.picks.previewed(self._stored_at(tracked.frame.time_s), tracked.frame.time_s)
         with self.trace.timing("masks"):
+            self._keyframing.fails_at(tracked)
             analysis = self._analyzer.step(tracked, stored)
         scene = self.scene or NO_SCENE
         awaited = scene.layers_in(analysis.layers.table) & self.models.layers

@@ -49,6 +49,8 @@ class Timing:
             self._keeps_up = frames == 1
         self._last = tracked
         self._queue.append(tracked)
+        if len(self._queue) > MAX_BUNCH:
+            self._queue[-MAX_BUNCH].frame.free_copies()
         if len(self._unanswered) < 10_000:
             self._unanswered.append((tracked.serial, tracked.frame.captured_s))
 

@@ -105,9 +105,9 @@ def test_noise_about_a_half_is_damped_and_a_step_is_not():
     rng, still = np.random.default_rng(0), np.zeros((20, 20), np.float32)
     level = still + 0.5
     for _ in range(50):
-        level = steadied(level, np.float32(rng.uniform(0.4, 0.6, (20, 20))), still, 1)
+        level = steadied(level, np.float32(rng.uniform(0.4, 0.6, (20, 20))), still, 1, 1)
     assert level.std() < 0.015
-    assert steadied(still, still + 1, still, 1).min() == 1
+    assert steadied(still, still + 1, still, 1, 1).min() == 1
 
 
 def test_a_still_noisy_scene_flips_an_eighth_as_much(masks):

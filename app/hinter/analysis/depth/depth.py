@@ -77,6 +77,10 @@ class DepthTracker:
             ground = Ground(self._level.normal @ camera.rotation, self._level.distance * unit_m)
         return Depth(background, distances, unit_m, ground, scaled_by if eye_height_m else "model")
 
+    def skip(self, elapsed_s: float) -> None:
+        """Lets a frame's time pass, whose depth comes from elsewhere."""
+        self._since_fit_s += elapsed_s
+
     def _parts(
         self, layers: LayerSet, sky: np.ndarray, bodies: np.ndarray
     ) -> tuple[Mask, np.ndarray | None]:

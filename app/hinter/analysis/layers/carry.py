@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hinter.analysis.motion.flow import STILL_PX, pixel_grid, sampled, spread
+from hinter.analysis.motion.flow import STILL_PX, enlarged, pixel_grid, sampled, spread
 from hinter.analysis.motion.motion import Motion
 from hinter.analysis.motion.warps import largest_move_px, turned
 from hinter.core.images import half_size, halved, size_of
@@ -29,7 +29,8 @@ class Carry:
 
     def __init__(self, spec: LayerSpec, confidence: np.ndarray, serial: int) -> None:
         self.serial = self._start = serial
-        self._spec, self._confidence = spec, confidence
+        self._spec = spec
+        self._confidence = confidence
         self._of_bodies = spec.carried_by is CarriedBy.BODIES
         self._is_empty = spec.is_mask and not confidence.max() > FAINT
         self.nobody = self._of_bodies and self._is_empty
@@ -38,30 +39,38 @@ class Carry:
         # only turns, that is all: nothing is done per pixel.
         self._turn = STILL
         self._shift: np.ndarray | None = None
+        self._carried: np.ndarray | None = None  # the confidence at `serial`, once it is asked for
 
     def step(self, motion: Motion | None, forward: bool = True) -> None:
         """To the next frame by its motion, or to the one before by this frame's."""
         self.serial += 1 if forward else -1
         if not motion or motion.turn is None or self.nobody:
             return
+        self._carried = None
         turn = np.linalg.inv(motion.turn) if forward else motion.turn
-        if motion.flow is None or self._is_empty:
+        if self._is_empty or motion.flow is None:
             self._turn = self._turn @ turn
             return
         places = self._places(self._grid)
         own = self._own_flow(motion.flow, sampled(self._mover, places))
         back = cv2.perspectiveTransform(self._grid, turn)
         before = back - sampled(own, back - own) if forward else back + own
-        self._turn, self._shift = STILL, self._places(before) - self._grid
+        self._shift = self._places(before) - self._grid
+        self._turn = STILL
 
     def confidence(self) -> np.ndarray:
+        if self._carried is None:
+            self._carried = self._resampled()
+        return self._carried
+
+    def _resampled(self) -> np.ndarray:
         size = size_of(self._confidence)
         if self._shift is None:
-            if largest_move_px(self._turn, size_of(self._grid)) < STILL_PX:
+            if self._turn is STILL or largest_move_px(self._turn, size_of(self._grid)) < STILL_PX:
                 return self._confidence
             return turned(self._confidence, self._turn, 2, np.nan if self._spec.panoramic else None)
-        shift = self._places(self._grid) - self._grid
-        places = cv2.scaleAdd(cv2.resize(shift, size), 2.0, pixel_grid(size))
+        shift = self._shift if self._turn is STILL else self._places(self._grid) - self._grid
+        places = cv2.scaleAdd(enlarged(shift, size), 2.0, pixel_grid(size))
         moved = sampled(self._confidence, places)
         if self._spec.panoramic:  # a person at the border, by contrast, goes on beyond it
             last = tuple(side - 1 + BORDER_PX for side in size)
@@ -92,7 +101,7 @@ class Carry:
         levels = BODY_SPREAD if self._of_bodies else LAND_SPREAD
         own = spread(flow, inside.astype(np.float32), levels)
         own *= np.abs(own) > STILL_PX
-        return cv2.resize(own, size_of(flow))
+        return enlarged(own, size_of(flow))
 
 
 def _stiffened(flow: np.ndarray, people: np.ndarray, frames: int) -> np.ndarray:

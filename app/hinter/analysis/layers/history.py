@@ -18,6 +18,7 @@ from hinter.core.camera import Projection
 from hinter.core.layers import CarriedBy, LayerSpec
 
 TRUSTED_FRAMES = 2  # for which a person's carry goes unchecked
+FRESH_FRAMES = 6
 
 
 class LayerResult(NamedTuple):
@@ -43,6 +44,7 @@ class LayerHistory:
         self._backward: dict[int, Carry] = {}
         self._panorama = Panorama()
         self._valid_from = 0
+        self._checked_at = 0
 
     @property
     def oldest_needed(self) -> float:
@@ -60,6 +62,17 @@ class LayerHistory:
 
     def add(self, result: LayerResult) -> None:
         self._ahead.append(result)
+
+    def is_fresh(self, serial: int) -> bool:
+        """Whether that frame's confidence comes from a recent result of the same shot."""
+        if not (self._carry and self.shown) or self._incoming:
+            return False
+        return self.shown.serial >= max(serial - FRESH_FRAMES, self._valid_from)
+
+    def replace_carry(self, confidence: np.ndarray, serial: int) -> None:
+        """Takes a confidence that was checked against that frame, to carry it on if need be."""
+        self._carry = Carry(self._spec, confidence, serial)
+        self._checked_at = serial
 
     def at(
         self, tracked: TrackedFrame, stillness: Stillness, wanted: MaskSteps
@@ -117,7 +130,8 @@ class LayerHistory:
         if stillness and self._carry and self.shown and not (self._carry.nobody and carry.nobody):
             moved = stillness.moved_since(self.shown.serial)
             frames = result.serial - self.shown.serial
-            blend = steadied(self._carry.confidence(), carry.confidence(), moved, frames)
+            drifted = max(result.serial - max(self.shown.serial, self._checked_at), 1)
+            blend = steadied(self._carry.confidence(), carry.confidence(), moved, frames, drifted)
             carry = Carry(self._spec, blend, carry.serial)
         self.shown, self._carry, self._incoming, self._appearance = result, carry, None, None
 

@@ -116,8 +116,13 @@ class LayerStack:
                 masks.append(result.confidence)
         return reduce(cv2.max, masks) if masks else None
 
-    def at(self, tracked: TrackedFrame, wanted: MaskSteps) -> LayerSet:
-        """Frames must come in order."""
+    def is_fresh(self, name: str, serial: int) -> bool:
+        return name in self._layers and self._layers[name].is_fresh(serial)
+
+    def at(
+        self, tracked: TrackedFrame, wanted: MaskSteps, finished: Mapping[str, Mask]
+    ) -> LayerSet:
+        """Frames must come in order. No work is done on layers that come `finished`."""
         if not self._layers:
             self._sky_colour = self._stillness = None
             return LayerSet(
@@ -126,10 +131,10 @@ class LayerStack:
         if not (self._stillness and wanted.steady):
             self._stillness = Stillness(tracked)
         self._stillness.update(tracked)
-        if (turn := self._coasting_turn(tracked, wanted)) is not None:
+        if not finished and (turn := self._coasting_turn(tracked, wanted)) is not None:
             masks = {name: _turned(mask, turn) for name, mask in self._made.items()}
         else:
-            masks = self._made = self._make(tracked, self._stillness, wanted)
+            masks = self._made = self._make(tracked, self._stillness, wanted, finished)
             self._made_at, self._made_for = tracked.serial, wanted
         shown = {name: history.shown for name, history in self._layers.items() if history.shown}
         ages_s = (tracked.frame.captured_s - result.captured_s for result in shown.values())
@@ -172,12 +177,20 @@ class LayerStack:
         return np.linalg.inv(turn) if STILL_PX < largest_move_px(turn, coarse) < COAST_PX else None
 
     def _make(
-        self, tracked: TrackedFrame, stillness: Stillness, wanted: MaskSteps
+        self,
+        tracked: TrackedFrame,
+        stillness: Stillness,
+        wanted: MaskSteps,
+        finished: Mapping[str, Mask],
     ) -> dict[str, Mask]:
         small = stillness.small_guide if wanted.refine else None
         earlier = self._made if small is self._refined_on else {}
         made, self._refined_on = {}, small
         for name, history in self._layers.items():
+            if name in finished:
+                made[name] = finished[name]
+                history.replace_carry(finished[name].confidence, tracked.serial)
+                continue
             if moved := self._moved_along(name, tracked, wanted):
                 made[name] = moved
                 continue

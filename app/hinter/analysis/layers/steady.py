@@ -83,9 +83,15 @@ def _patched(held: np.ndarray, new: np.ndarray, changed: np.ndarray) -> np.ndarr
     return patched
 
 
-def steadied(old: np.ndarray, new: np.ndarray, moved: np.ndarray, frames: int) -> np.ndarray:
-    """Blends a new confidence with the old one, carried to the same frame, `frames` apart."""
-    still_gain, moving_gain = (1 - (1 - gain) ** frames for gain in (STILL_GAIN, MOVING_GAIN))
+def steadied(
+    old: np.ndarray, new: np.ndarray, moved: np.ndarray, frames: int, drifted: int
+) -> np.ndarray:
+    """Blends a new confidence with the old one, carried to the same frame, `frames` apart.
+
+    For `drifted` of those frames, the old one has not been checked against the picture.
+    """
+    still_gain = 1 - (1 - STILL_GAIN) ** frames
+    moving_gain = 1 - (1 - MOVING_GAIN) ** drifted
     change = cv2.patchNaNs(new - old, 0.0)
     blend = new.copy()
     # Most of a mask is sure, so only the rest is worked on.

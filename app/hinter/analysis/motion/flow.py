@@ -17,7 +17,15 @@ def pixel_grid(size: tuple[int, int]) -> np.ndarray:
 
 
 def sampled(image: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """OpenCV samples two planes in half the time of one image with two channels."""
+    if image.shape[2:] == (2,):
+        return cv2.merge([sampled(plane, places) for plane in cv2.split(image)])
     return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
+def enlarged(flow: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Keeps the values as they are. It too is quicker by planes."""
+    return cv2.merge([cv2.resize(plane, size) for plane in cv2.split(flow)])
 
 
 class Flow:

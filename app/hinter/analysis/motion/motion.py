@@ -1,6 +1,8 @@
 """What changed from one frame to the next: the camera's rotation, the flow, or everything."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
@@ -23,7 +25,12 @@ class Motion:
     adrift: bool = False  # it goes on after a gap that nothing bridged, so by an unknown turn
     cut: bool = False  # the picture has nothing in common with the last one
     turn: np.ndarray | None = None  # the homography of the camera's rotation
-    flow: np.ndarray | None = None  # what moves besides
+    find_flow: Callable[[], np.ndarray | None] | None = None
+
+    @cached_property
+    def flow(self) -> np.ndarray | None:
+        """What moves besides the turn. It is found when it is first needed, which may be never."""
+        return self.find_flow() if self.find_flow else None
 
 
 class PictureComparer:
@@ -51,8 +58,8 @@ class PictureComparer:
             turn = lens.homography(motion.rotation, earlier.rotation)
         elif _best_ncc(before, after) < CUT_NCC:
             return replace(motion, cut=True)
-        flow = self._flow.beyond(turn, before, after, is_rigid) if with_flow else None
-        return replace(motion, turn=turn, flow=flow)
+        find_flow = partial(self._flow.beyond, turn, before, after, is_rigid) if with_flow else None
+        return replace(motion, turn=turn, find_flow=find_flow)
 
 
 def _best_ncc(before: np.ndarray, after: np.ndarray) -> float:

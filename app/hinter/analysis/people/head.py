@@ -7,6 +7,7 @@ import numpy as np
 
 from hinter.analysis.smoothing import Fade, OneEuro
 from hinter.core.camera import Projection
+from hinter.core.frame import PixelBox
 
 HEAD_RADIUS_M = 0.09  # of the widest circle inside a head's outline, hair included
 MIN_RADIUS_PX = 1.5
@@ -49,8 +50,11 @@ def find_head(person: np.ndarray, last: Circle | None = None) -> Circle | None:
     """The widest circle under a crown of the outline, once thin limbs are taken away."""
     if not person.max() > 0.5:
         return None
-    inside = cv2.copyMakeBorder((person > 0.5).view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    depth = cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
+    inside = (person > 0.5).view(np.uint8)
+    box = PixelBox(*cv2.boundingRect(inside))
+    padded = cv2.copyMakeBorder(box.of(inside).copy(), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    depth = np.zeros_like(person)
+    box.of(depth)[:] = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
     _, body_radius, _, (body_x, body_y) = cv2.minMaxLoc(depth)
     if body_radius < 2 * MIN_RADIUS_PX:
         return None
@@ -84,7 +88,7 @@ def _under(depth: np.ndarray, x: int, y: int, body_radius: float) -> Circle:
     # Going down, a circle that still touches the crown grows as fast as it sinks.
     fit = near - 0.62 * below_crown
     weights = np.maximum(fit - fit.max() + max(0.1 * float(depth[y, x]), 0.8), 0)
-    rows, columns = np.indices(near.shape)
-    x_mean, y_mean = (np.average(v, weights=weights) for v in (columns, rows))
+    moments = cv2.moments(weights)
+    x_mean, y_mean = (moments[first] / moments["m00"] for first in ("m10", "m01"))
     radius = near[weights > 0].max()
     return Circle(float(left + x_mean), float(y + y_mean), float(radius))

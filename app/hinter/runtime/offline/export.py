@@ -150,6 +150,7 @@ def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
     with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=followed) as pipeline:
         if fill_of(job.settings.scene.background) and PERSON not in pipeline.models.layers:
             raise HinterError("The background needs a person layer, which the model does not give")
+        pipeline.reprojects = not job.final
         pipeline.new_source(source)
         pipeline.stage(job.settings.scene.name, job.scene)
         yield pipeline

@@ -8,7 +8,7 @@ import numpy as np
 
 from hinter.analysis.working_image import MIN_SIDE_PX, WorkingImage
 from hinter.core.frame import Frame
-from hinter.core.images import resized, size_with_area
+from hinter.core.images import size_with_area
 
 FINE_PIXELS = 640 * 360
 KEPT_AS_IT_IS = 1.5  # a frame up to so many times larger is not resized
@@ -28,10 +28,10 @@ class TrackingImage:
 
 def fine_grey(frame: Frame) -> np.ndarray:
     """Every length in pixels in `slam` and `stereo` is of this picture."""
-    grey = cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)
-    is_large = grey.size > KEPT_AS_IT_IS * FINE_PIXELS
+    is_large = frame.size[0] * frame.size[1] > KEPT_AS_IT_IS * FINE_PIXELS
     width, height = size_with_area(frame.size, FINE_PIXELS) if is_large else frame.size
-    return resized(grey, (max(width, MIN_SIDE_PX), max(height, MIN_SIDE_PX)))
+    rgb = frame.image_at((max(width, MIN_SIDE_PX), max(height, MIN_SIDE_PX)))
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
 
 
 class BlurDetector:

@@ -1,0 +1,97 @@
+"""While the world stands still, a keyframe's layers stand in for the networks'."""
+
+import cv2
+import numpy as np
+import pytest
+
+from hinter.analysis.nearness import distance_of
+from hinter.analysis.reprojection.agreement import agrees
+from hinter.analysis.reprojection.warp import Surface, Warp
+from hinter.compose.object_region import object_region
+from hinter.core import space
+from hinter.core.frame import Frame
+from hinter.core.images import resized
+from hinter.runtime.offline.frames import offline_pipeline, overlapped_states, states
+from hinter.scene.settings import Settings
+from hinter.sources.demo import Demo
+from tests.footage import as_frames, shaky_pan, view
+
+SIZE = (320, 180)
+FARM = Settings().changed({"scene.name": "wind-farm"})
+
+
+@pytest.fixture(scope="module")
+def pan():
+    landscape = resized(Demo().image(0), (640, 360))
+    return [view(landscape, turn, SIZE, 45, 55) for turn in shaky_pan(14, span_deg=3)]
+
+
+def played(images, reprojects=True, settings=FARM):
+    """Gives each frame's state, and the indices of those that the network saw."""
+    with offline_pipeline(settings) as pipeline:
+        pipeline.reprojects = reprojects
+        found = list(states(pipeline, as_frames(images)))
+    return found, [state.frame.index for state in found if state.analysis.layers.age_s == 0]
+
+
+def sky(state):
+    return state.analysis.layers.masks["sky"].confidence > 0.5
+
+
+def test_in_a_pan_the_network_rests_and_the_masks_stay_the_same(pan):
+    reprojected, seen = played(pan)
+    worked_out, _ = played(pan, reprojects=False)
+    assert len(seen) <= len(pan) / 2
+    apart = [np.mean(sky(a) != sky(b)) for a, b in zip(reprojected, worked_out, strict=True)]
+    stale = [np.mean(sky(worked_out[0]) != sky(later)) for later in worked_out]
+    assert np.mean(apart) < np.mean(stale) / 4
+    with offline_pipeline(FARM) as pipeline:
+        pipeline.reprojects = True
+        with overlapped_states(pipeline, as_frames(pan)) as overlapped:
+            for one, other in zip(overlapped, reprojected, strict=True):
+                assert np.array_equal(sky(one), sky(other))
+
+
+@pytest.mark.parametrize("is_before_a_turbine", [True, False])
+def test_a_newcomer_wakes_the_network_only_where_it_could_hide_something(pan, is_before_a_turbine):
+    region = object_region(played(pan[:1])[0][0], 0.0, SIZE)
+    where = region if is_before_a_turbine else 1 - region
+    x, y = cv2.minMaxLoc(cv2.distanceTransform(np.pad(where, 1), cv2.DIST_L2, 3))[3]
+    images = [pan[0].copy() for _ in range(9)]
+    for image in images[3:]:
+        cv2.circle(image, (x, y), 5, (200, 20, 200), -1)
+    assert played(images)[1] == ([0, 3] if is_before_a_turbine else [0, 8])
+
+
+@pytest.mark.parametrize("changes", [{"view.mode": "mask"}, {"view.compare": True}])
+def test_whoever_looks_at_the_masks_gets_every_frames_own(pan, changes):
+    assert played(pan[:3], settings=FARM.changed(changes))[1] == [0, 1, 2]
+
+
+def test_a_post_before_a_wall_moves_by_its_parallax_and_comes_nearer():
+    lens = Frame(np.zeros((180, 320, 3), np.uint8)).projection
+    rays = lens.rays(np.dstack(np.meshgrid(*map(np.arange, SIZE))).reshape(-1, 2))
+
+    def distances_from(eye):
+        """A post of 0.6 m stands 3 m ahead, and a wall 12 m."""
+        to_post, to_wall = ((ahead_m - eye[1]) / rays[:, 1] for ahead_m in (3, 12))
+        is_post = np.abs(eye[0] + to_post * rays[:, 0]) < 0.3
+        return np.where(is_post, to_post, to_wall).reshape(180, 320).astype(np.float32)
+
+    eye = np.array([0.1, 0.2, 0.0])
+    before, after = distances_from(np.zeros(3)), distances_from(eye)
+    warp = Warp(Surface(lens, 1 / before), space.pose(np.eye(3), -eye))
+    errors = np.abs(distance_of(warp.nearness(1 / (1 + before))) / after - 1)
+    assert np.median(errors[after < 5]) < 0.005
+    # It has moved by 9 pixels. What it uncovers is not known, so only its own pixels count.
+    assert np.mean(errors[after < 5] > 0.05) < 0.04
+    assert np.mean((after < 5) & (before > 5)) / np.mean(after < 5) > 0.15
+
+
+def test_noise_and_a_pixels_shift_agree_but_a_larger_shift_does_not():
+    rng = np.random.default_rng(0)
+    picture = cv2.resize(rng.integers(0, 256, (9, 16, 3), np.uint8), SIZE, interpolation=0)
+    noisy = np.clip(picture + rng.normal(0, 4, picture.shape), 0, 255).astype(np.uint8)
+    region = np.pad(np.ones((160, 300), np.uint8), 10)
+    assert agrees(picture, np.roll(noisy, 1, axis=1), region)
+    assert not agrees(picture, np.roll(noisy, 4, axis=1), region)
