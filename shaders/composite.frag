@@ -1,4 +1,4 @@
-// Puts the object buffer into the picture: a slight blur, the tone curve, and `occluded`.
+// Puts the object buffer into the picture: lens distortion, a slight blur, the tone curve, and `occluded`.
 #include "object_buffer.glsl"
 #include "occlusion.glsl"
 #if DEPTH_SAMPLES > 0
@@ -6,7 +6,7 @@ uniform sampler2DMS buffer_depth;
 #else
 uniform sampler2D buffer_depth;
 #endif
-uniform ivec4 target_px;
+uniform vec4 buffer_box_px;  // its corners on a canvas with no distortion
 uniform vec2 buffer_scale;  // its pixels for each of the canvas's
 uniform vec4 spread_px;  // two bilinear taps, with two more opposite them
 uniform float own_forward_m;  // for clear parts and blurred edges, which have no depth
@@ -15,7 +15,13 @@ out vec4 result;
 
 // Where a pixel of the canvas lies in the buffer. The buffer's lens is an ideal one.
 vec2 in_buffer_px() {
-    return (gl_FragCoord.xy - vec2(target_px.xy)) * buffer_scale;
+    vec2 ideal_px = gl_FragCoord.xy;
+#ifdef DISTORTED
+    vec2 clip = (clip_from_camera * vec4(ray_through(clip_position()), 1.0)).xy;
+    ideal_px = (clip * 0.5 + 0.5) * canvas_px;
+    if (ideal_px != clamp(ideal_px, buffer_box_px.xy, buffer_box_px.zw - 0.01)) discard;
+#endif
+    return (ideal_px - buffer_box_px.xy) * buffer_scale;
 }
 
 vec4 softened(vec2 at_px) {

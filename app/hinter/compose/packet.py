@@ -74,8 +74,12 @@ class DrawItem:
     @property
     def is_filmed(self) -> bool:
         """Whether it gets the camera's effects. Titles on the screen and turbines stay crisp."""
-        is_title = isinstance(self.obj, Card) and self.obj.anchor == "screen"
-        return self.obj.lit_by_picture and not is_title
+        return self.obj.lit_by_picture and not self.is_title
+
+    @property
+    def is_title(self) -> bool:
+        """Whether it is laid over the picture, and so is not bent by the lens."""
+        return isinstance(self.obj, Card) and self.obj.anchor == "screen"
 
     @property
     def support(self) -> np.ndarray | None:
@@ -131,6 +135,11 @@ class Occlusion:
     table: LayerTable = LAYERS
     foreground: np.ndarray | None = None  # as in `LayerSet`
 
+    def decided(self, confidence: np.ndarray) -> np.ndarray:
+        """Returns the coverage that a mask's confidence stands for, as masks.glsl does."""
+        reach = max(min(self.softness / 2, self.threshold, 1 - self.threshold), 1e-4)
+        return np.clip((confidence - self.threshold) / (2 * reach) + 0.5, 0, 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Lighting:
@@ -169,6 +178,7 @@ class Style:
     labels: np.ndarray | None = None  # for the classes view
     instances: tuple[Instance, ...] = ()  # whose boxes are drawn
     samples: int = SAMPLES  # of meshes. On software GL, they more than double the cost
+    cast_shadows: bool = True  # on real surfaces. Objects shade themselves either way
     final: bool = False  # Every kind gets all of the camera's effects, whatever that costs.
     is_quick: bool = False  # Blur stands in for samples, and for pixels.
 

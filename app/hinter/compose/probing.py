@@ -139,11 +139,9 @@ def _depth_parts(packet: RenderPacket, places: np.ndarray) -> tuple[_Part, _Part
 
 
 def _decided(packet: RenderPacket, layer: str, places: np.ndarray) -> np.ndarray:
-    threshold = packet.occlusion.threshold
-    if packet.occlusion.layers[layer].mask.alpha is not None:
-        return confidence_at(packet, layer, places)
-    reach = max(min(packet.occlusion.softness / 2, threshold, 1 - threshold), 1e-4)
-    return np.clip((confidence_at(packet, layer, places) - threshold) / (2 * reach) + 0.5, 0, 1)
+    confidence = confidence_at(packet, layer, places)
+    is_matte = packet.occlusion.layers[layer].mask.alpha is not None
+    return confidence if is_matte else packet.occlusion.decided(confidence)
 
 
 def _nearer(layer_m: np.ndarray | float, distances_m: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ Its axes are x right, y forward and z up. *Pixels* have whole numbers at their c
 are fractions of the picture, from its top left corner.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,10 @@ from hinter.core import space
 
 NEAR_M = 0.01
 OUTSIDE_PX = -1e6  # where what is behind the camera lands
+# Radial distortion grows until it has moved a point by this share of its radius, and then holds.
+# So what lies far outside the picture never folds back into it. lens.glsl does the same.
+MOST_DISTORTION = 0.25
+NEWTON_STEPS = 4
 Window = tuple[float, float, float, float]  # left, top, width and height, in pixels
 
 
@@ -21,21 +25,54 @@ Window = tuple[float, float, float, float]  # left, top, width and height, in pi
 class Projection:
     """A lens, for a picture of one size: a pinhole, or the even steps of angle of a panorama.
 
-    A panorama's space is `straightened` first, so that the same matrix serves it.
+    A pinhole may have radial distortion. A panorama's space, or a distorted one, is `straightened`
+    first, so that the same matrix serves it.
     """
 
     pixel_from_ray: np.ndarray
     size: tuple[int, int]  # a crop's may have fractions
     spherical: bool = False
+    distortion: float = 0.0  # k of COLMAP's SIMPLE_RADIAL: a slope r shows at r (1 + k r²)
 
     def straightened(self, points: np.ndarray) -> np.ndarray:
         """N × 3 points, such that a pinhole sees them where this lens does."""
+        if self.distortion:
+            slopes = points[:, ::2] / np.maximum(points[:, 1:2], 1e-9)
+            factors = self._magnification(np.einsum("ij,ij->i", slopes, slopes))
+            return points * np.column_stack([factors, np.ones(len(points)), factors])
         if not self.spherical:
             return points
         right, forward, up = points.T
         angles = np.arctan2(right, forward), np.arctan2(up, np.hypot(right, forward))
         ahead = np.column_stack([angles[0], np.ones(len(points)), angles[1]])
         return ahead * np.linalg.norm(points, axis=1, keepdims=True)
+
+    def distorted(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Moves pixels from where the matrix alone puts them to where this lens does."""
+        if not self.distortion:
+            return x, y
+        (across, middle_x, _), (_, middle_y, down) = self.pixel_from_ray[:2].tolist()
+        x, y = x - middle_x, y - middle_y
+        factors = self._magnification((x / across) ** 2 + (y / down) ** 2)
+        return x * factors + middle_x, y * factors + middle_y
+
+    def _magnification(self, squared_slopes: np.ndarray) -> np.ndarray:
+        return 1 + np.clip(self.distortion * squared_slopes, -MOST_DISTORTION, MOST_DISTORTION)
+
+    def _undistorted(self, through: np.ndarray) -> np.ndarray:
+        """Solves s + k r² s³ = 1 for the factor s of each ray's slopes, by Newton's method."""
+        limits = [most * (1 + most) ** 2 for most in (-MOST_DISTORTION, MOST_DISTORTION)]
+        bend = np.clip(self.distortion * (through[:, 0] ** 2 + through[:, 2] ** 2), *limits)
+        factors = np.ones(len(through))
+        for _ in range(NEWTON_STEPS):
+            cubic = bend * factors * factors
+            factors = (1 + 2 * cubic * factors) / (1 + 3 * cubic)
+        return through * np.column_stack([factors, np.ones(len(through)), factors])
+
+    @property
+    def ideal(self) -> "Projection":
+        """The same lens with no distortion."""
+        return replace(self, distortion=0.0) if self.distortion else self
 
     @property
     def focal_px(self) -> float:
@@ -74,6 +111,8 @@ class Projection:
             return np.column_stack(
                 [np.sin(across) * np.cos(up), np.cos(across) * np.cos(up), np.sin(up)]
             )
+        if self.distortion:
+            through = self._undistorted(through)
         return through / np.sqrt(np.einsum("ij,ij->i", through, through))[:, None]
 
     def places(self, points: np.ndarray) -> np.ndarray:
@@ -83,27 +122,26 @@ class Projection:
         return self.rays(places * self.size - 0.5)
 
     def homography(self, to_rotation: np.ndarray, from_rotation: np.ndarray) -> np.ndarray:
-        """From pixels seen at one rotation of the camera to those seen at another."""
+        """From pixels seen at one rotation of the camera to those at another, bar distortion."""
         return self.pixel_from_ray @ to_rotation.T @ from_rotation @ self.ray_from_pixel
 
     def resized(self, size: tuple[int, int]) -> "Projection":
-        return Projection(
-            scaling(*np.divide(size, self.size)) @ self.pixel_from_ray, size, self.spherical
-        )
+        matrix = scaling(*np.divide(size, self.size)) @ self.pixel_from_ray
+        return Projection(matrix, size, self.spherical, self.distortion)
 
     def with_focal(self, focal_px: float) -> "Projection":
         factor = focal_px / self.focal_px
-        return Projection(self.pixel_from_ray * (factor, 1, factor), self.size)
+        return replace(self, pixel_from_ray=self.pixel_from_ray * (factor, 1, factor))
 
     def cropped(self, window: Window) -> "Projection":
         shift = np.array([[1, 0, -window[0]], [0, 1, -window[1]], [0, 0, 1]])
-        return Projection(shift @ self.pixel_from_ray, window[2:], self.spherical)  # type: ignore[arg-type]
+        return Projection(shift @ self.pixel_from_ray, window[2:], self.spherical, self.distortion)  # type: ignore[arg-type]
 
     def mirrored(self) -> "Projection":
         """For the flipped picture, and points whose x is flipped too."""
         flipped = self.pixel_from_ray.copy()
         flipped[0, 1] = self.size[0] - 1 - flipped[0, 1]
-        return Projection(flipped, self.size, self.spherical)
+        return replace(self, pixel_from_ray=flipped)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,3 +11,13 @@ def linear_from_srgb(level: np.ndarray) -> np.ndarray:
 
 def srgb_from_linear(light: np.ndarray) -> np.ndarray:
     return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def with_straight_alpha(pixels: np.ndarray) -> np.ndarray:
+    """Changes 8-bit RGBA in place, whose alpha was multiplied in, in linear light."""
+    partial = (pixels[..., 3] > 0) & (pixels[..., 3] < 255)
+    colour, alpha = np.hsplit(pixels[partial] / 255, [3])
+    pixels[partial, :3] = np.round(
+        srgb_from_linear(linear_from_srgb(colour) / alpha).clip(0, 1) * 255
+    )
+    return pixels

@@ -34,6 +34,7 @@ def outline(item: DrawItem, lens: Projection) -> np.ndarray | None:
     points_m = item.obj.outline_m(item.camera_from_object, item.asset)
     if points_m is None or not points_m[:, 1].min() > NEAR_M:
         return None
+    lens = lens.ideal if item.is_title else lens
     return cv2.convexHull(points_of(lens, points_m).clip(-1e6, 1e6).astype(np.float32))[:, 0]
 
 

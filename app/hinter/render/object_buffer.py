@@ -1,7 +1,9 @@
 """Draws one object into a buffer of its own, in linear light and no larger than it covers.
 
 The camera's effects follow as passes: motion blur, then softness. The compositing does the rest in
-one go, since software GL pays for each pass: a slight softness, the tone curve, grain, occlusion.
+one go, since software GL pays for each pass: lens distortion, a slight softness, the tone curve,
+grain, occlusion.
+
 Live on software GL there is no pass at all: the buffer shrinks until every blur is a slight one.
 """
 
@@ -16,6 +18,7 @@ from hinter.compose.packet import DrawItem, RenderPacket
 from hinter.core.camera import NEAR_M, Projection
 from hinter.render import effects
 from hinter.render.context import Context, release_all
+from hinter.render.distortion import canvas_box_px, ideal_bounds_px
 from hinter.render.effects import BlurPass
 from hinter.render.painter import Painter
 from hinter.render.program import Program, Uniforms, with_constants
@@ -60,10 +63,11 @@ class ObjectBuffer:
         on_canvas: Uniforms,
     ) -> None:
         """`paint` draws the item with more uniforms. `on_canvas` are those that would hide it."""
-        lens, is_quick = packet.projection, packet.style.is_quick
+        lens, is_quick = packet.projection.ideal, packet.style.is_quick
+        shown = lens if item.is_title else packet.projection
         sigma_px = packet.softness_px if item.is_filmed else 0.0
         sigma_px = sigma_px if sigma_px > effects.LEAST_SOFTNESS_PX else 0.0
-        if not (extent := _extent_of(item, painter, lens, sigma_px)):
+        if not (extent := _extent_of(item, painter, lens, ideal_bounds_px(shown), sigma_px)):
             return
         streaks_px = effects.streaks_px(item, lens, extent.corners_px)
         samples = min(packet.style.samples, self._gl.max_samples) if painter.rasterises else 0
@@ -94,7 +98,7 @@ class ObjectBuffer:
         )
 
         passes, spread_px = _blurs(sigma_px, streaks_px * scale, is_quick)
-        if samples and (passes or spread_px.any()):
+        if samples and (passes or spread_px.any() or shown.distortion):
             passes.insert(0, effects.RESOLVE)
         self._gl.enable_only(moderngl.NOTHING)
         for index, blur in enumerate(passes):
@@ -119,7 +123,8 @@ class ObjectBuffer:
             buffer_colour=COLOUR_UNIT,
             buffer_depth=DEPTH_UNIT,
             used_px=size,
-            target_px=(*extent.low_px.tolist(), *extent.high_px.tolist()),
+            target_px=canvas_box_px(shown, extent.low_px, extent.high_px),
+            buffer_box_px=(*extent.low_px.tolist(), *extent.high_px.tolist()),
             buffer_scale=scale,
             spread_px=spread_px.ravel(),
             range_m=(extent.near_m, extent.far_m),
@@ -160,9 +165,9 @@ def _blurs(
 
 
 def _extent_of(
-    item: DrawItem, painter: Painter, lens: Projection, sigma_px: float
+    item: DrawItem, painter: Painter, lens: Projection, bounds_px: np.ndarray, sigma_px: float
 ) -> _Extent | None:
-    """With room for its blur. None if it is out of view."""
+    """With room for its blur. None if it is out of view, which lies between `bounds_px`."""
     corners_m = item.corners_m(ROOM)
     forward_m = lens.straightened(corners_m)[:, 1]
     slack_m = np.ptp(corners_m, axis=0).max() / 2 if lens.spherical else 0  # A face is nearer.
@@ -172,18 +177,18 @@ def _extent_of(
         return None
     if not painter.rasterises:  # Its depth is its distance along the ray.
         far_m = np.linalg.norm(corners_m, axis=1).max() * 1.01
-    pixels = np.array([(0, 0), lens.size])
+    pixels = bounds_px
     if near_m > NEAR_M:
         pixels = lens.places(painter.outline_m(item, corners_m, lens)) * lens.size
     spanned = np.array([pixels.min(axis=0), pixels.max(axis=0)])
-    streak_px = np.abs(effects.streaks_px(item, lens, spanned.clip(0, lens.size))).max(axis=0)
+    streak_px = np.abs(effects.streaks_px(item, lens, spanned.clip(*bounds_px))).max(axis=0)
     margin_px = 1 + math.floor(effects.GAUSSIAN_REACH * sigma_px) + streak_px / 2
     # What lies just outside the canvas is blurred into it.
-    limits = -np.ceil(margin_px), lens.size + np.ceil(margin_px)
+    limits = bounds_px[0] - np.ceil(margin_px), bounds_px[1] + np.ceil(margin_px)
     low, high = np.floor(
         np.clip([spanned[0] - margin_px, spanned[1] + margin_px + 1], *limits)
     ).astype(int)
-    if (high <= 0).any() or (low >= lens.size).any() or (high <= low).any():
+    if (high <= bounds_px[0]).any() or (low >= bounds_px[1]).any() or (high <= low).any():
         return None
     # Derivatives come from 2 × 2 pixels, which must not move with the buffer.
     return _Extent(low - low % 2, high, near_m, far_m)

@@ -60,12 +60,15 @@ class Painters:
 
         def on_canvas(item: DrawItem) -> Uniforms:
             hiding = occlusion(item.obj.hidden_by, item.support)
+            if (distortion := packet.projection.distortion) and not item.is_title:
+                hiding = with_constants(hiding | {"distortion": distortion}, DISTORTED=True)
             return _with_light(hiding | _film(item, packet), item, packet, TARGET=Target.CANVAS)
 
-        for item in items if packet.lighting.shadows else ():
+        casts = packet.lighting.shadows and packet.style.cast_shadows
+        for item in items if casts else ():
             if item.obj.casts_shadow and item.obj.anchor == "marker":
                 self._painter(Shadows).paint([item], packet, on_canvas(item) | NO_FILM)
-        for maps in self._shadows.maps.values():
+        for maps in self._shadows.maps.values() if casts else ():
             if maps.ground and (caster := packet.item_of(maps.item.obj.id)):
                 self._cast_shadows.draw(caster, maps, packet, on_canvas(caster))
         if packet.style.mode == "shadows":
@@ -161,8 +164,9 @@ def _with_light(
 
 
 def _needs_buffer(painter: Painter, packet: RenderPacket, item: DrawItem) -> bool:
-    """Meshes do. Other kinds soften their own edges, and need it for a streak, or to be final."""
-    if painter.rasterises or (item.is_filmed and packet.style.final):
+    """Meshes do. Other kinds need it for a streak, to be bent by the lens, or to be final."""
+    is_bent = packet.projection.distortion != 0
+    if painter.rasterises or (item.is_filmed and (packet.style.final or is_bent)):
         return True
     if not (item.is_filmed and item.shutter and item.obj.anchor in FIXED_IN_THE_WORLD):
         return False

@@ -11,7 +11,7 @@ import moderngl
 import numpy as np
 
 from hinter.compose.packet import Occlusion, RenderPacket
-from hinter.core.colour import linear_from_srgb, srgb_from_linear
+from hinter.core.colour import with_straight_alpha
 from hinter.core.errors import HinterError
 from hinter.core.layers import DEPTH
 from hinter.render.background import Backgrounds, foreground_of
@@ -104,7 +104,11 @@ class Renderer:
         def of_tile(tile: RenderPacket) -> np.ndarray:
             self.draw(tile, clear=with_alpha)
             pixels = self.read()
-            return _straightened(pixels) if with_alpha else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+            return (
+                with_straight_alpha(pixels)
+                if with_alpha
+                else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+            )
 
         return in_tiles(packet, self.tile_px, of_tile)
 
@@ -247,15 +251,6 @@ def _divider_px(packet: RenderPacket) -> int:
     start = 1 - right if packet.view.mirrored else left
     whole_px = round(packet.view.size[0] / (right - left))
     return round(packet.style.comparison.divider * whole_px) - round(start * whole_px)
-
-
-def _straightened(pixels: np.ndarray) -> np.ndarray:
-    partial = (pixels[..., 3] > 0) & (pixels[..., 3] < 255)
-    colour, alpha = np.hsplit(pixels[partial] / 255, [3])
-    pixels[partial, :3] = np.round(
-        srgb_from_linear(linear_from_srgb(colour) / alpha).clip(0, 1) * 255
-    )
-    return pixels
 
 
 def _draw_apart(packet: RenderPacket) -> None:
