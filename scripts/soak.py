@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import psutil
@@ -32,9 +33,12 @@ from hinter.measure import generated_inputs
 from hinter.output.export import Export
 from hinter.scene.objects.model import Balloon
 from hinter.scene.scene_file import bundled_scenes
+from hinter.scene.settings import Framing
+from hinter.scene.shelf import SHELF
 from hinter.sources.demo import Demo
 from hinter.ui.application import Launch
 from hinter.ui.start import start_qt
+from hinter.ui.workspaces import Workspace
 
 # How much each may grow from the first half's greatest to the second half's median.
 # Qt and Mesa start and end a few threads of their own.
@@ -99,6 +103,9 @@ class Soak:
         bridge.editor.may_leave = lambda: True
         rng, terrain = self._rng, write_hill(folder / "hill.asc")
         fills = ["", "", "blur", "#2040c0", str(folder / "wide.mp4"), str(folder / "photo.jpg")]
+        playback = window.playback
+        moves = [playback.earlier, playback.later, playback.backward, playback.forward]
+        moves += [playback.mark_in, playback.mark_out, window.timeline.closer]
         self._acts: list[Callable[[], object]] = [
             *[lambda: window.adding.take([rng.choice(files)])] * 3,
             lambda: bridge.editor.change({"source.name": rng.choice(["demo", "demo-walk"])}),
@@ -118,7 +125,13 @@ class Soak:
             lambda: bridge.editor.change(generated_inputs.AT_THE_VIEWPOINT),
             lambda: window.resize(rng.randint(700, 1500), rng.randint(450, 900)),
             lambda: bridge.session.seek(rng.uniform(0, 2)),
-            lambda: rng.choice(window.adding.menu.actions()[1:4]).trigger(),
+            lambda: window.adding.add(rng.choice(SHELF).obj),
+            lambda: window.workspaces.show(rng.choice(list(Workspace))),
+            lambda: window.side.setCurrentIndex(rng.randrange(window.side.count())),
+            lambda: window.shape.choose(rng.choice(get_args(Framing))),
+            lambda: bridge.editor.change({"window.theme": rng.choice(["dark", "light"])}),
+            lambda: rng.choice(moves).trigger(),
+            window.greet,
             lambda: bridge.editor.step(back=rng.random() < 0.7),
             lambda: bridge.editor.change({"scene.background": rng.choice(fills)}),
             lambda: window.adding.arrive(Arrival(Balloon(id="b", kind="balloon"), (200, 300))),
@@ -136,6 +149,8 @@ class Soak:
         takes: list[Callable[[], object]] = [
             partial(self.window.adding.take, [file]) for file in self._files
         ]
+        for tab in self.window.side.tabs:
+            tab.page.ensurePolished()
         walk = {"source.name": str(self._folder / "wide.mp4"), "scene.name": "garden"}
         for act in (*takes, *self._acts):
             act()
@@ -155,6 +170,9 @@ class Soak:
             wait(0.1)
 
     def _make_plain(self) -> None:
+        self.window.playback.halt()
+        self.window.workspaces.show(Workspace.CREATE)
+        self.window.library.setCurrentIndex(0)
         self.bridge.editor.change(PLAIN)
         wait(0.5)
         while self.bridge.status.loading or self.bridge.status.opening:
@@ -173,7 +191,10 @@ class Soak:
         # An object that still waited for its ground calls up the depth network, and its thread.
         if (state := self.window.view.state) and "depth" in state.analysis.layers.latest_results:
             self._make_plain()
-        self._settle(lambda state: self.window.view.is_whole)
+        timeline = self.window.timeline
+        self._settle(
+            lambda state: self.window.view.is_whole and not (timeline.film and timeline.film.busy)
+        )
         gc.collect()
         wait(0.7)
         own = psutil.Process()

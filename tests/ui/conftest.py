@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QSurfaceFormat
+from PySide6.QtGui import QDropEvent, QKeySequence, QSurfaceFormat
 from PySide6.QtWidgets import QMessageBox
 
 from hinter.ui.application import Launch
 from hinter.ui.view.surface import surface_format
+from hinter.ui.workspaces import Workspace
 from tests.footage import town
 
 QSurfaceFormat.setDefaultFormat(surface_format())
@@ -20,6 +21,8 @@ class Driver:
         self.qtbot, self.launch = qtbot, Launch(changes)
         self.window, self.bridge = self.launch.window, self.launch.bridge
         self.view, self.editor = self.window.view, self.bridge.editor
+        if self.window.workspaces.current is Workspace.MODELS:  # where the tests' network leads
+            self.window.workspaces.show(Workspace.CREATE)
         self.window.resize(1300, 800)
         self.window.show()
         qtbot.waitExposed(self.window)
@@ -51,6 +54,17 @@ class Driver:
         data.setUrls([QUrl.fromLocalFile(path)])
         how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
         self.window.dropEvent(QDropEvent(QPointF(), *how))
+
+    def press(self, keys):
+        """Types a shortcut, or a key for the widget that has the focus."""
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+        self.qtbot.keySequence(self.window.focusWidget(), QKeySequence(keys))
+
+    def add_title(self):
+        self.trigger(
+            next(one for one in self.window.adding.menu.actions() if one.text() == "&Title")
+        )
 
     def click(self, point):
         self.qtbot.mouseClick(self.view, LEFT, pos=point)

@@ -9,13 +9,14 @@ import cv2
 import numpy as np
 import psutil
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 
 from hinter import Engine
 from hinter.core import log, resources
 from hinter.inference.model import LoadedModel
 from hinter.scene.settings import DECLARED
 from hinter.ui import choices, editors
+from hinter.ui.workspaces import Workspace
 from tests.footage import town, write_video
 from tests.standins import FakeCapture, mjpeg_stream
 
@@ -34,7 +35,7 @@ def camera(monkeypatch):
 def test_each_editor_changes_its_setting_and_resets(start):
     app = start(output_countdown_s=3, output_sound="auto", window_adaptive=True).ready()
     panel = app.window.panel
-    app.window.tabs.setCurrentWidget(panel)
+    app.window.find_setting()
     typed = {
         "camera.viewpoint": "54, 9",
         "light.time": "2026-06-21 18:30",
@@ -77,7 +78,7 @@ def test_with_no_source_the_first_camera_opens_mirrored_and_says_its_mode(start,
     app = start(bare=True, scene_name="empty")
     app.until(lambda: app.window.status_line.source.text() == "640×480 15 fps YUYV")
     assert np.abs(app.picture() - IMAGE[:, ::-1].astype(int)).mean() < 3
-    app.window.tabs.setCurrentWidget(app.window.panel)
+    app.window.find_setting()
     assert "Desk & Co (2)" in app.window.panel.editors["source.name"].box.currentText()
     app.editor.change({"source.camera_size": "1920x1080"})
     app.until(lambda: camera.asked[cv2.CAP_PROP_FRAME_HEIGHT] == 1080)
@@ -98,6 +99,7 @@ def test_what_was_remembered_and_is_gone_gives_way(start, monkeypatch):
 
 def test_a_camera_that_is_slow_to_open_blocks_nothing(start, camera):
     app = start().ready()
+    app.window.workspaces.show(Workspace.MODELS)
     camera.may_open.clear()
     app.editor.change({"source.name": "2"})
     app.until(lambda: "Opening" in app.window.overlay.notice.label.text())
@@ -132,7 +134,9 @@ def test_a_dropped_video_plays_pauses_and_seeks(start, tmp_path):
     app.until(lambda: transport.isVisible() and app.view.state.frame.size == (64, 48))
     assert app.editor.settings.camera.heading_deg is None
     transport.pause.trigger()
-    app.qtbot.mouseClick(transport.slider, LEFT, pos=QPoint(transport.slider.width() * 3 // 4, 8))
+    timeline = app.window.timeline
+    app.until(lambda: timeline.content)
+    app.qtbot.mouseClick(timeline.viewport(), LEFT, pos=timeline.point_of(None, 3).toPoint())
     app.until(lambda: abs(np.median(app.picture()) - 180) < 8)
     assert app.bridge.status.source.paused
 
@@ -235,6 +239,7 @@ def test_a_short_soak_leaks_nothing():
 
 def test_a_pause_gives_two_models_no_work_and_they_have_no_threads_to_spin(start, key_model):
     app = start(source_name="demo", model_names=[key_model, "fast"], model_slow_s=0.2).ready()
+    app.window.workspaces.show(Workspace.MODELS)
     threads = psutil.Process().num_threads()
     with Engine(threaded=False):
         assert psutil.Process().num_threads() <= threads

@@ -4,6 +4,7 @@ import time
 import numpy as np
 
 from hinter.sources.video import Video
+from hinter.ui.workspaces import Workspace
 from tests.footage import write_video
 
 FRAMES = 45
@@ -45,6 +46,7 @@ def test_every_frame_that_is_not_shown_or_not_recorded_is_counted(start, tmp_pat
 
 def test_the_status_line_says_how_many_were_dropped(start):
     app = start(source_name="demo", scene_name="empty").ready()
+    app.window.workspaces.show(Workspace.MODELS)
     figures = app.window.status_line.figures
 
     def said():

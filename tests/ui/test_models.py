@@ -66,7 +66,7 @@ def test_the_picture_goes_on_while_model_and_backend_change(start, tmp_path):
 
 def test_the_timings_panel_plots_every_stage_and_saves_a_trace(start, tmp_path):
     app = start(source_name=str(write_video(tmp_path / "a.mp4", [conventions.PICTURE] * 9))).ready()
-    app.window.timings.toggleViewAction().trigger()
+    app.window.menus.timings.trigger()
     app.until(lambda: {span.stage for span in list(app.bridge.session.trace)} == set(STAGES))
     plot = app.window.timings.plot.grab().toImage()
     right = [

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication
 def test_either_delete_key_deletes_the_selected_object(start, key):
     app = start(scene_name="orbit").ready()
     objects, before = app.window.objects, app.editor.scene.objects
-    app.window.tabs.setCurrentWidget(objects)
     app.editor.select(before[0].id)
     app.window.activateWindow()
     app.until(lambda: objects.delete.isEnabled() and QApplication.activeWindow())

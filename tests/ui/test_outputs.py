@@ -106,7 +106,7 @@ def test_an_export_has_every_frame_the_sound_and_the_edits(start, tmp_path, monk
     app.bridge.session.pause(True)
     app.bridge.session.seek(0)  # a title that is added during the flash gets dark letters
     app.until(lambda: app.view.state.frame.time_s == 0)
-    app.trigger(app.window.adding.menu.actions()[1])
+    app.add_title()
     app.until(lambda: app.editor.scene.objects)
     exported(app, monkeypatch, "MP4 video", tmp_path / "out")
     app.until(lambda: "Saved" in app.message())

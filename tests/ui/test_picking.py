@@ -68,7 +68,7 @@ def test_a_thing_is_picked_corrected_renamed_and_undone(pick_weights, start, two
     app.trigger(app.window.menus.undo)
     app.until(lambda: shows(app, "pick-1", red | yellow))
 
-    picks = app.window.objects.picks
+    picks = app.window.foreground.picks
     picks.list.item(0).setText("Bears")
     app.until(lambda: app.editor.shot.pick("bears"))
     assert app.editor.scene.objects[0].hidden_by == ("person", "bears")

@@ -73,7 +73,7 @@ def test_no_sky_is_said_and_the_ghost_view_offered(start, tmp_path):
     assert np.abs(app.picture() - room.astype(int)).max() > 40
 
 
-def test_the_picture_survives_resizing_floating_and_a_new_parent(start):
+def test_the_picture_survives_resizing_a_hidden_panel_and_a_new_parent(start):
     app = start(scene_name="wind-farm").ready()
 
     def whole():
@@ -83,7 +83,7 @@ def test_the_picture_survives_resizing_floating_and_a_new_parent(start):
         app.view.image(app.view.newest.packet)
         app.window.resize(*size)
         app.until(whole)
-    app.window.dock.setFloating(True)
+    app.window.menus.panel.trigger()
     app.until(whole)
     other = QWidget()
     app.qtbot.addWidget(other)

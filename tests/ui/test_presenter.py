@@ -28,18 +28,9 @@ SPEAKER = with_person(textured(SIZE, LAND), figure(SIZE, 200, 130, 40))
 def titled(start, tmp_path):
     clip = write_video(tmp_path / "in.mp4", [SPEAKER] * 30)
     app = start(source_name=str(clip), scene_name="empty").ready()
-    app.trigger(app.window.adding.menu.actions()[1])
+    app.add_title()
     app.until(lambda: app.view.state.assets.ready and app.window.timeline.isVisible())
     return app
-
-
-def test_the_start_screen_says_why_the_demo_plays_and_opens_an_example(start):
-    app = start(source_name="demo").ready()
-    (screen := app.window.start_screen).greet()
-    assert "drawn demo" in screen.said.text()
-    screen.examples[1].click()
-    app.until(lambda: app.editor.settings.source.name == "demo-walk")
-    assert screen.isHidden()
 
 
 def test_a_title_is_edited_where_it_stands_as_one_step(titled):
@@ -51,15 +42,6 @@ def test_a_title_is_edited_where_it_stands_as_one_step(titled):
     assert titled.editor.scene.find("text").text == "<b>1 2"
     titled.editor.step(back=True)
     assert titled.editor.scene.find("text").text == "Your title"
-
-
-def test_the_timeline_sets_a_start_and_a_key(titled):
-    timeline = titled.window.timeline
-    titled.window.timeline.refresh(0)
-    titled.drag(*(timeline.point_of(0, s).toPoint() for s in (0, 0.2, 0.4)), on=timeline)
-    titled.qtbot.mouseDClick(timeline, LEFT, pos=timeline.point_of(0, 0.7).toPoint())
-    title = titled.editor.scene.find("text")
-    assert (title.start_s, [key.time_s for key in title.keys]) == (0.4, [0.7])
 
 
 def test_the_vertical_preset_exports_a_range_around_the_speaker(titled, tmp_path, monkeypatch):
@@ -79,14 +61,14 @@ def test_the_vertical_preset_warns_of_a_title_that_the_speaker_cuts_in_two(start
     speaker = with_person(textured(SIZE, LAND), figure(SIZE, 320, 60, 45))
     clip = write_video(tmp_path / "in.mp4", [speaker] * 30)
     app = start(source_name=str(clip), scene_name="empty").ready()
-    app.trigger(app.window.adding.menu.actions()[1])
+    app.add_title()
     app.bridge.session.pause(True)
     app.until(lambda: app.view.state.assets.ready and app.view.state.analysis.people.parts)
     app.window.exporting.export.trigger()
     dialog = app.window.exporting.dialog
     assert "hidden" not in dialog.summary.text()
     dialog.choose("Vertical")
-    assert "Much of text is hidden" in dialog.summary.text()
+    assert "Much of “Your title” is hidden" in dialog.summary.text()
 
 
 def test_a_videos_sound_plays_in_step_and_stops_with_a_pause(start, tmp_path, monkeypatch):
@@ -158,6 +140,6 @@ def test_a_first_title_clears_the_chosen_scene_and_stands_out_from_a_white_wall(
     )
     app = start(source_name=str(tmp_path / "a.png")).ready()
     app.until(lambda: app.editor.scene.objects)
-    app.trigger(app.window.adding.menu.actions()[1])
+    app.add_title()
     (title,) = app.editor.scene.objects
     assert max(title.colour) < 150

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from hinter.core import resources
 from hinter.editing.gizmo import handles_of
+from hinter.scene.objects.model import Balloon
 from hinter.scene.scene_file import bundled_scenes, load_scene
 from hinter.ui.dialogs.gallery import ORDER
 from tests.footage import figure, textured, with_person
@@ -170,7 +171,7 @@ def test_beside_a_speaker_a_model_circles_the_head_and_a_title_goes_behind(start
     Image.fromarray(with_person(textured((640, 360), LAND), person)).save(tmp_path / "me.png")
     app = start(source_name=str(tmp_path / "me.png"), scene_name="empty").ready()
     app.drop(red)
-    app.trigger(app.window.adding.menu.actions()[1])
+    app.add_title()
     app.qtbot.keyClicks(app.window.objects.inspector.editors["text"].text, "MMMMMM")
     model, title = app.editor.scene.objects
     assert (model.anchor, bool(model.orbit), title.text) == ("head", True, "MMMMMM")
@@ -191,7 +192,8 @@ def test_a_saved_scene_opens_with_its_missing_file_named_and_relinked(
     studio, start, red, monkeypatch
 ):
     path = red.with_name("mine.toml")
-    studio.trigger(studio.window.adding.menu.actions()[2])
+    studio.window.adding.add(Balloon(id="balloon", kind="balloon"))
+    studio.until(lambda: studio.editor.scene.find("balloon"))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(red.with_name("mine")), ""))
     studio.trigger(studio.window.document.save)
     assert (studio.editor.scene_file, studio.editor.unsaved) == (path, False)
@@ -230,7 +232,7 @@ def test_unsaved_work_is_kept_as_it_goes_and_recovered_after_a_crash(studio, sta
     app = start().ready()
     app.window.greet()
     app.window.document.discard.click()
-    assert app.window.start_screen.isHidden() and app.window.overlay.offer.isVisible()
+    assert app.window.overlay.offer.isVisible()
     app.window.overlay.offer.button.click()
     app.until(lambda: len(reds(app)))
     assert app.editor.unsaved
@@ -242,11 +244,12 @@ def test_the_gallery_draws_each_scene_on_the_source(start):
     app.window.opening.scenes.trigger()
     gallery = app.window.opening.gallery
     app.until(lambda: gallery.drawn == len(ORDER))
-    thumbnails = [gallery.list.item(i).icon().pixmap(256, 144).toImage() for i in range(len(ORDER))]
+    thumbnails = [tile.picture.toImage() for tile in gallery.tiles.values()]
     assert sorted(ORDER) == bundled_scenes()
     assert all(image != thumbnails[-1] for image in thumbnails[:-1])
-    assert gallery.list.item(ORDER.index("room")).text() == "Room\n(Needs a depth model)"
-    gallery.list.itemActivated.emit(gallery.list.item(ORDER.index("moonrise")))
+    assert gallery.tiles["wind-farm"].caption == "Wind farm\n", "it has the picture's own masks"
+    assert gallery.tiles["room"].caption == "Room\nNeeds a network that gives depth"
+    gallery.tiles["moonrise"].click()
     assert app.editor.scene.find("moon")
 
 
@@ -270,4 +273,4 @@ def test_search_themes_and_presentation(start):
     app.until(lambda: app.screen().shape == (540, 960, 3) and app.view.size() == window.size())
     assert np.abs(app.screen() - app.view.state.frame.image.astype(int)).mean() < 3
     window.escape()
-    app.until(window.menus.toolbar.isVisible)
+    app.until(window.header.isVisible)

@@ -32,7 +32,7 @@ def test_a_new_tool_gets_a_switch_and_events_and_its_edit_and_marks_take_effect(
     def marked():
         return np.argwhere((app.screen() == (255, 0, 255)).all(axis=2))[:, ::-1]
 
-    item(item(item(app.window.menuBar(), "&Edit").menu(), "&Tool").menu(), "Dim").trigger()
+    item(item(item(app.window.menus.bar, "&Edit").menu(), "&Tool").menu(), "Dim").trigger()
     app.click(point := app.view.rect().center() + QPoint(0, 40))
     assert app.view.state.settings.light.brightness == pytest.approx(0.5, abs=0.01)
     assert marked().mean(axis=0) == pytest.approx(point.toTuple(), abs=1)

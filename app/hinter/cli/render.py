@@ -13,6 +13,7 @@ from hinter.cli.picking import NotPicks, Picks, prompts_of
 from hinter.core.errors import HinterError
 from hinter.core.images import check_size
 from hinter.runtime.offline.export import Job, Sheet, run
+from hinter.scene.marked_range import marked_range_s
 from hinter.scene.settings import Settings
 
 View = Literal["composite", "objects", "mask", "ghost", "classes", "depth", "pair", "wireline"]
@@ -31,12 +32,15 @@ def render(
     table: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Also write a farm's visibility table.")
     ] = None,
-    from_s: Annotated[float, Option("--from", min=0, metavar="S", help="The first time.")] = 0.0,
+    from_s: Annotated[
+        float | None, Option("--from", min=0, metavar="S", help="The first time.")
+    ] = None,
     to_s: Annotated[
         float | None, Option("--to", min=0, metavar="S", help="Stop before it.")
     ] = None,
     size: Annotated[
-        str | None, Option(metavar="WxH", help="Another shape is a crop that follows a person.")
+        str | None,
+        Option(metavar="WxH", help="Another shape is a crop that follows a person, or a pick."),
     ] = None,
     picks: Picks = None,
     not_picks: NotPicks = None,
@@ -49,6 +53,8 @@ def render(
     )
     changes, scene = additions.staged(changes)
     settings = Settings().changed(changes)
+    if from_s is None and to_s is None:
+        from_s, to_s = marked_range_s(settings)
     job = Job(
         settings,
         out,
@@ -58,7 +64,7 @@ def render(
         sheet,
         caption,
         table,
-        from_s,
+        from_s or 0.0,
         to_s,
         _size_of(size) if size is not None else None,
         prompts=prompts_of(picks, not_picks, settings.source),

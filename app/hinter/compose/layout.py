@@ -15,10 +15,25 @@ def laid_out(item: DrawItem, source: Projection, shown: Projection) -> DrawItem:
     scale = float(np.divide(shown.size, source.size).min())
     extent_px = np.ptp(item.corners_m()[:, ::2], axis=0) * source.focal_px / middle_m[1]
     from_middle_px = (source.places(middle_m[None])[0] - 0.5) * source.size
-    room_before, room_now = source.size - extent_px, shown.size - scale * extent_px
-    has_room = room_before > 0.1 * np.array(source.size)
-    shares = np.where(
-        has_room, room_now / np.maximum(room_before, 1), np.divide(shown.size, source.size)
-    )
+    shares = _shares(extent_px, source.size, shown.size)
     ray = shown.rays_at(0.5 + from_middle_px[None] * shares / shown.size)[0]
     return item.adjusted(scale, ray * middle_m[1] / ray[1] - middle_m)
+
+
+def moves_by(item: DrawItem, source: Projection, shown: tuple[float, float]) -> np.ndarray:
+    """Returns how far an item that is laid out in a crop of that size goes, across and down, for
+    each pixel that it is moved in the source."""
+    scale = np.divide(shown, source.size).min()
+    ahead_m = max(item.camera_from_object[1, 3], NEAR_M)
+    extent_px = np.ptp(item.corners_m()[:, ::2], axis=0) * source.focal_px / ahead_m
+    return _shares(extent_px / scale, source.size, shown)
+
+
+def _shares(
+    extent_px: np.ndarray, source: tuple[float, float], shown: tuple[float, float]
+) -> np.ndarray:
+    ratios = np.divide(shown, source)
+    room_before = source - extent_px
+    room_now = shown - ratios.min() * extent_px
+    has_room = room_before > 0.1 * np.array(source)
+    return np.where(has_room, room_now / np.maximum(room_before, 1), ratios)

@@ -47,6 +47,8 @@ def layers_for(
         layers.add(DEPTH)
     if scene.anchors.intersection(PARTS) or fill_of(settings.scene.background):
         layers.add(PERSON)
+    if settings.output.framing != "source" and settings.output.crop_follows == PERSON:
+        layers.update({PERSON}.intersection(named))
     return layers
 
 

@@ -250,11 +250,11 @@ class ViewSettings(Group):
     mode: ViewMode = setting(
         "composite",
         "View",
-        "Mask is white where layers hide, ghost shows hidden parts, classes colours a model's, "
+        "Mask is white where layers hide, ghost shows hidden parts, classes colours a network's, "
         "and depth is brighter where nearer.",
     )
     overlay: bool = setting(
-        False, "Boxes", "Draws the boxes, ids, scores and skeletons that a model finds."
+        False, "Boxes", "Draws the boxes, ids, scores and skeletons that a network finds."
     )
     compare: bool = setting(
         False, "Compare", "Shows the stale, bilinear mask left of a divider, and Hinter's right."
@@ -267,23 +267,23 @@ class ModelSettings(Group):
     home = Home.MACHINE
 
     names: tuple[str, ...] = setting(
-        ("fast",), "Model", "Names or files. The last to give a layer wins."
+        ("fast",), "Network", "Names or files. The last to give a layer wins."
     )
-    backend: BackendName = setting("auto", "Backend", "The runtime that executes the model.")
+    backend: BackendName = setting("auto", "Backend", "The runtime that executes the network.")
     device: Literal["auto", "cpu", "cuda", "directml", "coreml"] = setting(
-        "auto", "Device", "Auto tries CUDA and DirectML, except for the bundled model."
+        "auto", "Device", "Auto tries CUDA and DirectML, except for the bundled network."
     )
     mode: Literal["async", "sync", "async,sync", "sync,async"] = setting(
         "async",
         "Mode",
-        "Sync makes the picture wait. Of two words, the first is for the first model.",
+        "Sync makes the picture wait. Of two words, the first is for the first network.",
     )
     on_boxes: bool = setting(
-        False, "On boxes", "Runs later models on each person that the first one finds."
+        False, "On boxes", "Runs later networks on each person that the first one finds."
     )
     slow_s: float = setting(
         0.0,
-        "Slow the model",
+        "Slow the network",
         "In the window, each mask after the first takes this long.",
         (0, 7),
         "s",
@@ -293,7 +293,7 @@ class ModelSettings(Group):
 class OcclusionSettings(Group):
     home = Home.MACHINE
 
-    enabled: bool = setting(True, "Enabled", "Lets real things hide virtual ones.")
+    enabled: bool = setting(True, "Occlusion", "Lets real things hide virtual ones.")
     timing: Literal["auto", "live", "synced"] = setting(
         "auto",
         "Timing",
@@ -332,7 +332,9 @@ class OcclusionSettings(Group):
         1.0, "Depth scale", "Multiplies all of depth's distances.", (0.01, 100), home=Home.SHOT
     )
     teach: bool = setting(
-        True, "Teach", "A slow model teaches a fast one, which then gives its mask on every frame."
+        True,
+        "Teach",
+        "A slow network teaches a fast one, which then gives its mask on every frame.",
     )
     carry: bool = setting(True, "Carry", "Moves a late mask along the motion since its frame.")
     panorama: bool = setting(True, "Panorama", "Remembers sky that has left the view.")
@@ -388,7 +390,7 @@ class LightSettings(Group):
     sun_elevation_deg: float | None = setting(
         None,
         "Sun height",
-        "Above the horizon. While both are on Auto and no sun is found, models get soft light.",
+        "Above the horizon. While both are on Auto and no sun is found, objects get soft light.",
         (-90, 90),
         "°",
     )
@@ -405,7 +407,9 @@ class LightSettings(Group):
         True, "Match the picture", "Takes the light, and black and white, from it."
     )
     grain: bool = setting(True, "Grain", "Gives objects as much noise as the picture has.")
-    shadows: bool = setting(True, "Shadows", "On the ground, on a marker, and on a model itself.")
+    shadows: bool = setting(
+        True, "Shadows", "On the ground, on a marker, and on a 3D object itself."
+    )
     brightness: float = setting(1.0, "Brightness", "Scales all light on the objects.", (0, 3))
     visibility_km: float = setting(
         40.0, "Visibility", "The distance at which haze leaves 2% of contrast.", (1, 300), "km"
@@ -434,8 +438,9 @@ class OutputSettings(Group):
     )
     framing: Framing = setting(
         "source",
-        "Framing",
-        "Crops the middle to 16:9, 1:1 or 9:16 in all that is written.",
+        "Shape",
+        "Crops to 16:9, 1:1 or 9:16, in the window and all that is written. The window keeps a "
+        "file's subject in view, and otherwise the crop is the middle.",
         home=Home.PROJECT,
     )
     crop_follows: LayerName = setting(
@@ -443,6 +448,12 @@ class OutputSettings(Group):
         "Crop follows",
         "What an export of another shape keeps in view: person, or the name of a pick.",
         home=Home.PROJECT,
+    )
+    in_s: float | None = setting(
+        None, "In mark", "Where an export begins. Auto is the start.", (0, 1e6), "s", Home.SHOT
+    )
+    out_s: float | None = setting(
+        None, "Out mark", "An export stops before it. Auto is the end.", (0, 1e6), "s", Home.SHOT
     )
     sound: Literal["auto", "microphone", "source", "none"] = setting(
         "auto", "Sound", "Auto is the source's if it has any, else in a recording the microphone."
@@ -462,7 +473,9 @@ class OutputSettings(Group):
 class WindowSettings(Group):
     home = Home.MACHINE
 
-    theme: Literal["auto", "light", "dark"] = setting("auto", "Theme", "Auto follows the desktop.")
+    theme: Literal["auto", "light", "dark"] = setting(
+        "auto", "Theme", "Auto is dark, unless the desktop is light."
+    )
     presentation_size: Literal["1280x720", "1920x1080", "960x540", "1080x1080", "720x1280"] = (
         setting("1280x720", "Presentation size", "Of the bare window, in the screen's own pixels.")
     )

@@ -1,6 +1,6 @@
 """Small parts that every panel and dialog makes alike: actions, buttons and remarks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -9,13 +9,17 @@ from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
+    QFrame,
+    QHBoxLayout,
     QLabel,
     QLineEdit,
     QMenu,
     QToolButton,
+    QWidget,
 )
 
-from hinter.ui.icons import give_icon
+from hinter.ui.icons import ICON_SIZE, give_icon
+from hinter.ui.theme import give_role
 
 Keys = str | QKeySequence.StandardKey
 
@@ -68,27 +72,79 @@ def described(made: QAction, keys: Keys, icon: str = "", tip: str = "") -> QActi
         give_icon(made, icon)
     shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     made.setToolTip(f"{tip or made.iconText()} ({shortcut})" if shortcut else tip)
+    made.setShortcutVisibleInContextMenu(True)
     return made
 
 
-def button(does: QAction) -> QToolButton:
-    made = QToolButton()
+def button(does: QAction, flat: bool = False) -> QToolButton:
+    made = _tool_button(flat)
     made.setDefaultAction(does)
-    if does.isCheckable():  # in a dark theme, pressed looks much like not pressed
-        lit = "background: palette(highlight); color: palette(highlighted-text)"
-        made.setStyleSheet(f"QToolButton:checked {{ {lit} }}")
-    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if does.icon().isNull():
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
     return made
 
 
-def menu_button(name: str, menu: QMenu) -> QToolButton:
-    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    made.setText(f"{name.capitalize()} ")
+def icon_button(does: QAction) -> QToolButton:
+    made = button(does, flat=True)
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+    return made
+
+
+def menu_button(name: str, menu: QMenu, flat: bool = False, text: str | None = None) -> QToolButton:
+    """`name` is its icon's, and by default its text."""
+    made = _tool_button(flat)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setText(name.capitalize() if text is None else text)
+    if not made.text():
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
     give_icon(made, name)
     made.setMenu(menu)
     return made
+
+
+def _tool_button(flat: bool) -> QToolButton:
+    made = QToolButton(autoRaise=flat, iconSize=ICON_SIZE)
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that after a click, Space still pauses
+    return made
+
+
+class Segments(QFrame):
+    """Buttons that are joined, for actions of which one is checked."""
+
+    def __init__(self, actions: Iterable[QAction]) -> None:
+        super().__init__()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(2, 2, 2, 2)
+        row.setSpacing(0)
+        for one in actions:
+            row.addWidget(button(one))
+
+
+def row_of(*parts: QWidget | QAction | None, spacing: int = 6) -> QWidget:
+    """An action becomes a button, and None takes up the room that is left."""
+    holder = QWidget()
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            row.addStretch()
+        else:
+            widget = button(part) if isinstance(part, QAction) else part
+            row.addWidget(widget, 0, Qt.AlignmentFlag.AlignVCenter)
+    return holder
+
+
+def fill_menu(menu: QMenu, items: Iterable[QAction | QMenu | None]) -> QMenu:
+    """None is a separator."""
+    menu.setToolTipsVisible(True)
+    for item in items:
+        if item is None:
+            menu.addSeparator()
+        else:
+            menu.addAction(item.menuAction() if isinstance(item, QMenu) else item)
+    return menu
 
 
 def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
@@ -104,9 +160,10 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def remark(text: str = "") -> QLabel:
+def remark(text: str = "", role: str = "muted") -> QLabel:
     """Plain text that wraps, and can be copied."""
     label = QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     label.setMinimumWidth(1)
+    give_role(label, role)
     return label

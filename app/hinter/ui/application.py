@@ -22,6 +22,7 @@ from hinter.ui.bridge import SessionBridge
 from hinter.ui.controllers.saved_settings import SavedSettings
 from hinter.ui.start import start_qt
 from hinter.ui.window import MainWindow
+from hinter.ui.workspaces import Workspace
 
 MUST_OPEN = ("source.name", "model.names", "model.backend")
 log = logging.getLogger(__name__)
@@ -69,8 +70,7 @@ class Launch(QObject):
         self.bridge.editor.options = changes
         self.bridge.editor.put(self._next_source(), startup.scene, startup.unsaved)
         self.window.adding.arrive(*new_objects)
-        if self.bridge.editor.scene.farm:
-            self.window.tabs.setCurrentWidget(self.window.farm)
+        self.window.workspaces.begin()
 
     def _next_source(self) -> dict[str, Any]:
         """Returns the changes that open the next source that is worth trying."""
@@ -118,9 +118,10 @@ def run_window(
         signal.signal(stop, lambda *_: QTimer.singleShot(0, launch.window.close))
     room = launch.window.screen().availableSize() * 0.92
     launch.window.resize(launch.window.sizeHint().expandedTo(room * 0.7).boundedTo(room))
-    launch.window.show()
-    if not (frames or new_objects or scene or "source.name" in changes):
+    is_bare = not (frames or new_objects or scene or "source.name" in changes)
+    if is_bare and launch.window.workspaces.current is Workspace.CREATE:
         launch.window.greet()
+    launch.window.show()
     application.exec()
     launch.saved_settings.save()
     if launch.error:

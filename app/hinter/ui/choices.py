@@ -15,7 +15,7 @@ from hinter.sources.stream import without_password
 FILTERS = {
     "source.name": "Videos and photos (*)",
     "scene.name": "Scenes (*.toml)",
-    "model.names": "Models and manifests (*.onnx *.tflite *.toml)",
+    "model.names": "Networks and manifests (*.onnx *.tflite *.toml)",
     "scene.background": "Pictures and videos (*)",
     "light.environment": "Panoramas (*.exr *.hdr *.jpg *.jpeg *.png)",
     "farm.terrain": "Ground heights (*.tif *.tiff *.asc *.hgt)",

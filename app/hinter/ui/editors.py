@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtCore import QEvent, QObject, QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
+    QSizePolicy,
     QSlider,
     QStyle,
     QWidget,
@@ -29,9 +30,10 @@ from hinter.scene.objects.card import MAX_CHARACTERS
 from hinter.scene.settings import DECLARED
 from hinter.ui import choices
 from hinter.ui.actions import literal
+from hinter.ui.theme import colours, give_role
 
 SLIDER_STEPS = 10_000
-CHECKS_IN_A_ROW = 3
+CHECKS_IN_A_ROW = 2
 OnEdit = Callable[[Any], object]
 
 
@@ -42,6 +44,7 @@ class ValueEditor(QWidget):
         super().__init__()
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(5)
         for part in parts:
             row.addWidget(part)
             part.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -69,18 +72,31 @@ class Switch(ValueEditor):
         self.box.setChecked(value)
 
 
+class _Swatch(QPushButton):
+    colour = QColor()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(colours().line))
+            painter.setBrush(self.colour)
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(4.5, 4.5, -4.5, -4.5), 3, 3)
+
+
 class ColourButton(ValueEditor):
     def __init__(self, edit: OnEdit) -> None:
-        self.button, self._edit, self._colour = QPushButton(), edit, QColor()
+        self.button = _Swatch()
+        self._edit = edit
         super().__init__(self.button)
         self.button.clicked.connect(self._choose)
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
-        self._colour = QColor(*value)
-        self.button.setStyleSheet(f"background: {self._colour.name()}")
+        self.button.colour = QColor(*value)
+        self.button.update()
 
     def _choose(self) -> None:
-        if (colour := QColorDialog.getColor(self._colour, self)).isValid():
+        if (colour := QColorDialog.getColor(self.button.colour, self)).isValid():
             self._edit((colour.red(), colour.green(), colour.blue()))
 
 
@@ -140,9 +156,12 @@ class Checks(ValueEditor):
         holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._grid = QGridLayout(holder)
         self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(0)
         self._edit = edit
         self._titles = titles
         self.boxes: dict[str, QCheckBox] = {}
+        for column in range(CHECKS_IN_A_ROW):
+            self._grid.setColumnStretch(column, 1)
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
         titles = self._titles()
@@ -153,6 +172,7 @@ class Checks(ValueEditor):
             self.boxes = {name: QCheckBox(literal(title)) for name, title in titles.items()}
             for index, box in enumerate(self.boxes.values()):
                 box.clicked.connect(self._take)
+                box.setMinimumWidth(1)
                 self._grid.addWidget(box, *divmod(index, CHECKS_IN_A_ROW))
         for name, box in self.boxes.items():
             box.setChecked(name in value)
@@ -210,7 +230,7 @@ class TextLines(ValueEditor):
     def __init__(self, edit: OnEdit) -> None:
         self.text = QPlainTextEdit(tabChangesFocus=True)
         super().__init__(self.text)
-        self.text.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        self.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 16)
         self.text.textChanged.connect(lambda: edit(self.text.toPlainText()[:MAX_CHARACTERS]))
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
@@ -284,10 +304,12 @@ class Number(ValueEditor):
         self.spin.setSingleStep(0.05 if high <= 10 and not is_whole else 1)
         self.spin.setSuffix(unit if unit == "°" else f" {unit}".rstrip())
         self.spin.setKeyboardTracking(False)
-        self.spin.setFixedWidth(self.fontMetrics().horizontalAdvance("50000.0 m") + 26)
+        self.spin.setFixedWidth(self.fontMetrics().horizontalAdvance("50000.0 m") + 12)
+        self.spin.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.slider.valueChanged.connect(self._slide)
         self.spin.valueChanged.connect(edit)
         if self.auto:
+            give_role(self.auto, "chip")
             self.auto.clicked.connect(lambda auto: edit(None if auto else self.spin.value()))
 
     def show_value(self, value: Any, in_effect: float | None = None) -> None:
@@ -324,6 +346,35 @@ class VectorLength(Number):
         if length := float(np.linalg.norm(value)):
             self._direction = np.divide(value, length)
         super().show_value(length)
+
+
+class Coordinates(ValueEditor):
+    """A position's three coordinates, in metres."""
+
+    def __init__(self, edit: OnEdit) -> None:
+        self.spins = [
+            QDoubleSpinBox(prefix=f"{axis} ", minimum=-1e6, maximum=1e6, keyboardTracking=False)
+            for axis in "XYZ"
+        ]
+        super().__init__(*self.spins)
+        self._shown = [0.0, 0.0, 0.0]
+        for index, spin in enumerate(self.spins):
+            spin.setSuffix(" m")
+            spin.setAccessibleName(spin.prefix())
+            spin.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            spin.valueChanged.connect(
+                lambda value, i=index: edit([*self._shown[:i], value, *self._shown[i + 1 :]])
+            )
+
+    def show_value(self, value: Any, in_effect: float | None = None) -> None:
+        self._shown = list(value)
+        is_far = max(map(abs, value)) >= 100
+        for spin, number in zip(self.spins, value, strict=True):
+            if spin.decimals() != (decimals := 0 if is_far else 2):
+                with QSignalBlocker(spin):
+                    spin.setDecimals(decimals)
+            spin.setSingleStep(1 if is_far else 0.05)
+            _show_number(spin, number)
 
 
 def editor_for(key: str, edit: OnEdit) -> ValueEditor:

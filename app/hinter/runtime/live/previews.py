@@ -39,9 +39,8 @@ def preview(state: FrameState, scene: Scene) -> FrameState:
     layers = {name: Layer(found[name]) for name in found if table.spec(name).is_mask}
     settings = Settings().changed({"occlusion.timing": "live", "source.mirror": state.mirrored})
     no_models = Models(ModelSettings(names=()))
-    no_models.named_layers = set(layers)
-    no_models.specs = dict(table)
     with closing(Pipeline(no_models, settings, real_time=False)) as pipeline:
+        pipeline.declare_layers({name: table.spec(name) for name in layers})
         pipeline.stage("", scene)
         inferred = pipeline.infer(frame)
         results = [LateResult(pipeline.tracked, frame.captured_s, layers)]

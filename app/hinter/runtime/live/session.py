@@ -14,11 +14,11 @@ from hinter.clip.final.choice import can_be_final, final_pass, is_a_file
 from hinter.clip.light import light_pass, shows_light
 from hinter.clip.passes import passes_for
 from hinter.clip.rotation import RotationPass
-from hinter.compose.compose import compose
 from hinter.compose.state import FrameState
 from hinter.core import process
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.core.frame import Frame
+from hinter.output.shaping import Shaping
 from hinter.pipeline.live_picks import PromptAnswer
 from hinter.pipeline.models import ModelError, Models
 from hinter.pipeline.pipeline import NO_SCENE, Pipeline
@@ -89,6 +89,7 @@ class Session:
         self._pipeline_status = PipelineStatus()
         self._tasks: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._loads = 0
+        self._shaping = Shaping()
         self._mask_every = 1
         self._closed = False
         self._outdated = False  # the frame that shows must be drawn again
@@ -129,6 +130,16 @@ class Session:
         if player := self._player:
             player.seek(time_s)
             self._has_jumped = True
+
+    def step(self) -> None:
+        """Shows a paused file's next frame."""
+        if player := self._player:
+            player.step()
+
+    def set_speed(self, speed: float) -> None:
+        """A file plays that many times as fast as its own rate."""
+        if player := self._player:
+            player.speed = speed
 
     def want_ground(self, asker: object, wanted: bool) -> None:
         """Depth and travel are followed for as long as anyone wants them, though nothing stands."""
@@ -371,7 +382,9 @@ class Session:
         self._publish()
         if state:
             number = self._player.number_of(state.frame) if self._player else None
-            self._listener.on_update(Update(compose(state), state, number))
+            source = self._player and self._player.source
+            packet = self._shaping.packet(state, follows=bool(source and not source.live))
+            self._listener.on_update(Update(packet, state, number))
 
     def _publish(self) -> None:
         pipeline = self._pipeline

@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.layers import DEPTH
 from hinter.editing.arrival import Arrival
+from hinter.editing.dropping import Dropped, landed
 from hinter.editing.relinking import relinked
 from hinter.loaders.file_kinds import is_model, object_for
 from hinter.loaders.mesh_file import READERS
@@ -21,6 +22,7 @@ from hinter.scene.objects.farm import Farm
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import with_farm
 from hinter.scene.scene_object import AnchorName, Placed, SceneObject, ready_made_objects
+from hinter.scene.shelf import SHELF, ShelfItem
 from hinter.ui.actions import action
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.dialogs.layout import LayoutDialog
@@ -32,6 +34,15 @@ from hinter.windfarm.lookout import NoViewpointError
 from hinter.windfarm.terrain_tiles import is_terrain
 
 NETWORKS = (".onnx", ".tflite")
+SHELF_TYPE = "application/x-hinter-shelf"  # of a drag, whose data is an item's name
+
+
+def shelf_groups() -> dict[str, list[ShelfItem]]:
+    """Titles come first."""
+    groups: dict[str, list[ShelfItem]] = {"Titles": []}
+    for item in SHELF:
+        groups.setdefault(item.group, []).append(item)
+    return groups
 
 
 class Adding(QObject):
@@ -45,6 +56,7 @@ class Adding(QObject):
         self._window, self._bridge, self._view, self._overlay = window, bridge, view, overlay
         self._waiting: list[Arrival] = []
         self._new: dict[str, Scene | None] = {}  # by id: the scene before it
+        self._landing: tuple[str, Dropped] | None = None  # in a crop, with its id
         self._told: dict[str, str] = {}
         self.dialog: LayoutDialog | None = None
         self.relink = action(self, "&Relink…", self._relink, tip="Choose the object's file again")
@@ -52,11 +64,12 @@ class Adding(QObject):
         self.columns = action(
             self, "&Columns…", self._choose_columns, tip="Say how to read the layout"
         )
+        self.own_file = action(
+            self, "3D &object, picture or video…", self._ask_files, "Ctrl+I", "open"
+        )
+        self.own_file.setIconText("Your own file…")
         self.menu = QMenu("&Add", window)
-        self.menu.addAction(action(self, "&Model, picture or video…", self._ask_files, "Ctrl+I"))
-        for obj in ready_made_objects():
-            self.menu.addAction(action(self, f"&{obj.kind.capitalize()}", partial(self.add, obj)))
-        self.menu.addAction(self.layout)
+        self._fill_menu()
         for news in (bridge.updated, bridge.failed, bridge.settings_changed):
             news.connect(self._follow, Qt.ConnectionType.QueuedConnection)
 
@@ -80,7 +93,18 @@ class Adding(QObject):
             self._new[scene.objects[-1].id] = before
             self.added.emit(scene.objects[-1])
 
-    def take(self, names: Sequence[str], as_objects: bool = False) -> None:
+    def drop(self, obj: Placed, point: QPointF | None) -> None:
+        """It goes to that point of the view, if the picture is there."""
+        if point is None or not self._view.state or not self._view.output_rect().contains(point):
+            self.add(obj)
+            return
+        rects = self._view.picture_rect(), self._view.output_rect()
+        place, on_screen = (self._view.place_in(rect, point) for rect in rects)
+        self.arrive(Dropped(obj, place=place, on_screen=on_screen))
+
+    def take(
+        self, names: Sequence[str], as_objects: bool = False, point: QPointF | None = None
+    ) -> None:
         """Files that were dropped or opened: each goes where its kind belongs."""
         changes: dict[str, Any] = {}
         models = [name for name in names if is_model(Path(name))]
@@ -102,11 +126,29 @@ class Adding(QObject):
                 continue  # its textures and buffers, which it finds by itself
             elif name in models or as_objects or has_transparency(path):
                 with self._editor.reporting():
-                    self.add(object_for(path))
+                    self.drop(object_for(path), point if len(models) < 2 else None)
             else:
                 changes["source.name"] = name
         if changes:
             self._editor.change(changes, object())
+
+    def _fill_menu(self) -> None:
+        self.menu.addAction(self.own_file)
+        on_the_shelf = {item.obj.kind for item in SHELF}
+        for obj in ready_made_objects():
+            if isinstance(obj, Text):
+                add = partial(self.add, obj)
+                self.menu.addAction(action(self, "&Title", add, "Ctrl+Shift+T", "text"))
+            elif obj.kind not in on_the_shelf:
+                title = f"&{obj.kind.capitalize()}"
+                self.menu.addAction(action(self, title, partial(self.add, obj)))
+        self.menu.addSeparator()
+        for group, items in shelf_groups().items():
+            menu = self.menu.addMenu(group)
+            for item in items:
+                menu.addAction(action(self, item.title, partial(self.add, item.obj)))
+        self.menu.addSeparator()
+        self.menu.addAction(self.layout)
 
     def _follow(self) -> None:
         """Places what waits, and tells of what could not be loaded."""
@@ -114,6 +156,7 @@ class Adding(QObject):
         state = self._view.state
         if not state or state.scene is not self._editor.scene or state.assets.loading:
             return
+        self._land()
         failures = state.assets.failures
         told = self._told
         self._told = {name: str(error) for name, error in failures.items()}
@@ -123,6 +166,19 @@ class Adding(QObject):
         self._new = {
             name: before for name, before in self._new.items() if name in state.assets.pending
         }
+
+    def _land(self) -> None:
+        """It is a part of the drop, and no step of its own."""
+        if not (self._landing and (newest := self._view.newest)):
+            return
+        name, arrival = self._landing
+        obj = self._editor.scene.find_placed(name)
+        if obj and name in newest.state.assets.pending:
+            return
+        self._landing = None
+        if obj:
+            moved = landed(obj, newest.packet, newest.state, arrival.place)
+            self._editor.put({}, self._editor.scene.replaced(name, moved))
 
     def _place(self) -> None:
         """Once the masks say what is in view, and depth too if the object may stand."""
@@ -145,6 +201,8 @@ class Adding(QObject):
         editor.edit(scene := arrival.put_in(others, state))
         if arrival.anchor:
             return
+        if isinstance(arrival, Dropped) and state.settings.output.framing != "source":
+            self._landing = scene.objects[-1].id, arrival
         self._new[scene.objects[-1].id] = before
         editor.select(scene.objects[-1].id)
         self.added.emit(scene.objects[-1])
@@ -157,7 +215,7 @@ class Adding(QObject):
             self._choose_columns(obj.id)
         elif isinstance(error, NoViewpointError):
             self._overlay.alarm(
-                "The picture holds no position. Type the viewpoint under Wind farm.", holds=holds
+                "The picture holds no position. Type the viewpoint under Camera.", holds=holds
             )
         elif isinstance(obj, Farm) and "terrain" in str(error).partition(":")[0]:
             self._overlay.alarm(str(error), holds=holds)
@@ -175,7 +233,7 @@ class Adding(QObject):
 
     def _ask_files(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*READERS, ".zip"))
-        kinds = f"Models, pictures and videos (*);;3D models ({patterns})"
+        kinds = f"3D objects, pictures and videos (*);;3D objects ({patterns})"
         self.take(QFileDialog.getOpenFileNames(self._window, "Add", "", kinds)[0], as_objects=True)
 
     def _ask_layout(self) -> None:

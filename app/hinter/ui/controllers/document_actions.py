@@ -119,5 +119,3 @@ class DocumentActions(QObject):
             for newest in orphans()[-1:]:
                 newest.unlink()
         self._offer_recovery()
-        if self._overlay.offer.isHidden():
-            self._overlay.offer.dismissed.emit()

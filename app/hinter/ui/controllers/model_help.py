@@ -25,7 +25,7 @@ from hinter.ui.view.view import View
 
 TEACHER = "precise"
 LEARN_TIP = (
-    "The precise model runs in the background, and teaches the fast one you and your room. "
+    "The precise network runs in the background, and teaches the fast one you and your room. "
     "It takes one more core."
 )
 
@@ -52,14 +52,17 @@ class ModelHelp(QObject):
         self._progress.timeout.connect(self._show_progress)
         self._ready.connect(self._use)
         self._sketched.connect(self._show_setup)
-        self.compare = action(self, "&Compare two models…", self._compare, "Ctrl+M")
-        tip = "For a model that you added"
-        self.set_up = action(self, "&Set this model up again…", self._set_up_again, tip=tip)
-        self.forget = action(self, "&Forget this model", self._forget, tip="Its file stays")
-        tip = "Such as cars or chairs, if the model finds them"
+        self.compare = action(self, "&Compare two networks…", self._compare, "Ctrl+M")
+        tip = "For a network that you added"
+        self.set_up = action(self, "&Set this network up again…", self._set_up_again, tip=tip)
+        self.forget = action(self, "&Forget this network", self._forget, tip="Its file stays")
+        tip = "Such as cars or chairs, if the network finds them"
         self.choose_classes = action(
             self, "&Hide objects behind a class…", self._list_classes, tip=tip
         )
+        self.compare.setIconText("Compare two…")
+        self.choose_classes.setIconText("Classes…")
+        self.set_up.setIconText("Set up…")
         self.learn_room = switch(self, "&Learn my room", self._learn_room, tip=LEARN_TIP)
 
     def refresh(self) -> None:
@@ -88,7 +91,7 @@ class ModelHelp(QObject):
             with self._editor.reporting():
                 wanted = downloadable(error.name)
                 source = f"{wanted.repo} on huggingface.co ({wanted.licence})"
-                text = f"The model {error.name} needs {wanted.megabytes:g} MB from {source}."
+                text = f"The network {error.name} needs {wanted.megabytes:g} MB from {source}."
                 if isinstance(error, catalogue.DamagedWeightsError):
                     text += " The copy that is here is damaged."
                 self._overlay.offer.say(

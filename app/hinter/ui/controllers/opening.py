@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
@@ -18,6 +18,8 @@ WALK = {"source.name": "demo-walk", "scene.name": "garden"}
 
 
 class Opening(QObject):
+    opened = Signal()  # The user has chosen files of their own.
+
     def __init__(
         self,
         view: View,
@@ -29,7 +31,7 @@ class Opening(QObject):
         self._view, self._bridge, self._take, self.recent = view, bridge, take, recent
         self._editor = editor = bridge.editor
         self.gallery: Gallery | None = None
-        tip = "A video, a photo, a scene, a model or a layout"
+        tip = "A video, a photo, a scene, a 3D object, a network or a layout"
         self.file = action(
             self, "&Open…", self._ask_files, QKeySequence.StandardKey.Open, "open", tip
         )
@@ -41,7 +43,10 @@ class Opening(QObject):
                 self, "Demo &walk", partial(editor.change, WALK), tip="Things stand in a garden"
             ),
         ]
-        self.scenes = action(self, "S&cenes…", self._show_gallery, "Ctrl+G", "scene")
+        tip = "Ready-made scenes, shown on your picture"
+        self.scenes = action(self, "S&cenes…", self._show_gallery, "Ctrl+G", "scene", tip)
+        self.file.setIconText("Open")
+        self.scenes.setIconText("All scenes…")
 
     def camera_menu(self, parent: QWidget) -> QMenu:
         return _filled_when_shown(QMenu("Ca&mera", parent), self._fill_cameras)
@@ -49,7 +54,13 @@ class Opening(QObject):
     def recent_menu(self, parent: QWidget) -> QMenu:
         return _filled_when_shown(QMenu("Open &recent", parent), self._fill_recent)
 
+    def take(self, names: Sequence[str]) -> None:
+        if names:
+            self._take(names)
+            self.opened.emit()
+
     def reopen(self, name: str) -> None:
+        self.opened.emit()
         self._editor.change(
             {"scene.name" if name.lower().endswith(".toml") else "source.name": name}
         )
@@ -72,7 +83,7 @@ class Opening(QObject):
             menu.addAction("Nothing yet").setEnabled(False)
 
     def _ask_files(self) -> None:
-        self._take(QFileDialog.getOpenFileNames(self._view, "Open")[0])
+        self.take(QFileDialog.getOpenFileNames(self._view, "Open")[0])
 
     def _ask(self, way: str) -> None:
         if answer := choices.ask(self._view, "source.name", way, self._editor.settings.source.name):

@@ -1,7 +1,7 @@
 """For screen recorders: the bare picture, in a frameless window of a fixed size."""
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 UNBOUNDED = 2**24 - 1  # Qt's QWIDGETSIZE_MAX
 
@@ -19,9 +19,7 @@ class Presenting:
     def start(self, size: str) -> None:
         window = self._window
         self._geometry, corner = window.saveGeometry(), window.geometry().topLeft()
-        self._hidden = [
-            w for w in (*self._chrome, *window.findChildren(QDockWidget)) if w.isVisible()
-        ]
+        self._hidden = [widget for widget in self._chrome if widget.isVisible()]
         for widget in self._hidden:
             widget.hide()
         window.showNormal()

@@ -8,21 +8,20 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
 from hinter.core.errors import HinterError
-from hinter.core.frame import Frame
 from hinter.core.images import size_within
-from hinter.output import framing
 from hinter.output.audio.microphone import Microphone
 from hinter.output.audio.sound import FileSound, Track
 from hinter.output.video.recorder import Recorder
 from hinter.output.video.take import Stamp, Take
 from hinter.output.video.virtual_camera import VirtualCamera
 from hinter.runtime.live.meter import DropCounter
-from hinter.runtime.live.status import SourceStatus
+from hinter.runtime.live.status import SourceStatus, Update
 from hinter.ui.actions import switch
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.clock import clock
 from hinter.ui.controllers.saving import Saving, for_output
 from hinter.ui.icons import give_icon
+from hinter.ui.theme import give_role
 from hinter.ui.view.banner import Banner
 from hinter.ui.view.overlay import Overlay
 from hinter.ui.view.view import View
@@ -43,7 +42,7 @@ class Recording(QObject):
         self._drops = DropCounter()
         self._begin_s = 0.0
         self.countdown = Banner(view, 0.5, 0.5)
-        self.countdown.label.setStyleSheet("font-size: 72pt; padding: 0 24px")
+        give_role(self.countdown.label, "countdown")
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._tick)
         self.record = switch(self, "&Record", self._switch, "Ctrl+R", "record")
@@ -84,8 +83,7 @@ class Recording(QObject):
 
         with self._editor.reporting():
             if camera or (stamp and not whole_window):
-                size = _size(frame, source)
-                self._view.capture(for_output(newest), size, output.framing, receive)
+                self._view.capture(for_output(newest), _size(newest, source), receive)
             if recorder and stamp and whole_window:
                 recorder.add(self._view.window_pixels(), stamp.time_s, sound_s)
 
@@ -186,14 +184,13 @@ class Recording(QObject):
         return None
 
     def _switch_camera(self, on: bool) -> None:
-        state, source = self._view.state, self._bridge.status.source
+        newest, source = self._view.newest, self._bridge.status.source
         if self.camera:
             self.camera.close()
             self.camera = None
         with self._editor.reporting():
-            if on and state and source:
-                box = framing.box_in(_size(state.frame, source), state.settings.output.framing)
-                self.camera = VirtualCamera(box[2:], source.rate_hz)
+            if on and newest and source:
+                self.camera = VirtualCamera(_size(newest, source), source.rate_hz)
         self.virtual_camera.setChecked(bool(self.camera))
 
     def refresh(self) -> None:
@@ -202,5 +199,6 @@ class Recording(QObject):
             self._editor.report(error)
 
 
-def _size(frame: Frame, source: SourceStatus) -> tuple[int, int]:
-    return min(frame.size, size_within(frame.size, ROOM_FOR_A_PHOTO if source.still else ROOM))
+def _size(update: Update, source: SourceStatus) -> tuple[int, int]:
+    size = update.packet.view.size
+    return min(size, size_within(size, ROOM_FOR_A_PHOTO if source.still else ROOM))

@@ -15,7 +15,6 @@ from hinter.compose.packet import RenderPacket
 from hinter.core.errors import HinterError
 from hinter.core.trace import write_chrome_trace
 from hinter.core.writing import unused
-from hinter.output import framing
 from hinter.output.stills.image import write_image
 from hinter.output.stills.marker_page import side_px, write_marker_page
 from hinter.runtime.live.status import Update
@@ -29,7 +28,8 @@ def for_output(update: Update) -> RenderPacket:
     mirror = update.state.settings.output.mirror
     if mirror is None or mirror == update.state.mirrored:
         return update.packet
-    return compose(replace(update.state, mirrored=mirror))
+    packet = update.packet
+    return compose(replace(update.state, mirrored=mirror), packet.crop, packet.view.size)
 
 
 class Saving(QObject):
@@ -79,8 +79,7 @@ class Saving(QObject):
 
         with self._editor.reporting():
             if newest := self._view.newest:
-                whole = self._view.image(for_output(newest))
-                pixels = framing.cropped(whole, newest.state.settings.output.framing)
+                pixels = self._view.image(for_output(newest))
                 self.in_background(write)
 
     def _save_marker(self) -> None:

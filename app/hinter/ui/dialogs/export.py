@@ -8,13 +8,23 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDoubleSpinBox, QFormLayout, QLabel
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QGridLayout,
+    QLabel,
+)
 
 from hinter.clip.final.choice import can_be_final
 from hinter.clip.final.cost import seconds_a_frame
 from hinter.compose.compose import compose
 from hinter.compose.notices import mostly_hidden_titles
 from hinter.core.images import size_within
+from hinter.core.layers import PERSON
 from hinter.editing.editor import Editor
 from hinter.inference import catalogue
 from hinter.output import framing
@@ -22,14 +32,17 @@ from hinter.output.bars import picture_box_in, with_bars
 from hinter.output.following import FollowingCrop
 from hinter.runtime.live.status import SourceStatus
 from hinter.runtime.offline.export import Job, Sheet
+from hinter.scene.marked_range import marked_range_s
 from hinter.scene.settings import Framing, Quality
-from hinter.ui import choices
-from hinter.ui.actions import ok_and_cancel, remark
+from hinter.ui import choices, words
+from hinter.ui.actions import ok_and_cancel, remark, row_of
 from hinter.ui.clock import in_words
 from hinter.ui.dialogs.preview import pixmap_of
+from hinter.ui.theme import give_role
 from hinter.ui.view.view import View
 
-PREVIEW = (400, 260)
+PREVIEW = (380, 380)
+PREVIEW_MARGIN_PX = 10
 SIZES = {"As the source": 0, "480p": 480, "720p": 720, "1080p": 1080, "2160p": 2160}  # short sides
 
 
@@ -92,7 +105,11 @@ class ExportDialog(QDialog):
         )
         length_s = math.ceil(100 * (source.duration_s or 3600)) / 100
         self.start, self.end = (QDoubleSpinBox(maximum=length_s, suffix=" s") for _ in range(2))
-        self.end.setValue(10 if source.still else length_s)
+        for time_s in (self.start, self.end):
+            time_s.setDecimals(3)
+        in_s, out_s = marked_range_s(settings)
+        self.start.setValue(in_s)
+        self.end.setValue(out_s or (10 if source.still else length_s))
         self.caption = QCheckBox("With a &caption, and what was assumed")
         self.caption.setChecked(has_farm)
         self.final = QCheckBox("Fi&nal edges")
@@ -109,6 +126,9 @@ class ExportDialog(QDialog):
         self.final.toggled.connect(self._show_cost)
         for time_s in (self.start, self.end):
             time_s.valueChanged.connect(self._show_cost)
+        shaped = (title for title, one in PRESETS.items() if one.shape == settings.output.framing)
+        if settings.output.framing != "source" and first in MOVING:
+            self.choose(next(shaped))
         self._show_result()
 
     def choose(self, title: str) -> None:
@@ -155,28 +175,39 @@ class ExportDialog(QDialog):
         )
 
     def _lay_out(self, has_farm: bool) -> None:
-        self.preview.setFixedHeight(PREVIEW[1])
-        self.preview.setMinimumWidth(PREVIEW[0])
-        form = QFormLayout(self)
-        form.addRow(self.preview)
+        self.preview.setFixedSize(*PREVIEW)
+        give_role(self.preview, "preview")
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+        self.summary.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self.end.setAccessibleName("To")
+        times = row_of(self.start, QLabel("to"), self.end, None)
+        times.setFocusProxy(self.start)
+        self.form = form = QFormLayout()
+        form.setSpacing(9)
         rows = {
             "&Preset": self.preset,
             "&Format": self.kind,
             "&Shape": self.shape,
             "Si&ze": self.side,
-            "": self.summary,
             "&Quality": self.quality,
-            "F&rom": self.start,
-            "&To": self.end,
-            "&Model": self.model,
+            "F&rom": times,
+            "Net&work": self.model,
         }
         for title, widget in rows.items():
             form.addRow(title, widget)
-        form.addRow("", self.final)
-        form.addRow("", self.cost)
-        form.addRow(self.caption)
-        form.addRow(ok_and_cancel(self))
+        for widget in (self.final, self.cost, self.caption):
+            form.addRow("", widget)
         form.setRowVisible(self.caption, has_farm)
+        buttons = ok_and_cancel(self)
+        buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Export…")
+        grid = QGridLayout(self)
+        grid.setContentsMargins(16, 16, 16, 16)
+        grid.setHorizontalSpacing(20)
+        grid.setColumnMinimumWidth(1, 330)
+        grid.addWidget(self.preview, 0, 0)
+        grid.addWidget(self.summary, 1, 0)
+        grid.addLayout(form, 0, 1)
+        grid.addWidget(buttons, 1, 1, Qt.AlignmentFlag.AlignBottom)
 
     def _size(self) -> tuple[int, int] | None:
         """None for the source's own."""
@@ -210,19 +241,29 @@ class ExportDialog(QDialog):
         for widget in (self.start, self.end, self.quality):
             widget.setEnabled(title in MOVING)
         size = self._size() or state.frame.file_size
-        follows = self.shape.currentIndex() and "head" in state.analysis.people.parts
-        self.summary.setText("{}×{}".format(*size) + ", following the speaker" * bool(follows))
+        followed = state.settings.output.crop_follows
+        if followed == PERSON:
+            followed = "the speaker" if "head" in state.analysis.people.parts else ""
+        follows = f", following {followed}" if followed and self.shape.currentIndex() else ""
+        self.summary.setText("{}×{}".format(*size) + follows)
         with self._editor.reporting():
-            shown = size_within(size, PREVIEW)
+            density = self.devicePixelRatioF()
+            room_px = round(density * (PREVIEW[0] - 2 * PREVIEW_MARGIN_PX))
+            shown = size_within(size, (room_px, room_px))
             box = picture_box_in(state.frame, shown)
             crop = None if box else FollowingCrop(size).window(state)
             packet = compose(state, crop, (box.width, box.height) if box else shown)
             if hidden := mostly_hidden_titles(packet):
-                self.summary.setText(f"{self.summary.text()}. Much of {hidden[0]} is hidden here.")
+                name = words.name_of(
+                    next(one for one in state.scene.objects if one.id == hidden[0])
+                )
+                self.summary.setText(f"{self.summary.text()}. Much of “{name}” is hidden here.")
             pixels = with_bars(
                 self._view.image(packet), state.frame, shown, mirrored=state.mirrored
             )
-            self.preview.setPixmap(pixmap_of(pixels))
+            pixmap = pixmap_of(pixels)
+            pixmap.setDevicePixelRatio(density)
+            self.preview.setPixmap(pixmap)
 
 
 def _box(titles: Iterable[str], first: str = "") -> QComboBox:

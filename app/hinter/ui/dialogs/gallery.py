@@ -1,10 +1,10 @@
 """The bundled scenes as thumbnails, drawn on the picture that is playing."""
 
 from collections.abc import Collection
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem, QVBoxLayout
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtWidgets import QDialog, QVBoxLayout
 
 from hinter.compose.compose import compose
 from hinter.compose.notices import scene_notice
@@ -14,6 +14,7 @@ from hinter.runtime.live.previews import imagined, preview
 from hinter.scene.scene_file import load_scene
 from hinter.ui import choices
 from hinter.ui.dialogs.preview import pixmap_of
+from hinter.ui.tiles import Tile, grid_of
 from hinter.ui.view.view import View
 
 ORDER = (
@@ -21,6 +22,7 @@ ORDER = (
     "orbit",
     "garden",
     "title",
+    "skyline",
     "moonrise",
     "balloons",
     "marker",
@@ -28,8 +30,8 @@ ORDER = (
     "room",
     "empty",
 )
-THUMBNAIL = QSize(256, 144)
-NAME = Qt.ItemDataRole.UserRole
+THUMBNAIL = QSize(224, 126)
+COLUMNS = 4
 
 
 class Gallery(QDialog):
@@ -40,20 +42,15 @@ class Gallery(QDialog):
         self.setWindowTitle("Scenes")
         self._view, self._editor, self._state = view, editor, view.state
         self._has_depth = DEPTH in layers_given
-        self.list = QListWidget()
-        self.list.setViewMode(QListView.ViewMode.IconMode)
-        self.list.setMovement(QListView.Movement.Static)
-        self.list.setResizeMode(QListView.ResizeMode.Adjust)
-        self.list.setIconSize(THUMBNAIL)
-        self.list.setGridSize(cell := THUMBNAIL + QSize(16, 3 * self.fontMetrics().lineSpacing()))
-        blank = QPixmap(THUMBNAIL)
-        blank.fill(self.palette().mid().color())
-        for name in ORDER:
-            QListWidgetItem(QIcon(blank), choices.worded(name), self.list).setData(NAME, name)
-        for signal in (self.list.itemClicked, self.list.itemActivated):
-            signal.connect(self._choose)
-        QVBoxLayout(self).addWidget(self.list)
-        self.resize(3 * cell.width() + 48, 3 * cell.height() + 36)
+        self.tiles = {
+            name: Tile(choices.worded(name), THUMBNAIL, lines=2, crops=False) for name in ORDER
+        }
+        for name, tile in self.tiles.items():
+            tile.clicked.connect(partial(self._choose, name))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(16, 16, 8, 8)
+        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
+        column.addWidget(grid_of(list(self.tiles.values()), COLUMNS, spacing=10))
         self.drawn = 0
         self._timer = QTimer(self, interval=30)
         self._timer.timeout.connect(self._draw_next)
@@ -64,19 +61,20 @@ class Gallery(QDialog):
         if not self._state or self.drawn == len(ORDER):
             self._timer.stop()
             return
-        item, self.drawn = self.list.item(self.drawn), self.drawn + 1
+        name = ORDER[self.drawn]
+        tile = self.tiles[name]
+        self.drawn += 1
         with self._editor.reporting():
-            state = preview(self._state, load_scene(item.data(NAME)))
+            state = preview(self._state, load_scene(name))
             notice = scene_notice(state, compose(state), state.analysis.layers.masks)
             pixels = self._view.image(compose(imagined(state) if notice else state))
-            item.setIcon(QIcon(pixmap_of(pixels)))
             lacking = notice and notice.text.partition(":")[0]
             if DEPTH in state.scene.needs:  # which a thumbnail does without
-                lacking = None if self._has_depth else "Needs a depth model"
-            if lacking:
-                item.setText(f"{item.text()}\n({lacking})")
+                lacking = None if self._has_depth else "Needs a network that gives depth"
+            tile.caption += f"\n{lacking or ''}"
+            tile.picture = tile.fitted(pixmap_of(pixels))
+            tile.update()
 
-    def _choose(self, item: QListWidgetItem) -> None:
-        if self.isVisible():
-            self.accept()
-            self._editor.change({"scene.name": item.data(NAME)}, object())
+    def _choose(self, name: str, *_: object) -> None:
+        self.accept()
+        self._editor.change({"scene.name": name}, object())

@@ -15,13 +15,34 @@ from hinter.editing.gizmo import Grip, grip_on
 from hinter.editing.motions import suited_motion
 from hinter.scene.fields import editable_fields, hints_of
 from hinter.scene.scene_object import KEYED, AnchorName, Colour, Placed, SceneObject
-from hinter.ui import editors
+from hinter.ui import editors, words
 from hinter.ui.editors import OnEdit, ValueEditor
 from hinter.ui.view.view import View
 
 HIDDEN = object()  # what a row reads when it does not apply
 ANGLES = ("heading", "pitch", "roll")
-INDENT = "    "
+ANGLE_TITLES = ("Turn", "Tilt", "Roll")
+INDENT = "   "
+HIDING, TEXT, POSITION, STYLE, TIME, MOTION = SECTIONS = (
+    "Hidden behind", "Text", "Position", "Style", "Time", "Motion",
+)  # fmt: skip
+FIELDS_OF = {
+    HIDING: ("hidden_by",),
+    TEXT: ("text",),
+    POSITION: ("anchor", "follows", "lies_flat", "position_m", "scale", "rotation_deg"),
+    TIME: ("start_s", "entrance", "end_s", "exit", "transition_s", "cue", "keys"),
+    MOTION: ("animation",),
+}
+ANCHORS = {
+    "screen": "The screen",
+    "world": "The scenery",
+    "ground": "The ground",
+    "head": "A head",
+    "left_hand": "The left hand",
+    "right_hand": "The right hand",
+    "marker": "A printed marker",
+}
+PLACE_TIP = "From what it moves with: X to the right, Y away, and Z up. Dragging it changes these."
 
 
 class Row(NamedTuple):
@@ -30,6 +51,7 @@ class Row(NamedTuple):
     tip: str
     editor: ValueEditor
     read: Callable[[Any], Any]  # from the object as it is posed now
+    is_wide: bool = False  # It has no label beside it.
 
 
 class Inspected:
@@ -78,7 +100,7 @@ class Inspected:
     def hiders(self) -> dict[str, str]:
         """Returns the title of each layer that can hide it, or that it names."""
         names = *self._table().hiders, *sorted(self.hidden_by())
-        return {name: self._table().title(name) for name in names}
+        return {name: words.hider_title(self._table(), name) for name in names}
 
     def hidden_by(self) -> set[str]:
         return self._table().expanded(self.selected.hidden_by if self.selected else ())
@@ -145,16 +167,33 @@ class Inspected:
         return grip_on(obj, self._view.state) if self._view.state else None
 
 
-def rows_of(kind: type[SceneObject], inspected: Inspected) -> Iterator[Row]:
+def rows_of(kind: type[SceneObject], inspected: Inspected) -> dict[str, list[Row]]:
+    """Returns the rows of each section. A field that none of them names is a part of its style."""
+    sections: dict[str, list[Row]] = {title: [] for title in SECTIONS}
     for name, declared in editable_fields(kind).items():
-        if name == "rotation_deg":
-            yield from _angle_rows(declared, inspected)
-        elif motion := _record_in(declared):
-            yield from _motion_rows(name, declared, motion, inspected)
-        else:
-            editor = _editor(name, declared, inspected)
-            read = partial(_read, name, declared, inspected)
-            yield Row(name, str(declared.title), str(declared.description), editor, read)
+        usual = MOTION if _record_in(declared) else STYLE
+        title = next((title for title, names in FIELDS_OF.items() if name in names), usual)
+        sections[title] += _rows_for(name, declared, inspected)
+    return sections
+
+
+def _rows_for(name: str, declared: FieldInfo, inspected: Inspected) -> Iterator[Row]:
+    if name == "position_m":
+        place = editors.Coordinates(partial(inspected.set, name))
+        yield Row("place", "Position", PLACE_TIP, place, lambda obj: obj.position_m, is_wide=True)
+    if name == "rotation_deg":
+        yield from _angle_rows(declared, inspected)
+    elif motion := _record_in(declared):
+        yield from _motion_rows(name, declared, motion, inspected)
+    else:
+        yield Row(
+            key=name,
+            title=str(declared.title),
+            tip=str(declared.description),
+            editor=_editor(name, declared, inspected),
+            read=partial(_read, name, declared, inspected),
+            is_wide=name in ("hidden_by", "text"),
+        )
 
 
 def _editor(name: str, declared: FieldInfo, inspected: Inspected) -> ValueEditor:
@@ -182,7 +221,7 @@ def _editor(name: str, declared: FieldInfo, inspected: Inspected) -> ValueEditor
         case "follows":
             return editors.ChangingChoice(inspected.set_followed, inspected.followable)
         case "anchor":
-            edit = inspected.set_anchor
+            return editors.Choice(inspected.set_anchor, ANCHORS)
     return _plain_editor(declared, edit)
 
 
@@ -211,7 +250,8 @@ def _read(name: str, declared: FieldInfo, inspected: Inspected, obj: SceneObject
         followed = obj.follows if obj.anchor == "screen" else None
         return followed if followed or len(inspected.followable()) > 1 else HIDDEN
     if name == "position_m":
-        return inspected.distance_m() or HIDDEN
+        # While its anchor is out of view the row stays, so that those below it do not jump.
+        return HIDDEN if obj.anchor == "ground" else inspected.distance_m()
     return inspected.has_key_now() if name == "keys" else getattr(obj, name)
 
 
@@ -221,7 +261,9 @@ def _angle_rows(declared: FieldInfo, inspected: Inspected) -> Iterator[Row]:
 
     for index, name in enumerate(ANGLES):
         editor = editors.Number(partial(inspected.set_angle, index), declared)
-        yield Row(name, name.capitalize(), str(declared.description), editor, partial(read, index))
+        yield Row(
+            name, ANGLE_TITLES[index], str(declared.description), editor, partial(read, index)
+        )
 
 
 def _record_in(declared: FieldInfo) -> type[Record] | None:
@@ -237,11 +279,13 @@ def _motion_rows(
 ) -> Iterator[Row]:
     """A switch, and while that is on, the motion's own fields."""
 
-    def is_on(obj: Placed) -> bool:
-        return getattr(obj, name) is not None
+    shown_if = hints_of(declared).shown_if
+
+    def is_on(obj: Placed) -> Any:
+        return HIDDEN if shown_if and not shown_if(obj) else getattr(obj, name) is not None
 
     def read(inner: str, obj: Placed) -> Any:
-        return getattr(getattr(obj, name), inner, HIDDEN)
+        return getattr(getattr(obj, name), inner) if is_on(obj) is True else HIDDEN
 
     switch = editors.Switch(partial(inspected.switch_motion, name))
     yield Row(name, str(declared.title), str(declared.description), switch, is_on)

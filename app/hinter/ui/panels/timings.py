@@ -5,9 +5,10 @@ from statistics import median
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hinter.core.trace import STAGES, Trace
+from hinter.ui.actions import remark, row_of
 
 SPAN_S = 10.0
 
@@ -53,14 +54,16 @@ class Plot(QWidget):
                 )
 
 
-class Timings(QDockWidget):
+class Timings(QWidget):
     def __init__(self, trace: Trace, save: QAction) -> None:
-        super().__init__("Timings")
-        self.plot, body, button = Plot(trace), QWidget(), QToolButton()
-        button.setDefaultAction(save)
-        row = QHBoxLayout(body)
-        row.setContentsMargins(0, 0, 4, 0)
-        row.addWidget(self.plot, 1)
-        row.addWidget(button, 0, Qt.AlignmentFlag.AlignTop)
-        self.setWidget(body)
+        super().__init__()
+        self.plot = Plot(trace)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 4, 6, 6)
+        column.setSpacing(2)
+        heading = remark(f"The last {SPAN_S:g} seconds", "heading")
+        heading.setWordWrap(False)
+        heading.setContentsMargins(6, 0, 0, 0)
+        column.addWidget(row_of(heading, None, save))
+        column.addWidget(self.plot, 1)
         self.hide()

@@ -16,6 +16,7 @@ from hinter.editing.editor import Edit
 from hinter.scene.settings import setting
 from hinter.scene.shot import Correction
 from hinter.ui.tools.tool import Outcome, PointerEvent, Tool, ToolContext
+from hinter.ui.workspaces import Workspace
 
 RADII_PX, WHEEL_STEP = (1, 120), 1.2
 BRUSH = setting(
@@ -37,6 +38,7 @@ CIRCLE = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 25)
 
 class _Brush(Tool):
     tints_masks = True
+    workspaces = (Workspace.FARM,)
     paints_sky: ClassVar[bool]
     _point: np.ndarray | None = None
     _stroke: Correction | None = None
@@ -86,8 +88,14 @@ class _Brush(Tool):
 
 
 class PaintSky(_Brush):
-    title, tip, paints_sky = "Paint sky", "Turbines show where you paint", True
+    title = "Paint sky"
+    tip = "Turbines show where you paint"
+    icon = "sky"
+    paints_sky = True
 
 
 class PaintLand(_Brush):
-    title, tip, paints_sky = "Paint land", "Turbines are hidden where you paint", False
+    title = "Paint land"
+    tip = "Turbines are hidden where you paint"
+    icon = "land"
+    paints_sky = False

@@ -19,6 +19,7 @@ from hinter.editing.photo_alignment import (
 from hinter.scene.shot import Landmark
 from hinter.ui.actions import ok_and_cancel, remark
 from hinter.ui.tools.tool import PointerEvent, Tool
+from hinter.ui.workspaces import Workspace
 
 HINT = "A height also sets the pitch, if the ground at the viewpoint is known."
 
@@ -28,6 +29,9 @@ class LandmarkTool(Tool):
 
     title = "Align by a landmark"
     tip = "Click something whose coordinates you know, such as a church tower"
+    icon = "landmark"
+    label = "Landmark"
+    workspaces = (Workspace.FARM,)
     marks_always = shows_horizon = True
     dialog: "_Question | None" = None
     _clicked_in: np.ndarray | None = None

@@ -15,6 +15,9 @@ class LayFlatTool(Tool):
     title = "Lay flat on a surface"
     tip = "Click a wall, a floor or a screen. A picture, a video or text then lies flat on it"
     icon = "wall"
+    label = "Lay flat"
+    keys = "W"
+    places_objects = True
     needs_ground = True
 
     def hover(self, event: PointerEvent) -> Qt.CursorShape:

@@ -33,6 +33,9 @@ class PathTool(Tool):
         "or Shift-click it to remove it"
     )
     icon = "path"
+    label = "Path"
+    keys = "T"
+    places_objects = True
     needs_ground = True
     marks_always = True
 

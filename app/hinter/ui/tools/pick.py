@@ -16,6 +16,7 @@ from hinter.core.images import size_of
 from hinter.core.marks import AMBER, BLUE, WHITE, Mark, line
 from hinter.core.prompts import Prompt
 from hinter.ui.tools.tool import PointerEvent, Tool, ToolContext
+from hinter.ui.workspaces import Workspace
 
 LEAST_BOX_PX = 6  # A shorter drag is a click.
 TAKING_AWAY = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.AltModifier
@@ -27,6 +28,8 @@ class PickTool(Tool):
     title = "Pick foreground"
     tip = "Click a real thing, or drag a box round it, and it hides what is behind it"
     icon = "pick"
+    label = "Pick"
+    workspaces = (Workspace.CREATE, Workspace.FARM)
     keys = "P"
 
     def __init__(self, context: ToolContext) -> None:

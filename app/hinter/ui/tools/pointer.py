@@ -4,12 +4,12 @@ from functools import partial
 from typing import TypeVar, cast
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
 from hinter.core.discovery import import_all
-from hinter.core.marks import Mark
-from hinter.ui.actions import switch
+from hinter.core.marks import AMBER, Mark, line
+from hinter.ui.actions import action, switch
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.tools.selection import SelectTool
 from hinter.ui.tools.tool import TOOLS, Outcome, PointerEvent, Tool, ToolContext
@@ -23,6 +23,8 @@ import_all("hinter.ui.tools")
 
 
 class Pointer(QObject):
+    changed = Signal()  # the tool in use
+
     def __init__(self, view: View, bridge: SessionBridge) -> None:
         super().__init__(view)
         self._view, self._editor = view, bridge.editor
@@ -35,6 +37,12 @@ class Pointer(QObject):
             )
             for kind in TOOLS
         }
+        for kind, one in self.switches.items():
+            one.setIconText(kind.label or kind.title)
+        self.select = action(self, "Select", self.use, "V", "select", "Select and move objects")
+        self.select.setCheckable(True)
+        self.select.setChecked(True)
+        self._aim: QPointF | None = None  # where the keyboard points, in the widget
         self.in_use, self.shows_marks = self._tools[SelectTool], True
         view.setMouseTracking(True)
         view.installEventFilter(self)
@@ -44,12 +52,39 @@ class Pointer(QObject):
         return cast(T, self._tools[kind])
 
     def use(self, chosen: type[Tool] = SelectTool) -> None:
-        self.in_use = self._tools[chosen]
-        for kind, action in self.switches.items():
-            action.setChecked(kind is chosen)
+        if self.in_use is not self._tools[chosen]:
+            self.in_use.set_in_use(False)
+            self.in_use = self._tools[chosen]
+            self.in_use.set_in_use(True)
+            self._aim = None
+        self.select.setChecked(chosen is SelectTool)
+        for kind, one in self.switches.items():
+            one.setChecked(kind is chosen)
         self.context.bridge.session.want_ground(self, chosen.needs_ground)
         self._view.tints_masks = chosen.tints_masks
         self._view.redraw()
+        self.changed.emit()
+
+    def aim(self, right_px: float, down_px: float) -> None:
+        """Moves the keyboard's own pointer, which starts in the middle of the picture."""
+        rect = self._view.output_rect().adjusted(1, 1, -1, -1)
+        point = (self._aim or rect.center()) + QPointF(right_px, down_px)
+        self._aim = QPointF(
+            min(max(point.x(), rect.left()), rect.right()),
+            min(max(point.y(), rect.top()), rect.bottom()),
+        )
+        if at := self._at(self._aim):
+            with self._editor.reporting():
+                self.in_use.hover(at)
+        self._view.surface.update()
+
+    def click(self) -> None:
+        """Clicks where the keyboard points."""
+        self.aim(0, 0)
+        if self._aim and (at := self._at(self._aim)):
+            with self._editor.reporting():
+                self._editor.apply(self.in_use.press(at))
+                self.in_use.release()
 
     def nudge(self, right_px: float, down_px: float) -> None:
         if event := self._at(QPointF()):
@@ -97,4 +132,8 @@ class Pointer(QObject):
         def placed(point: tuple[float, float]) -> tuple[float, float]:
             return corner.x() + point[0], corner.y() + point[1]
 
-        return [mark._replace(start=placed(mark.start), end=placed(mark.end)) for mark in marks]
+        marks = [mark._replace(start=placed(mark.start), end=placed(mark.end)) for mark in marks]
+        if self._aim:
+            middle = np.array(self._aim.toTuple())
+            marks += [line(middle - arm, middle + arm, 1, AMBER) for arm in 10 * np.eye(2)]
+        return marks

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 
+from hinter.compose.layout import moves_by
 from hinter.compose.packet import RenderPacket
 from hinter.compose.state import FrameState
 from hinter.core.marks import Mark
@@ -14,6 +15,7 @@ from hinter.editing.editor import Edit, Selection
 from hinter.editing.gizmo import Grip, grip_on, handle_marks, handles_of, picked, ring_under
 from hinter.scene.scene_object import Placed
 from hinter.ui.tools.tool import Outcome, PointerEvent, Tool
+from hinter.ui.workspaces import Workspace
 
 Cursor = Qt.CursorShape
 GRIP_PX, SLOP_PX = 12, 3
@@ -21,6 +23,7 @@ WHEEL_STEP = 1.08
 
 
 class SelectTool(Tool):
+    workspaces = tuple(Workspace)
     _start = np.zeros(2)
     _follow: Callable[[PointerEvent], Outcome] | None = None  # from where the pointer is now
     _moved = False
@@ -99,6 +102,10 @@ class SelectTool(Tool):
         if handle:
             moved = grip.handled(handles_of(start.packet, grip.obj.id), handle, start.point, to)
         else:
+            item = start.packet.item_of(grip.obj.id)
+            if item and start.packet.crop and grip.obj.anchor == "screen":
+                gain = moves_by(item, start.state.frame.projection, start.packet.crop[2:])
+                to = start.point + (to - start.point) / gain
             moved = grip.dragged(start.packet.projection, start.point, to)
         return self._replacing(moved, gesture)
 

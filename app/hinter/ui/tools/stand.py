@@ -22,6 +22,8 @@ class StandTool(Tool):
     title = "Stand on the ground"
     tip = "Click the ground or a table. The object stays there as the camera walks around it"
     icon, keys = "stand", "Ctrl+K"
+    label = "Stand"
+    places_objects = True
     needs_ground = True
     _place: standing.Place | None = None
     _gesture: object = None

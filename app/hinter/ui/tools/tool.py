@@ -15,6 +15,7 @@ from hinter.core.layers import DEPTH
 from hinter.core.marks import Mark
 from hinter.editing.editor import Edit, Selection
 from hinter.ui.bridge import SessionBridge
+from hinter.ui.workspaces import Workspace
 
 Outcome = Edit | Selection | None
 TOOLS: list[type["Tool"]] = []
@@ -47,8 +48,11 @@ class Tool:
 
     title: ClassVar[str] = ""
     tip: ClassVar[str] = ""
-    icon: ClassVar[str] = ""  # with one, it is on the toolbar too
+    icon: ClassVar[str] = ""  # with one, it is above the picture too
+    label: ClassVar[str] = ""  # there, if its title is too long
+    workspaces: ClassVar[tuple[Workspace, ...]] = (Workspace.CREATE,)
     keys: ClassVar[str] = ""
+    places_objects: ClassVar[bool] = False  # Then an object's own menu offers it.
     needs_ground: ClassVar[bool] = False  # depth and travel run while it is in use
     marks_always: ClassVar[bool] = False  # whichever tool is in use
     tints_masks: ClassVar[bool] = False
@@ -63,9 +67,12 @@ class Tool:
 
     def check_depth(self, state: FrameState) -> None:
         if DEPTH not in self.context.bridge.status.pipeline.layers:
-            raise HinterError("That needs depth, which the model does not give")
+            raise HinterError("That needs depth, which the network does not give")
         if not state.analysis.pose_estimate:
             raise HinterError("Depth is not ready yet. Click again in a moment")
+
+    def set_in_use(self, on: bool) -> None:
+        """It is called when the tool is taken up, and when it is put down."""
 
     def hover(self, event: PointerEvent) -> Qt.CursorShape:
         return Qt.CursorShape.CrossCursor

@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton
 
+from hinter.ui.theme import give_role
 from hinter.ui.view.view import View
 
-STYLE = """
-Banner { background: rgba(20, 22, 26, 215); border-radius: 6px; }
-Banner[alarm="true"] { background: rgba(132, 28, 28, 235); }
-QLabel { color: white; }
-"""
 MAX_CHARACTERS = 600
 Button = tuple[str, Callable[[], object]]
 
@@ -21,7 +17,6 @@ class Banner(QFrame):
     """`across` and `down` place it in its parent, from 0 to 1."""
 
     MARGIN_PX = 12
-    dismissed = Signal()  # by a click beside its buttons
 
     def __init__(self, parent: View, across: float, down: float) -> None:
         super().__init__(parent)
@@ -67,14 +62,12 @@ class Banner(QFrame):
         self.label.setText(text)
         self.button.setText(caption)
         self.button.setVisible(bool(button))
-        self.setProperty("alarm", alarm)
-        self.setStyleSheet(STYLE)
+        give_role(self, "alarm" if alarm else "")
         self.setVisible(bool(text))
         self.lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()
-        self.dismissed.emit()
 
     def lay_out(self) -> None:
         room = self._parent.rect().adjusted(*(self.MARGIN_PX * side for side in (1, 1, -1, -1)))

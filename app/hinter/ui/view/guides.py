@@ -1,6 +1,5 @@
-"""Marks that show with any tool: the output's framing, the horizon, and an arrow to the farm."""
+"""Marks that show with any tool: the horizon, and an arrow to the farm."""
 
-import itertools
 import math
 from typing import Any
 
@@ -9,9 +8,8 @@ import numpy as np
 from hinter.compose.packet import RenderPacket
 from hinter.compose.state import FrameState
 from hinter.core import space
-from hinter.core.marks import AMBER, BLUE, WHITE, Mark, line
+from hinter.core.marks import AMBER, BLUE, Mark, line
 from hinter.editing.gizmo import points_of
-from hinter.output import framing
 from hinter.windfarm import earth
 from hinter.windfarm.horizon import BEARINGS, Horizon
 
@@ -23,7 +21,7 @@ ARROW = np.array([[(-44, 0), (0, 0)], [(-16, -14), (0, 0)], [(-16, 14), (0, 0)]]
 def guide_marks(
     packet: RenderPacket, state: FrameState, with_horizon: bool, with_terrain: bool = False
 ) -> list[Mark]:
-    marks = _framing(packet, state)
+    marks: list[Mark] = []
     if not state.awaits_masks:
         marks += _horizon(packet, state) if with_horizon else []
         marks += _ridges(packet, state) if with_horizon or with_terrain else []
@@ -35,15 +33,6 @@ def _as_seen(packet: RenderPacket, points_m: np.ndarray) -> np.ndarray:
     """From the world to the camera, as the view shows it."""
     pose = packet.camera.camera_from_world
     return space.moved(points_m, space.MIRROR @ pose if packet.view.mirrored else pose)
-
-
-def _framing(packet: RenderPacket, state: FrameState) -> list[Mark]:
-    wanted, size = state.settings.output.framing, state.frame.size
-    if wanted == "source":
-        return []
-    corner, extent = np.reshape(framing.box_in(size, wanted), (2, 2)) / size * packet.view.size
-    corners = corner + extent * [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]
-    return [line(*ends, 0.8, WHITE) for ends in itertools.pairwise(corners)]
 
 
 def _horizon(packet: RenderPacket, state: FrameState) -> list[Mark]:

@@ -38,12 +38,12 @@ class Overlay(QObject):
         self._alarm_holds = holds or (lambda: self._editor.steps == steps)
         self.message.say(text, button or ("Dismiss", self.message.hide), True, for_s=4 * NEWS_S)
 
-    def news(self, text: str, button: Button | None = None) -> None:
+    def news(self, text: str, button: Button | None = None, for_s: float = NEWS_S) -> None:
         if not self.quiet:
-            self.message.say(text, button, for_s=NEWS_S)
+            self.message.say(text, button, for_s=for_s)
 
     def refresh(self) -> None:
-        if self.message.property("alarm") and not self._alarm_holds():
+        if self.message.property("role") == "alarm" and not self._alarm_holds():
             self.message.hide()
         view = self._editor.settings.view
         for side, text in zip(self._sides, ("Stale, bilinear mask", "Hinter"), strict=True):
@@ -61,7 +61,7 @@ class Overlay(QObject):
             self._models_loaded = models.models_loaded
             if models.finds_instances and not (view.overlay or self.message.isVisible()):
                 boxes = ("Show them", lambda: self._editor.change({"view.overlay": True}))
-                self.news("This model finds boxes or keypoints.", boxes)
+                self.news("This network finds boxes or keypoints.", boxes)
         notice, last = self._notice(), self._last
         self._last = notice
         if not notice or self.quiet:
@@ -87,7 +87,7 @@ class Overlay(QObject):
         if status.source and status.source.stalled:
             return Notice(f"No new picture from {status.source.name}: still trying")
         if status.loading:
-            return Notice("Loading the model…")
+            return Notice("Loading the network…")
         if not newest:
             return None
         if notice := scene_notice(newest.state, newest.packet, status.pipeline.layers):

@@ -27,13 +27,11 @@ from hinter.core.errors import HinterError
 from hinter.core.images import size_of
 from hinter.core.marks import Mark
 from hinter.core.trace import MASK_AGE, Span, Trace
-from hinter.output import framing
 from hinter.render.readback import Receiver
 from hinter.render.renderer import UPLOAD_S, Renderer
 from hinter.render.screen import Layout
 from hinter.runtime.live.adaptive_quality import LEVELS
 from hinter.runtime.live.status import Update
-from hinter.scene.settings import Framing
 from hinter.ui.view.covered import CoveredWidgets, pixels_of
 from hinter.ui.view.surface import Surface
 
@@ -72,9 +70,9 @@ class View(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(960, 540)
 
-    def picture_rect(self) -> QRectF:
-        """Where the whole picture lies, with its shape kept. Zoomed, it is beyond the widget."""
-        size = QSizeF(*self.state.frame.size) if self.state else QSizeF(self.size())
+    def output_rect(self) -> QRectF:
+        """Where the output lies, with its shape kept. Zoomed, it is beyond the widget."""
+        size = QSizeF(*self.newest.packet.view.size) if self.newest else QSizeF(self.size())
         size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
         size *= self.zoom
 
@@ -86,12 +84,28 @@ class View(QWidget):
         left = start(self.width(), size.width(), self.middle.x())
         return QRectF(QPointF(left, start(self.height(), size.height(), self.middle.y())), size)
 
+    def picture_rect(self) -> QRectF:
+        """Where the whole frame lies, of which an output of another shape shows only a part."""
+        rect = self.output_rect()
+        if not (self.newest and (packet := self.newest.packet).crop):
+            return rect
+        left, top, right, bottom = packet.part
+        size = QSizeF(rect.width() / (right - left), rect.height() / (bottom - top))
+        before = 1 - right if packet.view.mirrored else left
+        return QRectF(rect.topLeft() - QPointF(before * size.width(), top * size.height()), size)
+
+    def place_in(self, rect: QRectF, point: QPointF) -> tuple[float, float]:
+        """Returns a point of the widget in fractions of that rectangle, unmirrored."""
+        across = (point.x() - rect.x()) / rect.width()
+        is_mirrored = self.state and self.state.mirrored
+        return 1 - across if is_mirrored else across, (point.y() - rect.y()) / rect.height()
+
     @property
     def state(self) -> FrameState | None:
         return self.newest.state if self.newest else None
 
     def present(self, update: Update) -> None:
-        reshaped = not self.state or self.state.frame.size != update.state.frame.size
+        reshaped = not self.newest or self.newest.packet.view.size != update.packet.view.size
         self.newest = update
         self.redraw()
         if reshaped:
@@ -106,27 +120,27 @@ class View(QWidget):
         QCoreApplication.sendEvent(self.surface, QEvent(QEvent.Type.UpdateRequest))
 
     def widget_packet(self) -> RenderPacket:
-        """The newest, with an output in pixels of the widget, from the picture's corner."""
+        """The newest, with the whole frame as its output, in pixels of the widget."""
         assert self.newest
         rect = self.picture_rect()
         size = max(round(rect.width()), 1), max(round(rect.height()), 1)
-        return self.newest.packet.at_size(size)
+        packet = self.newest.packet
+        whole = 0, 0, *packet.camera.projection.size
+        return replace(packet, view=packet.view._replace(window=whole, size=size))
 
     def image(self, packet: RenderPacket) -> np.ndarray:
         """RGB at the packet's size, whether the window shows or not."""
         self._outdated = True
         return self.renderer().image(packet)
 
-    def capture(
-        self, packet: RenderPacket, size: tuple[int, int], shape: Framing, receiver: Receiver
-    ) -> None:
+    def capture(self, packet: RenderPacket, size: tuple[int, int], receiver: Receiver) -> None:
         """Draws for an output. The RGBA pixels may come a few captures later."""
         renderer = self.renderer()
         self._draw(renderer, packet.at_size(size))
         # The view uses this drawing too, unless scaling it down by more than half would alias.
         is_shown = self.newest and packet is self.newest.packet
         self._outdated = not is_shown or self.zoom > 1 or size[0] > 2 * self._box()[2]
-        renderer.read_later(framing.box_in(size, shape), receiver)
+        renderer.read_later((0, 0, *size), receiver)
 
     def finish_captures(self) -> None:
         if self.surface.renderer:
@@ -204,7 +218,7 @@ class View(QWidget):
         self, packet: RenderPacket
     ) -> tuple[tuple[int, int, int, int], RenderPacket]:
         """Its box on the screen, and a packet for those whole pixels of the source."""
-        rect, size = self.picture_rect(), np.array(packet.camera.projection.size)
+        rect, size = self.output_rect(), np.array(packet.view.size)
         corner, per_px = np.array([rect.x(), rect.y()]), rect.width() / size[0]
         low = np.maximum(np.floor(-corner / per_px), 0).astype(int)
         high = np.minimum(np.ceil(((self.width(), self.height()) - corner) / per_px), size).astype(
@@ -215,11 +229,12 @@ class View(QWidget):
             np.round((corner + np.array([low, high]) * per_px) * scale).astype(int).tolist()
         )
         start = size[0] - high[0] if packet.view.mirrored else low[0]
-        window = int(start), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
+        from_left, from_top = packet.view.window[:2]
+        window = from_left + int(start), from_top + int(low[1]), *(high - low).tolist()
         box = left, round(self.height() * scale) - bottom, right - left, bottom - top
         return box, replace(packet, view=packet.view._replace(window=window))
 
     def _box(self) -> tuple[int, int, int, int]:
-        scale, rect = self.devicePixelRatioF(), self.picture_rect()
+        scale, rect = self.devicePixelRatioF(), self.output_rect()
         left, top, width, height = (round(v * scale) for v in rect.getRect())  # type: ignore[attr-defined]
         return left, round(self.height() * scale) - top - height, max(width, 1), max(height, 1)

@@ -48,8 +48,8 @@ class Zooming(QObject):
     def _actual(self) -> float:
         """The zoom at which a pixel of the picture is one of the screen."""
         view = self._view
-        fitted_px = view.picture_rect().width() / view.zoom * view.devicePixelRatioF()
-        return view.state.frame.size[0] / fitted_px if view.state else 1.0
+        fitted_px = view.output_rect().width() / view.zoom * view.devicePixelRatioF()
+        return view.newest.packet.view.size[0] / fitted_px if view.newest else 1.0
 
     def _zoom_to(self, zoom: float, about: QPointF | None = None) -> None:
         about = QRectF(self._view.rect()).center() if about is None else about
@@ -58,13 +58,13 @@ class Zooming(QObject):
         self._put(place, about)
 
     def _place_under(self, point: QPointF) -> QPointF:
-        rect = self._view.picture_rect()
+        rect = self._view.output_rect()
         return QPointF(
             (point.x() - rect.x()) / rect.width(), (point.y() - rect.y()) / rect.height()
         )
 
     def _put(self, place: QPointF, under: QPointF) -> None:
-        view, rect = self._view, self._view.picture_rect()
+        view, rect = self._view, self._view.output_rect()
         aside = QRectF(view.rect()).center() - under
         view.middle = place + QPointF(aside.x() / rect.width(), aside.y() / rect.height())
         view.redraw()
