@@ -43,6 +43,7 @@ MEANINGS = {
     "window_delay_standing_ms": "Delay to the screen over ffplay's: a standing model, ms",
     "window_delay_680_ms_model_ms": "Delay to the screen over ffplay's: a 680 ms model, ms",
     "window_delay_7_s_model_ms": "Delay to the screen over ffplay's: a 7 s model, ms",
+    "window_dropped_analysed_file": "Frames dropped in 4 s: an analysed file with everything on",
     "export_ratio_wind_farm": "Export of wind-farm ÷ FFmpeg's re-encode",
     "export_ratio_orbit": "Export of orbit ÷ FFmpeg's re-encode",
     "export_ratio_title": "Export of a title at 1080×1920 ÷ FFmpeg's re-encode at that size",
@@ -187,7 +188,7 @@ def _print_tables(figures: dict[str, Any]) -> None:
     if runs := figures.get("window_runs"):
         print_table(
             "The runs behind the window rates",
-            ("Run", "Frames a second", "Delay, ms", "Longest gap, ms", "Cores", "Masks a second"),
+            ("Run", "Rate, Hz", "Delay, ms", "Dropped", "Longest gap, ms", "Cores", "Masks, Hz"),
             ([name, *(f"{value:.1f}" for value in run.values())] for name, run in runs.items()),
         )
     if "runs" in figures:

@@ -1,4 +1,4 @@
-"""Starts a player on a numbered stream, and counts the frames that reach the screen."""
+"""Starts a player on numbered footage, and counts the frames that reach the screen."""
 
 import subprocess
 import tempfile
@@ -14,7 +14,6 @@ import psutil
 
 from hinter.core.errors import HinterError
 from hinter.measure.frame_numbers import Box, find_strip, number_in
-from hinter.measure.numbered_stream import NumberedStream
 
 POLL_S, SEARCH_EVERY_S, PATIENCE_S = 0.004, 0.25, 60.0
 
@@ -22,7 +21,8 @@ POLL_S, SEARCH_EVERY_S, PATIENCE_S = 0.004, 0.25, 60.0
 @dataclass(frozen=True)
 class Watched:
     rate_hz: float  # of distinct frames
-    delay_ms: float  # the median, from sending a frame to its showing
+    delay_ms: float  # the median, from sending a frame to its showing. For a file it is 0
+    dropped: int  # frames between two that showed
     longest_gap_ms: float
     cpu_cores: float  # of the player's process
     span_s: tuple[float, float]  # on the `time.time` clock
@@ -47,10 +47,11 @@ def held_screen() -> Iterator[tuple[int, int] | None]:
 def watch(
     command: Sequence[str],
     environment: Mapping[str, str],
-    stream: NumberedStream,
+    sent_s: Mapping[int, float] | None,
     warm_up_s: float,
     seconds: float,
 ) -> Watched:
+    """`sent_s` is a stream's, and None for a file."""
     with mss.MSS() as screen, tempfile.TemporaryFile("w+") as output:
         pipes = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.STDOUT}
         player = psutil.Popen(command, env=environment, **pipes)
@@ -60,7 +61,7 @@ def watch(
             strip = strip and _await_strip(screen, player)  # the window may have moved since
             if strip:
                 started_s, cpu_s = time.time(), sum(player.cpu_times()[:2])
-                shown = _shown(screen, strip, stream, seconds)
+                shown = _shown(screen, strip, sent_s, seconds)
                 ended_s, cpu_s = time.time(), sum(player.cpu_times()[:2]) - cpu_s
         finally:
             if player.poll() is None:
@@ -70,14 +71,15 @@ def watch(
         printed = output.read()
     if not strip or len(shown) < 2:
         raise HinterError(f"Cannot time {command[0]}: its picture did not show. {printed[-300:]}")
-    times_s, delays_s = np.transpose(shown)
+    numbers, times_s, delays_s = np.transpose(shown)
     return Watched(
-        len(shown) / seconds,
-        1000 * median(delays_s.tolist()),
-        1000 * float(np.diff(times_s).max()),
-        cpu_s / (ended_s - started_s),
-        (started_s, ended_s),
-        printed,
+        rate_hz=len(shown) / seconds,
+        delay_ms=1000 * median(delays_s.tolist()),
+        dropped=int(np.maximum(np.diff(numbers) - 1, 0).sum()),  # A loop's start counts as none.
+        longest_gap_ms=1000 * float(np.diff(times_s).max()),
+        cpu_cores=cpu_s / (ended_s - started_s),
+        span_s=(started_s, ended_s),
+        printed=printed,
     )
 
 
@@ -92,15 +94,16 @@ def _await_strip(screen: mss.MSS, player: psutil.Popen) -> Box | None:
 
 
 def _shown(
-    screen: mss.MSS, strip: Box, stream: NumberedStream, seconds: float
-) -> list[tuple[float, float]]:
-    """For each new frame: when it showed, and how long after it was sent."""
+    screen: mss.MSS, strip: Box, sent_s: Mapping[int, float] | None, seconds: float
+) -> list[tuple[int, float, float]]:
+    """For each new frame: its number, when it showed, and how long after it was sent."""
     shown, end_s = [], time.perf_counter() + seconds
     last = number_in(np.asarray(screen.grab(strip)))
     while time.perf_counter() < end_s:
         number, now_s = number_in(np.asarray(screen.grab(strip))), time.perf_counter()
-        if number != last and number in stream.sent_s:
-            shown.append((now_s, now_s - stream.sent_s[number]))
+        if number not in (None, last) and (sent_s is None or number in sent_s):
+            assert number is not None
+            shown.append((number, now_s, 0.0 if sent_s is None else now_s - sent_s[number]))
             last = number
         time.sleep(POLL_S)
     return shown

@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from hinter.core.prompts import Prompt
 from hinter.editing.picking import with_prompts
 from hinter.inference.catalogue import NotFetchedError
 from hinter.inference.sam2 import weights
+from hinter.measure.analysed_file import analysed_file
 from hinter.measure.frame_numbers import BLUR_PROOF_PX
 from hinter.measure.numbered_stream import NumberedStream
 from hinter.measure.screen import Watched, held_screen, watch
@@ -62,6 +63,7 @@ RUNS = {
     "blur": Run("large_number", {"scene.name": "title", "scene.background": "blur"}),
     "ffplay_walk": Run("walk", None),
     "standing": Run("walk", {"scene.name": "empty"}, stands_a_model=True),
+    "analysed_file": Run("file", {}, stands_a_model=True),
 }
 AGAINST_FFPLAY = {
     name: f"ffplay_{RUNS[name].footage}"
@@ -81,7 +83,7 @@ def window_rates(
     try:
         weights.check_fetched()
     except NotFetchedError as error:
-        log.warning("A live pick is not timed. %s", error)
+        log.warning("Picks are not timed. %s", error)
         del watched["live_pick"]
     with held_screen() as size, ExitStack() as stack:
         if not (size and np.greater_equal(size, SCREEN_NEEDED).all() and shutil.which("ffplay")):
@@ -97,19 +99,26 @@ def window_rates(
         }
         large = NumberedStream(footage["speaker"], BLUR_PROOF_PX)
         streams["large_number"] = stack.enter_context(closing(large))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        of_the_file = analysed_file(footage["walk"], folder, changes, "live_pick" in watched)
+
+        def watch_run(run: Run) -> Watched:
+            stream = streams.get(run.footage)
+            if stream and run.changes is None:
+                return watch_ffplay(stream)
+            both = {**changes, **(run.changes or {}), **({} if stream else of_the_file)}
+            return watch_window(
+                stream,
+                both,
+                seconds=max(SECONDS, both.get("model.slow_s", 0)),  # so that a result falls in
+                model=str(model or "") if run.stands_a_model else None,
+                records=run.records,
+                picks=run.picks,
+            )
+
         for turn in range(rounds):
             for name in list(watched)[:: -1 if turn % 2 else 1]:  # so that drift cancels
-                run = RUNS[name]
-                if run.changes is None:
-                    watched[name].append(watch_ffplay(streams[run.footage]))
-                else:
-                    stood = str(model or "") if run.stands_a_model else None
-                    both = {**changes, **run.changes}
-                    stream = streams[run.footage]
-                    seconds = max(SECONDS, both.get("model.slow_s", 0))  # so that a result falls in
-                    watched[name].append(
-                        watch_window(stream, both, seconds, stood, run.records, run.picks)
-                    )
+                watched[name].append(watch_run(RUNS[name]))
                 advance()
     return summarised(_compared(watched)) | {
         "window_runs": {name: _medians(rows) for name, rows in watched.items()}
@@ -117,35 +126,48 @@ def window_rates(
 
 
 def watch_ffplay(stream: NumberedStream, seconds: float = SECONDS) -> Watched:
-    return watch([*FFPLAY, stream.url], os.environ, stream, 1.0, seconds)
+    return watch([*FFPLAY, stream.url], os.environ, stream.sent_s, 1.0, seconds)
 
 
 def watch_window(
-    stream: NumberedStream,
+    stream: NumberedStream | None,
     changes: Mapping[str, Any],
     seconds: float = SECONDS,
     model: str | None = None,
     records: bool = False,
     picks: bool = False,
 ) -> Watched:
-    """With the default settings but for `changes`, and with adaptive quality off."""
-    changes = {**changes, "source.name": stream.url, "window.adaptive": False}
+    """With the default settings but for `changes`, and with adaptive quality off.
+
+    With no stream, the changes name a numbered file.
+    """
+    changes = {**changes, "window.adaptive": False}
+    if stream:
+        changes["source.name"] = stream.url
     with tempfile.TemporaryDirectory() as folder:
         changes |= {"output.folder": folder, "output.countdown_s": 0, "output.sound": "none"}
+        if picks or not stream:
+            _lend_the_pick_weights(Path(folder))
         if picks:
             changes["scene.name"] = _scene_with_a_pick(changes, Path(folder))
         asked = json.dumps([changes, PICTURE, model, records])
         command = process.command("hinter.cli.timed_window", asked)
         environment = process.environment() | {"HINTER_CONFIG_DIR": folder}
-        return watch(command, environment, stream, PICK_WARM_UP_S if picks else WARM_UP_S, seconds)
+        warm_up_s = PICK_WARM_UP_S if picks else WARM_UP_S
+        return watch(command, environment, stream.sent_s if stream else None, warm_up_s, seconds)
 
 
-def _scene_with_a_pick(changes: Mapping[str, Any], config_folder: Path) -> str:
-    """Saves that scene in the timed window's folder, gives it the weights, and returns its name."""
-    fetched = weights.check_fetched().parent
-    shutil.copytree(fetched, config_folder / fetched.relative_to(resources.settings_file().parent))
+def _lend_the_pick_weights(config_folder: Path) -> None:
+    with suppress(NotFetchedError):
+        fetched = weights.check_fetched().parent
+        own = config_folder / fetched.relative_to(resources.settings_file().parent)
+        shutil.copytree(fetched, own)
+
+
+def _scene_with_a_pick(changes: Mapping[str, Any], folder: Path) -> str:
+    """Saves that scene in the folder, and returns its name."""
     scene = load_scene(changes["scene.name"])
-    path = config_folder / "picked.toml"
+    path = folder / "picked.toml"
     save_scene(with_prompts(scene, changes["source.name"], "thing", [PICKED]), path)
     return str(path)
 
@@ -177,10 +199,11 @@ def _compared(watched: Mapping[str, Sequence[Watched]]) -> dict[str, list[float]
     samples["window_ratio_slow_model"] = [
         slow.rate_hz / none.rate_hz for slow, none in pairs("slow_model", "no_model")
     ]
+    samples["window_dropped_analysed_file"] = [run.dropped for run in watched["analysed_file"]]
     return samples
 
 
 def _medians(rows: Sequence[Watched]) -> dict[str, float]:
-    keys = ("rate_hz", "delay_ms", "longest_gap_ms", "cpu_cores")
+    keys = ("rate_hz", "delay_ms", "dropped", "longest_gap_ms", "cpu_cores")
     medians = {key: median(getattr(row, key) for row in rows) for key in keys}
     return medians | {"mask_hz": median(map(mask_hz, rows))}

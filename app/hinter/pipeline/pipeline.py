@@ -272,7 +272,9 @@ class Pipeline:
 
     def _begin_keyframe(self, state: FrameState) -> None:
         if self._may_reproject and not (state.awaits_masks or state.assets.pending):
-            self._keyframing.begin(state, self.models, is_all_needed=self._wants_ground)
+            # A crop follows a subject, and lays titles out anew.
+            is_all_needed = self._wants_ground or self.settings.output.framing != "source"
+            self._keyframing.begin(state, self.models, is_all_needed)
 
     def _start(self, source: Source | None, mirrored: bool) -> None:
         catch_up = CATCH_UP if self._real_time else sys.maxsize
