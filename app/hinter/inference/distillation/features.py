@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import onnx
 
 from hinter.core.images import halved, resized, size_with_area
 from hinter.inference import backends, catalogue
@@ -19,6 +18,8 @@ TENSORS = (
 )
 MIN_SIDE_PX, MAX_SIDE_PX = 64, 1024
 MAX_LOGIT = 8.0
+# The numbers of ModelProto.graph, GraphProto.output and ValueInfoProto.name in onnx.proto.
+GRAPH_FIELD, OUTPUT_FIELD, NAME_FIELD = 7, 12, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,8 @@ class FeatureExtractor:
     def __init__(self) -> None:
         manifest = read_manifest(catalogue.named()[catalogue.DEFAULT_MODEL])
         self._input = wanted = manifest.input
-        graph = _with_features_as_outputs(onnx.load(manifest.file))
-        self._network = backends.runtime("onnxruntime").load(graph.SerializeToString(), "cpu")
+        graph = _with_features_as_outputs(manifest.file.read_bytes())
+        self._network = backends.runtime("onnxruntime").load(graph, "cpu")
         levels = (np.arange(256)[:, None] - wanted.mean) / wanted.std
         self._normalising = levels.astype(np.float32).reshape(256, 1, 3)
 
@@ -57,14 +58,17 @@ class FeatureExtractor:
         return FeatureMaps(halved(shrunk), logits, pyramid)
 
 
-def _with_features_as_outputs(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Takes each tensor after it is quantised, so that the runtime still works in integers."""
-    nodes = model.graph.node
-    quantised = {one.input[0]: one.output[0] for one in nodes if one.op_type == "QuantizeLinear"}
+def _with_features_as_outputs(model: bytes) -> bytes:
+    """Takes each tensor after it is quantised, so that the runtime still works in integers.
+
+    Protobuf merges messages that follow each other, so each output is only appended. Importing the
+    onnx package for this would hold the interpreter's lock, and so the picture, for a second.
+    """
     for names in TENSORS:
         for name in names:
-            tensor = quantised[f"{name}_output_0"]
-            model.graph.output.append(
-                onnx.helper.make_tensor_value_info(tensor, onnx.TensorProto.UINT8, None)
-            )
+            message = f"{name}_output_0_QuantizeLinear_Output".encode()
+            for field in (NAME_FIELD, OUTPUT_FIELD, GRAPH_FIELD):
+                assert len(message) < 128  # so that its length is one byte
+                message = bytes([field << 3 | 2, len(message)]) + message
+            model += message
     return model

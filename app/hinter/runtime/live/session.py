@@ -82,6 +82,7 @@ class Session:
             Models(ModelSettings(names=())), settings, on_loaded=self._wake.set
         )
         self.scene = self._pipeline.scene  # None while the masks choose
+        self._pipeline.reprojects = True
         self._pipeline.expects_model = bool(settings.model.names)
         self.trace = self._pipeline.trace
         # These two are all that other threads read of the pipeline. Its own thread replaces them.
@@ -332,7 +333,12 @@ class Session:
             self._shown_s = time.monotonic()
             self._show(states[-1])
         elif self._outdated and time.monotonic() >= self._shown_s + IDLE_S:
+            if pipeline.is_reprojecting:  # A picture that stays gets layers of its own.
+                pipeline.stop_reprojecting()
+                self._wake.set()
             self._show(pipeline.again())
+        pipeline.work_between_frames(states[-1] if states else None)
+        self._outdated |= pipeline.is_reprojecting
         if scene and pipeline.scene is not scene:
             self._take_settled(scene)
         self._publish()
