@@ -6,7 +6,7 @@ import pytest
 
 from hinter.analysis.nearness import distance_of
 from hinter.analysis.reprojection.agreement import agrees
-from hinter.analysis.reprojection.warp import Surface, Warp
+from hinter.analysis.reprojection.warp import DepthSurface, Warp
 from hinter.compose.object_region import object_region
 from hinter.core import space
 from hinter.core.frame import Frame
@@ -80,7 +80,7 @@ def test_a_post_before_a_wall_moves_by_its_parallax_and_comes_nearer():
 
     eye = np.array([0.1, 0.2, 0.0])
     before, after = distances_from(np.zeros(3)), distances_from(eye)
-    warp = Warp(Surface(lens, 1 / before), space.pose(np.eye(3), -eye))
+    warp = Warp(DepthSurface(lens, 1 / before), space.pose(np.eye(3), -eye))
     errors = np.abs(distance_of(warp.nearness(1 / (1 + before))) / after - 1)
     assert np.median(errors[after < 5]) < 0.005
     # It has moved by 9 pixels. What it uncovers is not known, so only its own pixels count.

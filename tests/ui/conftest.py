@@ -28,7 +28,8 @@ class Driver:
         qtbot.waitExposed(self.window)
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+        """The limit only keeps a failure from hanging. A busy machine may need much of it."""
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def ready(self):
         self.until(

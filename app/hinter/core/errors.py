@@ -14,7 +14,9 @@ class HinterError(Exception):
 
 
 @contextmanager
-def blaming(what: str, *kinds: type[Exception]) -> Iterator[None]:
+def blaming(
+    what: str, *kinds: type[Exception], raising: type[HinterError] = HinterError
+) -> Iterator[None]:
     """Reports an OSError, or one of `kinds`, as "what: cause"."""
     caught: tuple[type[Exception], ...] = (OSError, *kinds)
     try:
@@ -23,7 +25,7 @@ def blaming(what: str, *kinds: type[Exception]) -> Iterator[None]:
         raise
     except caught as error:
         cause = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__
-        raise HinterError(f"{what}: {cause}") from error
+        raise raising(f"{what}: {cause}") from error
 
 
 def as_hinter_error(error: BaseException) -> HinterError:

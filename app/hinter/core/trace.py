@@ -24,14 +24,14 @@ STAGES = (
 )
 
 
-class Span(NamedTuple):
+class TraceSpan(NamedTuple):
     stage: str
     start_s: float  # on the time.perf_counter clock
     length_s: float
     detail: str = ""
 
 
-class Trace(deque[Span]):
+class Trace(deque[TraceSpan]):
     def __init__(self) -> None:
         super().__init__(maxlen=6000)  # over 20 s at 30 fps
 
@@ -39,10 +39,10 @@ class Trace(deque[Span]):
     def timing(self, stage: str) -> Iterator[None]:
         started_s = time.perf_counter()
         yield
-        self.append(Span(stage, started_s, time.perf_counter() - started_s))
+        self.append(TraceSpan(stage, started_s, time.perf_counter() - started_s))
 
 
-def write_chrome_trace(spans: Iterable[Span], path: Path) -> None:
+def write_chrome_trace(spans: Iterable[TraceSpan], path: Path) -> None:
     """In the Trace Event Format that Perfetto and chrome://tracing open. Each stage gets a row."""
     rows: dict[str, int] = {}
     events = []

@@ -9,7 +9,7 @@ from hinter.core.frame import Frame
 from hinter.core.images import resized, size_with_area
 from hinter.core.instance import Instance, Layer
 from hinter.core.layers import PERSON
-from hinter.core.trace import Span
+from hinter.core.trace import TraceSpan
 from hinter.inference.result import Result
 
 MARGIN = 0.12  # of the box's size
@@ -27,7 +27,7 @@ def on_crops(
     size = size_with_area(frame.size, PIXELS)
     wholes = {name: np.zeros(size[::-1], np.float32) for name in names}
     instances: list[Instance] = []
-    spans: list[Span] = []
+    spans: list[TraceSpan] = []
     for one in boxes[:MAX_CROPS]:
         corners = np.reshape(one.box, (2, 2))
         corners = (corners + (corners[1] - corners[0]) * [[-MARGIN], [MARGIN]]).clip(0, 1)

@@ -15,7 +15,7 @@ from hinter.inference.manifest import read_manifest
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the hub's client is imported
 
 
-class Wanted(NamedTuple):
+class WantedFile(NamedTuple):
     repo: str
     revision: str
     file: str
@@ -25,11 +25,11 @@ class Wanted(NamedTuple):
     kept: Path
 
 
-def downloadable(name: str) -> Wanted:
+def downloadable(name: str) -> WantedFile:
     offered = {}
     for known in catalogue.listed().values():
         if known.download:
-            offered[known.name] = Wanted(
+            offered[known.name] = WantedFile(
                 **dict(known.download),
                 file=known.file.as_posix(),
                 sha256=known.sha256,
@@ -38,9 +38,9 @@ def downloadable(name: str) -> Wanted:
             )
     for path in resources.MODELS.glob("*.toml"):
         if weights := read_manifest(path).weights:
-            offered[path.stem] = Wanted(**dict(weights), kept=catalogue.place_of(weights))
+            offered[path.stem] = WantedFile(**dict(weights), kept=catalogue.place_of(weights))
     for folder, weights in catalogue.published().items():
-        offered[folder] = Wanted(**dict(weights), kept=catalogue.place_of(weights))
+        offered[folder] = WantedFile(**dict(weights), kept=catalogue.place_of(weights))
     offered[catalogue.FINAL] = offered[catalogue.BEST_MODEL]
     if name not in offered:
         raise HinterError(f"Cannot get {name}: the listed models are {', '.join(offered)}")
@@ -73,7 +73,7 @@ def share_fetched(name: str) -> float:
     return min(size_bytes / (wanted.megabytes * 1e6), 1.0)
 
 
-def _fetched(name: str, wanted: Wanted, folder: Path) -> Path:
+def _fetched(name: str, wanted: WantedFile, folder: Path) -> Path:
     from huggingface_hub import hf_hub_download
 
     what = f"Cannot download {name} from {wanted.repo}"

@@ -10,7 +10,7 @@ from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.instance import Instance, Layer
 from hinter.core.layers import DEPTH
-from hinter.core.trace import Span
+from hinter.core.trace import TraceSpan
 from hinter.inference.result import Result
 
 ModelFunction = Callable[[np.ndarray], Any]
@@ -39,7 +39,7 @@ class FunctionModel:
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             raise HinterError(f"The function {self.name} raised {cause}") from error
-        span = Span("inference", started_s, time.perf_counter() - started_s, self.name)
+        span = TraceSpan("inference", started_s, time.perf_counter() - started_s, self.name)
         arrays = self._by_layer(given)
         layers = {name: self._layer(name, arrays[name]) for name in self.layers}
         return Result(frame, self.name, layers, spans=(span,))

@@ -10,7 +10,7 @@ from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.instance import Instance
 from hinter.core.layers import DEPTH, PERSON
-from hinter.core.trace import Span
+from hinter.core.trace import TraceSpan
 from hinter.inference.backends import BackendError
 from hinter.inference.backends.network import Feeds, Network
 from hinter.inference.catalogue import is_bundled
@@ -103,7 +103,9 @@ class LoadedModel:
         instances = self._continuity.identified([i for d in decoded.values() for i in d.instances])
         marks_s.append(time.perf_counter())
         spans = zip(STAGES, itertools.pairwise(marks_s), strict=True)
-        timed = tuple(Span(stage, start, end - start, self.name) for stage, (start, end) in spans)
+        timed = tuple(
+            TraceSpan(stage, start, end - start, self.name) for stage, (start, end) in spans
+        )
         return Result(frame, self.name, layers, instances, timed)
 
 

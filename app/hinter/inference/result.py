@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hinter.core.frame import Frame
 from hinter.core.instance import Instance, Layer
-from hinter.core.trace import Span
+from hinter.core.trace import TraceSpan
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,4 +16,4 @@ class Result:
     model: str
     layers: Mapping[str, Layer]
     instances: tuple[Instance, ...] = ()
-    spans: tuple[Span, ...] = ()  # how long each stage took
+    spans: tuple[TraceSpan, ...] = ()  # how long each stage took

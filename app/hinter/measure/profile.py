@@ -8,7 +8,7 @@ import psutil
 
 from hinter.core.errors import blaming
 from hinter.core.frame import Frame
-from hinter.core.trace import Span
+from hinter.core.trace import TraceSpan
 from hinter.inference import backends
 from hinter.inference.loading import load_model
 from hinter.inference.model import STAGES
@@ -49,16 +49,16 @@ def profile_model(name: str, settings: ModelSettings, frame: Frame) -> dict[str,
     }
 
 
-def as_spans(profile: dict[str, Any]) -> list[Span]:
+def as_spans(profile: dict[str, Any]) -> list[TraceSpan]:
     """One typical run: the stages, and the layers laid end to end under inference."""
     spans, clock_s = [], 0.0
     for stage, ms in profile["stages_ms"].items():
-        spans.append(Span(stage, clock_s, ms / 1000))
+        spans.append(TraceSpan(stage, clock_s, ms / 1000))
         clock_s += ms / 1000
     clock_s = spans[1].start_s
     for layer in profile["layers"]:
         spans.append(
-            Span("layers", clock_s, layer["ms"] / 1000, f"{layer['kind']} {layer['name']}")
+            TraceSpan("layers", clock_s, layer["ms"] / 1000, f"{layer['kind']} {layer['name']}")
         )
         clock_s += layer["ms"] / 1000
     return spans

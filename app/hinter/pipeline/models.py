@@ -11,7 +11,7 @@ from hinter.analysis.late_result import LateResult
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.core.frame import Frame
 from hinter.core.layers import DEPTH, LayerSpec
-from hinter.core.trace import Span
+from hinter.core.trace import TraceSpan
 from hinter.inference.engine import Engine
 from hinter.pipeline.distiller import Distiller
 from hinter.pipeline.engine_slot import EngineSlot, FrameId
@@ -21,7 +21,7 @@ from hinter.scene.settings import ModelSettings
 DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
 OUTLINES_EVERY = 2
 SHOWN_CLASSES = 8
-Collected = tuple[LateResult, tuple[Span, ...]]
+Collected = tuple[LateResult, tuple[TraceSpan, ...]]
 
 
 class ModelError(HinterError):

@@ -22,7 +22,7 @@ from hinter.render.painting import Painters
 from hinter.render.picture import PictureTextures
 from hinter.render.program import Program, Uniforms
 from hinter.render.readback import Readback, Receiver
-from hinter.render.screen import Layout, Screen
+from hinter.render.screen import Screen, ScreenLayout
 from hinter.render.texture import OWN_UNIT, PICTURE_UNIT, SKY_COLOUR_UNIT, Canvas, TextureBinding
 from hinter.render.tiles import in_tiles
 from hinter.render.warm_up import ShaderWarmUp
@@ -130,11 +130,11 @@ class Renderer:
         """The last drawing's left, top, width and height, without waiting for a GPU."""
         self.readback.start(self._canvas.framebuffer, box, receiver)
 
-    def show(self, target: int, layout: Layout) -> None:
+    def show(self, target: int, layout: ScreenLayout) -> None:
         """Copies the last drawing into a toolkit's framebuffer."""
         self._screen.show(self._canvas.framebuffer, target, layout)
 
-    def shown(self, layout: Layout) -> np.ndarray:
+    def shown(self, layout: ScreenLayout) -> np.ndarray:
         """What `show` puts on the screen, as RGBA."""
         return self._screen.pixels(self._canvas.framebuffer, layout)
 

@@ -25,7 +25,7 @@ class Sprite(NamedTuple):
     top: int
 
 
-class Layout(NamedTuple):
+class ScreenLayout(NamedTuple):
     """Where things go, in the screen's own pixels. Marks are in those over `scale`."""
 
     size: tuple[int, int]
@@ -47,7 +47,7 @@ class Screen:
         self._bindings: list[TextureBinding] = []
         self._copy: tuple[moderngl.Framebuffer, moderngl.Texture] | None = None
 
-    def show(self, drawing: moderngl.Framebuffer, target: int, layout: Layout) -> None:
+    def show(self, drawing: moderngl.Framebuffer, target: int, layout: ScreenLayout) -> None:
         """`target` is the name of a toolkit's framebuffer."""
         if not self._bindings:
             layout = layout._replace(
@@ -74,7 +74,7 @@ class Screen:
             self._sprite.draw_quad(sprite=OWN_UNIT)
         self._gl.disable(moderngl.BLEND)
 
-    def pixels(self, drawing: moderngl.Framebuffer, layout: Layout) -> np.ndarray:
+    def pixels(self, drawing: moderngl.Framebuffer, layout: ScreenLayout) -> np.ndarray:
         """What `show` would put on a window, as RGBA."""
         colour = self._gl.renderbuffer(layout.size)
         target = self._gl.framebuffer(colour)
@@ -103,7 +103,7 @@ class Screen:
         release_all(self._marks, self._sprite, *self._copy or (), *self._bindings)
 
 
-def _borders(layout: Layout) -> list[tuple[int, int, int, int]]:
+def _borders(layout: ScreenLayout) -> list[tuple[int, int, int, int]]:
     """Around the picture. Clearing what it covers anyway would cost as much as a small object."""
     width, height = layout.size
     left, bottom, across, up = layout.picture or (0, 0, 0, 0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.core.trace import Span, Trace
+from hinter.core.trace import Trace, TraceSpan
 from hinter.sources.source import Source
 
 RETRY_S = 1.0
@@ -165,7 +165,7 @@ class Player:
         started_s = time.thread_time()
         for frame in frames:
             spent_s = time.thread_time() - started_s
-            self._trace.append(Span("capture", time.perf_counter() - spent_s, spent_s))
+            self._trace.append(TraceSpan("capture", time.perf_counter() - spent_s, spent_s))
             yield frame
             started_s = time.thread_time()
 

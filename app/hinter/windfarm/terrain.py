@@ -10,7 +10,7 @@ import numpy as np
 from hinter.core.errors import blaming
 from hinter.windfarm import earth, systems
 from hinter.windfarm.systems import WGS84
-from hinter.windfarm.terrain_tiles import TerrainTile, files_of, tile_of
+from hinter.windfarm.terrain_tiles import TerrainError, TerrainTile, files_of, tile_of
 
 MAX_WINDOW_CELLS = 4200  # a side. A wider window is read with coarser cells
 BLOCK_CELLS = 512  # a side: places so near each other are read together
@@ -102,7 +102,7 @@ class Terrain:
             grids.setdefault(_grid_of(tile), []).append(tile)
         remarks = dict.fromkeys(remark for tile in tiles for remark in tile.remarks)
         self.remarks = tuple(f"{path.name}: {remark}" for remark in remarks)
-        with blaming(f"Cannot read the terrain {path}", ValueError):
+        with blaming(f"Cannot read the terrain {path}", ValueError, raising=TerrainError):
             self._mosaics = sorted(map(Mosaic, grids.values()), key=lambda one: one.cell_m)
         self.crs, self.cell_m = self._mosaics[0].crs, self._mosaics[0].cell_m
 
@@ -158,7 +158,7 @@ class Terrain:
 
 def open_terrain(name: str, crs: str = "", unit: str = "auto") -> Terrain:
     """The same one comes again until its files change."""
-    with blaming(f"Cannot read the terrain {name}", ValueError):
+    with blaming(f"Cannot read the terrain {name}", ValueError, raising=TerrainError):
         stats = [(file, file.stat()) for file in files_of(Path(name))]
     return _opened(Path(name), crs, unit, tuple((f, s.st_mtime_ns, s.st_size) for f, s in stats))
 

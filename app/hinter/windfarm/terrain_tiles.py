@@ -35,6 +35,10 @@ UNITS_M = {
 }
 
 
+class TerrainError(HinterError):
+    """The terrain is at fault, and not the layout that stands on it."""
+
+
 class TerrainTile(NamedTuple):
     path: Path
     crs: str
@@ -58,19 +62,19 @@ class TerrainTile(NamedTuple):
 def files_of(path: Path) -> list[Path]:
     """The file itself, or the tiles in a folder and those under it."""
     what = f"Cannot read the terrain {path}"
-    with blaming(what, ValueError):
+    with blaming(what, ValueError, raising=TerrainError):
         if not path.is_dir():
             if not path.stat().st_size or not path.is_file():
-                raise HinterError(f"{what}: it is empty, or not a file")
+                raise TerrainError(f"{what}: it is empty, or not a file")
             return [path]
         files = []
         for file in path.rglob("*"):
             if file.suffix.lower() in KINDS and not file.name.startswith("."):
                 files.append(file)
             if len(files) > MAX_TILES:
-                raise HinterError(f"{what}: it holds over the limit of {MAX_TILES:,} tiles")
+                raise TerrainError(f"{what}: it holds over the limit of {MAX_TILES:,} tiles")
     if not files:
-        raise HinterError(f"{what}: the folder holds no .tif, .asc or .hgt file")
+        raise TerrainError(f"{what}: the folder holds no .tif, .asc or .hgt file")
     return sorted(files)
 
 
@@ -144,7 +148,7 @@ def _opened(path: Path) -> Iterator[Any]:
 
     what = f"Cannot read the terrain {path}"
     driver, kind = KINDS.get(path.suffix.lower(), KINDS[".tif"])
-    with blaming(what, ValueError), warnings.catch_warnings(action="ignore"):
+    with blaming(what, ValueError, raising=TerrainError), warnings.catch_warnings(action="ignore"):
         try:
             with (
                 rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES),
@@ -152,4 +156,4 @@ def _opened(path: Path) -> Iterator[Any]:
             ):
                 yield grid
         except rasterio.errors.RasterioError:
-            raise HinterError(f"{what}: it is cut short, damaged, or not {kind}") from None
+            raise TerrainError(f"{what}: it is cut short, damaged, or not {kind}") from None

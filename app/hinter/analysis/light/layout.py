@@ -35,7 +35,7 @@ class Uprights(NamedTuple):
     mask: np.ndarray  # of all their pixels
 
 
-class Layout(NamedTuple):
+class SceneLayout(NamedTuple):
     is_ground: np.ndarray
     is_thing: np.ndarray
     uprights: Uprights
@@ -46,7 +46,7 @@ def ground_mask(points: np.ndarray) -> np.ndarray:
     return (np.abs(points[..., 2] + 1) < ON_THE_GROUND) & (_ranges(points) < FARTHEST)
 
 
-def layout_of(radiance: np.ndarray, points: np.ndarray) -> Layout:
+def layout_of(radiance: np.ndarray, points: np.ndarray) -> SceneLayout:
     """`radiance` is a picture about 160 pixels wide, and `points` are as for `ground_mask`."""
     ranges = _ranges(points)
     slopes = np.nan_to_num(points[..., 2] / ranges)
@@ -64,7 +64,7 @@ def layout_of(radiance: np.ndarray, points: np.ndarray) -> Layout:
     is_thing = (cv2.blur(votes, (3, 3)) > VOTES_NEEDED) & np.isfinite(ranges)
     is_clear = cv2.dilate(is_thing.view(np.uint8), np.ones((3, 3), np.uint8)) == 0
     is_ground = is_low & is_clear & (np.abs(heights) < 1.2 * ABOVE_THE_GROUND)
-    return Layout(is_ground, is_thing, _uprights(is_thing, is_ground, points, slopes))
+    return SceneLayout(is_ground, is_thing, _uprights(is_thing, is_ground, points, slopes))
 
 
 def _ranges(points: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hinter.analysis.light.layout import Layout, Uprights
+from hinter.analysis.light.layout import SceneLayout, Uprights
 from hinter.core.camera import Camera
 from hinter.core.colour import LUMINANCE
 from hinter.core.images import size_of
@@ -87,7 +87,9 @@ def sun_strength(log_ratio: np.ndarray, to_sun: np.ndarray) -> np.ndarray:
     return np.asarray(strength * min(STRONGEST / (strength @ LUMINANCE), 1))
 
 
-def shadow_evidence(radiance: np.ndarray, layout: Layout, camera: Camera) -> ShadowEvidence | None:
+def shadow_evidence(
+    radiance: np.ndarray, layout: SceneLayout, camera: Camera
+) -> ShadowEvidence | None:
     """None if too little ground shows, or nothing stands on it. The camera's world is level."""
     poles = layout.uprights
     if len(poles.feet) < LEAST_POLES or layout.is_ground.mean() < LEAST_GROUND:

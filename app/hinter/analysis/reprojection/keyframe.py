@@ -14,7 +14,7 @@ from hinter.analysis.layers.mask import Mask
 from hinter.analysis.motion.history import TrackedFrame
 from hinter.analysis.nearness import inverse_of
 from hinter.analysis.reprojection.agreement import agrees
-from hinter.analysis.reprojection.warp import Surface, Warp
+from hinter.analysis.reprojection.warp import DepthSurface, Warp
 from hinter.core import space
 from hinter.core.frame import PixelBox
 from hinter.core.layers import DEPTH
@@ -108,7 +108,7 @@ class LayerKeyframe:
         if finished.depth and finished.metres_per_unit:
             units = np.float32(finished.metres_per_unit / finished.depth.unit_m)
             inverse = inverse_of(finished.depth.background.confidence) * units
-        self._surface = Surface(tracked.working.projection, inverse)
+        self._surface = DepthSurface(tracked.working.projection, inverse)
 
     def seen_in(
         self, tracked: TrackedFrame, pose: MapPose | None, other_bodies: np.ndarray

@@ -16,7 +16,7 @@ CELL = np.ones((3, 7), np.uint8)
 NEIGHBOURS = np.ones((9, 9), np.uint8)  # cells, across which a near thing may move
 
 
-class Surface:
+class DepthSurface:
     """What a keyframe sees, as one ray and one inverse distance for each cell."""
 
     def __init__(self, lens: Projection, inverse: np.ndarray | None) -> None:
@@ -33,7 +33,7 @@ class Surface:
 class Warp:
     """`now_from_keyframe` is between the cameras' axes, in the unit of the surface."""
 
-    def __init__(self, surface: Surface, now_from_keyframe: np.ndarray) -> None:
+    def __init__(self, surface: DepthSurface, now_from_keyframe: np.ndarray) -> None:
         self._surface = surface
         self._grid = pixel_grid(surface.lens.size)
         self._turned = surface.rays @ now_from_keyframe[:3, :3].T

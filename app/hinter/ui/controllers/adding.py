@@ -31,7 +31,7 @@ from hinter.ui.view.view import View
 from hinter.windfarm import layout_file
 from hinter.windfarm.layout import AmbiguousError
 from hinter.windfarm.lookout import NoViewpointError
-from hinter.windfarm.terrain_tiles import is_terrain
+from hinter.windfarm.terrain_tiles import TerrainError, is_terrain
 
 NETWORKS = (".onnx", ".tflite")
 SHELF_TYPE = "application/x-hinter-shelf"  # of a drag, whose data is an item's name
@@ -217,7 +217,7 @@ class Adding(QObject):
             self._overlay.alarm(
                 "The picture holds no position. Type the viewpoint under Camera.", holds=holds
             )
-        elif isinstance(obj, Farm) and "terrain" in str(error).partition(":")[0]:
+        elif isinstance(error, TerrainError):
             self._overlay.alarm(str(error), holds=holds)
         elif obj.id in self._new:  # it never arrived, so take it back
             history, before = self._editor.history, self._new[obj.id]

@@ -31,7 +31,7 @@ def check_opengl() -> None:
         raise HinterError(NO_OPENGL.format("the driver has only {}.{}".format(*version)))  # type: ignore[misc]
 
 
-class Surface(QOpenGLWindow):
+class GlSurface(QOpenGLWindow):
     """A QOpenGLWidget would make Qt compose the whole window through OpenGL on every frame.
 
     It takes no input, so clicks, drops and keys reach the widgets that it covers.

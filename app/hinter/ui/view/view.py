@@ -26,14 +26,14 @@ from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.images import size_of
 from hinter.core.marks import Mark
-from hinter.core.trace import MASK_AGE, Span, Trace
+from hinter.core.trace import MASK_AGE, Trace, TraceSpan
 from hinter.render.readback import Receiver
 from hinter.render.renderer import UPLOAD_S, Renderer
-from hinter.render.screen import Layout
+from hinter.render.screen import ScreenLayout
 from hinter.runtime.live.adaptive_quality import LEVELS
 from hinter.runtime.live.status import Update
 from hinter.ui.view.covered import CoveredWidgets, pixels_of
-from hinter.ui.view.surface import Surface
+from hinter.ui.view.surface import GlSurface
 
 RETRY_MS = 40  # for an object that was not yet ready to draw
 
@@ -57,7 +57,7 @@ class View(QWidget):
         self.marks: Callable[[], Sequence[Mark]] = tuple  # in pixels of the widget
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Picture")
-        self.surface, self.covered = Surface(self._paint), CoveredWidgets(self)
+        self.surface, self.covered = GlSurface(self._paint), CoveredWidgets(self)
         self.covered.changed.connect(self.surface.update)
         # The container takes it over. Unless PySide sees a parent, it deletes it first at exit.
         QObject.setParent(self.surface, self)
@@ -182,12 +182,12 @@ class View(QWidget):
         layout = self._drawn(renderer)._replace(sprites=self.covered.sprites())
         renderer.show(self.surface.defaultFramebufferObject(), layout)
 
-    def _drawn(self, renderer: Renderer) -> Layout:
+    def _drawn(self, renderer: Renderer) -> ScreenLayout:
         """Brings the drawing up to date, and says where it goes."""
         scale = self.devicePixelRatioF()
         size = round(self.width() * scale), round(self.height() * scale)
         if not self.newest:
-            return Layout(size, None)
+            return ScreenLayout(size, None)
         box, packet = self._box(), self.newest.packet
         if self.zoom > 1:
             box, packet = self._part_in_sight(packet)
@@ -199,7 +199,7 @@ class View(QWidget):
                 self._draw(renderer, packet.at_size((width, height)))
             except HinterError as error:
                 self.failed.emit(str(error))
-        return Layout(size, box, self.marks(), (), scale)
+        return ScreenLayout(size, box, self.marks(), (), scale)
 
     def _draw(self, renderer: Renderer, packet: RenderPacket) -> None:
         started_s = time.perf_counter()
@@ -209,10 +209,10 @@ class View(QWidget):
         if renderer.context.is_software:  # which draws on other threads while this one waits
             renderer.context.finish()
         uploaded_s = started_s + renderer.upload_s
-        self._trace.append(Span("upload", started_s, renderer.upload_s))
-        self._trace.append(Span("drawing", uploaded_s, time.perf_counter() - uploaded_s))
+        self._trace.append(TraceSpan("upload", started_s, renderer.upload_s))
+        self._trace.append(TraceSpan("drawing", uploaded_s, time.perf_counter() - uploaded_s))
         if self.state and (age_s := self.state.analysis.layers.age_s) is not None:
-            self._trace.append(Span(MASK_AGE, started_s, age_s))
+            self._trace.append(TraceSpan(MASK_AGE, started_s, age_s))
 
     def _part_in_sight(
         self, packet: RenderPacket
