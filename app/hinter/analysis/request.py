@@ -17,6 +17,8 @@ class SolvedCamera(Protocol):
 
     @property
     def found_fov_deg(self) -> float | None: ...
+    @property
+    def distortion(self) -> float: ...
     def at(
         self, time_s: float, lens: Projection, anchors: Collection[SurfaceAnchor] = ()
     ) -> PoseEstimate | None: ...
@@ -41,8 +43,9 @@ class AnalysisRequest:
     slam: SlamRequest | None = None  # with None, the camera only turns
     layer_table: LayerTable = LAYERS
     tilt: GivenTilt | None = None
+    distortion: float = 0.0  # of the lens, as a solve has found it
 
     def with_lens(self, frame: Frame) -> Frame:
-        if self.fov_deg in (None, frame.intrinsics.fov_deg):
-            return frame
-        return replace(frame, intrinsics=replace(frame.intrinsics, fov_deg=self.fov_deg))
+        own = frame.intrinsics
+        lens = replace(own, fov_deg=self.fov_deg or own.fov_deg, distortion=self.distortion)
+        return frame if lens == own else replace(frame, intrinsics=lens)

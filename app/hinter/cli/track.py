@@ -55,6 +55,8 @@ def _solved(source: Source, settings: Settings, frames: int | None) -> CameraPat
     solved = solved_trajectory(source, settings, progress, frames)
     if solved.found_fov_deg:
         log.info("the field of view is %.1f°", solved.found_fov_deg)
+    if solved.distortion:
+        log.info("the lens has a radial distortion of %.3f", solved.distortion)
     lens = AnalysisRequest(fov_deg=settings.camera.fov_deg or solved.found_fov_deg)
     return solved_path(solved, lens.with_lens(next(source.frames())).file_projection, settings)
 

@@ -31,13 +31,18 @@ OVERLAP_S = 1.0  # that a stretch shares with the one before, to be joined by
 class SolvePass(CameraPass):
     frames: int | None = None  # with a number, only the file's first frames are solved
     steep_tilt: GivenTilt | None = None
+    finds_distortion: bool = True
     title = "Solving the camera's path"
     stretch_s = 120.0
 
     @classmethod
     def of(cls, settings: Settings, **fields: Any) -> Self:
         tilt = given_tilt(settings)
-        return super().of(settings, steep_tilt=tilt and tilt.if_steep, **fields)
+        return super().of(
+            settings,
+            steep_tilt=tilt and tilt.if_steep,
+            **fields,
+        )
 
     def run(self, work: Work) -> None:
         with self.depth_priors() as priors:
@@ -46,8 +51,11 @@ class SolvePass(CameraPass):
                 earlier = trajectory_in(before) if before else None
                 fov_deg = self.fov_deg or (earlier.found_fov_deg if earlier else None)
                 finds_lens = not (number or fov_deg or work.source.tags.fov_deg)
-                frames = partial(self._frames, work, number, fov_deg)
-                later = solve(frames, priors, finds_lens, self._up_after(before))
+                distortion = earlier.distortion if earlier else 0.0
+                lens = AnalysisRequest(fov_deg=fov_deg, distortion=distortion)
+                frames = partial(self._frames, work, number, lens)
+                finds_distortion = self.finds_distortion and not number
+                later = solve(frames, priors, finds_lens, self._up_after(before), finds_distortion)
                 shot_ids = list(range(len(later.shots)))
                 if before and earlier:
                     later = replace(joined(earlier, later), found_fov_deg=earlier.found_fov_deg)
@@ -81,8 +89,7 @@ class SolvePass(CameraPass):
         first = earlier.poses[earlier.frame_at(earlier.times_s[-1] - OVERLAP_S)]
         return self.steep_tilt.up() @ first[:3, :3]
 
-    def _frames(self, work: Work, number: int, fov_deg: float | None) -> Iterator[Frame]:
-        lens = AnalysisRequest(fov_deg=fov_deg)
+    def _frames(self, work: Work, number: int, lens: AnalysisRequest) -> Iterator[Frame]:
         total = min(filter(None, (work.frame_count([number]), self.frames)), default=None)
         with work.progress(self.title, total) as advance:
             for frame in work.frames(number, before_s=OVERLAP_S):
@@ -115,6 +122,7 @@ def _write(trajectory: Trajectory, out: StretchWriter) -> None:
         lost=trajectory.lost,
         up=trajectory.up,
         found_fov_deg=trajectory.found_fov_deg or 0.0,
+        distortion=trajectory.distortion,
         zooms=trajectory.zooms,
         shots=[(len(shot.views), shot.by_eye_height, shot.travels) for shot in trajectory.shots],
         view_times_s=[view.time_s for view in views],
@@ -133,7 +141,8 @@ def _write(trajectory: Trajectory, out: StretchWriter) -> None:
 def trajectory_in(stretch: Stretch) -> Trajectory:
     size = tuple(stretch["size"].tolist())
     starts = np.cumsum(stretch["counts"])[:-1]
-    lenses = (Projection(matrix, size) for matrix in stretch["lenses"])
+    distortion = float(stretch["distortion"])
+    lenses = (Projection(matrix, size, distortion=distortion) for matrix in stretch["lenses"])
     views = map(
         KeyframeView,
         stretch["view_times_s"].tolist(),
@@ -154,6 +163,7 @@ def trajectory_in(stretch: Stretch) -> Trajectory:
         shots=shots,
         up=stretch["up"],
         found_fov_deg=float(stretch["found_fov_deg"]) or None,
+        distortion=distortion,
         zooms=bool(stretch["zooms"]),
     )
 

@@ -52,7 +52,10 @@ class StereoPass(Pass):
     def read(self, clip: ClipAnalysis, time_s: float, frame: StoredFrame) -> StoredFrame | None:
         if not (part := _part_at(clip, self, time_s)):
             return None
-        return replace(frame, solved=StoredCamera(clip, self, part.trajectory.found_fov_deg))
+        track = part.trajectory
+        return replace(
+            frame, solved=StoredCamera(clip, self, track.found_fov_deg, track.distortion)
+        )
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class StoredCamera:
     clip: ClipAnalysis
     of: StereoPass
     found_fov_deg: float | None = field(compare=False)
+    distortion: float = field(compare=False)
 
     def at(
         self, time_s: float, lens: Projection, anchors: Collection[SurfaceAnchor] = ()
@@ -81,7 +85,7 @@ class StoredCamera:
             return None
         if len(part.anchor_poses) > REMEMBERED_ANCHORS:
             part.anchor_poses.clear()
-        key = anchor, lens.focal_px
+        key = anchor, lens.focal_px, lens.distortion
         if key not in part.anchor_poses:
             pose = part.trajectory.at(anchor.time_s, lens, [anchor]).anchor_poses.get(anchor)
             part.anchor_poses[key] = pose and pose._replace(shot=part.shot_ids[pose.shot])
@@ -94,7 +98,8 @@ class _Part:
 
     trajectory: Trajectory
     shot_ids: list[int]  # for each of its shots: the number that it has in the whole file
-    anchor_poses: dict[tuple[SurfaceAnchor, float], AnchorPose | None] = field(default_factory=dict)
+    # By the anchor, and the lens's focal length and distortion.
+    anchor_poses: dict[object, AnchorPose | None] = field(default_factory=dict)
 
 
 def _part_at(clip: ClipAnalysis, of: StereoPass, time_s: float) -> _Part | None:
@@ -110,7 +115,8 @@ def _unpacked(solved: Stretch, stereo: Stretch) -> _Part:
     depths: list[list[KeyframeDepth]] = [[] for _ in sparse.shots]
     for i, (shot, time_s, median) in enumerate(stereo["keyframes"].tolist()):
         levels = stereo["levels"][i]
-        camera = Camera(Projection(stereo["lenses"][i], size_of(levels)), stereo["poses"][i])
+        lens = Projection(stereo["lenses"][i], size_of(levels), distortion=sparse.distortion)
+        camera = Camera(lens, stereo["poses"][i])
         depths[int(shot)].append(KeyframeDepth(time_s, camera, levels, median))
     shots = [
         shot._replace(keyframe_depths=own) for shot, own in zip(sparse.shots, depths, strict=True)

@@ -33,6 +33,7 @@ class Intrinsics:
     fov_deg: float = DEFAULT_FOV_DEG
     centre: tuple[float, float] = (0.5, 0.5)
     spherical: bool = False
+    distortion: float = 0.0  # radial, as in `Projection`
 
     def focal_px(self, width: float) -> float:
         if self.spherical:
@@ -135,8 +136,9 @@ class Frame:
 
     @property
     def projection(self) -> Projection:
+        lens = self.intrinsics
         return Projection(
-            self.intrinsics.pixel_from_ray(self.size), self.size, self.intrinsics.spherical
+            lens.pixel_from_ray(self.size), self.size, lens.spherical, lens.distortion
         )
 
     def continues(self, earlier: "Frame") -> bool:

@@ -1,7 +1,7 @@
 """How far a standing object drifts against the picture around its foot."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -39,7 +39,7 @@ def slides_px(frames: Iterable[Frame], track: Trajectory) -> list[float]:
         size = WIDTH_PX, round(WIDTH_PX * frame.size[1] / frame.size[0])
         grey = resized(cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY), size)
         patches = [patch for patch in patches if _followed(patch, grey)]
-        lens = frame.projection.resized(size)
+        lens = replace(frame.projection, distortion=track.distortion).resized(size)
         travel = track.at(frame.time_s, lens, [patch.foot for patch in patches])
         for patch in patches:
             if anchor_pose := travel.anchor_poses.get(patch.foot):

@@ -73,6 +73,7 @@ def request_for(
         slam=travel,
         layer_table=table,
         tilt=given_tilt(settings),
+        distortion=travel.solved.distortion if travel and travel.solved else 0.0,
     )
 
 

@@ -50,7 +50,8 @@ def _projected(depth: KeyframeDepth, camera: Camera) -> np.ndarray:
         return inverse.reshape(height, width)
     own = from_keyframe[:, :3].astype(np.float32) @ points + from_keyframe[:, 3:].astype(np.float32)
     x, y, forward = camera.projection.pixel_from_ray.astype(np.float32) @ own
-    x, y = x / np.maximum(forward, 1e-6) + 0.5, y / np.maximum(forward, 1e-6) + 0.5
+    ahead = np.maximum(forward, 1e-6)
+    x, y = (along + 0.5 for along in camera.projection.distorted(x / ahead, y / ahead))
     seen = (forward > 1e-6) & (x >= 0) & (x < width) & (y >= 0) & (y < height)
     cells = y[seen].astype(np.intp) * width + x[seen].astype(np.intp)
     np.maximum.at(inverse, cells, 1 / np.sqrt(np.einsum("ij,ij->j", own, own)[seen]))

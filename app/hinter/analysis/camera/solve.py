@@ -17,7 +17,7 @@ from hinter.analysis.camera.keyframe import Keyframe
 from hinter.analysis.camera.keyframe_view import KeyframeView
 from hinter.analysis.camera.levelling import levelled
 from hinter.analysis.camera.slam import solvers
-from hinter.analysis.camera.slam.adjustment import THOROUGH, adjust, fit_lens
+from hinter.analysis.camera.slam.adjustment import THOROUGH, adjust, curved_lens, fit_lens
 from hinter.analysis.camera.slam.landmark_tracker import MIN_TRIANGULATED
 from hinter.analysis.camera.slam.mapper import Mapper
 from hinter.analysis.camera.static_mask import StaticMask
@@ -25,7 +25,7 @@ from hinter.analysis.camera.tracker import CameraTracker, Freedom, TrackedPose, 
 from hinter.analysis.camera.trajectory import Shot, Trajectory
 from hinter.analysis.working_image import working_image_of
 from hinter.core import space
-from hinter.core.camera import Camera
+from hinter.core.camera import Camera, Projection
 from hinter.core.frame import Frame
 from hinter.core.images import resized, size_of, size_with_area
 
@@ -45,17 +45,35 @@ def solve(
     priors: DepthPriorSource,
     finds_lens: bool,
     up: np.ndarray | None = None,
+    finds_distortion: bool = True,
 ) -> Trajectory:
     """`frames` plays the file, or a stretch of it, from its start. `priors` must give depth.
 
-    `up` is in the first camera's axes, if the user has said where it is.
+    `up` is in the first camera's axes, if the user has said where it is. `finds_lens` is about
+    the focal length.
     """
-    solver = _Solver(priors, finds_lens, Freedom.FULL, up)
+    solver = _Solver(priors, finds_lens, Freedom.FULL, up, finds_distortion)
     trajectory = solver.run(frames())
+    if curved := solver.curved_lens:
+        # A straight lens has cost the map its outermost landmarks, so it is made again.
+        solver = _Solver(priors, finds_lens, Freedom.FULL, up)
+        trajectory = solver.run(_through(curved, frame, finds_lens) for frame in frames())
+        if finds_lens and not trajectory.found_fov_deg:
+            trajectory = replace(trajectory, found_fov_deg=_fov_deg(curved))
     if solver.has_travelled and not any(shot.travels for shot in trajectory.shots):
         # What seemed to be parallax came from the wrong lens.
         return _Solver(priors, finds_lens=False, freedom=Freedom.ROTATION, up=up).run(frames())
     return trajectory
+
+
+def _through(lens: Projection, frame: Frame, with_focal: bool) -> Frame:
+    fov_deg = _fov_deg(lens) if with_focal else frame.intrinsics.fov_deg
+    intrinsics = replace(frame.intrinsics, fov_deg=fov_deg, distortion=lens.distortion)
+    return replace(frame, intrinsics=intrinsics)
+
+
+def _fov_deg(lens: Projection) -> float:
+    return math.degrees(2 * math.atan(lens.size[0] / 2 / lens.focal_px))
 
 
 class _OpenFrame(NamedTuple):
@@ -90,8 +108,15 @@ class _OpenShot:
 
 class _Solver:
     def __init__(
-        self, priors: DepthPriorSource, finds_lens: bool, freedom: Freedom, up: np.ndarray | None
+        self,
+        priors: DepthPriorSource,
+        finds_lens: bool,
+        freedom: Freedom,
+        up: np.ndarray | None,
+        may_find_distortion: bool = False,
     ) -> None:
+        self.curved_lens: Projection | None = None  # With one, the run stops early.
+        self._may_find_distortion = may_find_distortion
         self._up = up
         self._priors = priors
         self._finds_lens = finds_lens
@@ -112,6 +137,8 @@ class _Solver:
                 frame = replace(frame, image=resized(frame.image, size))
             tracked = self._track(frame)
             self._note(tracked)
+            if self.curved_lens:
+                break
         for shot in self._shots.values():
             self._settle(shot, kept_open=0)
         trajectory = levelled(
@@ -122,9 +149,12 @@ class _Solver:
             shots=[Shot(shot.views, travels=_travels(shot)) for shot in self._shots.values()],
         )
         lens = next(iter(self._shots)).lens
-        fov_deg = math.degrees(2 * math.atan(lens.size[0] / 2 / lens.focal_px))
-        found_fov_deg = fov_deg if self._found_lens else None
-        return replace(trajectory, found_fov_deg=found_fov_deg, zooms=tracked.zoomed)
+        return replace(
+            trajectory,
+            found_fov_deg=_fov_deg(lens) if self._found_lens else None,
+            distortion=lens.distortion,
+            zooms=tracked.zoomed,
+        )
 
     def _track(self, frame: Frame) -> TrackedPose:
         make_prior = cache(partial(self._priors, frame))
@@ -177,10 +207,13 @@ class _Solver:
                 mapper.forget()
 
     def _may_find_lens(self, shot: _OpenShot) -> bool:
+        return self._finds_lens and self._shows_lens(shot)
+
+    def _shows_lens(self, shot: _OpenShot) -> bool:
         """Only until something has been settled with it."""
         first, *others = (keyframe.rotation for keyframe in shot.mapper.map.keyframes)
         turned_deg = max((space.angle_between_deg(first, other) for other in others), default=0)
-        is_open = self._finds_lens and len(self._shots) == 1 and not shot.views
+        is_open = len(self._shots) == 1 and not shot.views
         return is_open and shot.mapper.travels and turned_deg > LENS_TURN_DEG
 
     def _adjust(self, shot: _OpenShot) -> None:
@@ -197,6 +230,9 @@ class _Solver:
             return
         if shot.mapper.travels:
             self._adjust(shot)
+        mapper = shot.mapper
+        if self._may_find_distortion and self._shows_lens(shot):
+            self.curved_lens = curved_lens(mapper.map, mapper.lens, unsettled, self._finds_lens)
         done = unsettled[: len(unsettled) - kept_open]
         self._locate(shot, [frame for frame in shot.open_frames if frame.keyframe in done])
         shot.open_frames = [frame for frame in shot.open_frames if frame.keyframe not in done]

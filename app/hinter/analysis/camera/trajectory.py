@@ -47,6 +47,7 @@ class Trajectory:
     shots: Sequence[Shot]
     up: np.ndarray
     found_fov_deg: float | None = None
+    distortion: float = 0.0  # of the lens that it was solved with
     zooms: bool = False
     _anchor_poses: dict[SurfaceAnchor, AnchorPose | None] = field(default_factory=dict, init=False)
 

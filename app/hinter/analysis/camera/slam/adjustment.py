@@ -1,6 +1,7 @@
 """Bundle adjustment of some keyframes and their landmarks, with the rejection of outliers."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from hinter.analysis.camera.slam import solvers
 from hinter.analysis.camera.slam.landmark_map import LandmarkMap
 from hinter.analysis.camera.slam.solvers import Bundle, Effort
 from hinter.core import space
-from hinter.core.camera import Camera, Projection
+from hinter.core.camera import MOST_DISTORTION, Camera, Projection
 
 FIXED_KEYFRAMES = 5  # others, held still, that tie the free ones to the rest
 MIN_SHARED = 12
@@ -18,11 +19,20 @@ PRIOR_PX = 1.5  # the virtual stereo disparity at the median distance: how much 
 NO_PRIOR_PX = 40.0  # of parallax, from which a landmark can do without it
 OUTLIER_PX = 2.0
 FOVS_DEG = (15.0, 120.0)  # a fit beyond these has run away
+# Distortion counts if it moves a corner by this share of its radius, and lowers the cost by that.
+LEAST_BEND = 0.02
+LEAST_GAIN = 0.04
 FARTHEST = 300  # times the median distance
 LOCAL = Effort(iterations=6, tolerance=2e-3)
 CLOSING = Effort(iterations=12, tolerance=1e-3)
 THOROUGH = Effort(iterations=25, tolerance=1e-4, drops_priors=True)
 Solver = Callable[[Bundle, Effort], Bundle]
+
+
+class _Problem(NamedTuple):
+    keyframes: Sequence[Keyframe]
+    ids: np.ndarray  # of the bundle's landmarks
+    bundle: Bundle
 
 
 def adjust(
@@ -38,14 +48,67 @@ def adjust(
 
 
 def fit_lens(known: LandmarkMap, lens: Projection, free: Sequence[Keyframe]) -> Projection:
-    """Only triangulated landmarks have a say, and move. `adjust` then brings the others along."""
-    effort = THOROUGH._replace(finds_lens=True)
+    """Only triangulated landmarks have a say, and move. `adjust` then brings the others along.
+
+    A lens that has distortion gets that fitted again.
+    """
+    effort = THOROUGH._replace(finds_focal=True, finds_distortion=bool(lens.distortion))
     return _solve(known, lens, free, effort, solvers.adjust_bundle) or lens
+
+
+def curved_lens(
+    known: LandmarkMap, lens: Projection, free: Sequence[Keyframe], finds_focal: bool
+) -> Projection | None:
+    """Returns a lens with distortion, if one clearly fits better. The map stays as it is.
+
+    A rolling shutter, or a principal point off the middle, can pass for slight distortion.
+    """
+    effort = THOROUGH._replace(finds_focal=finds_focal, finds_distortion=True)
+    if not (problem := _problem(known, lens, free, effort)):
+        return None
+    curved = solvers.adjust_bundle(problem.bundle, effort)
+    if _bend(curved.lens) < LEAST_BEND or not _is_credible(curved.lens):
+        return None
+    straight = solvers.adjust_bundle(problem.bundle, effort._replace(finds_distortion=False))
+    return curved.lens if _cost(curved) < (1 - LEAST_GAIN) * _cost(straight) else None
+
+
+def _bend(lens: Projection) -> float:
+    """The share of its radius by which distortion moves the picture's corner."""
+    return abs(lens.distortion) * float(np.square(np.divide(lens.size, 2 * lens.focal_px)).sum())
+
+
+def _cost(bundle: Bundle) -> float:
+    """Cauchy's loss of the reprojection errors, as the adjustment has it."""
+    poses = np.array(bundle.poses)[bundle.seen_from]
+    offsets = bundle.points[bundle.seen_point] - poses[:, :3, 3]
+    pixels = bundle.lens.pixels(np.einsum("nji,nj->ni", poses[:, :3, :3], offsets))
+    return float(np.log1p(np.square((pixels - bundle.pixels) / solvers.ROBUST_PX).sum(1)).mean())
+
+
+def _is_credible(lens: Projection) -> bool:
+    is_usual = FOVS_DEG[0] < 2 * lens.half_fov_deg.max() < FOVS_DEG[1]
+    return bool(is_usual and _bend(lens) < MOST_DISTORTION)
 
 
 def _solve(
     known: LandmarkMap, lens: Projection, free: Sequence[Keyframe], effort: Effort, solver: Solver
 ) -> Projection | None:
+    """None if there is too little to go by."""
+    if not (problem := _problem(known, lens, free, effort)):
+        return None
+    better = solver(problem.bundle, effort)
+    if effort.finds_lens and not _is_credible(better.lens):
+        return None
+    for keyframe, pose in zip(problem.keyframes, better.poses, strict=True):
+        keyframe.pose = pose
+    known.landmarks["position"][problem.ids] = better.points
+    return better.lens
+
+
+def _problem(
+    known: LandmarkMap, lens: Projection, free: Sequence[Keyframe], effort: Effort
+) -> _Problem | None:
     """None if there is too little to go by. The map's first keyframe never moves."""
     wanted = np.zeros(len(known.landmarks), bool)
     wanted[np.concatenate([keyframe.ids for keyframe in free])] = True
@@ -64,14 +127,7 @@ def _solve(
     fixed = [k in held or k is known.keyframes[0] for k in keyframes]
     if not any(fixed):
         fixed[0] = True
-    ids, bundle = _bundle(known, lens, keyframes, wanted, fixed, effort)
-    better = solver(bundle, effort)
-    if effort.finds_lens and not FOVS_DEG[0] < 2 * better.lens.half_fov_deg.max() < FOVS_DEG[1]:
-        return None
-    for keyframe, pose in zip(keyframes, better.poses, strict=True):
-        keyframe.pose = pose
-    known.landmarks["position"][ids] = better.points
-    return better.lens
+    return _Problem(keyframes, *_bundle(known, lens, keyframes, wanted, fixed, effort))
 
 
 def _bundle(

@@ -3,6 +3,7 @@
 import ctypes
 import signal
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -40,7 +41,12 @@ class Effort(NamedTuple):
     iterations: int
     tolerance: float  # the share by which the cost must fall, to go on
     drops_priors: bool = False  # of points with parallax. In a short bundle they hold the scale
-    finds_lens: bool = False
+    finds_focal: bool = False
+    finds_distortion: bool = False
+
+    @property
+    def finds_lens(self) -> bool:
+        return self.finds_focal or self.finds_distortion
 
 
 # Unlike the signal module, these work on any thread.
@@ -91,16 +97,17 @@ def estimate_pose(lens: Projection, points: np.ndarray, pixels: np.ndarray) -> C
 
 
 def adjust_bundle(bundle: Bundle, effort: Effort) -> Bundle:
-    """With the poses, points and perhaps the focal length that fit the observations best."""
-    model, point_ids = _model_of(bundle)
+    """With the poses, points and perhaps the lens that fit the observations best."""
+    model, point_ids = _model_of(bundle, effort.finds_distortion)
     config = colmap().BundleAdjustmentConfig()
     for image_id in model.images:
         config.add_image(image_id)
     for frame_id in np.flatnonzero(bundle.fixed) + 1:
         config.set_constant_rig_from_world_pose(frame_id)
     options = colmap().BundleAdjustmentOptions()
-    options.refine_focal_length = effort.finds_lens
-    options.refine_sensor_from_rig = options.refine_extra_params = options.print_summary = False
+    options.refine_focal_length = effort.finds_focal
+    options.refine_extra_params = effort.finds_distortion
+    options.refine_sensor_from_rig = options.print_summary = False
     ceres = getattr(options, "ceres", options)  # 3.12, the last for Intel Macs, has them at the top
     ceres.loss_function_type = colmap().LossFunctionType.CAUCHY
     ceres.loss_function_scale = ROBUST_PX
@@ -109,19 +116,20 @@ def adjust_bundle(bundle: Bundle, effort: Effort) -> Bundle:
     solver.function_tolerance = effort.tolerance
     solver.num_threads = 1
     colmap().create_default_bundle_adjuster(options, config, model).solve()
+    focal_px, _, _, *extra = model.camera(_REAL_VIEW).params.tolist()
     return bundle._replace(
-        lens=bundle.lens.with_focal(model.camera(_REAL_VIEW).focal_length),
+        lens=replace(bundle.lens.with_focal(focal_px), distortion=extra[0] if extra else 0.0),
         poses=[_pose(model.frame(i + 1).rig_from_world) for i in range(len(bundle.poses))],
         points=np.array([model.point3D(point_id).xyz for point_id in point_ids]),
     )
 
 
-def _model_of(bundle: Bundle) -> tuple[Any, list[int]]:
+def _model_of(bundle: Bundle, may_distort: bool) -> tuple[Any, list[int]]:
     """A rig of the two views, a frame for each pose, and the ids that COLMAP gave the points."""
     pycolmap = colmap()
     model = pycolmap.Reconstruction()
     rig = pycolmap.Rig(rig_id=1)
-    views = [_colmap_camera(bundle.lens, camera_id) for camera_id in (_REAL_VIEW, _VIRTUAL_VIEW)]
+    views = [_colmap_camera(bundle.lens, one, may_distort) for one in (_REAL_VIEW, _VIRTUAL_VIEW)]
     rig.add_ref_sensor(views[0].sensor_id)
     rig.add_sensor(views[1].sensor_id, pycolmap.Rigid3d(np.c_[np.eye(3), (-bundle.baseline, 0, 0)]))
     for view in views:
@@ -129,7 +137,11 @@ def _model_of(bundle: Bundle) -> tuple[Any, list[int]]:
     model.add_rig(rig)
 
     disparities_px = bundle.lens.focal_px * bundle.baseline * bundle.inverse_depths
-    virtual_pixels = bundle.pixels - disparities_px[:, None] * (1, 0)
+    ideal_pixels = bundle.pixels
+    if bundle.lens.distortion:
+        ideal_pixels = bundle.lens.ideal.pixels(bundle.lens.rays(bundle.pixels))
+    x, y = (ideal_pixels - disparities_px[:, None] * (1, 0)).T
+    virtual_pixels = np.column_stack(bundle.lens.distorted(x, y))
     tracks = [pycolmap.Track() for _ in bundle.points]
     for index, pose in enumerate(bundle.poses):
         frame = pycolmap.Frame(frame_id=index + 1, rig_id=1, rig_from_world=_rigid(pose))
@@ -149,12 +161,16 @@ def _model_of(bundle: Bundle) -> tuple[Any, list[int]]:
     return model, [model.add_point3D(*both) for both in zip(bundle.points, tracks, strict=True)]
 
 
-def _colmap_camera(lens: Projection, camera_id: int = _REAL_VIEW) -> Any:
+def _colmap_camera(lens: Projection, camera_id: int = _REAL_VIEW, may_distort: bool = False) -> Any:
     """This is the one place that names COLMAP's camera model."""
     width, height = lens.size
     values = [lens.focal_px, *lens.pixel_from_ray[:2, 1]]
+    model = "SIMPLE_PINHOLE"
+    if lens.distortion or may_distort:
+        model = "SIMPLE_RADIAL"
+        values.append(lens.distortion)
     return colmap().Camera(
-        camera_id=camera_id, model="SIMPLE_PINHOLE", width=width, height=height, params=values
+        camera_id=camera_id, model=model, width=width, height=height, params=values
     )
 
 

@@ -94,7 +94,8 @@ def _costs(
             for part, far in zip(shift, (far_x, far_y, far_w), strict=True)
         )
         w = cv2.max(w, 1e-3)  # type: ignore[call-overload]
-        warped = cv2.remap(evened, cv2.divide(x, w), cv2.divide(y, w), cv2.INTER_LINEAR)
+        x, y = other.camera.projection.distorted(cv2.divide(x, w), cv2.divide(y, w))
+        warped = cv2.remap(evened, x, y, cv2.INTER_LINEAR)
         costs.append(halved(cv2.min(cv2.absdiff(warped, seen), MAX_COST)))  # type: ignore[call-overload]
     return np.array(costs)
 
