@@ -17,7 +17,7 @@ from hinter.runtime.offline.stopping import stopped_by_signals
 
 # Each is a module here that holds a function, or a group, of its own name.
 COMMANDS = (
-    "window", "render", "mask", "depth", "track", "farm", "align", "marker", "evaluate",
+    "window", "render", "handoff", "mask", "depth", "track", "farm", "align", "marker", "evaluate",
     "bench", "profile", "doctor", "models", "cache", "desktop",
 )  # fmt: skip
 PLAIN = ("doctor", "cache", "desktop")  # which take no shared options

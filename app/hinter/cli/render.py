@@ -1,6 +1,6 @@
 """`hinter render`."""
 
-import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,13 +8,11 @@ from typer import Option
 
 from hinter.cli.additions import Additions
 from hinter.cli.console import progress
+from hinter.cli.jobs import From, Size, To, job_for
 from hinter.cli.options import Changes, Final, Frames, SourceName, output
-from hinter.cli.picking import NotPicks, Picks, prompts_of
+from hinter.cli.picking import NotPicks, Picks
 from hinter.core.errors import HinterError
-from hinter.core.images import check_size
-from hinter.runtime.offline.export import Job, Sheet, run
-from hinter.scene.marked_range import marked_range_s
-from hinter.scene.settings import Settings
+from hinter.runtime.offline.export import Sheet, run
 
 View = Literal["composite", "objects", "mask", "ghost", "classes", "depth", "pair", "wireline"]
 
@@ -32,50 +30,21 @@ def render(
     table: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Also write a farm's visibility table.")
     ] = None,
-    from_s: Annotated[
-        float | None, Option("--from", min=0, metavar="S", help="The first time.")
-    ] = None,
-    to_s: Annotated[
-        float | None, Option("--to", min=0, metavar="S", help="Stop before it.")
-    ] = None,
-    size: Annotated[
-        str | None,
-        Option(metavar="WxH", help="Another shape is a crop that follows a person, or a pick."),
-    ] = None,
+    from_s: From = None,
+    to_s: To = None,
+    size: Size = None,
     picks: Picks = None,
     not_picks: NotPicks = None,
     final: Final = False,
+    cutout: Annotated[
+        str | None, Option(metavar="LAYER", help="Write a person or a pick alone, with alpha.")
+    ] = None,
 ) -> None:
     """Draw without a window, each frame with its own mask."""
     sheet: Sheet | None = view if view in ("pair", "wireline") else None  # type: ignore[assignment]
-    changes = (
-        changes | {"source.name": source} | ({"view.mode": view} if view and not sheet else {})
-    )
-    changes, scene = additions.staged(changes)
-    settings = Settings().changed(changes)
-    if from_s is None and to_s is None:
-        from_s, to_s = marked_range_s(settings)
-    job = Job(
-        settings,
-        out,
-        scene,
-        additions.new_objects(),
-        frames,
-        sheet,
-        caption,
-        table,
-        from_s or 0.0,
-        to_s,
-        _size_of(size) if size is not None else None,
-        prompts=prompts_of(picks, not_picks, settings.source),
-        final=final,
-    )
-    run(job, progress)
-
-
-def _size_of(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*0*([1-9]\d{0,8})\s*[x×]\s*0*([1-9]\d{0,8})\s*", text.lower())
-    if not found:
-        raise HinterError(f"Bad --size {text}: it must be WxH, as in 1080x1920")
-    check_size(size := (int(found[1]), int(found[2])), "Bad --size")
-    return size
+    if cutout is not None and (view or caption or table):
+        raise HinterError("--cutout writes a layer alone: it takes no --view, --caption or --table")
+    changes = changes | ({"view.mode": view} if view and not sheet else {})
+    job = job_for(changes, additions, source, out, (from_s, to_s), size, picks, not_picks)
+    job = replace(job, frames=frames, final=final, sheet=sheet, caption=caption, table=table)
+    run(replace(job, cutout=cutout.strip().lower()) if cutout else job, progress)

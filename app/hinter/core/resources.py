@@ -18,6 +18,7 @@ THEME = _ROOT / "assets" / "theme"
 EXAMPLES = _ROOT / "assets" / "examples"
 THUMBNAILS = _ROOT / "assets" / "shelf"
 ICON = _ROOT / "assets" / "icon.svg"
+BLENDER_SCRIPT = _ROOT / "assets" / "open_in_blender.py"
 DESKTOP_ENTRY = _ROOT / "assets" / "hinter.desktop"
 
 

@@ -50,3 +50,8 @@ class FrameFolder:
     def write(self, stem: str, pixels: np.ndarray) -> None:
         write_image(self._folder / f"{stem}{self._suffix}", pixels)
         self._written.add(stem)
+
+    def path_for(self, stem: str) -> Path:
+        """For a frame that the caller writes."""
+        self._written.add(stem)
+        return self._folder / f"{stem}{self._suffix}"

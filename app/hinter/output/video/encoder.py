@@ -17,7 +17,7 @@ from hinter.output.audio.sound import RATE_HZ, Track
 from hinter.scene.settings import Quality
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
-WITH_ALPHA = (".mov",)
+WITH_ALPHA = (".mov", ".webm")
 TICKS = 90_000
 # For x264 and for VP9.
 RATE_FACTORS = {
@@ -110,10 +110,10 @@ class VideoWriter:
         options = {"preset": "veryfast", "crf": self._rate_factors[0]}
         if self._live:
             options = {"preset": "ultrafast", "crf": "19", "tune": "zerolatency", "threads": "1"}
-        elif with_alpha:
+        elif with_alpha and self._kind == "mov":
             codec, layout, options = "prores_ks", "yuva444p10le", {"profile": "4444"}
         elif self._kind == "webm":
-            codec, layout = "libvpx-vp9", "yuv420p"
+            codec, layout = "libvpx-vp9", "yuva420p" if with_alpha else "yuv420p"
             options = {
                 "crf": self._rate_factors[1],
                 "b": "0",

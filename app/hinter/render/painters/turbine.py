@@ -86,7 +86,7 @@ class TurbinePainter(Painter):
 
 def _in_view(items: Sequence[DrawItem], packet: RenderPacket) -> tuple[np.ndarray, np.ndarray]:
     """The instances, and the size of each one's rotor in pixels."""
-    rows = np.concatenate([_farm(p, packet) if p.asset else _single(p, packet) for p in items])
+    rows = np.concatenate([_instances(item, packet) for item in items])
     lens, scale = packet.projection, np.linalg.norm(rows[:, :3], axis=1)
     hubs_m, reach_m = rows[:, 12:15] + rows[:, 8:11] * rows[:, 16:17], rows[:, 17] * scale
     sides = lens.clip_from_camera[3, :3] + np.outer((1, -1), lens.clip_from_camera[0, :3])
@@ -109,22 +109,27 @@ def _backdrop_levels(rows: np.ndarray, packet: RenderPacket) -> np.ndarray:
     return np.median(packet.image[y, x].mean(axis=1).reshape(len(rows), -1), axis=1)
 
 
-def _single(item: DrawItem, packet: RenderPacket) -> np.ndarray:
-    turbine = cast(Turbine, item.obj)
-    angle = np.radians(turbine.rotor_angle_deg(packet.time_s))
-    build = turbine.hub_height_m, turbine.rotor_diameter_m, angle, UNCUT_M
-    return np.append(item.camera_from_object.T, build)[None]
-
-
-def _farm(item: DrawItem, packet: RenderPacket) -> np.ndarray:
+def turbines_of(item: DrawItem, time_s: float) -> tuple[np.ndarray, ...]:
+    """Returns each one's pose in the object's axes, hub height, rotor diameter and rotor angle."""
+    if not item.asset:
+        turbine = cast(Turbine, item.obj)
+        build = turbine.hub_height_m, turbine.rotor_diameter_m, turbine.rotor_angle_deg(time_s)
+        return np.eye(4)[None], *np.array(build)[:, None]
     survey = cast(Survey, item.asset)
-    drawn, turbines, poses = survey.drawn, survey.turbines, _standing(survey)
-    poses = item.camera_from_object @ (space.mirrored(poses) if packet.view.mirrored else poses)
+    drawn, turbines = survey.drawn, survey.turbines
     rotors_m = turbines.rotor_diameter_m[drawn]
-    angles_deg = turbines.rows[drawn] * GOLDEN_DEG + 6 * packet.time_s * rated_rpm(rotors_m)
-    hides = packet.occlusion.enabled and packet.style.mode != "ghost"
-    cuts_m = np.where(hides & (survey.cut_m[drawn] > 0), survey.cut_m[drawn], UNCUT_M)
-    build = turbines.hub_height_m[drawn], rotors_m, np.radians(angles_deg % 360), cuts_m
+    angles_deg = turbines.rows[drawn] * GOLDEN_DEG + 6 * time_s * rated_rpm(rotors_m)
+    return _standing(survey), turbines.hub_height_m[drawn], rotors_m, angles_deg % 360
+
+
+def _instances(item: DrawItem, packet: RenderPacket) -> np.ndarray:
+    poses, hubs_m, rotors_m, angles_deg = turbines_of(item, packet.time_s)
+    poses = item.camera_from_object @ (space.mirrored(poses) if packet.view.mirrored else poses)
+    cuts_m = np.full(len(poses), UNCUT_M)
+    if item.asset and packet.occlusion.enabled and packet.style.mode != "ghost":
+        hidden_m = item.asset.cut_m[item.asset.drawn]
+        cuts_m = np.where(hidden_m > 0, hidden_m, UNCUT_M)
+    build = hubs_m, rotors_m, np.radians(angles_deg), cuts_m
     return np.column_stack([poses.transpose(0, 2, 1).reshape(-1, 16), *build])
 
 

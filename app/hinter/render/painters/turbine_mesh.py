@@ -8,6 +8,9 @@ import numpy as np
 # Lengths are in rotor diameters, after the NREL 5 MW and IEA 15 MW reference turbines.
 TOWER_RADII = (0.0225, 0.0140)
 OVERHANG = 0.044
+# Each capsule's back, front and radius.
+NACELLE_CAPSULE = (-0.050, 0.020, 0.0185)
+SPINNER_CAPSULE = (OVERHANG - 0.004, OVERHANG + 0.008, 0.0165)
 PRECONE_DEG = 3.0
 # Along a blade: share of its radius, chord, thickness over chord, and twist.
 SECTIONS = (
@@ -73,9 +76,9 @@ def turbine_mesh(detailed: bool) -> tuple[np.ndarray, np.ndarray]:
         return [_blade(part, turn_deg, sections) for turn_deg in (0, 120, 240)]
 
     def spinner(part: int) -> list[np.ndarray]:
-        return _capsule(part, OVERHANG - 0.004, OVERHANG + 0.008, 0.0165)
+        return _capsule(part, *SPINNER_CAPSULE)
 
-    body = [_tower(), _capsule(NACELLE, -0.050, 0.020, 0.0185)]
+    body = [_tower(), _capsule(NACELLE, *NACELLE_CAPSULE)]
     strips = [*blades(FAR_ROTOR), spinner(FAR_ROTOR), *body]
     strips += [*blades(NEAR_ROTOR), spinner(NEAR_ROTOR)]
     strips = strips if detailed else [*body, *blades(ONLY_ROTOR)]
@@ -85,3 +88,30 @@ def turbine_mesh(detailed: bool) -> tuple[np.ndarray, np.ndarray]:
         triangles += [len(vertices) + i + np.arange(3) for i in range(len(strip) - 2)]
         vertices += strip
     return np.array(vertices, np.float32), np.array(triangles, np.int32)
+
+
+def solid_sections() -> list[list[np.ndarray]]:
+    """For the tower, the nacelle and the rotor: the solids that it is made of.
+
+    Each is N × 3 × 3: the middle and the two half-axes of each of its elliptical sections.
+    """
+
+    def of_ribbon(vertices: list[np.ndarray]) -> np.ndarray:
+        return np.array(vertices)[::2, 3:].reshape(-1, 4, 3)[:, [0, 2, 3]]
+
+    def of_capsule(back: float, front: float, radius: float) -> np.ndarray:
+        angles = np.radians([-90, -60, -30, 0, 0, 30, 60, 90])
+        along = np.repeat([back, front], 4) + radius * np.sin(angles)
+        return np.array(
+            [
+                [(0, y, 0), (0, 0, reach), (reach, 0, 0)]
+                for y, reach in zip(along, radius * np.cos(angles), strict=True)
+            ]
+        )
+
+    blades = [of_ribbon(_blade(ONLY_ROTOR, turn_deg, SECTIONS)) for turn_deg in (0, 120, 240)]
+    return [
+        [of_ribbon(_tower())],
+        [of_capsule(*NACELLE_CAPSULE)],
+        [*blades, of_capsule(*SPINNER_CAPSULE)],
+    ]

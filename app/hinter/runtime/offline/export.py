@@ -5,11 +5,11 @@ Decoding, inference, analysis, drawing and encoding each have a thread, and over
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -47,6 +47,7 @@ from hinter.runtime.offline.frames import (
     states,
 )
 from hinter.runtime.offline.inputs import protect_inputs
+from hinter.runtime.offline.mattes import cut_out
 from hinter.runtime.offline.typed_picks import NamedPrompt, with_picks
 from hinter.scene.background import fill_of
 from hinter.scene.homes import shot_values
@@ -80,6 +81,15 @@ class Job:
     size: tuple[int, int] | None = None
     prompts: tuple[NamedPrompt, ...] = ()  # of new picks
     final: bool = False
+    cutout: str | None = None  # a layer that is written alone, with alpha, in place of the scene
+    layers: tuple[str, ...] = ()  # made everywhere, whether the scene needs them or not
+
+
+class Composed(NamedTuple):
+    source: Source
+    first: FrameState  # the one that settled the scene
+    packets: Iterator[tuple[FrameState, RenderPacket]]
+    advance: Callable[[], None]  # for the progress, once a frame is done
 
 
 @inputs.guarded()
@@ -87,40 +97,29 @@ def run(job: Job, progress: Progress) -> None:
     if job.out.suffix.lower() == ".pdf":
         _write_sheets(job, progress)
         return
-    settings, export = job.settings, Export(job.out, job.settings.output.quality)
+    export = Export(job.out, job.settings.output.quality)
+    if job.cutout:
+        job = _for_the_cutout(job, export)
+    settings = job.settings
     if job.caption or job.sheet == "wireline":
         lettered("", 1, (0, 0, 0))  # which starts Qt's fonts, as only this thread may
     with_alpha = (
         settings.view.mode == "objects" and export.holds_alpha and not (job.sheet or job.caption)
     )
+    if settings.view.mode == "objects" and not export.holds_alpha:
+        log.warning("%s has no alpha, so the objects are on a chequerboard", job.out.suffix)
+    job = replace(job, frames=1) if export.is_image else job
+    outputs = list(job.out.glob("[0-9]*.png")) if export.is_folder else []
     with ExitStack() as stack:
-        source = stack.enter_context(open_source(settings.source))
-        _protect(job, source, export.is_folder)
-        if settings.view.mode == "objects" and not export.holds_alpha:
-            log.warning("%s has no alpha, so the objects are on a chequerboard", job.out.suffix)
-        pipeline = stack.enter_context(_staged(job, source))
-        limit = 1 if export.is_image else job.frames
-        wanted = Excerpt(source, settings, job.from_s, job.to_s, limit)
-        # The first frame settles the scene, and so which models run on the others.
-        frames = source.frames()
-        opening = next(frames)
-        lit = _after_a_fade(job, source, opening)
-        first = _first_state(job, pipeline, wanted, lit or opening, progress)
-        _protect(job, source, export.is_folder)  # now that the objects' own files are read
-        _report(job, pipeline, first)
+        source, first, packets, advance = stack.enter_context(
+            composed(job, progress, "Rendering", outputs, [job.cutout] if job.cutout else [])
+        )
         verdicts = _verdicts(first) if job.table or job.caption else []
         remarks = " ".join(farm_report.remarks(first, verdicts)) if job.caption else ""
-        if lit:
-            first = next(states(pipeline, [opening]))
-        later = wanted.needed(first.frame, frames)
-        played = stack.enter_context(overlapped_states(pipeline, later))
         sound = None
         if export.holds_sound and source.sound and settings.output.sound in ("auto", "source"):
             sound = stack.enter_context(closing(FileSound(source.sound)))
-        advance = stack.enter_context(progress("Rendering", wanted.count))
-        packets = _packets(job, itertools.chain([first], played), wanted)
-        analysed = stack.enter_context(ahead(packets, "analysis"))
-        drawn = stack.enter_context(ahead(_pictures(job, analysed, with_alpha, remarks), "drawing"))
+        drawn = stack.enter_context(ahead(_pictures(job, packets, with_alpha, remarks), "drawing"))
         drawn = stack.enter_context(kept_if_cut(source, drawn))
 
         def counted() -> Iterator[tuple[np.ndarray, float]]:
@@ -131,6 +130,59 @@ def run(job: Job, progress: Progress) -> None:
         export.write(counted(), source.rate_hz, sound, lambda: source.end_s)
         if job.table:
             write_csv(job.table, [row._asdict() for row in verdicts])
+
+
+@contextmanager
+def composed(
+    job: Job,
+    progress: Progress,
+    doing: str,
+    more_outputs: Sequence[Path] = (),
+    cutouts: Sequence[str] = (),
+) -> Iterator[Composed]:
+    """Runs the job's passes, and then plays its frames on threads of their own.
+
+    It raises if any of `more_outputs` is an input, or if any of `cutouts` is no mask.
+    """
+    with ExitStack() as stack:
+        source = stack.enter_context(open_source(job.settings.source))
+        _protect(job, source, more_outputs)
+        pipeline = stack.enter_context(_staged(job, source))
+        wanted = Excerpt(source, job.settings, job.from_s, job.to_s, job.frames)
+        # The first frame settles the scene, and so which models run on the others.
+        frames = source.frames()
+        opening = next(frames)
+        lit = _after_a_fade(job, source, opening)
+        settling = _first_state(job, pipeline, wanted, lit or opening, progress)
+        _protect(job, source, more_outputs)  # now that the objects' own files are read
+        masks = [name for name in pipeline.given_layers if pipeline.layer_table.spec(name).is_mask]
+        if unknown := [name for name in cutouts if name not in masks]:
+            there_are = ", ".join(sorted(masks)) or "none"
+            raise HinterError(f"Cannot cut out {unknown[0]}: the masks and picks are {there_are}")
+        _report(job, pipeline, settling)
+        first = next(states(pipeline, [opening])) if lit else settling
+        later = wanted.needed(first.frame, frames)
+        played = stack.enter_context(overlapped_states(pipeline, later))
+        advance = stack.enter_context(progress(doing, wanted.count))
+        packets = _packets(job, itertools.chain([first], played), wanted)
+        yield Composed(source, settling, stack.enter_context(ahead(packets, "analysis")), advance)
+
+
+def _for_the_cutout(job: Job, export: Export) -> Job:
+    """Of the scene, only the picks are needed."""
+    assert job.cutout
+    if not export.holds_alpha:
+        raise HinterError(
+            f"Cannot cut out {job.cutout}: {job.out.suffix} has no alpha. "
+            "Use .mov, .webm, .png, or no suffix for a folder"
+        )
+    return replace(
+        job,
+        settings=job.settings.changed({"scene.background": "", "view.mode": "composite"}),
+        scene=Scene(shots=job.scene.shots if job.scene else ()),
+        new_objects=(),
+        layers=(job.cutout,),
+    )
 
 
 def _after_a_fade(job: Job, source: Source, opening: Frame) -> Frame | None:
@@ -146,8 +198,8 @@ def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
     """The job's scene is the one that counts, and its file may be gone."""
     if job.final:
         check_can_be_final(source, job.settings)
-    followed = [PERSON] if job.size else []
-    with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=followed) as pipeline:
+    layers = [*job.layers, PERSON] if job.size else [*job.layers]
+    with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=layers) as pipeline:
         if fill_of(job.settings.scene.background) and PERSON not in pipeline.models.layers:
             raise HinterError("The background needs a person layer, which the model does not give")
         pipeline.reprojects = not job.final
@@ -171,7 +223,7 @@ def _write_sheets(job: Job, progress: Progress) -> None:
             aim = shot_values(scene, viewpoint.shot.source) | {"source.name": viewpoint.shot.source}
             one = replace(job, settings=job.settings.changed(aim), new_objects=(), prompts=())
         with open_source(one.settings.source) as source, _staged(one, source) as pipeline:
-            _protect(one, source, is_folder=False)
+            _protect(one, source)
             first = Excerpt(source, one.settings, frames=1)
             state = _first_state(one, pipeline, first, next(source.frames()), progress)
             _report(one, pipeline, state)
@@ -227,13 +279,13 @@ def _verdicts(state: FrameState) -> list[TurbineView]:
     return verdicts
 
 
-def _protect(job: Job, source: Source, is_folder: bool) -> None:
+def _protect(job: Job, source: Source, more_outputs: Sequence[Path] = ()) -> None:
     new = Scene(objects=tuple(arrival.obj for arrival in job.new_objects))
     files = [*(job.scene.files if job.scene else ()), *new.files]
     for output in filter(None, (job.out, job.table)):
         protect_inputs(source, job.settings, output, files)
-    for frame in job.out.glob("[0-9]*.png") if is_folder else ():
-        inputs.refuse_to_replace(frame)
+    for output in more_outputs:
+        inputs.refuse_to_replace(output)
     if job.table and job.table.resolve() == job.out.resolve():
         raise HinterError(f"Cannot write both the picture and the table to {job.out}")
 
@@ -291,7 +343,7 @@ def _preview(
     It gives None if they are needed everywhere.
     """
     settings = job.settings
-    shows_layers = settings.view.mode not in ("composite", "objects", "ghost")
+    shows_layers = job.layers or settings.view.mode not in ("composite", "objects", "ghost")
     if shows_layers or fill_of(settings.scene.background) or job.sheet or wanted.source.still:
         return None
 
@@ -355,10 +407,10 @@ def _packets(
 
 
 def _pictures(
-    job: Job, composed: Iterable[tuple[FrameState, RenderPacket]], with_alpha: bool, remarks: str
+    job: Job, packets: Iterable[tuple[FrameState, RenderPacket]], with_alpha: bool, remarks: str
 ) -> Iterator[tuple[np.ndarray, float]]:
     with offscreen_renderer() as renderer:
-        for state, packet in composed:
+        for state, packet in packets:
             picture = _picture(job, renderer, state, packet, with_alpha)
             if job.caption:
                 facts = [f"{name}: {value}" for name, value in farm_report.facts(state).items()]
@@ -369,19 +421,13 @@ def _pictures(
 def _picture(
     job: Job, renderer: Renderer, state: FrameState, packet: RenderPacket, with_alpha: bool
 ) -> np.ndarray:
-    settings = job.settings
-    # A blurred fill would show the room that a new background hides.
-    has_own_bars = settings.view.mode in ("composite", "ghost") and not fill_of(
-        settings.scene.background
-    )
-
-    def framed(pixels: np.ndarray) -> np.ndarray:
-        if not job.size and settings.output.framing != "source":
-            return framing.cropped(pixels, settings.output.framing)
-        return with_bars(pixels, state.frame, job.size, not has_own_bars, state.mirrored)
+    if job.cutout:
+        return framed(job, state, cut_out(renderer, packet, job.cutout), blank=True)
 
     def as_in_the_view(unmirrored: np.ndarray) -> np.ndarray:
-        return framed(renderer.image(RenderPacket(unmirrored, 0.0, packet.camera, packet.view)))
+        return framed(
+            job, state, renderer.image(RenderPacket(unmirrored, 0.0, packet.camera, packet.view))
+        )
 
     if job.sheet == "wireline":
         from hinter.windfarm.reports.wireline import wireline_picture  # which loads Qt
@@ -390,7 +436,18 @@ def _picture(
         lines = wireline_picture(survey_in(state), skyline, state.camera, state.mirrored)
         picture = as_in_the_view(lines[:, :: -1 if state.mirrored else 1])
     else:
-        picture = framed(renderer.image(packet, with_alpha))
+        picture = framed(job, state, renderer.image(packet, with_alpha))
     if job.sheet == "pair":
         picture = sheet.pair(as_in_the_view(state.frame.image), picture)
     return picture
+
+
+def framed(job: Job, state: FrameState, pixels: np.ndarray, blank: bool = False) -> np.ndarray:
+    """Returns it cropped to the output's shape, or inside its bars: `blank` or the file's."""
+    settings = job.settings
+    if not job.size and settings.output.framing != "source":
+        return framing.cropped(pixels, settings.output.framing)
+    # A blurred fill would show the room that a new background hides.
+    shows_room = settings.view.mode in ("composite", "ghost")
+    blank = blank or not shows_room or bool(fill_of(settings.scene.background))
+    return with_bars(pixels, state.frame, job.size, blank, state.mirrored)

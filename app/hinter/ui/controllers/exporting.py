@@ -16,6 +16,7 @@ from hinter.core.writing import clear_leftovers, unused
 from hinter.inference import catalogue
 from hinter.runtime.live.child_job import ChildJob
 from hinter.runtime.offline.export import Job, run
+from hinter.runtime.offline.handoff import run_handoff
 from hinter.ui.actions import action
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.clock import clock
@@ -43,9 +44,9 @@ class Exporting(QObject):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._follow)
 
-    def start(self, job: Job) -> None:
+    def start(self, job: Job, hands_off: bool = False) -> None:
         self._bridge.session.pause(True)  # which leaves it the machine
-        self.process = ChildJob(run, job, f"The export of {job.out}")
+        self.process = ChildJob(run_handoff if hands_off else run, job, f"The export of {job.out}")
         self.progress = QProgressDialog("Exporting…", "Cancel", 0, 0, self._view)
         self.progress.setWindowTitle("Export")
         self.progress.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -100,7 +101,7 @@ class Exporting(QObject):
             self._editor.report(error)
             return
         kind = KINDS[dialog.kind.currentText()]
-        offered = self._saving.path("export", kind.suffix)
+        offered = self._saving.path("shot" if kind.hands_off else "export", kind.suffix)
         offered = offered if offered.parent.is_dir() else Path.home() / offered.name
         if not (name := QFileDialog.getSaveFileName(self._view, "Export", str(offered))[0]):
             return
@@ -110,7 +111,7 @@ class Exporting(QObject):
                 path.with_name(path.name + kind.suffix) if kind.suffix else path.with_suffix("")
             )
         with self._editor.reporting():
-            self.start(dialog.job(path))
+            self.start(dialog.job(path), dialog.hands_off)
 
     def _told(self, process: ChildJob) -> str:
         if not process.doing:

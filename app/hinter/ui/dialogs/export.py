@@ -23,6 +23,7 @@ from hinter.clip.final.choice import can_be_final
 from hinter.clip.final.cost import seconds_a_frame
 from hinter.compose.compose import compose
 from hinter.compose.notices import mostly_hidden_titles
+from hinter.compose.packet import RenderPacket
 from hinter.core.images import size_within
 from hinter.core.layers import PERSON
 from hinter.editing.editor import Editor
@@ -32,6 +33,7 @@ from hinter.output.bars import picture_box_in, with_bars
 from hinter.output.following import FollowingCrop
 from hinter.runtime.live.status import SourceStatus
 from hinter.runtime.offline.export import Job, Sheet
+from hinter.runtime.offline.mattes import cut_out
 from hinter.scene.marked_range import marked_range_s
 from hinter.scene.settings import Framing, Quality
 from hinter.ui import choices, words
@@ -44,12 +46,16 @@ from hinter.ui.view.view import View
 PREVIEW = (380, 380)
 PREVIEW_MARGIN_PX = 10
 SIZES = {"As the source": 0, "480p": 480, "720p": 720, "1080p": 1080, "2160p": 2160}  # short sides
+HAND_OFF = "Hand-off: EXRs and a 3D scene"
+BEHIND_A_CUTOUT = 96  # the grey of the preview
 
 
 class Kind(NamedTuple):
     suffix: str
     objects_alone: bool = False
     sheet: Sheet | None = None
+    cuts_out: bool = False
+    hands_off: bool = False
 
 
 MOVING = {
@@ -58,7 +64,12 @@ MOVING = {
     "GIF": Kind(".gif"),
     "PNG frames": Kind(""),
     "Objects alone, as ProRes 4444": Kind(".mov", objects_alone=True),
+    "Objects alone, as WebM": Kind(".webm", objects_alone=True),
     "Objects alone, as PNG frames": Kind("", objects_alone=True),
+    "Cut-out, as ProRes 4444": Kind(".mov", cuts_out=True),
+    "Cut-out, as WebM": Kind(".webm", cuts_out=True),
+    "Cut-out, as PNG frames": Kind("", cuts_out=True),
+    HAND_OFF: Kind("", hands_off=True),
 }
 STILL = {
     "Picture at full size": Kind(".jpg"),
@@ -83,6 +94,7 @@ PRESETS = {
     "Full HD": Preset("landscape", "1080p"),
     "Small, for a message": Preset(size="480p", quality="medium"),
     "GIF": Preset(size="480p", kind="GIF"),
+    "For Blender": Preset(kind=HAND_OFF),
 }
 
 
@@ -95,6 +107,10 @@ class ExportDialog(QDialog):
         settings, has_farm = editor.settings, bool(editor.scene.farm)
         self.preset = _box(PRESETS, "As the source")
         self.kind = _box((t for t in KINDS if has_farm or KINDS[t].sheet != "wireline"), first)
+        picked = [pick.name for pick in editor.shot.picks if not pick.is_correction]
+        self._cutouts = [*picked, PERSON]
+        self.cutout = _box([*picked, "People"])
+        self.cutout.setToolTip("It is written alone, with alpha")
         self.shape = _box(map(choices.worded, get_args(Framing)), settings.output.framing)
         self.side = _box(SIZES, "As the source")
         self.quality = _box(map(choices.worded, get_args(Quality)), settings.output.quality)
@@ -120,7 +136,7 @@ class ExportDialog(QDialog):
         self.preview, self.summary = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), remark()
         self._lay_out(has_farm)
         self.preset.textActivated.connect(self.choose)
-        for box in (self.kind, self.shape, self.side):
+        for box in (self.kind, self.cutout, self.shape, self.side):
             box.currentTextChanged.connect(self._show_result)
         self.start.valueChanged.connect(lambda start_s: self.end.setMinimum(start_s + 0.01))
         self.final.toggled.connect(self._show_cost)
@@ -137,12 +153,21 @@ class ExportDialog(QDialog):
         self.shape.setCurrentText(choices.worded(preset.shape))
         self.side.setCurrentText(preset.size)
         self.quality.setCurrentText(choices.worded(preset.quality))
-        if preset.kind or self.kind.currentText() == "GIF":
+        if preset.kind or self.kind.currentText() in ("GIF", HAND_OFF):
             self.kind.setCurrentText(preset.kind or next(iter(MOVING)))
 
     @property
     def model_names(self) -> tuple[str, ...]:
         return self._models[self.model.currentIndex()]
+
+    @property
+    def hands_off(self) -> bool:
+        return KINDS[self.kind.currentText()].hands_off
+
+    @property
+    def cut_out_layer(self) -> str | None:
+        cuts_out = KINDS[self.kind.currentText()].cuts_out
+        return self._cutouts[self.cutout.currentIndex()] if cuts_out else None
 
     def job(self, path: Path) -> Job:
         title, editor = self.kind.currentText(), self._editor
@@ -157,14 +182,16 @@ class ExportDialog(QDialog):
         # The export keeps the pitch that is shown. A farm's caption must say that it is a guess.
         if not editor.scene.farm and settings.camera.pitch_deg is None:
             changes["camera.pitch_deg"] = self._state.alignment.pitch_deg
+        is_layered = kind.objects_alone or kind.cuts_out or kind.hands_off
         job = Job(
             settings.changed(changes),
             path,
             editor.scene,
             sheet=kind.sheet,
-            caption=self.caption.isChecked() and not kind.objects_alone,
+            caption=self.caption.isChecked() and not is_layered,
             size=self._size(),
             final=self.final.isChecked(),
+            cutout=self.cut_out_layer,
         )
         if title not in MOVING:
             is_shown = kind.suffix != ".pdf" and not self._source.still
@@ -187,6 +214,7 @@ class ExportDialog(QDialog):
         rows = {
             "&Preset": self.preset,
             "&Format": self.kind,
+            "Cut &out": self.cutout,
             "&Shape": self.shape,
             "Si&ze": self.side,
             "&Quality": self.quality,
@@ -240,12 +268,15 @@ class ExportDialog(QDialog):
         title, state = self.kind.currentText(), self._state
         for widget in (self.start, self.end, self.quality):
             widget.setEnabled(title in MOVING)
+        self.form.setRowVisible(self.cutout, KINDS[title].cuts_out)
         size = self._size() or state.frame.file_size
         followed = state.settings.output.crop_follows
         if followed == PERSON:
             followed = "the speaker" if "head" in state.analysis.people.parts else ""
         follows = f", following {followed}" if followed and self.shape.currentIndex() else ""
         self.summary.setText("{}×{}".format(*size) + follows)
+        if self.hands_off:
+            self.summary.setText(f"{self.summary.text()}. A folder, with a script for Blender.")
         with self._editor.reporting():
             density = self.devicePixelRatioF()
             room_px = round(density * (PREVIEW[0] - 2 * PREVIEW_MARGIN_PX))
@@ -258,12 +289,17 @@ class ExportDialog(QDialog):
                     next(one for one in state.scene.objects if one.id == hidden[0])
                 )
                 self.summary.setText(f"{self.summary.text()}. Much of “{name}” is hidden here.")
-            pixels = with_bars(
-                self._view.image(packet), state.frame, shown, mirrored=state.mirrored
-            )
+            pixels = with_bars(self._drawn(packet), state.frame, shown, mirrored=state.mirrored)
             pixmap = pixmap_of(pixels)
             pixmap.setDevicePixelRatio(density)
             self.preview.setPixmap(pixmap)
+
+    def _drawn(self, packet: RenderPacket) -> np.ndarray:
+        if (layer := self.cut_out_layer) not in packet.occlusion.layers:
+            return self._view.image(replace(packet, items=()) if layer else packet)
+        colour, alpha = np.dsplit(cut_out(self._view.renderer(), packet, str(layer)), [3])
+        self._view.redraw()
+        return (BEHIND_A_CUTOUT + alpha / 255 * (colour - float(BEHIND_A_CUTOUT))).astype(np.uint8)
 
 
 def _box(titles: Iterable[str], first: str = "") -> QComboBox:
