@@ -72,7 +72,7 @@ def test_a_scene_waits_for_a_layer_and_follows_its_spec_until_it_goes(renderer):
         pipeline.stage("", scene_hidden_by("Bus"))
         pipeline.step(frame, 0.0)
         assert shows_before_the_bus()
-        assert "No model or pick gives a layer named bus" in notice().text
+        assert "No network or pick gives a layer named bus" in notice().text
         pipeline.declare_layers({"bus": LayerSpec(distance_m=20)})
         deliver(pipeline, bus=IS_BUS)
         assert shows_before_the_bus()

@@ -76,8 +76,10 @@ def _of_feet(state: FrameState) -> Notice | None:
 
 def _lacking(what: str, layer: str) -> Notice:
     if layer not in LAYERS:
-        return Notice(f"{what} needs a layer named {layer}, which no model or pick gives", model="")
-    text = f"{what} needs a {layer} layer, which the model does not give. The model fast does"
+        return Notice(
+            f"{what} needs a layer named {layer}, which no network or pick gives", model=""
+        )
+    text = f"{what} needs a {layer} layer, which the network does not give. The network fast does"
     return Notice(text, model="fast")
 
 
@@ -110,7 +112,7 @@ def _of_layers(state: FrameState, given: Collection[str]) -> Notice | None:
         if absent and spec.when_absent and (state.settings.occlusion.enabled or not hides_all):
             return Notice(spec.when_absent, ghost_helps=hides_all)
     if unknown := state.scene.layers.difference(given, LAYERS):
-        return Notice(f"No model or pick gives a layer named {min(unknown)}, so it hides nothing")
+        return Notice(f"No network or pick gives a layer named {min(unknown)}, so it hides nothing")
     return None
 
 
@@ -118,7 +120,7 @@ def _of_anchors(state: FrameState) -> Notice | None:
     wanted = set() if state.awaits_masks else state.scene.anchors
     if wanted & {"left_hand", "right_hand"}:
         return Notice(
-            "No hand in view: hands need a pose model, such as YOLO pose or MoveNet", model=""
+            "No hand in view: hands need a pose network, such as YOLO pose or MoveNet", model=""
         )
     return Notice("No marker in view") if "marker" in wanted else None
 

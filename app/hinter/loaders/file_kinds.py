@@ -34,7 +34,7 @@ def object_for(path: Path) -> Placed:
         raise HinterError(f"There is no file {path}, nor such a thing on the shelf. It has {names}")
     suffix, named = path.suffix.lower(), {"id": path.stem, "file": path}
     if suffix in OTHER_MODELS:
-        raise HinterError(f"Cannot read the model {path}: export it as GLB, OBJ, STL or PLY")
+        raise HinterError(f"Cannot read the 3D object {path}: export it as GLB, OBJ, STL or PLY")
     if suffix in (*READERS, ".zip"):
         return Model(kind="model", **named)  # type: ignore[arg-type]
     if is_still(path):

@@ -49,7 +49,7 @@ def _(obj: Balloon, settings: Settings, tags: Tags) -> LoadJob:
 
 
 def read_mesh(path: Path) -> Mesh:
-    what, suffix = f"Cannot read the model {path}", path.suffix.lower()
+    what, suffix = f"Cannot read the 3D object {path}", path.suffix.lower()
     if suffix not in (*READERS, ".zip"):
         raise HinterError(f"{what}: Hinter reads {', '.join(READERS)}, and a .zip of one")
     data = read_bytes(path, MAX_FILE_BYTES, what)
@@ -71,7 +71,7 @@ def _read_archive(path: Path, data: bytes) -> Mesh:
                 only = f", only {others[0]}" if others else ""
                 raise ValueError(f"it holds no glTF, GLB, OBJ, STL or PLY{only}")
             if len({Path(name).stem for name in names}) > 1:
-                log.warning("%s holds %d models, and only %s is shown", path, len(names), names[0])
+                log.warning("%s holds %d objects, and only %s is shown", path, len(names), names[0])
             archive.extractall(folder)
             model = Path(archive.extract(names[0], folder))
             return READERS[model.suffix.lower()](model, model.read_bytes())

@@ -62,7 +62,7 @@ class SceneObject(Record):
     id: str
     visible: bool = True
     hidden_by: tuple[LayerName, ...] = editable(
-        (BY_DEFAULT,), "Hidden by", "Each hides it only where it is nearer."
+        (BY_DEFAULT,), "Hidden behind", "Each of these hides it only where that is the nearer."
     )
 
     if TYPE_CHECKING:
@@ -178,7 +178,7 @@ class ProvisionalView(Record):
 class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
-    anchor: AnchorName = editable("world", "Anchor", "What it moves with.")
+    anchor: AnchorName = editable("world", "Fixed to", "What it moves with.")
     follows: LayerName | None = editable(
         None, "Follows", "It moves over the screen with a picked thing, and shows while that does."
     )
@@ -215,19 +215,19 @@ class Placed(SceneObject):
     )
     keys: Annotated[tuple[Key, ...], Field(max_length=MAX_KEYS)] = editable(
         (),
-        "Key here",
-        "Holds its place, turn and size at this time. From then on, each change makes a key.",
+        "Keyframe",
+        "Holds its place, turn and size at this time. From then on, each change makes another.",
     )
     path: GroundPath | None = editable(
         None,
         "Path",
-        "It walks along the ground, facing its way. Its heading counts from there.",
+        "It walks along the ground, facing its way. Its turn counts from there.",
         shown_if=lambda obj: obj.walks,
     )
-    spin: Spin | None = editable(None, "Spin", "Motions add up.")
-    bob: Bob | None = editable(None, "Bob", "Motions add up.")
-    orbit: Orbit | None = editable(None, "Orbit", "Motions add up.")
-    fly_by: FlyBy | None = editable(None, "Fly-by", "Motions add up.")
+    spin: Spin | None = editable(None, "Spin", "It turns on the spot.")
+    bob: Bob | None = editable(None, "Bob", "It floats up and down.")
+    orbit: Orbit | None = editable(None, "Orbit", "It circles its place.")
+    fly_by: FlyBy | None = editable(None, "Fly-by", "It crosses the picture, again and again.")
     provisional: tuple[ProvisionalView, ...] = Field((), max_length=MAX_KEYS)
 
     placement: ClassVar[PlacementStyle] = PlacementStyle()

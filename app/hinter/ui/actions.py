@@ -103,7 +103,8 @@ def menu_button(name: str, menu: QMenu, flat: bool = False, text: str | None = N
 
 
 def _tool_button(flat: bool) -> QToolButton:
-    made = QToolButton(autoRaise=flat, iconSize=ICON_SIZE)
+    made = QToolButton(autoRaise=flat)
+    made.setIconSize(ICON_SIZE)
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that after a click, Space still pauses
     return made

@@ -353,13 +353,13 @@ class Coordinates(ValueEditor):
 
     def __init__(self, edit: OnEdit) -> None:
         self.spins = [
-            QDoubleSpinBox(prefix=f"{axis} ", minimum=-1e6, maximum=1e6, keyboardTracking=False)
-            for axis in "XYZ"
+            QDoubleSpinBox(prefix=f"{axis} ", minimum=-1e6, maximum=1e6) for axis in "XYZ"
         ]
         super().__init__(*self.spins)
         self._shown = [0.0, 0.0, 0.0]
         for index, spin in enumerate(self.spins):
             spin.setSuffix(" m")
+            spin.setKeyboardTracking(False)
             spin.setAccessibleName(spin.prefix())
             spin.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             spin.valueChanged.connect(

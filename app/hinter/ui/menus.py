@@ -78,10 +78,6 @@ class Menus:
         playback, timeline = w.playback, w.timeline
         folder = QUrl.fromLocalFile(resources.log_file().parent)
         tools = fill_menu(QMenu("&Tool", w), [w.pointer.select, *w.pointer.switches.values()])
-        networks: Items = [
-            w.model_help.choose_classes, w.model_help.learn_room, None,
-            w.model_help.compare, w.model_help.set_up, w.model_help.forget,
-        ]  # fmt: skip
         menus: dict[str, Items] = {
             "&File": [
                 opening.file, opening.recent_menu(w), opening.camera_menu(w), *opening.others,
@@ -92,7 +88,7 @@ class Menus:
             "&Edit": [
                 self.undo, self.redo, None,
                 self.rename, objects.duplicate, objects.hide_it, objects.delete, w.adding.relink,
-                None, tools, fill_menu(QMenu("Net&work", w), networks), None, self.settings,
+                None, tools, None, self.settings,
             ],
             "&Add": [*w.adding.menu.actions(), None, self.background],
             "&Play": [
@@ -101,6 +97,10 @@ class Menus:
                 playback.to_start, playback.to_end, None,
                 playback.mark_in, playback.mark_out, playback.clear_marks, None,
                 timeline.closer, timeline.farther, timeline.whole,
+            ],
+            "&Network": [
+                w.model_help.choose_classes, w.model_help.learn_room, None,
+                w.model_help.compare, w.model_help.set_up, w.model_help.forget,
             ],
             "&View": [
                 *w.workspaces.switches.values(), None,

@@ -27,7 +27,7 @@ WEIGHTS = {
 
 class Card(Placed):
     size_m: Length = 1.0  # the longer side of a picture or a video; the font size of text
-    lit: bool = editable(True, "Lit", LIT)
+    lit: bool = editable(True, "Match the light", LIT)
     lies_flat: bool = editable(
         False,
         "Lies flat",
@@ -97,7 +97,7 @@ class Text(Card):
         unset=("Off", 0.9),
     )
     room_m: tuple[Length, Length] | None = None  # a width and a height that it shrinks to fit
-    lit: bool = editable(False, "Lit", LIT)
+    lit: bool = editable(False, "Match the light", LIT)
 
     ready_made: ClassVar[dict[str, Any]] = {"text": "Your title", "shadow": 0.5}
     placement: ClassVar[PlacementStyle] = Card.placement._replace(wide=True)

@@ -23,14 +23,14 @@ from hinter.ui.editors import Named
 from hinter.ui.view.view import View
 
 ROOM = (880, 500)
-TITLES = ("Side", "Model", "Time, ms", "Finds, % of the frame", "IoU, %", "Edge error, %")
+TITLES = ("Side", "Network", "Time, ms", "Finds, % of the frame", "IoU, %", "Edge error, %")
 NO_LABELS = "For scores, open a photo or a folder of frames with a label PNG beside each."
 
 
 class ComparisonDialog(WorkingDialog):
     def __init__(self, view: View, editor: Editor) -> None:
         super().__init__(view.window())
-        self.setWindowTitle("Compare two models")
+        self.setWindowTitle("Compare two networks")
         self._view, self._editor = view, editor
         self._comparison: tuple[object, ModelComparison] | None = None
         self._asked: tuple[object, np.ndarray] | None = None

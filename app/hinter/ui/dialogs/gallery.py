@@ -20,6 +20,7 @@ from hinter.ui.view.view import View
 ORDER = (
     "wind-farm",
     "orbit",
+    "stroll",
     "garden",
     "title",
     "skyline",

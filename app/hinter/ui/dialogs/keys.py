@@ -21,7 +21,9 @@ class KeysDialog(QDialog):
     def __init__(self, parent: QWidget, menu_bar: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Keyboard shortcuts")
-        self.table = QTableWidget(showGrid=False, tabKeyNavigation=False)
+        self.table = QTableWidget()
+        self.table.setShowGrid(False)
+        self.table.setTabKeyNavigation(False)
         fill(self.table, ("Key", "Does"), [*_shortcuts_in(menu_bar), *WITHOUT_A_MENU])
         self.table.horizontalHeader().setStretchLastSection(True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

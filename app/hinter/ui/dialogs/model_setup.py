@@ -43,19 +43,19 @@ PREVIEW, THUMBNAIL = (560, 320), (132, 74)
 KEPT_FRAMES, KEPT_APART_S = 6, 0.5
 MAX_LEVEL = 100_000
 HINT = (
-    "Click the sky or a person, whichever the model finds. Its mask shows in pink. "
+    "Click the sky or a person, whichever the network finds. Its mask shows in pink. "
     "For another class, type its name under Finds, and then click it."
 )
 FITS = "Check the mask, and choose another scaling if one looks better."
 NOTHING_FITS = (
     "Nothing fits: no usual scaling gives a mask of what you clicked. Click it elsewhere, or "
-    "enter the class, order, mean and deviation from the model's documentation."
+    "enter the class, order, mean and deviation from the network's documentation."
 )
 SCALING_TIP = (
-    "How pixels are scaled for the model. The figure is its agreement with Hinter's own network, "
+    "How pixels are scaled for the network. The figure is its agreement with Hinter's own, "
     "over several frames."
 )
-LEVELS_TIP = "The model gets (level − mean) / deviation, for levels up to 255, in its own order."
+LEVELS_TIP = "It gets (level − mean) / deviation, for levels up to 255, in its own order."
 
 
 class ChannelValues(QWidget):
@@ -94,7 +94,7 @@ class ModelSetup(WorkingDialog):
         saved: Manifest | None = None,
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("What does this model give?")
+        self.setWindowTitle("What does this network give?")
         self._sketch = sketch
         self._newest = newest
         self._saved = saved

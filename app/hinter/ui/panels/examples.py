@@ -34,7 +34,7 @@ class Example(NamedTuple):
 EXAMPLES = (
     Example("orbit", CAMERA, "Planets behind your head"),
     Example("skyline", "demo", "A title behind the hills"),
-    Example("garden", "demo-walk", "Behind a bench"),
+    Example("stroll", "demo-walk", "A robot behind a bench"),
     Example("wind-farm", "demo", "Turbines on the skyline"),
     Example("moonrise", "demo", "The moon behind trees"),
 )

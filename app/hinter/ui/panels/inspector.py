@@ -25,7 +25,7 @@ class _Form(QWidget):
     """The sections of one kind of object."""
 
     def __init__(
-        self, parent: QWidget, kind: type[SceneObject], inspected: Inspected, pick: QAction
+        self, parent: QWidget | None, kind: type[SceneObject], inspected: Inspected, pick: QAction
     ) -> None:
         super().__init__(parent)
         self.sentence = remark(role="")

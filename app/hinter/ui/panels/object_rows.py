@@ -42,7 +42,7 @@ ANCHORS = {
     "right_hand": "The right hand",
     "marker": "A printed marker",
 }
-PLACE_TIP = "From what it moves with: X to the right, Y away, and Z up. Dragging it changes these."
+PLACE_TIP = "From what it is fixed to: X to the right, Y away, and Z up. Dragging it changes these."
 
 
 class Row(NamedTuple):

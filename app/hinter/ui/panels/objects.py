@@ -41,7 +41,9 @@ class _Renaming(QStyledItemDelegate):
 
 class ObjectList(QListWidget):
     def __init__(self) -> None:
-        super().__init__(iconSize=ICON_SIZE, uniformItemSizes=True)
+        super().__init__()
+        self.setIconSize(ICON_SIZE)
+        self.setUniformItemSizes(True)
         self.setAccessibleName("Objects")
         self.setFixedHeight(LIST_PX)
         self.setItemDelegate(_Renaming(self))

@@ -26,7 +26,9 @@ class Section(QFrame):
 
     def __init__(self, title: str, *widgets: QWidget) -> None:
         super().__init__()
-        self.button = QPushButton(literal(title), self, checkable=True, iconSize=ICON_SIZE)
+        self.button = QPushButton(literal(title), self)
+        self.button.setCheckable(True)
+        self.button.setIconSize(ICON_SIZE)
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.button.toggled.connect(self._open)
         give_role(self.button, "section")

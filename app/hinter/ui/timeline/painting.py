@@ -269,8 +269,10 @@ class TimelinePainting:
         below = self._size.height() - RULER_PX
         taken = self._box(in_s or 0, out_s or math.inf, 2, RULER_PX - 3)
         painter.fillRect(taken, _faded(self._theme.accent, 0.25))
-        for span_s in ((0, in_s or 0), (out_s or math.inf, math.inf)):
-            painter.fillRect(self._box(*span_s, RULER_PX, below), _faded(self._theme.well, 0.55))
+        for start_s, end_s in ((0, in_s or 0), (out_s or math.inf, math.inf)):
+            painter.fillRect(
+                self._box(start_s, end_s, RULER_PX, below), _faded(self._theme.well, 0.55)
+            )
         for time_s, x, inward in ((in_s, taken.left(), 1), (out_s, taken.right(), -1)):
             if time_s:
                 for width, height, top in ((2, RULER_PX - 3, 2), (6, 2, 2), (6, 2, RULER_PX - 3)):

@@ -230,7 +230,8 @@ class View(QWidget):
         )
         start = size[0] - high[0] if packet.view.mirrored else low[0]
         from_left, from_top = packet.view.window[:2]
-        window = from_left + int(start), from_top + int(low[1]), *(high - low).tolist()
+        across, down = (high - low).tolist()
+        window = from_left + int(start), from_top + int(low[1]), across, down
         box = left, round(self.height() * scale) - bottom, right - left, bottom - top
         return box, replace(packet, view=packet.view._replace(window=window))
 
