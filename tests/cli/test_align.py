@@ -51,3 +51,14 @@ def test_peaks_that_are_taken_for_sky_are_found_by_their_edge(align, mountains):
     found = align(image)
     assert [found["heading_deg"], found["pitch_deg"]] == pytest.approx([205, 4], abs=0.5)
     assert not found["sure"]
+
+
+def test_the_eye_rises_over_a_false_bank_that_the_photo_does_not_show(align, mountains, tmp_path):
+    def with_a_bank_m(east_m, north_m):
+        return mountains_m(east_m, north_m) + 28 * (np.abs(np.hypot(east_m, north_m) - 100) < 40)
+
+    assert align(mountains[1])["ground_m"] == 100
+    banked = write_terrain(tmp_path / "banked.tif", with_a_bank_m)
+    found = align(mountains[1], VIEWPOINT, "--terrain", banked)
+    assert found["sure"]
+    assert 110 < found["ground_m"] <= 128

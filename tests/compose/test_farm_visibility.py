@@ -88,12 +88,31 @@ def test_a_verdict_that_rests_on_a_guess_is_uncertain_and_says_why(table, aimed,
     assert column(rows, "verdict") == ["visible", "hidden"]
     rows = table(image, layout, *aimed, *heights)
     assert column(rows, "verdict") == ["uncertain"] * 2
-    assert column(rows, "uncertain_because") == ["the pitch may be 5.0° off"] * 2
+    assert column(rows, "uncertain_because") == ["the pitch may be 6.1° off"] * 2
     rows = table(image, layout, *aimed, "--pitch", 0)
     assert column(rows, "uncertain_because") == ["", "the ground's height is not known"]
     image[250:290] = (130, 125, 140)  # a hazy hill
     rows = table(image, layout, *aimed, *heights, "--pitch", 0)
     assert "the land's distance is not known" in rows[1]["uncertain_because"]
+
+
+def test_behind_a_high_wall_no_turbine_is_surely_visible(table, aimed, tmp_path):
+    """The guess takes the wall's top for the horizon, and is 15° off."""
+    image = textured((960, 540), (60, 90, 40))
+    image[:70] = BLUE
+    layout = write_layout(tmp_path / "a.csv", (0, 2000), (10, 4000))
+    rows = table(image, layout, *aimed, "--set", "camera.ground_m=0", "--set", "farm.ground_m=0")
+    assert column(rows, "verdict") == ["uncertain"] * 2
+
+
+def test_the_worst_case_stands_out_from_what_is_behind_the_part_that_shows(table, aimed, tmp_path):
+    image = textured((960, 540), (60, 90, 40))
+    image[:270] = BLUE
+    image[150:200, 380:580] = (255, 240, 200)  # a pale signpost before the rotor
+    layout = write_layout(tmp_path / "a.csv", (0, 1000))
+    table(image, layout, *aimed, "--pitch", 0, "--set", "farm.worst_case=on")
+    with Image.open(tmp_path / "o.png") as montage:
+        assert (np.asarray(montage)[235:265, 470:490, 0].max(axis=1) > 180).all()
 
 
 @pytest.fixture

@@ -159,8 +159,8 @@ def _other_states(state: FrameState) -> Iterator[tuple[str, FrameState]]:
     reason = "it lies at an outline in the photo"
     if alignment.pitch_error_deg > 2 * OUTLINE_DEG:
         reason = f"the pitch may be {alignment.pitch_error_deg:.1f}° off"
-    for sign in (-1, 1):
-        off_deg = sign * max(alignment.pitch_error_deg, OUTLINE_DEG)
+    for share in (-1, -1 / 3, 1 / 3, 1):  # The whole error may carry a turbine out of the frame.
+        off_deg = share * max(alignment.pitch_error_deg, OUTLINE_DEG)
         yield reason, altered(pitch_deg=alignment.pitch_deg + off_deg)
     if error_deg := viewpoint.heading_error_deg:
         reason = f"the heading may be {error_deg:.1f}° off"

@@ -156,7 +156,9 @@ def _guess(
     pitch_deg = _guess_pitch_deg(analysis, scene, heading_deg)
     if pitch_deg is None:
         return None
-    return Tilt(pitch_deg, 0.0, "guessed from the skyline", BY_SKYLINE_DEG)
+    # A hill or a wall raises the skyline, so a camera that seems to look down may well look up.
+    error_deg = BY_SKYLINE_DEG + max(-pitch_deg, 0.0)
+    return Tilt(pitch_deg, 0.0, "guessed from the skyline", error_deg)
 
 
 def _spread_deg(above_deg: np.ndarray) -> float:

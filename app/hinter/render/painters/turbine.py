@@ -9,6 +9,7 @@ import moderngl
 import numpy as np
 
 from hinter.compose.packet import DrawItem, RenderPacket
+from hinter.compose.probing import probe
 from hinter.core import space
 from hinter.render.context import Context, release_all
 from hinter.render.gpu_cache import GpuCache
@@ -45,7 +46,7 @@ class TurbinePainter(Painter):
         plain = int(np.argmax(np.append(rotors_px > DETAILED_PX, True)))
         for detailed, run in ((False, rows[:plain]), (True, rows[plain:])):
             if len(run) and packet.lighting.worst_case:
-                is_dark = _backdrop_levels(run, packet) > MIDDLE_LEVEL
+                is_dark = _backdrop_levels(run, packet, items[0].obj.hidden_by) > MIDDLE_LEVEL
                 for own, paint in ((run[~is_dark], LIGHT_PAINT), (run[is_dark], DARK_PAINT)):
                     lit = {"stand_out": paint, "visibility_m": math.inf}
                     self._draw(own, detailed, {**uniforms, **lit})
@@ -98,15 +99,20 @@ def _in_view(items: Sequence[DrawItem], packet: RenderPacket) -> tuple[np.ndarra
     return rows[seen].astype(np.float32), rotors_px[seen]
 
 
-def _backdrop_levels(rows: np.ndarray, packet: RenderPacket) -> np.ndarray:
-    """How light the picture is behind the upper half of each rotor, which is the last to hide."""
-    heights_m = rows[:, 16:17] + rows[:, 17:18] * np.linspace(0, 0.5, 5)
+def _backdrop_levels(
+    rows: np.ndarray, packet: RenderPacket, hidden_by: Sequence[str]
+) -> np.ndarray:
+    """How light the picture is behind what shows of each turbine, from its foot to its tip."""
+    heights_m = (rows[:, 16:17] + rows[:, 17:18] / 2) * np.linspace(0.1, 1, 10)
     points_m = rows[:, None, 12:15] + rows[:, None, 8:11] * heights_m[..., None]
     if packet.view.mirrored:
         points_m = points_m * (-1, 1, 1)
     places = packet.camera.projection.places(points_m.reshape(-1, 3)).clip(0, 0.9999)
     x, y = (places * packet.image.shape[1::-1]).astype(int).T
-    return np.median(packet.image[y, x].mean(axis=1).reshape(len(rows), -1), axis=1)
+    levels = packet.image[y, x].mean(axis=1).reshape(len(rows), -1)
+    shows = probe(packet, points_m.reshape(-1, 3), hidden_by)[1].reshape(levels.shape)
+    shows |= ~shows.any(axis=1, keepdims=True)  # A blade may still show beside what hides it.
+    return np.nanmedian(np.where(shows, levels, np.nan), axis=1)
 
 
 def turbines_of(item: DrawItem, time_s: float) -> tuple[np.ndarray, ...]:

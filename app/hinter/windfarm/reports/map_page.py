@@ -112,7 +112,7 @@ def _draw(
         _draw_rings(page, area, sites, 1000 * mm_per_m, settings.farm.range_km)
         numbers = np.concatenate([farm.numbers for farm in farms])
         statuses = np.concatenate([farm.turbines.statuses for farm in farms])
-        draw_turbines(page, area, sites, numbers, statuses, backed=True)
+        draw_turbines(page, area, sites, numbers, statuses, ringed=True)
     page.box(area)
 
     none = is_known & ~np.any([cells for _, _, cells in legend], axis=0)

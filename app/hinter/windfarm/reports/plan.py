@@ -36,25 +36,22 @@ def draw_turbines(
     points: np.ndarray,
     numbers: np.ndarray,
     statuses: np.ndarray,
-    backed: bool = False,
+    ringed: bool = False,
 ) -> None:
-    """A number that cannot stand beside its dot gets a line to it. All may be `backed` in white."""
+    """A number that is not beside its dot gets a line to it. Dots may be `ringed` in white."""
     if 0 < len(points) <= MAX_NUMBERED:
         width, height = page.size_of(str(numbers.max()), NUMBER_PT)
         corners = np.array(area[:2]), np.array([area.right, area.bottom])
         middles = labels.beside(points, (width + 0.4, height), *corners)
-        for point, middle, number, status in zip(points, middles, numbers, statuses, strict=True):
-            if np.isnan(middle).any():
-                continue
-            if (apart := np.linalg.norm(middle - point)) > width + height:
-                page.line(
-                    [point, middle + (point - middle) * 0.7 * height / apart], FAINT_INK, 0.08
-                )
-            if backed:
-                backing = Area(middle[0] - width / 2, middle[1] - height / 2, width, height)
-                page.box(backing, outline=None, fill=PAPER)
-            page.label(str(number), middle, NUMBER_PT, STATUS_COLOURS[status])
+        has_room = np.isfinite(middles).all(axis=1)
+        for point, middle in zip(points[has_room], middles[has_room], strict=True):
+            if np.linalg.norm(middle - point) > width + height:
+                page.line([point, middle], FAINT_INK, 0.08)
+        for index in np.flatnonzero(has_room):
+            x, y = middles[index]
+            page.box(Area(x - width / 2, y - height / 2, width, height), outline=None, fill=PAPER)
+            page.label(str(numbers[index]), (x, y), NUMBER_PT, STATUS_COLOURS[statuses[index]])
     for point, status in zip(points, statuses, strict=True):
-        if backed:
+        if ringed:
             page.dot(point, 0.7, PAPER)
         page.dot(point, 0.45, STATUS_COLOURS[status])
