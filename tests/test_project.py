@@ -57,7 +57,7 @@ def test_the_settings_page_is_current():
     assert subprocess.check_output(command) == (ROOT / "docs/settings.md").read_bytes()
 
 
-@pytest.mark.parametrize("page", ["commands.md", "standing.md", "wind-farms.md"])
+@pytest.mark.parametrize("page", ["commands.md", "shelf.md", "standing.md", "wind-farms.md"])
 def test_each_command_in_the_manual_runs(hinter, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
