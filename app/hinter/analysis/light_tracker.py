@@ -25,8 +25,8 @@ from hinter.core.images import halved, resized, size_of
 LINEAR = linear_from_srgb(np.arange(256) / 255).astype(np.float32)
 EVERY_S = 0.5  # The exposure is followed in each frame, and all else this often.
 DIRECTION_EVERY = 3  # of those times, shadows and shading are read
-LEAN_MEMORY, LEAN_BY_SHADOWS = 4, 2.5
-LEAN_BESIDE_A_SUN = 0.3  # The sun explains most of the shading itself.
+LEAN_MEMORY, LEAN_BY_SHADOWS = 4, 3.5
+LEAN_BESIDE_A_SUN = 0.5  # The sun explains most of the shading itself.
 SETTLE_S = 2.5  # in which an estimate follows a change
 LIT_PERCENTILE = 85  # of the ground
 LEAST_SHARE = 0.05  # of the picture: less ground, land or sky than this says nothing

@@ -16,6 +16,7 @@ from hinter.inference.sam2 import weights
 from hinter.measure import late_masks, mattes, paths, picks, things
 from hinter.measure.depths import count_depths, score_depths, score_final_depths
 from hinter.measure.labelled import Labelled, find_labelled, sequence_labels
+from hinter.measure.plates import score_plates
 from hinter.measure.scores import KINDS
 from hinter.measure.sequences import lags_played, score_sequence
 from hinter.measure.stills import score_stills
@@ -62,7 +63,7 @@ def evaluate(
         for folder in labelled.sequences
     )
     frames += late_masks.MAX_FRAMES * len(labelled.clips)
-    pictures = len(labelled.stills) + count_depths(labelled) + frames
+    pictures = len(labelled.stills) + count_depths(labelled) + len(labelled.plates) + frames
     steps = (pictures + paths.STEPS * len(labelled.moves)) * len(settings.model.names)
     score_colmap = cache(paths.score_colmap)
     late_truth = _score_things(labelled.things, lag or THINGS_LAGS, settings)
@@ -84,6 +85,7 @@ def evaluate(
                     )
                     for folder in filter(mattes.has_alpha, labelled.sequences)
                 },
+                "light": score_plates(labelled.plates, alone, renderer, advance),
                 "things": late_truth,
                 "picks": picked,
                 "clips": {
@@ -109,6 +111,7 @@ def evaluate(
         _print_late_masks(scores, late_truth)
         _print_picks(picked)
         _print_paths(scores)
+        _print_light(scores)
 
 
 def _score_final(labelled: Labelled, settings: Settings) -> dict[str, Any]:
@@ -280,6 +283,16 @@ def _print_tables(scores: dict[str, Any]) -> None:
         print_table(
             "Sequences, in pixels", ("Model", "Sequence", "Layer", "Lag", *kinds), sequences
         )
+
+
+def _print_light(scores: dict[str, Any]) -> None:
+    rows = [
+        [Path(name).name, f"The {light}", row["ball"], row["ground"]]
+        for name, scored in scores.items()
+        for light, row in scored["light"].items()
+    ]
+    if rows:
+        print_table("Light error, in sRGB levels", ("Model", "Lit by", "Ball", "Ground"), rows)
 
 
 def _print_paths(scores: dict[str, Any]) -> None:

@@ -12,18 +12,19 @@ from hinter.core.colour import LUMINANCE
 from hinter.core.environment import DistantLight, Illumination
 from hinter.core.images import values_at
 from hinter.loaders.panorama import PANORAMA
+from hinter.scene.settings import LightSettings
 
 # Planets and turbines need a sun even where none is known. It also completes half of a given one.
 USUAL_SUN_DEG = (235.0, 30.0)
 HIGH_SUN_DEG = (235.0, 55.0)
 USUAL_STRENGTH, USUAL_RADIUS_DEG = 2.5, 1.5
-WARMER_THAN_THE_SKY = np.array([1.15, 1.0, 0.8])
+USUAL_WARMTH, BY_WARMTH = 0.36, np.array([0.4, 0.0, -0.6])
 # Sunlight reddens as the sun sinks, and ends just after it sets: red, green and blue by height.
 SUN_HEIGHTS_DEG = (-1.5, 2, 8, 20)
 SUN_COLOURS = ((0, 0.8, 1, 1), (0, 0.4, 0.78, 0.96), (0, 0.15, 0.52, 0.88))
 CLEAR_ENOUGH = (0.3, 0.7)  # the shares of blue sky over which the clock's sun fades in
 MOST_EXPOSURE = 1.1
-SUNLIT_ALBEDO, BRIGHTEST_SUNLIGHT = 0.3, 2.0
+SUNLIT_ALBEDO, BRIGHTEST_SUNLIGHT = 0.22, 2.0
 # Ground counts as in shade, and as sunlit, at no more than these shares of the brightest ground.
 SHADE_AT_MOST, SUNLIT_AT_MOST = 0.35, 0.55
 # The ground is sampled on a spiral around the foot, out to this many radii of the object.
@@ -122,7 +123,9 @@ def local_light(
         is_sunlit = np.interp(luminances, lighting.sunlit_levels, (0, 1))
         sunlit = (beneath @ is_sunlit + 0.1) / (beneath.sum() + 0.1)
         return LocalLight(mirror @ level, ground, sunlit=float(sunlit))
-    contrast = ground @ LUMINANCE / (found.level * GROUND_ALBEDO)
+    usual = found.level * GROUND_ALBEDO
+    lit = np.sqrt(usual * max(found.lit_ground, usual))
+    contrast = (beneath @ luminances + 0.5 * lit) / (beneath.sum() + 0.5) / lit
     return LocalLight(mirror @ level, ground, gain=float(np.clip(contrast**BY_LIGHT, *LOCAL_GAINS)))
 
 
@@ -167,27 +170,31 @@ def _sureness_of_a_sun(state: FrameState) -> float:
     )
 
 
+def _as_given(strengths: np.ndarray, given: LightSettings) -> np.ndarray:
+    """Returns a sun's irradiance over the sky's, with the strength and the warmth that are set."""
+    colour = strengths if given.sun_warmth is None else np.exp(given.sun_warmth * BY_WARMTH)
+    strength = strengths @ LUMINANCE if given.sun_strength is None else given.sun_strength
+    return np.asarray(colour * strength / max(colour @ LUMINANCE, 1e-9))
+
+
 def _illumination(state: FrameState, to_sun: np.ndarray, sunlight: np.ndarray) -> Illumination:
     given, found, panorama = state.settings.light, _estimate(state), _panorama(state)
     whole = panorama or Illumination(found.environment, np.full(3, found.level))
     radius_rad = None if given.sun_size_deg is None else np.radians(given.sun_size_deg / 2)
     if whole.sun:
-        sky = whole.environment.on_the_ground @ LUMINANCE
-        colour = whole.sun.irradiance / (whole.sun.irradiance @ LUMINANCE)
-        irradiance = (
-            whole.sun.irradiance
-            if given.sun_strength is None
-            else given.sun_strength * sky * colour
-        )
+        sky = np.maximum(whole.environment.on_the_ground, 1e-9)
+        irradiance = _as_given(whole.sun.irradiance / sky, given) * sky
         return whole._replace(
             sun=DistantLight(to_sun, irradiance, radius_rad or whole.sun.radius_rad)
         )
     if sureness := _sureness_of_a_sun(state):
-        strength = USUAL_STRENGTH if given.sun_strength is None else given.sun_strength
-        strengths = sureness * strength * WARMER_THAN_THE_SKY * sunlight
+        usual = USUAL_STRENGTH * np.exp(USUAL_WARMTH * BY_WARMTH)
+        reddened = sunlight if given.sun_warmth is None else sunlight[0]
+        strengths = sureness * _as_given(usual, given) * reddened
         radius_rad = radius_rad or np.radians(USUAL_RADIUS_DEG)
     elif found.sun and not panorama:
-        strengths, radius_rad = found.sun.strength, radius_rad or found.sun.radius_rad
+        strengths = _as_given(found.sun.strength, given)
+        radius_rad = radius_rad or found.sun.radius_rad
     else:
         return whole
     if not strengths.any():

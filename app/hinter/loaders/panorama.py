@@ -29,6 +29,7 @@ PANORAMA = "\0panorama"  # its name among the assets
 MAX_BYTES = 500_000_000
 MAX_WIDTH_PX = 8192  # of an .exr or .hdr, which takes 12 bytes a pixel
 SIZE, CLUSTERED_SIZE = (256, 128), (64, 32)
+BRIGHTEST = 1e10  # The sun is about 1e9 even in candelas a square metre.
 SHAPE_TOLERANCE = 0.05  # of two to one
 EXR_MAGIC, HDR_MAGIC = b"\x76\x2f\x31\x01", b"#?"
 SUN_REACH_RAD = np.radians(10)
@@ -51,10 +52,13 @@ def read_panorama(path: Path) -> Illumination:
     elif data.startswith(HDR_MAGIC):
         radiance = _hdr(data, what)
     else:
-        radiance = linear_from_srgb(read_picture(path, 1024)[..., :3] / np.float32(255))
+        picture = read_picture(path, 1024, "panorama")
+        radiance = linear_from_srgb(picture[..., :3] / np.float32(255))
         _check_size(size_of(radiance), what)
     if not np.isfinite(radiance).all():
         raise HinterError(f"{what}: it holds values that are not finite")
+    if radiance.max() > BRIGHTEST:
+        raise HinterError(f"{what}: it holds values brighter than {BRIGHTEST:g}, so it is damaged")
     # Lossy compression leaves values a little below 0.
     np.maximum(radiance, 0, out=radiance)
     if not radiance.any():

@@ -43,8 +43,8 @@ def _as_map(image: Image.Image, side_px: int) -> np.ndarray:
     return np.asarray(image)
 
 
-def read_picture(path: Path, side_px: int = MAX_SIDE_PX) -> np.ndarray:
-    what = f"Cannot read the picture {path}"
+def read_picture(path: Path, side_px: int = MAX_SIDE_PX, kind: str = "picture") -> np.ndarray:
+    what = f"Cannot read the {kind} {path}"
     data = io.BytesIO(read_bytes(path, MAX_BYTES, what))
     data.name = path.name
     try:

@@ -12,6 +12,7 @@ from hinter.core.frame import Intrinsics
 from hinter.sources.folder import frame_files
 
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".ts", ".webm")
+PLATE_FILES = ("view.json", "plate.jpg", "with_ball.jpg")
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Labelled:
     depth_clips: list[Path] = field(default_factory=list)  # folders
     moves: list[Path] = field(default_factory=list)  # folders, of clips with true poses
     things: list[Path] = field(default_factory=list)  # folders, of clips with one thing's masks
+    plates: list[Path] = field(default_factory=list)  # folders, of views with and without a ball
     clips: list[Path] = field(default_factory=list)  # videos with no labels
 
 
@@ -59,6 +61,8 @@ def _search(folder: Path, found: Labelled, levels: int) -> None:
         found.moves += [folder] * has_poses
     elif (folder / "video.mp4").is_file() and any(folder.glob("masks/*.png")):
         found.things.append(folder)
+    elif all((folder / name).is_file() for name in PLATE_FILES):
+        found.plates.append(folder)
     elif any(path.with_suffix(".png").exists() for path in photos):
         found.sequences.append(folder)
     elif levels:

@@ -36,10 +36,6 @@ class _PlateView(BaseModel, allow_inf_nan=False):
     radius_px: PositiveFloat
 
 
-def is_plate(folder: Path) -> bool:
-    return all((folder / name).is_file() for name in ("view.json", "plate.jpg", "with_ball.jpg"))
-
-
 def score_plates(
     plates: Sequence[Path], settings: Settings, renderer: Renderer, advance: Callable[[], object]
 ) -> dict[str, dict[str, float]]:
@@ -63,7 +59,7 @@ def light_error(folder: Path, settings: Settings, renderer: Renderer) -> tuple[f
     what = f"Cannot read {folder / 'view.json'}"
     with blaming(what, ValueError):
         view = _PlateView.model_validate_json(read_bytes(folder / "view.json", 10**6, what))
-    plate, drawn, coverage = with_the_ball(folder, view, settings, renderer)
+    plate, drawn, coverage = _with_the_ball(folder, view, settings, renderer)
     with open_source(_of_file(settings, folder / "with_ball.jpg").source) as source:
         truth = next(source.frames()).image
     moments = cv2.moments(coverage)
@@ -89,12 +85,11 @@ def light_error(folder: Path, settings: Settings, renderer: Renderer) -> tuple[f
     )
     is_ground = (from_centre > CLEAR_OF_THE_BALL) & (from_foot < AROUND_THE_FOOT)
     changes = aligned(drawn) - aligned(plate), truth.astype(np.float32) - plate
-    return rms(aligned(drawn) - truth, from_centre < ON_THE_BALL), rms(
-        changes[0] - changes[1], is_ground
-    )
+    on_the_ball = rms(aligned(drawn) - truth, from_centre < ON_THE_BALL)
+    return on_the_ball, rms(changes[0] - changes[1], is_ground)
 
 
-def with_the_ball(
+def _with_the_ball(
     folder: Path, view: _PlateView, settings: Settings, renderer: Renderer
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The plate, Hinter's picture of it with the ball, and the ball's coverage."""

@@ -16,6 +16,7 @@ from hinter.core.environment import DistantLight
 from hinter.render import effects
 from hinter.render.context import release_all
 from hinter.render.light_views import looking_along
+from hinter.render.penumbra import SoftShadow
 from hinter.render.program import Program, Uniforms, with_constants
 from hinter.render.shadow_maps import ShadowMaps
 from hinter.render.targets import OffscreenTarget
@@ -27,6 +28,9 @@ LONGEST = 12  # of the object's depth along the light: there a low sun's shadow 
 PENUMBRA = 1.3  # times the light's radius
 QUICK_SHRINK = 2.5  # Live on software GL, the buffer is so many times smaller than the canvas.
 PX_PER_TAP, MAX_TAPS = 2.5, 16  # of the buffer, along a streak
+PIXEL_BLUR = 0.45  # the deviation of a pixel's filter, over its width
+LEAST_BLUR_PX, MOST_BLUR_PX = 0.5, 8.0  # of the sun's map
+LEAST_DIP = 0.15  # the sine of the angle at which the ground is seen
 BUFFER_UNIT = OWN_UNIT + 2
 
 
@@ -46,6 +50,7 @@ class CastShadows:
         stage_from_camera = space.inverse(maps.camera_from_stage)
         if not (shadow := maps.ground) or stage_from_camera[2, 3] <= 0:  # It is seen from below.
             return
+        shrink = QUICK_SHRINK if packet.style.is_quick else 1.0
         points_m = shadow.outline_m
         self._sky.hold(shadow.sky)
         own = {
@@ -54,7 +59,9 @@ class CastShadows:
         }
         if shadow.sun and maps.lights.sun:
             points_m = np.concatenate([points_m, _in_the_sun_shadow_m(maps, maps.lights.sun)])
-            self._sun.hold(shadow.sun.darkness)
+            pixel_m = _pixel_on_the_ground_m(stage_from_camera[:3, 3], packet.projection)
+            blur_px = math.hypot(shrink * PIXEL_BLUR, packet.softness_px)
+            self._sun.hold(_blurred(shadow.sun, blur_px * pixel_m))
             own |= {
                 "sun_shadow": self._sun.unit,
                 "sun_from_camera": shadow.sun.uvw_from_stage @ stage_from_camera,
@@ -66,7 +73,6 @@ class CastShadows:
         places = _places_of(space.moved(points_m, maps.camera_from_stage), lens)
         if len(places) < 3:
             return
-        shrink = QUICK_SHRINK if packet.style.is_quick else 1.0
         width, height = (math.ceil(side / shrink) for side in lens.size)
         canvas = self._gl.fbo
         self._buffer.use((width, height))
@@ -97,6 +103,22 @@ class CastShadows:
 
     def release(self) -> None:
         release_all(self._program, self._composite, self._buffer, self._sky, self._sun)
+
+
+def _pixel_on_the_ground_m(eye_m: np.ndarray, lens: Projection) -> float:
+    """Returns the side of the square that is as large as a pixel, at the stage's origin."""
+    distance_m = float(np.linalg.norm(eye_m))
+    return distance_m / lens.focal_px / math.sqrt(max(eye_m[2] / distance_m, LEAST_DIP))
+
+
+def _blurred(shadow: SoftShadow, sigma_m: float) -> np.ndarray:
+    """A leg's shadow that is thinner than a pixel would break into dashes."""
+    sigma_px = sigma_m * np.linalg.norm(shadow.uvw_from_stage[0, :3]) * len(shadow.darkness)
+    if sigma_px < LEAST_BLUR_PX:
+        return shadow.darkness
+    darkness = cv2.GaussianBlur(shadow.darkness, (0, 0), min(float(sigma_px), MOST_BLUR_PX))
+    darkness[[0, -1]] = darkness[:, [0, -1]] = 0  # Its edge goes on for ever.
+    return darkness
 
 
 def _in_the_sun_shadow_m(maps: ShadowMaps, sun: DistantLight) -> np.ndarray:

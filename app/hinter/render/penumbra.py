@@ -16,6 +16,7 @@ HALVING_VARIANCE = 1 / 12 + 1 / 3
 MOST_LEVELS = 5
 WIDEST_RAD = np.radians(50)
 REACH = 2.6  # deviations of the widest blur, which the shadow's picture has room for
+LEAST_MARGIN_PX = 8  # for the blur that comes with drawing
 GROUND_PX = 96
 
 
@@ -40,7 +41,7 @@ def soft_shadow(view: LightView, light: DistantLight) -> SoftShadow:
     )
     levels = np.minimum(np.log2(1 + sigmas_px**2 / np.float32(HALVING_VARIANCE)) / 2, MOST_LEVELS)
     top = math.ceil(levels.max())
-    margin_px = 2**top * math.ceil(REACH * math.sqrt(HALVING_VARIANCE))
+    margin_px = max(2**top * math.ceil(REACH * math.sqrt(HALVING_VARIANCE)), LEAST_MARGIN_PX)
     darkness = None
     for level in range(top, -1, -1):
         part = view.coverage * np.maximum(1 - np.abs(levels - level), 0)

@@ -23,6 +23,8 @@ MAP_REACH = 1.2  # of the object's radius: half of the ground's map lies so near
 LEAST_LIGHT = 0.02  # of the sky's: a fainter light casts no shadow
 LOWEST_LIGHT = 0.05  # the sine of its height
 BLOCKED = 0.85  # of the sky's light that an object blocks. It throws the rest on the ground itself
+# A camera's tone curve deepens real shade by about this power. A panorama's light is kept exact.
+CAMERA_CONTRAST = 1.4
 FAINTEST = 0.025  # Less is taken off the whole shadow, so that it ends somewhere.
 SAME_RAD = 0.02
 OVERHEAD_BLUR = 0.056  # of the view's side
@@ -105,7 +107,8 @@ class ShadowCache:
             maps.camera_from_stage = camera_from_stage
             if maps.of_sky_lights is not None and maps.weighted_by is not illumination.environment:
                 maps.weighted_by = illumination.environment
-                maps.ground = _ground_shadow(maps, maps.of_sky_lights @ shares)
+                contrast = 1.0 if illumination.environment.clustered else CAMERA_CONTRAST
+                maps.ground = _ground_shadow(maps, maps.of_sky_lights @ shares, contrast)
             self.maps[item.obj.id] = maps
 
     def bind_own(self, item: DrawItem) -> Uniforms:
@@ -216,9 +219,10 @@ def _stage_from_map(item: DrawItem) -> np.ndarray:
     return space.pose(np.eye(3) * reach_m, (middle_m[0], middle_m[1], 0))
 
 
-def _ground_shadow(maps: ShadowMaps, lost: np.ndarray) -> GroundShadow:
+def _ground_shadow(maps: ShadowMaps, lost: np.ndarray, contrast: float) -> GroundShadow:
     """Outlined where it shows, since software GL pays for every fragment."""
     lost = np.maximum(lost - FAINTEST, 0) * np.float32(BLOCKED / (1 - FAINTEST))
+    lost = 1 - cv2.pow(np.maximum(1 - lost, 0), contrast)
     shows = cv2.dilate((lost[..., 1] > 0).view(np.uint8), np.ones((3, 3), np.uint8))
     contours = cv2.findContours(shows, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     columns, rows = np.concatenate([np.empty((0, 1, 2), int), *contours])[:, 0].T

@@ -400,6 +400,9 @@ class LightSettings(Group):
     sun_size_deg: float | None = setting(
         None, "Sun size", "A larger light casts softer shadows.", (0.5, 90), "°"
     )
+    sun_warmth: float | None = setting(
+        None, "Sun warmth", "How much redder it is than the sky. More gives bluer shadows.", (-1, 2)
+    )
     environment: str = setting(
         "", "Environment", "A panorama that lights the objects: .exr, .hdr or a picture."
     )

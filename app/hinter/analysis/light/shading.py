@@ -6,12 +6,12 @@ import numpy as np
 from hinter.core.camera import Camera
 from hinter.core.colour import LUMINANCE
 
-THINGS_ALBEDO = 0.33  # Walls, clothes and furniture are paler than the ground.
-USUAL_FRONT_LIGHT = 0.65  # on an upright surface, over the light on level ground
-UNLEANED_FRONT_LIGHT = 0.5  # the same under `Surroundings`, with no lean
+THINGS_ALBEDO = 0.36  # Walls, clothes and furniture are paler than the ground.
+USUAL_FRONT_LIGHT = 0.45  # on an upright surface, over the light on level ground
+UNLEANED_FRONT_LIGHT = 0.38  # the same under `Surroundings`, with no lean
 # The lean for each logarithm of light from the front, and of shading from side to side.
-BY_FRONT_LIGHT, BY_SIDE_SHADING = 3.0, 3.0
-LEANS_FROM_BEHIND, MOST_LEAN_ASIDE = (-1.5, 3.5), 1.5
+BY_FRONT_LIGHT, BY_SIDE_SHADING = 2.8, 4.0
+LEANS_FROM_BEHIND, MOST_LEAN_ASIDE = (-1.0, 5.0), 2.0
 LEAST_PIXELS = 20
 WIDEST_RUN = 0.4  # of the picture: anything wider is several things
 FEW_RUNS = 5.0  # They count as unshaded.

@@ -76,14 +76,14 @@ class SunFinder:
         direction = np.append(level / np.linalg.norm(level) * length, 1) / np.hypot(length, 1)
         # Faint shadows are those of a broad light, or were found only roughly.
         radius_rad = float(np.interp(np.exp(self._log_ratio @ LUMINANCE), *RADIUS_BY_RATIO))
-        return FoundSun(direction, sun_strength(self._log_ratio, direction), radius_rad)
+        return FoundSun(direction, sun_strength(self._log_ratio, direction[2]), radius_rad)
 
 
-def sun_strength(log_ratio: np.ndarray, to_sun: np.ndarray) -> np.ndarray:
+def sun_strength(log_ratio: np.ndarray, sine_of_height: float) -> np.ndarray:
     """Returns its irradiance over the sky's, from shade over sunlight on level ground."""
     grey = log_ratio @ LUMINANCE
     ratio = np.exp(grey + (log_ratio - grey).clip(-MOST_COLOUR, MOST_COLOUR)).clip(*RATIOS)
-    strength = (1 / ratio - 1) / to_sun[2]
+    strength = (1 / ratio - 1) / sine_of_height
     return np.asarray(strength * min(STRONGEST / (strength @ LUMINANCE), 1))
 
 
