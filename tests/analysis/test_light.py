@@ -14,6 +14,8 @@ from hinter.core.colour import linear_from_srgb, srgb_from_linear
 from hinter.core.environment import COARSE, directions, ground_weights
 from hinter.core.frame import Frame
 from hinter.core.images import resized
+from hinter.sources import garden
+from tests import walks
 from tests.footage import noisy
 from tests.sundials import lawn_with_posts, toward
 
@@ -92,7 +94,7 @@ def test_grain_is_measured(levels):
 
 @pytest.mark.parametrize("streak_px", [1, 5, 9])
 def test_the_shutter_is_measured_within_a_few_frames_of_a_pan(streak_px):
-    still = cv2.GaussianBlur(TILES, (0, 0), 0.6)
+    still = garden.seen_by(walks.camera(0))
     step_deg = np.degrees(12 / Frame(still).projection.focal_px)
     images = [still] + [cv2.blur(still, (streak_px, 1))] * 6
     shutter_s = followed(images, lambda index: step_deg)[-1].optics.shutter_s

@@ -42,7 +42,7 @@ def soft_shadow(view: LightView, light: DistantLight) -> SoftShadow:
     levels = np.minimum(np.log2(1 + sigmas_px**2 / np.float32(HALVING_VARIANCE)) / 2, MOST_LEVELS)
     top = math.ceil(levels.max())
     margin_px = max(2**top * math.ceil(REACH * math.sqrt(HALVING_VARIANCE)), LEAST_MARGIN_PX)
-    darkness = None
+    darkness: np.ndarray | None = None
     for level in range(top, -1, -1):
         part = view.coverage * np.maximum(1 - np.abs(levels - level), 0)
         part = cv2.resize(part, (side_px >> level,) * 2, interpolation=cv2.INTER_AREA)
