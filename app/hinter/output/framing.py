@@ -1,8 +1,5 @@
 """Landscape, square and vertical crops from the middle of a picture."""
 
-import numpy as np
-
-from hinter.core.images import size_of
 from hinter.scene.settings import Framing
 
 SHAPES = {"landscape": 16 / 9, "square": 1.0, "vertical": 9 / 16}
@@ -15,8 +12,3 @@ def box_in(size: tuple[int, int], framing: Framing) -> tuple[int, int, int, int]
     sides = min(size[0], size[1] * SHAPES[framing]), min(size[1], size[0] / SHAPES[framing])
     width, height = (max(round(side) // 2 * 2, 1) for side in sides)
     return (size[0] - width) // 2, (size[1] - height) // 2, width, height
-
-
-def cropped(pixels: np.ndarray, framing: Framing) -> np.ndarray:
-    left, top, width, height = box_in(size_of(pixels), framing)
-    return np.ascontiguousarray(pixels[top : top + height, left : left + width])

@@ -181,6 +181,7 @@ class MainWindow(QMainWindow):
         self.adding.added.connect(self._show_added)
         self.workspaces.changed.connect(self._show_workspace)
         self.pointer.changed.connect(self._show_tool)
+        self.picking.changed.connect(self.shape.follow_a_first_pick)
         self.timeline.pick_chosen.connect(self._show_pick)
         self.side.currentChanged.connect(lambda: self._show_settings())
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle, queued)

@@ -26,11 +26,11 @@ from hinter.core.layers import DEPTH, PERSON
 from hinter.core.progress import Progress
 from hinter.editing.arrival import Arrival
 from hinter.loaders.titles import lettered
-from hinter.output import framing
 from hinter.output.audio.sound import FileSound
 from hinter.output.bars import picture_box_in, with_bars
 from hinter.output.export import Export
 from hinter.output.following import FollowingCrop
+from hinter.output.shaping import Shaping
 from hinter.output.spreadsheet import write_csv
 from hinter.output.stills import sheet
 from hinter.pipeline.pipeline import Pipeline
@@ -398,12 +398,15 @@ def _packets(
     job: Job, states: Iterable[FrameState], wanted: Excerpt
 ) -> Iterator[tuple[FrameState, RenderPacket]]:
     crop = FollowingCrop(job.size) if job.size else None
+    shaping = Shaping()
     windows = ((state, crop.window(state) if crop else None) for state in states)
     for state, window in wanted.among(windows, lambda pair: pair[0].frame):
         if job.size and (box := picture_box_in(state.frame, job.size)):
             yield state, compose(state, size=(box.width, box.height))
-        else:
+        elif job.size:
             yield state, compose(state, window, job.size)
+        else:
+            yield state, shaping.packet(state, follows=False)
 
 
 def _pictures(
@@ -443,10 +446,10 @@ def _picture(
 
 
 def framed(job: Job, state: FrameState, pixels: np.ndarray, blank: bool = False) -> np.ndarray:
-    """Returns it cropped to the output's shape, or inside its bars: `blank` or the file's."""
+    """Returns it inside its bars, `blank` or the file's. A crop to another shape has none."""
     settings = job.settings
     if not job.size and settings.output.framing != "source":
-        return framing.cropped(pixels, settings.output.framing)
+        return pixels
     # A blurred fill would show the room that a new background hides.
     shows_room = settings.view.mode in ("composite", "ghost")
     blank = blank or not shows_room or bool(fill_of(settings.scene.background))

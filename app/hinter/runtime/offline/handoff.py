@@ -19,7 +19,6 @@ from hinter.core.colour import linear_from_srgb
 from hinter.core.errors import HinterError
 from hinter.core.layers import DEPTH, PERSON, SKY
 from hinter.core.progress import Progress
-from hinter.output import framing
 from hinter.output.bars import picture_box_in
 from hinter.output.handoff.blender import write_blender_script
 from hinter.output.handoff.scene_glb import write_scene
@@ -130,7 +129,7 @@ def _lens_of(job: Job, state: FrameState, packet: RenderPacket) -> Projection:
     """For the picture that `framed` makes."""
     lens = packet.projection
     if not job.size and job.settings.output.framing != "source":
-        return lens.cropped(framing.box_in(lens.size, job.settings.output.framing))
+        return lens
     size = job.size or state.frame.file_size
     if not (box := picture_box_in(state.frame, size)):
         return lens

@@ -24,6 +24,7 @@ class OutputShape(QObject):
         super().__init__(parent)
         self._editor = editor
         self._shown: Framing | None = None
+        self._has_picks = False
         self.menu = QMenu("S&hape", parent)
         self.choices = {}
         for shape, (_, title) in SHAPES.items():
@@ -45,7 +46,15 @@ class OutputShape(QObject):
             changes["output.crop_follows"] = next(iter(self._picks()), PERSON)
         self._editor.change(changes, object())
 
+    def follow_a_first_pick(self) -> None:
+        """Call it as the picks change. Following is then a part of that step."""
+        output = self._editor.settings.output
+        is_first = self._picks() and not self._has_picks
+        if is_first and output.framing != "source" and output.crop_follows == PERSON:
+            self._editor.put({"output.crop_follows": self._picks()[0]})
+
     def refresh(self) -> None:
+        self._has_picks = bool(self._picks())
         shape = self._editor.settings.output.framing
         for value, choice in self.choices.items():
             choice.setChecked(value == shape)
