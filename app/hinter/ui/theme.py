@@ -4,7 +4,7 @@ from string import Template
 from typing import NamedTuple
 
 from PySide6.QtCore import QDir, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from hinter.core import resources
@@ -85,6 +85,8 @@ def apply_theme(name: str) -> bool:
     if not _applied:
         application.setStyle("Fusion")  # Native styles ignore palettes.
         QDir.setSearchPaths("theme", [str(resources.THEME)])
+        QIcon.setThemeSearchPaths([str(resources.THEME.parent)])
+        QIcon.setThemeName(resources.THEME.name)
     _applied[:] = [theme]
     sheet = Template((resources.THEME / "hinter.qss").read_text("utf-8"))
     application.setPalette(_palette(theme))

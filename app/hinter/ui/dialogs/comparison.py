@@ -22,7 +22,7 @@ from hinter.ui.dialogs.tables import fill
 from hinter.ui.editors import Named
 from hinter.ui.view.view import View
 
-ROOM = (880, 500)
+ROOM = (768, 432)
 TITLES = ("Side", "Network", "Time, ms", "Finds, % of the frame", "IoU, %", "Edge error, %")
 NO_LABELS = "For scores, open a photo or a folder of frames with a label PNG beside each."
 

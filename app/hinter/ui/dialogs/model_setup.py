@@ -37,6 +37,7 @@ from hinter.inference.pointing import (
 )
 from hinter.inference.sketch import Sketch
 from hinter.runtime.live.model_comparison import washed
+from hinter.ui.actions import row_of
 from hinter.ui.dialogs.preview import Preview, WorkingDialog, pixmap_of
 
 PREVIEW, THUMBNAIL = (560, 320), (132, 74)
@@ -154,7 +155,7 @@ class ModelSetup(WorkingDialog):
         form = QFormLayout(self)
         form.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
         form.addRow(self.remark)
-        form.addRow(self.preview)
+        form.addRow(row_of(None, self.preview, None))
         form.addRow(self._scalings_row())
         form.addRow("Finds", self.layer)
         form.addRow("Class", self.label)
@@ -171,7 +172,6 @@ class ModelSetup(WorkingDialog):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             button.setIconSize(QSize(*THUMBNAIL))
             button.setToolTip(SCALING_TIP)
-            button.setStyleSheet("QToolButton:checked { border: 3px solid palette(highlight) }")
             button.setCheckable(True)
             button.clicked.connect(partial(self._show_levels, self._usual[name]))
             row.addWidget(button)

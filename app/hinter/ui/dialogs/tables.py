@@ -4,6 +4,7 @@ import html
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -37,6 +38,9 @@ def fill(table: QTableWidget, titles: Sequence[str], rows: Sequence[Sequence[str
     table.setRowCount(len(rows))
     table.setHorizontalHeaderLabels(titles)
     table.verticalHeader().hide()
+    table.setTabKeyNavigation(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    table.horizontalHeader().setStretchLastSection(True)
     for row, texts in enumerate(rows):
         for column, text in enumerate(texts[: len(titles)]):
             whole = " ".join(text.split())

@@ -92,7 +92,7 @@ class Examples(Page):
             self.column.addWidget(tile)
         self.column.addWidget(button(opening.scenes, flat=True))
         self.recent = [
-            action(self, literal(Path(name).name), partial(opening.reopen, name), tip=name)
+            action(self, literal(Path(name).name), partial(opening.reopen, name), icon="open")
             for name in opening.recent()[:MOST_RECENT]
         ]
         if self.recent:

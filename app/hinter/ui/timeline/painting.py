@@ -230,7 +230,7 @@ class TimelinePainting:
         start_s, end_s = (obj.start_s, obj.end_s) if isinstance(obj, Placed) else (0.0, None)
         bar = self._box(start_s, end_s or math.inf, top + 2, TRACK_PX - 4)
         colour = TITLE_COLOUR if isinstance(obj, Text) else OBJECT_COLOUR
-        self._rounded(bar, colour, 1.0 if obj.visible else 0.3)
+        self._rounded(bar, colour, 0.3 if not obj.visible else 1.0 if is_selected else 0.8)
         if isinstance(obj, Placed):
             self._transitions(obj, bar)
         words = bar.adjusted(8, 0, -6, 0)
