@@ -2,8 +2,9 @@
 
     xvfb-run -s "-screen 0 1920x1080x24" python scripts/soak.py --minutes 30 [FILES]
 
-FILES are more sources, models and objects to switch between. After each round the window is put
-in one plain state and measured. It fails if anything grew, or if Hinter met an unexpected error.
+FILES are more sources, models and objects to switch between. With the weights that you have
+fetched, it also picks things and makes final edges. After each round the window is put in one
+plain state and measured. It fails if anything grew, or if Hinter met an unexpected error.
 """
 
 import argparse
@@ -11,11 +12,13 @@ import gc
 import logging
 import os
 import random
+import shutil
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -28,8 +31,12 @@ from PySide6.QtCore import QEventLoop, QTimer
 from hinter.compose.state import FrameState
 from hinter.core import log, process, resources
 from hinter.core.images import resized
+from hinter.core.prompts import Prompt
 from hinter.editing.arrival import Arrival
+from hinter.inference.catalogue import NotFetchedError
+from hinter.inference.sam2 import weights
 from hinter.measure import generated_inputs
+from hinter.measure.numbered_stream import NumberedStream
 from hinter.output.export import Export
 from hinter.scene.objects.model import Balloon
 from hinter.scene.scene_file import bundled_scenes
@@ -38,11 +45,13 @@ from hinter.scene.shelf import SHELF
 from hinter.sources.demo import Demo
 from hinter.ui.application import Launch
 from hinter.ui.start import start_qt
+from hinter.ui.tools.pick import PickTool
 from hinter.ui.workspaces import Workspace
 
 # How much each may grow from the first half's greatest to the second half's median.
 # Qt and Mesa start and end a few threads of their own.
 ALLOWED = {"memory_mb": 60, "threads": 0, "all_threads": 4, "files": 2, "gl_objects": 12}
+ALLOWED["children"] = 1  # The live map's is started when a camera first travels.
 IN_DEGREES = {"farm.terrain_crs": "EPSG:4326"}
 PLAIN = {
     "source.name": "demo",
@@ -88,8 +97,17 @@ def write_hill(path: Path) -> str:
     return str(path)
 
 
+def can_pick() -> bool:
+    try:
+        weights.check_fetched()
+    except NotFetchedError:
+        return False
+    return True
+
+
 class Soak:
-    def __init__(self, folder: Path, files: list[str]) -> None:
+    def __init__(self, folder: Path, files: list[str], stream_url: str) -> None:
+        self._stream_url = stream_url
         self._folder, self._files, self._rng = folder, files, random.Random()
         self.launch = Launch(
             {
@@ -137,11 +155,24 @@ class Soak:
             lambda: window.adding.arrive(Arrival(Balloon(id="b", kind="balloon"), (200, 300))),
             lambda: bridge.editor.change({"farm.terrain": rng.choice(["", terrain]), **IN_DEGREES}),
             lambda: bridge.session.press_cue(1),
+            lambda: bridge.editor.change({"source.name": stream_url}),
+            lambda: rng.choice([bridge.session.passes.stop, bridge.session.passes.resume])(),
+            *[self._pick] * 2 * can_pick(),
             window.transport.pause.trigger,
             window.recording.record.trigger,
             window.saving.snapshot.trigger,
         ]
         window.show()
+
+    def _pick(self) -> None:
+        """Draws a box, which a pass follows in a file, and a student in a stream."""
+        if state := self.window.view.state:
+            left, top = (self._rng.uniform(0, 0.6) for _ in range(2))
+            box = Prompt(
+                point=(left, top), corner=(left + 0.4, top + 0.4), time_s=state.frame.time_s
+            )
+            self.window.picking.begin()
+            self.window.pointer.tool(PickTool).on_prompt(box, state)
 
     def warm_up(self) -> None:
         """Whatever loads once, such as a library, does so before anything is measured."""
@@ -160,6 +191,11 @@ class Soak:
         self._settle(lambda state: state.survey and state.survey.horizon)
         self.bridge.editor.change(walk | {"model.backend": "opencv", "model.slow_s": 0})
         self._settle(lambda state: state.analysis.pose_estimate)
+        if can_pick():
+            self.bridge.editor.change({"source.name": self._stream_url})
+            self._settle(lambda state: (source := self.bridge.status.source) and source.live)
+            self._pick()
+            self._settle(lambda state: "pick-1" in state.analysis.layers.masks)
 
     def _settle(self, is_done: Callable[[FrameState], object]) -> None:
         end_s = time.monotonic() + 60
@@ -170,7 +206,11 @@ class Soak:
             wait(0.1)
 
     def _make_plain(self) -> None:
+        while self.window.picking.busy:
+            wait(0.1)
+        self.window.pointer.use()
         self.window.playback.halt()
+        self.bridge.session.passes.stop()
         self.window.workspaces.show(Workspace.CREATE)
         self.window.library.setCurrentIndex(0)
         self.bridge.editor.change(PLAIN)
@@ -180,6 +220,7 @@ class Soak:
 
     def round(self, acts: int, seed: int) -> dict[str, float]:
         self._rng.seed(seed)
+        self.bridge.session.passes.resume()
         for _ in range(acts):
             self._rng.choice(self._acts)()
             wait(self._rng.uniform(0.02, 0.5))
@@ -203,6 +244,7 @@ class Soak:
             "threads": threading.active_count(),
             "all_threads": own.num_threads(),
             "files": len(own.open_files()) if sys.platform == "win32" else own.num_fds(),
+            "children": len(own.children()),
             "gl_objects": self.window.view.renderer().context.count_data(),
         }
 
@@ -217,12 +259,16 @@ def main() -> int:
     process.set_up()
     application = start_qt()
     application.setQuitOnLastWindowClosed(False)
-    with tempfile.TemporaryDirectory() as name:
-        os.environ["HINTER_CONFIG_DIR"] = str(Path(name, "config"))
+    camera = NumberedStream([resized(Demo().image(index), (640, 360)) for index in range(0, 30, 2)])
+    with tempfile.TemporaryDirectory() as name, closing(camera):
         files = made_files(Path(name)) + asked.files
+        fetched = resources.added_models() / "weights"
+        os.environ["HINTER_CONFIG_DIR"] = str(Path(name, "config"))
+        if fetched.is_dir():
+            shutil.copytree(fetched, resources.added_models() / "weights")
         rounds: list = []
         with log.kept(logging.NullHandler()):
-            soak, end_s = Soak(Path(name), files), time.monotonic() + 60 * asked.minutes
+            soak, end_s = Soak(Path(name), files, camera.url), time.monotonic() + 60 * asked.minutes
             soak.warm_up()
             while time.monotonic() < end_s or len(rounds) < 4:
                 rounds.append(soak.round(asked.acts, asked.seed + len(rounds)))
