@@ -6,11 +6,14 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from hinter.compose.compose import compose
-from hinter.compose.packet import DrawItem, RenderPacket
+from hinter.analysis.layers.carry import FAINT
+from hinter.compose.draw_items import draw_items
+from hinter.compose.land import land_factors
+from hinter.compose.packet import DrawItem, Lighting
 from hinter.compose.state import FrameState
-from hinter.core.camera import NEAR_M
+from hinter.core.camera import NEAR_M, Projection
 from hinter.core.images import resized
+from hinter.core.layers import SKY
 from hinter.scene.background import fill_of
 
 MARGIN_PX = 8  # of the working image
@@ -31,42 +34,33 @@ def object_region(state: FrameState, ahead_s: float, size: tuple[int, int]) -> n
         return np.ones(size[::-1], np.uint8)
     state = replace(state, mirrored=False)
     later = replace(state.frame, time_s=state.frame.time_s + ahead_s)
-    now = compose(state)
-    then = compose(replace(state, analysis=replace(state.analysis, frame=later)))
     items = defaultdict(list)
-    for item in (*now.items, *then.items):
-        if item.obj.hidden_by and now.occlusion.enabled:
-            items[item.obj.id].append(item)
+    for one in (state, replace(state, analysis=replace(state.analysis, frame=later))):
+        for item in draw_items(one, (0, 0, *state.frame.size), Lighting(), shutter_s=0.0):
+            if item.obj.hidden_by and state.settings.occlusion.enabled:
+                items[item.obj.id].append(item)
     region, behind_land = np.zeros((2, size[1], size[0]), np.uint8)
-    land = _land(now, size)
+    lens = state.frame.projection.resized(size)
+    # Land that hides an object stays land, whatever moves on it.
+    has_one_distance = state.alignment.paint is None and land_factors(state) is None
+    sky = state.analysis.layers.masks.get(SKY) if has_one_distance else None
     for poses in items.values():
-        # Land that hides an object stays land, whatever moves on it.
-        is_behind = land and all(_is_behind(item, land[0], now) for item in poses)
-        cv2.rectangle(behind_land if is_behind else region, *_box(poses, now, size), 1, cv2.FILLED)
-    return region | (behind_land & land[1]) if land else region
+        is_behind = sky and all(_is_behind_the_land(item, state) for item in poses)
+        cv2.rectangle(behind_land if is_behind else region, *_box(poses, lens), 1, cv2.FILLED)
+    if sky:
+        is_sky = resized(sky.confidence, size) > FAINT
+        region |= behind_land & cv2.dilate(is_sky.view(np.uint8), AROUND)
+    return region
 
 
-def _land(packet: RenderPacket, size: tuple[int, int]) -> tuple[str, np.ndarray] | None:
-    """Gives the backdrop's name and where it or its edge is, if the land has one distance."""
-    for name, layer in packet.occlusion.layers.items():
-        is_plain = layer.distance_factors is None and packet.occlusion.paint is None
-        if packet.occlusion.table.spec(name).is_backdrop and is_plain:
-            sky = resized(layer.mask.confidence, size) > 0.2
-            return name, cv2.dilate(sky.view(np.uint8), AROUND)
-    return None
+def _is_behind_the_land(item: DrawItem, state: FrameState) -> bool:
+    hiders = state.analysis.layers.table.expanded(item.obj.hidden_by)
+    return SKY in hiders and item.distance_m > state.layer_distance_m(SKY)
 
 
-def _is_behind(item: DrawItem, backdrop: str, packet: RenderPacket) -> bool:
-    occlusion = packet.occlusion
-    is_farther = item.distance_m > occlusion.layers[backdrop].distance_m
-    return is_farther and backdrop in occlusion.table.expanded(item.obj.hidden_by)
-
-
-def _box(
-    poses: list[DrawItem], packet: RenderPacket, size: tuple[int, int]
-) -> tuple[list[int], list[int]]:
+def _box(poses: list[DrawItem], lens: Projection) -> tuple[list[int], list[int]]:
     """Gives two corners around one object in all of its poses, and around its shadow."""
-    lens = packet.camera.projection.resized(size)
+    size = lens.size
     pixels = []
     for item in poses:
         points_m = item.obj.outline_m(item.camera_from_object, item.asset)
@@ -84,7 +78,7 @@ def _box(
     margin_px = MARGIN_PX
     if poses[0].obj.anchor == "ground":
         margin_px += SHADOW_REACH * np.ptp(corners, axis=0).max()
-    first, last = (
-        np.clip(corners + np.array([[-margin_px], [margin_px]]), -1, size).astype(int).tolist()
-    )
+    corners += np.array([[-margin_px], [margin_px]])
+    # One that is out of view marks the border, since a pan may bring it in there.
+    first, last = np.clip(corners, 0, np.subtract(size, 1)).astype(int).tolist()
     return first, last

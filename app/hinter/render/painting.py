@@ -31,6 +31,7 @@ Occluding = Callable[[Collection[str], np.ndarray | None], Uniforms]
 NO_FILM: Uniforms = {"levels": (0.0, 1.0), "grain": (0.0, 0.0)}
 WIDEST_FILTER_PX = 3.0  # Painters leave room for no more around their shapes.
 STREAK_WORTH_A_BUFFER_PX = 3.0
+QUICK_STREAK_WORTH_A_BUFFER_PX = 12.0  # On software GL, the buffer doubles what an object costs.
 
 
 class Painters:
@@ -172,7 +173,8 @@ def _needs_buffer(painter: Painter, packet: RenderPacket, item: DrawItem) -> boo
         return False
     middle_px = packet.projection.pixels(item.camera_from_object[None, :3, 3])
     streak_px = np.linalg.norm(effects.streaks_px(item, packet.projection, middle_px))
-    return bool(streak_px > STREAK_WORTH_A_BUFFER_PX)
+    least_px = QUICK_STREAK_WORTH_A_BUFFER_PX if packet.style.is_quick else STREAK_WORTH_A_BUFFER_PX
+    return bool(streak_px > least_px)
 
 
 def _batch(item: DrawItem) -> tuple[object, ...]:

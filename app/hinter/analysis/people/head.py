@@ -53,8 +53,7 @@ def find_head(person: np.ndarray, last: Circle | None = None) -> Circle | None:
     inside = (person > 0.5).view(np.uint8)
     box = PixelBox(*cv2.boundingRect(inside))
     padded = cv2.copyMakeBorder(box.of(inside).copy(), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    depth = np.zeros_like(person)
-    box.of(depth)[:] = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
+    depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
     _, body_radius, _, (body_x, body_y) = cv2.minMaxLoc(depth)
     if body_radius < 2 * MIN_RADIUS_PX:
         return None
@@ -66,7 +65,10 @@ def find_head(person: np.ndarray, last: Circle | None = None) -> Circle | None:
     crowns = [
         run[len(run) // 2] for run in np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
     ]
-    circles = [_under(depth, x, int(tops[x]), body_radius) for x in crowns]
+    in_box = [_under(depth, x, int(tops[x]), body_radius) for x in crowns]
+    circles = [Circle(box.left + x, box.top + y, radius) for x, y, radius in in_box]
+    body_x += box.left
+    body_y += box.top
 
     def merit(circle: Circle) -> float:
         """A head is thick and high, stands over the body, and is where it was."""

@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
+from hinter.core.colour import LUMINANCE
 from hinter.core.errors import blaming
-from hinter.core.images import letterboxed, size_of
+from hinter.core.images import halved, letterboxed, size_of
 from hinter.output.audio.sound import RATE_HZ, Track
 from hinter.scene.settings import Quality
 
@@ -35,6 +36,11 @@ SURVIVING = {
     "flush_packets": "1",
 }
 STREAMING = {"movflags": "faststart"}
+# BT.709's luma and colour differences in the limited range, with their offsets.
+_DIFFERENCES = (np.eye(3)[[2, 0]] - LUMINANCE) / (2 - 2 * LUMINANCE[[2, 0], None])
+YUV_FROM_RGB = np.column_stack(
+    [np.vstack([219 * LUMINANCE, 224 * _DIFFERENCES]) / 255, (16, 128, 128)]
+)
 log = logging.getLogger(__name__)
 
 
@@ -143,14 +149,20 @@ class VideoWriter:
         more_x, more_y = context.width - self._size[0], context.height - self._size[1]
         if more_x or more_y:
             pixels = cv2.copyMakeBorder(pixels, 0, more_y, 0, more_x, cv2.BORDER_REPLICATE)
-        frame = self._reformatter.reformat(
-            av.VideoFrame.from_numpy_buffer(pixels, "rgba" if pixels.shape[2] == 4 else "rgb24"),
-            format=context.pix_fmt,
-            dst_colorspace=Colorspace.ITU709,
-            dst_color_range=ColorRange.MPEG,
-            interpolation=Interpolation.BILINEAR,
-            threads=1,
-        )
+        if context.pix_fmt == "yuv420p" and not (context.width % 2 or context.height % 2):
+            frame = av.VideoFrame.from_numpy_buffer(_yuv420(pixels), "yuv420p")
+            frame.colorspace = BT709
+            frame.color_range = ColorRange.MPEG
+        else:
+            layout = "rgba" if pixels.shape[2] == 4 else "rgb24"
+            frame = self._reformatter.reformat(
+                av.VideoFrame.from_numpy_buffer(pixels, layout),
+                format=context.pix_fmt,
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                interpolation=Interpolation.BILINEAR,
+                threads=1,
+            )
         frame.color_primaries = frame.color_trc = BT709  # ProRes takes its tags from the frame
         return frame
 
@@ -177,3 +189,11 @@ class VideoWriter:
             block.sample_rate, block.time_base = sound.rate_hz, Fraction(1, sound.rate_hz)
             block.pts = number
             self._container.mux(stream.encode(block))
+
+
+def _yuv420(pixels: np.ndarray) -> np.ndarray:
+    """Gives the three planes, one after the other, in under half of swscale's time."""
+    rgb = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB) if pixels.shape[2] == 4 else pixels
+    yuv = cv2.transform(rgb, YUV_FROM_RGB)
+    planes = cv2.extractChannel(yuv, 0), *cv2.split(halved(yuv))[1:]
+    return np.concatenate([plane.ravel() for plane in planes]).reshape(-1, rgb.shape[1])
