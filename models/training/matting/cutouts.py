@@ -45,7 +45,7 @@ class Cutouts:
         return ways[rng.choice(len(ways), p=[share for share, _ in ways])][1]()
 
     def background(self, rng: Rng) -> np.ndarray:
-        rgb = self._scenery[rng.integers(len(self._scenery))]
+        rgb = self._scenery[int(rng.integers(len(self._scenery)))]
         zoom = np.exp(rng.uniform(np.log(0.7), np.log(2.8)))
         return _window(rgb, rng.uniform(0.3, 0.7, 2) * rgb.shape[1::-1], zoom)
 

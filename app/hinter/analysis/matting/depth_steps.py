@@ -17,6 +17,7 @@ STEP_PX, SURFACE_PX, SLOPE_PX = 5, 9, 13  # windows, in the network's pixels
 LEAST_STEEPNESS = 0.55  # of a step's window to the slope's. An even slope has a third
 REACH_PX = 12  # from a step, within which a pixel may change sides
 DECIDED = 0.15  # A pixel so near to a surface, as a share of the step, lies on it.
+OVERRULED = 0.6  # Away from a step, the matte must differ by so much to move a pixel.
 
 
 def with_true_steps(
@@ -38,16 +39,15 @@ def with_true_steps(
     if wanted is not None:
         in_reach *= cv2.resize(wanted, size_of(level), interpolation=cv2.INTER_NEAREST) > 0
     coarse = np.clip((nearer - DECIDED) / (1 - 2 * DECIDED), 0, 1)
-    is_near = matte_of(network, rgb, coarse, in_reach) > 0.5
+    alpha = matte_of(network, rgb, coarse, in_reach)
     # Each surface keeps its own relief, and is continued across the step.
     on_near = cv2.resize(np.maximum(level, near - DECIDED * (near - far)), size)
     on_far = cv2.resize(np.minimum(level, far + DECIDED * (near - far)), size)
     smooth = cv2.resize(level, size)
-    was_near = cv2.resize(nearer, size) > 0.5
     # Where nothing changes sides, a slope stays a slope, unless it is a step's own.
     is_sharp = cv2.resize(cv2.dilate(is_step.view(np.uint8), _disc(3)) * in_reach, size) > 0
-    changes = (is_near != was_near) & (cv2.resize(in_reach, size) > 0)
-    sharp = np.where(is_sharp | changes, np.where(is_near, on_near, on_far), smooth)
+    changes = np.abs(alpha - cv2.resize(coarse, size)) > OVERRULED
+    sharp = np.where(is_sharp | changes, np.where(alpha > 0.5, on_near, on_far), smooth)
     return np.maximum(np.exp(sharp) - 1.001 * least * (sharp < np.log(1.001 * least)), 0)
 
 

@@ -1,6 +1,6 @@
 """Steadies a frame's mattes with those of the frames before and after it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from hinter.core.images import resized, size_of, size_with_area
 FLOW_PIXELS = 130_000
 LEAST_FLOW_SIDE_PX = 32  # DIS needs room for its patches.
 ALIKE_LEVELS = 5.0  # A pixel whose colour differs by about this much counts for a third.
+SAME_WEIGHT = 0.05  # Above this weight, a neighbour has a vote in a median.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,38 +31,66 @@ class MattedFrame:
         return cv2.cvtColor(resized(self.rgb, (width, height)), cv2.COLOR_RGB2GRAY)
 
 
-def steadied(own: MattedFrame, neighbours: Sequence[MattedFrame]) -> dict[str, np.ndarray]:
+def steadied(
+    own: MattedFrame, neighbours: Sequence[MattedFrame], with_steps: Collection[str] = ()
+) -> dict[str, np.ndarray]:
     """Averages each pixel's alpha with the neighbours', as far as they show the same colour there.
 
-    A neighbour is looked up both along the flow and in the same place, since flow is unsure just
-    where a moving outline meets a still background. After a cut, nothing looks the same.
+    An average across a step in depth lies on neither surface. So the layers `with_steps` take the
+    median of their own value and those of the first and the last neighbour.
     """
-    if not (own.mattes and neighbours):
+    alike = [one for one in neighbours if size_of(one.rgb) == size_of(own.rgb)]
+    if not (own.mattes and alike):
         return dict(own.mattes)
-    size = size_of(own.rgb)
-    totals = {name: matte.astype(np.float32) for name, matte in own.mattes.items()}
-    weights = {name: np.ones(size[::-1], np.float32) for name in totals}
-    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    dis.setFinestScale(1)
-    for other in neighbours:
-        if size_of(other.rgb) != size:
-            continue
+    warps = [_Warp(own, other) for other in alike]
+    result = {}
+    for name, matte in own.mattes.items():
+        seen = [(warp.weight, warp.matte(name)) for warp in warps if name in warp.other.mattes]
+        if name not in with_steps:
+            result[name] = _mean(matte, seen)
+        elif len(seen) < 2:
+            result[name] = matte
+        else:
+            before, after = (
+                np.where(weight > SAME_WEIGHT, one, matte) for weight, one in (seen[0], seen[-1])
+            )
+            result[name] = np.clip(matte, np.minimum(before, after), np.maximum(before, after))
+    return result
+
+
+class _Warp:
+    """Lays a neighbour over a frame.
+
+    It is looked up both along the flow and in the same place, since flow is unsure just where a
+    moving outline meets a still background. After a cut, nothing looks the same.
+    """
+
+    def __init__(self, own: MattedFrame, other: MattedFrame) -> None:
+        self.other = other
+        size = size_of(own.rgb)
+        dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+        dis.setFinestScale(1)
         flow = dis.calc(own.grey, other.grey, None)  # type: ignore[call-overload]
         flow *= np.divide(size, size_of(own.grey), dtype=np.float32)
-        places = cv2.resize(flow, size) + pixel_grid(size)
-        moved = _difference(own.rgb, sampled(other.rgb, places))
+        self._places = cv2.resize(flow, size) + pixel_grid(size)
+        moved = _difference(own.rgb, sampled(other.rgb, self._places))
         still = _difference(own.rgb, other.rgb)
-        weight = cv2.LUT(cv2.min(moved, still), _WEIGHT_BY_DIFFERENCE)
-        stays = cv2.compare(still, moved, cv2.CMP_LT)
-        for name in totals.keys() & other.mattes.keys():
-            matte = cv2.copyTo(other.mattes[name], stays, sampled(other.mattes[name], places))
-            totals[name] += weight * matte
-            weights[name] += weight
-    means = {name: totals[name] / weights[name] for name in totals}
-    return {
-        name: cv2.convertScaleAbs(mean) if own.mattes[name].dtype == np.uint8 else mean
-        for name, mean in means.items()
-    }
+        self.weight = cv2.LUT(cv2.min(moved, still), _WEIGHT_BY_DIFFERENCE)
+        self._stays = cv2.compare(still, moved, cv2.CMP_LT)
+
+    def matte(self, name: str) -> np.ndarray:
+        matte = self.other.mattes[name]
+        return cv2.copyTo(matte, self._stays, sampled(matte, self._places))
+
+
+def _mean(matte: np.ndarray, others: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    total = matte.astype(np.float32)
+    weights = np.ones_like(total)
+    for weight, other in others:
+        total += weight * other
+        weights += weight
+    total /= weights
+    return cv2.convertScaleAbs(total) if matte.dtype == np.uint8 else total
 
 
 _WEIGHT_BY_DIFFERENCE = np.exp(-((np.arange(256) / ALIKE_LEVELS) ** 2)).astype(np.float32)

@@ -11,23 +11,18 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from hinter.analysis.camera.stereo.correction import corrected
-from hinter.analysis.depth.depth import Depth
-from hinter.analysis.layers.mask import Mask
-from hinter.analysis.matting.depth_steps import with_true_steps
 from hinter.analysis.matting.matte import Matting, matte_of
 from hinter.analysis.matting.neighbours import MattedFrame, steadied
-from hinter.analysis.nearness import inverse_of, ray_lengths
 from hinter.analysis.stored import NOTHING_STORED, StoredFrame
 from hinter.clip.clip_analysis import ClipAnalysis, Pass, Work
-from hinter.clip.final.coarse import STRETCH_S, CoarsePass, missing_runs, typical
+from hinter.clip.final.coarse import STRETCH_S, CoarsePass, missing_runs
+from hinter.clip.final.depth import FinalDepth
 from hinter.clip.final.regions import Regions
 from hinter.clip.picks.pick_pass import PickPass
 from hinter.clip.stereo import StereoPass
 from hinter.clip.stretch import SAME_TIME_S
-from hinter.core.camera import Camera
-from hinter.core.frame import Frame, Intrinsics
-from hinter.core.images import resized, size_of, size_with_area
+from hinter.core.frame import Frame
+from hinter.core.images import resized, size_with_area
 from hinter.core.layers import DEPTH, LAYERS
 from hinter.inference import matting
 
@@ -35,7 +30,6 @@ from hinter.inference import matting
 COARSE_REACH = (0.07, 2)
 MATTE_REACH = (0.045, 1)
 COARSE_PIXELS = 130_000
-MOST_DEPTH_PIXELS = 2_100_000
 
 
 @dataclass(frozen=True)
@@ -65,10 +59,11 @@ class MattePass(Pass):
 
     def run(self, work: Work) -> None:
         network = matting.load_matting()
+        depth = FinalDepth(self.coarse, network)
         runs = list(missing_runs(work))
         with work.progress(self.title, work.frame_count(itertools.chain(*runs))) as advance:
             for run in runs:
-                finished = self._finished(work, run, network)
+                finished = self._finished(work, run, network, depth)
                 waiting = next(finished, None)
                 for number in run:
                     with work.writing(number) as out:
@@ -78,7 +73,7 @@ class MattePass(Pass):
                             waiting = next(finished, None)
 
     def _finished(
-        self, work: Work, run: range, network: Matting
+        self, work: Work, run: range, network: Matting, depth: FinalDepth
     ) -> Iterator[tuple[float, dict[str, np.ndarray]]]:
         """Gives the time and the mattes of each frame in those stretches."""
         start_s = work.clip.span_s(self, run[0])[0] - SAME_TIME_S
@@ -88,18 +83,16 @@ class MattePass(Pass):
         in_reach = itertools.takewhile(lambda frame: frame.time_s < end_s + self.reach_s, frames)
         coarse = (self._coarse(work, frame) for frame in in_reach)
         matted = (
-            self._matted(work, own.frame, steadied(own, others), network)
+            self._matted(work, own.frame, steadied(own, others), network, depth)
             for own, others in self._with_neighbours(coarse, *COARSE_REACH)
             if start_s - MATTE_REACH[0] <= own.frame.time_s < end_s + MATTE_REACH[0]
         )
         for own, others in self._with_neighbours(matted, *MATTE_REACH):
             if work.number_at(own.frame.time_s) in run:
-                # An average of two depths would lie on neither surface.
-                masks = {name: one for name, one in own.mattes.items() if name != DEPTH}
-                yield (
-                    own.frame.time_s,
-                    {**own.mattes, **steadied(replace(own, mattes=masks), others)},
-                )
+                mattes = steadied(own, others, with_steps=[DEPTH])
+                if DEPTH in mattes:
+                    mattes[DEPTH] = mattes[DEPTH].astype(np.float16)
+                yield own.frame.time_s, mattes
 
     def _with_neighbours(
         self, frames: Iterable[MattedFrame], reach_s: float, count: int
@@ -121,7 +114,12 @@ class MattePass(Pass):
         return MattedFrame(frame, resized(frame.image, size), masks)
 
     def _matted(
-        self, work: Work, frame: Frame, coarse: dict[str, np.ndarray], network: Matting
+        self,
+        work: Work,
+        frame: Frame,
+        coarse: dict[str, np.ndarray],
+        network: Matting,
+        depth: FinalDepth,
     ) -> MattedFrame:
         wanted = self.regions.at(work.number_at(frame.time_s)) if self.regions else None
         for place, pick in enumerate(self.picks):
@@ -130,7 +128,10 @@ class MattePass(Pass):
         mattes = {}
         for name, values in coarse.items():
             if name == DEPTH:
-                mattes[name] = self._nearness(work, frame, values, network, wanted)
+                stored = self.stereo and self.stereo.read(work.clip, frame.time_s, NOTHING_STORED)
+                mattes[name] = depth.nearness(
+                    frame, values, stored.solved if stored else None, wanted
+                )
             elif LAYERS.spec(name).is_backdrop:  # The network has learnt what lies in front.
                 land = matte_of(network, frame.image, 1 - values, wanted)
                 mattes[name] = 255 - cv2.convertScaleAbs(land, alpha=255)
@@ -138,30 +139,6 @@ class MattePass(Pass):
                 alpha = matte_of(network, frame.image, values, wanted)
                 mattes[name] = cv2.convertScaleAbs(alpha, alpha=255)
         return MattedFrame(frame, frame.image, mattes)
-
-    def _nearness(
-        self,
-        work: Work,
-        frame: Frame,
-        inverse: np.ndarray,
-        network: Matting,
-        wanted: np.ndarray | None,
-    ) -> np.ndarray:
-        """Where the camera has travelled, parallax corrects the network first."""
-        stored = self.stereo and self.stereo.read(work.clip, frame.time_s, NOTHING_STORED)
-        solved = stored.solved if stored else None
-        if fov_deg := self.coarse.fov_deg or (solved and solved.found_fov_deg):
-            frame = replace(frame, intrinsics=Intrinsics(fov_deg))
-        inverse = inverse / ray_lengths(frame.intrinsics, frame.size, size_of(inverse))
-        if estimate := solved and solved.at(frame.time_s, frame.projection):
-            guess = Depth(Mask(inverse / (1 + inverse)))
-            depth = corrected(guess, estimate, Camera(frame.projection, estimate.pose), None)
-            inverse = inverse_of(depth.background.confidence)
-        size = size_with_area(frame.size, min(MOST_DEPTH_PIXELS, math.prod(frame.size)))
-        sharp = with_true_steps(
-            network, resized(frame.image, size), inverse / typical(inverse), wanted
-        )
-        return (sharp / (1 + sharp)).astype(np.float16)
 
 
 def _kept_as(place: int) -> str:

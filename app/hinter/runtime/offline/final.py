@@ -17,7 +17,7 @@ from hinter.runtime.offline.excerpt import Excerpt
 from hinter.scene.settings import Settings
 from hinter.sources.source import Source
 
-ROOM, ROOM_FOR_A_SHADOW = 1.3, 4.0  # times an object's size, within which it may show
+ROOM = 1.3  # times an object's size, within which it may show. A shadow needs no fine edge.
 
 
 def check_can_be_final(source: Source, settings: Settings) -> None:
@@ -68,8 +68,7 @@ def _covered_cells(packet: RenderPacket) -> np.ndarray:
 
 
 def _cells_around(item: DrawItem, packet: RenderPacket) -> list[int]:
-    has_shadow = item.obj.casts_shadow and item.obj.anchor in ("ground", "marker")
-    corners_m = item.corners_m(ROOM_FOR_A_SHADOW if has_shadow else ROOM)
+    corners_m = item.corners_m(ROOM)
     is_ahead = corners_m[:, 1] > NEAR_M
     if not is_ahead.all() or packet.camera.projection.spherical:
         return [0, 0, CELLS, CELLS] if is_ahead.any() or packet.projection.spherical else [0] * 4
