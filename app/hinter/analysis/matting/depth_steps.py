@@ -10,13 +10,15 @@ import numpy as np
 from hinter.analysis.matting.matte import Matting, matte_of
 from hinter.analysis.motion.flow import spread
 from hinter.core.images import size_of
+from hinter.core.noise import smoothstep
 
-LEAST_STEP = np.log(1.12)
+LEAST_STEP = np.log(1.06)
 FARTHEST = 200.0  # times the median distance. The sky counts as no farther
 STEP_PX, SURFACE_PX, SLOPE_PX = 5, 9, 13  # windows, in the network's pixels
 LEAST_STEEPNESS = 0.55  # of a step's window to the slope's. An even slope has a third
 REACH_PX = 12  # from a step, within which a pixel may change sides
 DECIDED = 0.15  # A pixel so near to a surface, as a share of the step, lies on it.
+EDGE = (0.35, 0.65)  # of alpha. Between these, a pixel lies between the surfaces.
 OVERRULED = 0.6  # Away from a step, the matte must differ by so much to move a pixel.
 
 
@@ -47,7 +49,7 @@ def with_true_steps(
     # Where nothing changes sides, a slope stays a slope, unless it is a step's own.
     is_sharp = cv2.resize(cv2.dilate(is_step.view(np.uint8), _disc(3)) * in_reach, size) > 0
     changes = np.abs(alpha - cv2.resize(coarse, size)) > OVERRULED
-    sharp = np.where(is_sharp | changes, np.where(alpha > 0.5, on_near, on_far), smooth)
+    sharp = np.where(is_sharp | changes, on_far + smoothstep(*EDGE, alpha) * (on_near - on_far), smooth)
     return np.maximum(np.exp(sharp) - 1.001 * least * (sharp < np.log(1.001 * least)), 0)
 
 
