@@ -47,6 +47,12 @@ def occlusions():
             paint=np.ones((2, 2), np.uint8),
             horizon=HORIZON,
         )
+    yield Occlusion(
+        {"sky": bodies["matte"], "depth": bodies["matte"], "person": bodies["matte"], **bodies},
+        paint=np.ones((2, 2), np.uint8),
+        horizon=HORIZON,
+        foreground=np.zeros((360, 640, 3), np.uint8),
+    )
 
 
 def packets(tmp_path):

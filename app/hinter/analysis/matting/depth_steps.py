@@ -49,7 +49,9 @@ def with_true_steps(
     # Where nothing changes sides, a slope stays a slope, unless it is a step's own.
     is_sharp = cv2.resize(cv2.dilate(is_step.view(np.uint8), _disc(3)) * in_reach, size) > 0
     changes = np.abs(alpha - cv2.resize(coarse, size)) > OVERRULED
-    sharp = np.where(is_sharp | changes, on_far + smoothstep(*EDGE, alpha) * (on_near - on_far), smooth)
+    sharp = np.where(
+        is_sharp | changes, on_far + smoothstep(*EDGE, alpha) * (on_near - on_far), smooth
+    )
     return np.maximum(np.exp(sharp) - 1.001 * least * (sharp < np.log(1.001 * least)), 0)
 
 

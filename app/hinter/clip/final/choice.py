@@ -26,16 +26,20 @@ def is_a_file(source: Source) -> bool:
 
 
 def can_be_final(settings: Settings) -> bool:
-    """Tells whether no download is needed."""
-    return not _lacks_weights(settings.model.names)
+    """Tells whether the window may use final edges unasked.
+
+    Someone who tries their own model, or compares masks, wants to see those as they are.
+    """
+    is_bundled = final_models(settings.model.names) == (catalogue.BEST_MODEL,)
+    return is_bundled and not settings.view.compare and catalogue.has_best_model()
 
 
 def require_best_model(names: Sequence[str]) -> None:
-    if _lacks_weights(names):
+    if lacks_weights(names):
         raise catalogue.NotFetchedError(catalogue.FINAL)
 
 
-def _lacks_weights(names: Sequence[str]) -> bool:
+def lacks_weights(names: Sequence[str]) -> bool:
     return catalogue.BEST_MODEL in final_models(names) and not catalogue.has_best_model()
 
 
