@@ -40,7 +40,7 @@ def behind_the_head():
         file.write(
             'format = 4\n[settings]\n"light.match" = false\n"occlusion.person_distance_m" = 1\n'
             '[[objects]]\nid = "card"\nkind = "picture"\nfile = "blue.png"\nanchor = "screen"\n'
-            "position_m = [0, 3, 0.3]\nscale = 1.6\n"
+            "position_m = [0, 3, 0.3]\nscale = 1.6\nhidden_by = ['person']\n"
         )
     return "--scene", "scene.toml"
 
@@ -94,7 +94,7 @@ def test_a_composite_is_matted_only_where_and_when_an_object_shows(hinter, key_m
     monkeypatch.setattr(matte, "_in_tiles", watched)
     scene = behind_the_head()
     with open("scene.toml", "a") as file:
-        file.write("time = { end_s = 0.1 }\n")
+        file.write("end_s = 0.1\n")
     for _ in range(2):  # The second finds all in the store.
         run = hinter("render", "clip.mp4", "-o", "out.mp4", "--model", key_model, "--final", *scene)
         assert run.status == 0, run.err
@@ -106,7 +106,7 @@ def test_a_composite_is_matted_only_where_and_when_an_object_shows(hinter, key_m
 def test_an_edge_grows_shrinks_and_feathers(made, final):
     def shoulder(edges):
         scene = (*behind_the_head(), "--view", "mask")
-        return made("render", *scene, *final, "--set", f"occlusion.edges={edges}")[255, :240, 0]
+        return made("render", *scene, *final, "--set", f"occlusion.edges={edges}")[235, :240, 0]
 
     plain, grown, shrunk, soft = map(shoulder, ["", "person: 4", "Person = −4 px", "person: 0, 9"])
     assert (grown.sum() - plain.sum()) / 255 == pytest.approx(4.5, abs=1.2)

@@ -37,14 +37,14 @@ def _spoilt(composite: Composite) -> Tensor:
     """Loses thin parts and gaps, moves the outline, and lets it follow some wrong edges."""
     alpha = composite.alpha
     count, _, size, _ = alpha.shape
-    error_px = log_uniform(count, 0.8, 7)
+    error_px = log_uniform(count, 0.8, 5)
     wobble = smooth_noise(alpha, 38, 2) + 0.6 * smooth_noise(alpha, 14, 2)
     shift = wobble * error_px * uniform(count, 0.1, 0.7) * 2 / size
     mask = filters.warped(alpha, filters.plain_grid(alpha) + shift.permute(0, 2, 3, 1))
     closed = (
         blurred((blurred(mask, 1.5 * error_px) > 0.12).float(), 1.5 * error_px) > 0.88
     ).float()
-    mask = mask.maximum(closed * chance(count, 0.35))
+    mask = mask.maximum(closed * chance(count, 0.2))
     soft = blurred(mask, error_px)
     logit = torch.logit(soft, eps=1e-3)
     logit = logit + uniform(count, 0, 0.9) * smooth_noise(alpha, 25) + uniform(count, -0.4, 0.5)

@@ -71,7 +71,7 @@ class Composites:
         behind = _turned(_some(self._backgrounds, count))
         # Another cutout among the scenery keeps the network from finding edges by their pasting.
         other, covers = _turned(_some(self._rgba, count)).split([3, 1], 1)
-        behind = behind.lerp(other, covers * chance(count, 0.25))
+        behind = behind.lerp(other, covers * chance(count, 0.35))
         behind = blurred(behind, log_uniform(count, 0.6, 6) * chance(count, 0.3))
         mean = behind.mean((2, 3), keepdim=True)
         like_own = (own * alpha).sum((2, 3), keepdim=True) / (alpha.sum((2, 3), keepdim=True) + 1)

@@ -35,18 +35,18 @@ class Cutouts:
             (0.17, lambda: self._photo(rng, Subject.PERSON)),
             (0.03, lambda: self._photo(rng, Subject.THING)),
             (0.05, lambda: self._photo(rng, Subject.LAND)),
-            (0.36, lambda: self._cut_out(rng, Subject.PERSON)),
+            (0.41, lambda: self._cut_out(rng, Subject.PERSON)),
             (0.06, lambda: self._cut_out(rng, Subject.THING)),
             (0.05, lambda: self._cut_out(rng, Subject.LAND)),
-            (0.11, lambda: self._textured(rng, shapes.body(rng, SIDE), furry=rng.random() < 0.4)),
-            (0.08, lambda: self._textured(rng, shapes.openwork(rng, SIDE), furry=False)),
+            (0.08, lambda: self._textured(rng, shapes.body(rng, SIDE), furry=rng.random() < 0.4)),
+            (0.06, lambda: self._textured(rng, shapes.openwork(rng, SIDE), furry=False)),
             (0.09, lambda: self._trees(rng)),
         )
         return ways[rng.choice(len(ways), p=[share for share, _ in ways])][1]()
 
     def background(self, rng: Rng) -> np.ndarray:
         rgb = self._scenery[int(rng.integers(len(self._scenery)))]
-        zoom = np.exp(rng.uniform(np.log(0.7), np.log(2.8)))
+        zoom = np.exp(rng.uniform(np.log(0.55), np.log(2.2)))
         return _window(rgb, rng.uniform(0.3, 0.7, 2) * rgb.shape[1::-1], zoom)
 
     def sky(self, rng: Rng) -> np.ndarray:
@@ -73,7 +73,7 @@ class Cutouts:
         alpha = rgba[..., 3].astype(np.float32) / 255
         if subject is not Subject.LAND and rng.random() < 0.6:
             alpha = _crisp(alpha, rng)
-        if subject is not Subject.LAND and rng.random() < 0.5:
+        if subject is not Subject.LAND and rng.random() < 0.3:
             rgb, alpha = with_strands(rgb, alpha, rng, upper_only=subject is Subject.PERSON)
         return Cutout(_packed(rgb, alpha), subject)
 

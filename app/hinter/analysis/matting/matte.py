@@ -5,6 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from hinter.analysis.matting.colour_lines import along_colour_lines
 from hinter.analysis.matting.tiles import CELL_PX, cells_of, fading, tiles_over
 from hinter.core.images import size_of
 
@@ -28,7 +29,7 @@ def matte_of(
         half = cv2.resize(rgb, (-(-width // 2), -(-height // 2)), interpolation=cv2.INTER_AREA)
         confidence = matte_of(network, half, confidence, wanted)
     coarse = cv2.resize(confidence, size)
-    unsure = cv2.inRange(coarse, SURE, 1 - SURE)
+    unsure: np.ndarray = cv2.inRange(coarse, SURE, 1 - SURE)
     # A mask that has no soft edge still has an outline.
     unsure |= cv2.morphologyEx((coarse > 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))
     if wanted is not None:
@@ -45,11 +46,12 @@ def _in_tiles(
         for one in (rgb, coarse, unsure)
     )
     cells = cells_of(unsure)
-    total = np.zeros_like(coarse)
+    total: np.ndarray = np.zeros_like(coarse)
     weight = np.zeros_like(coarse)
     for tile in tiles_over(cells):
         share = fading(tile, *cells.shape)
-        total[tile.pixels] += share * network(rgb[tile.pixels], coarse[tile.pixels])
+        alpha = network(rgb[tile.pixels], coarse[tile.pixels])
+        total[tile.pixels] += share * along_colour_lines(rgb[tile.pixels], alpha)
         weight[tile.pixels] += share
     elsewhere = np.clip((coarse - SURE) / (1 - 2 * SURE), 0, 1)
     elsewhere *= np.maximum(1 - weight, 0)

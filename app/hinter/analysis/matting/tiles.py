@@ -42,7 +42,7 @@ def cells_of(marked: np.ndarray) -> np.ndarray:
     """Tells which cells hold a marked pixel. The picture's sides are whole cells."""
     rows, columns = np.floor_divide(marked.shape, CELL_PX)
     by_row = marked.reshape(rows, CELL_PX, -1).any(axis=1)
-    return by_row.reshape(rows, columns, CELL_PX).any(axis=2)
+    return np.asarray(by_row.reshape(rows, columns, CELL_PX).any(axis=2))
 
 
 def tiles_over(cells: np.ndarray) -> list[Tile]:

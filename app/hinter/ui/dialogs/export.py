@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QLabel,
 )
 
-from hinter.clip.final.choice import can_be_final
+from hinter.clip.final.choice import can_be_final, lacks_weights
 from hinter.clip.final.cost import seconds_a_frame
 from hinter.compose.compose import compose
 from hinter.compose.notices import mostly_hidden_titles
@@ -254,7 +254,7 @@ class ExportDialog(QDialog):
     def _show_cost(self) -> None:
         if not self.final.isChecked():
             self.cost.setText("Edges are as they show while it plays.")
-        elif not can_be_final(self._editor.settings):
+        elif lacks_weights(self.model_names):
             self.cost.setText("They need one download, which Hinter will offer.")
         else:
             frames = 1.0

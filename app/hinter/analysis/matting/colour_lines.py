@@ -1,0 +1,57 @@
+"""Corrects alpha by where each pixel's colour lies between the two sides' own colours.
+
+That is exact where both are plain and differ, and says nothing where they are alike or mottled. So
+it is weighed against the network's alpha by their variances.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+SOLID = 0.9  # From this share on, a pixel shows one side's own colour.
+NEAR_SIGMA_PX = 2.0
+FAR_PX, FAR_WEIGHT = 33, 0.02  # of the window that counts where no such pixel is near
+LEAST_WEIGHT = 1e-3
+NOISE = 30.0  # the variance of a colour, summed over its channels
+DOUBT = 0.3  # The variance of the network's alpha is this times alpha · (1 − alpha).
+
+
+class _Side(NamedTuple):
+    colour: np.ndarray
+    variance: np.ndarray
+    is_known: np.ndarray
+
+
+def along_colour_lines(rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    seen = rgb.astype(np.float32)
+    moments = cv2.merge([seen, _dot(seen, seen)])
+    front = _side(moments, alpha)
+    behind = _side(moments, 1 - alpha)
+    line = front.colour - behind.colour
+    offset = seen - behind.colour
+    length = _dot(line, line) + 1e-3
+    along = _dot(offset, line) / length
+    aside = np.maximum(_dot(offset, offset) - along * along * length, 0)
+    variance = (alpha * front.variance + (1 - alpha) * behind.variance + aside + NOISE) / length
+    doubt = DOUBT * alpha * (1 - alpha)
+    gain = doubt / (doubt + variance) * (front.is_known & behind.is_known)
+    return alpha + gain * (along.clip(0, 1) - alpha)
+
+
+def _side(moments: np.ndarray, share: np.ndarray) -> _Side:
+    weight = np.clip((share - SOLID) / (1 - SOLID), 0, 1)
+    total = _around(weight) + 1e-6
+    means = _around(moments * weight[..., None]) / total[..., None]
+    colour = np.ascontiguousarray(means[..., :3])
+    variance = np.maximum(means[..., 3] - _dot(colour, colour), 0)
+    return _Side(colour, variance, total > LEAST_WEIGHT)
+
+
+def _around(values: np.ndarray) -> np.ndarray:
+    near = cv2.GaussianBlur(values, (0, 0), NEAR_SIGMA_PX)
+    return cv2.scaleAdd(cv2.blur(values, (FAR_PX, FAR_PX)), FAR_WEIGHT, near)
+
+
+def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return cv2.transform(first * second, np.ones((1, 3), np.float32))
