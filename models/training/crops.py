@@ -52,7 +52,9 @@ class Crops:
         if outdoors > 0.1:
             crop = self._with_other_skyline(crop, rng, size)
         if self._things and rng.random() < THING_SHARE:
-            thing = self._crop(self._things[int(rng.integers(len(self._things)))], rng, size, (0.3, 0.9))
+            thing = self._crop(
+                self._things[int(rng.integers(len(self._things)))], rng, size, (0.3, 0.9)
+            )
             crop = figures.pasted(thing, crop, rng, is_person=False)
         if people < 0.25 and self._figures is not None and rng.random() < 0.22:
             chosen = self._photos[rng.choice(len(self._photos), p=self._figures)]
