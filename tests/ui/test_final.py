@@ -8,7 +8,6 @@ from PIL import Image
 
 from hinter.runtime.offline.export import run
 from hinter.sources.demo import Demo
-from hinter.ui.panels.edges import EdgeRows
 from tests import walks
 
 
@@ -44,7 +43,7 @@ def test_a_photo_turns_final_once_the_models_are_there_and_is_exported_so(
 
 def test_the_edge_rows_edit_one_layer(start):
     user = start(scene_name="wind-farm").ready()
-    rows = user.window.findChild(EdgeRows)
+    rows = user.window.foreground.edges
     rows.refresh(user.view.state)
     assert rows.layer.currentText() == "Land"
     rows.numbers["grow_px"].spin.setValue(2)

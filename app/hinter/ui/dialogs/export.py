@@ -234,7 +234,7 @@ class ExportDialog(QDialog):
         grid.setColumnMinimumWidth(1, 330)
         grid.addWidget(self.preview, 0, 0)
         grid.addWidget(self.summary, 1, 0)
-        grid.addLayout(form, 0, 1)
+        grid.addLayout(form, 0, 1, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(buttons, 1, 1, Qt.AlignmentFlag.AlignBottom)
 
     def _size(self) -> tuple[int, int] | None:
