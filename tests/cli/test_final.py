@@ -1,6 +1,7 @@
 """`--final` and the edge controls, with the real matting network."""
 
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -36,7 +37,7 @@ def made(hinter, key_model):
 
 def behind_the_head():
     Image.new("RGB", (40, 40), BLUE).save("blue.png")
-    with open("scene.toml", "w") as file:
+    with Path("scene.toml").open("w") as file:
         file.write(
             'format = 4\n[settings]\n"light.match" = false\n"occlusion.person_distance_m" = 1\n'
             '[[objects]]\nid = "card"\nkind = "picture"\nfile = "blue.png"\nanchor = "screen"\n'
@@ -93,7 +94,7 @@ def test_a_composite_is_matted_only_where_and_when_an_object_shows(hinter, key_m
 
     monkeypatch.setattr(matte, "_in_tiles", watched)
     scene = behind_the_head()
-    with open("scene.toml", "a") as file:
+    with Path("scene.toml").open("a") as file:
         file.write("end_s = 0.1\n")
     for _ in range(2):  # The second finds all in the store.
         run = hinter("render", "clip.mp4", "-o", "out.mp4", "--model", key_model, "--final", *scene)
