@@ -11,7 +11,7 @@ from PIL import Image
 
 from hinter import Engine, Frame
 from hinter.core import space
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.footage import town, view, write_video
 from tests.standins import mjpeg_stream
 
@@ -77,7 +77,7 @@ def test_a_rotated_video_keeps_its_frames_and_is_turned_once(hinter, key_model, 
     stored = [np.ascontiguousarray(np.rot90(IMAGE, -1))] * 7
     path = write_video(tmp_path / "in.mp4", stored, prepare=lambda s: s.set_display_rotation(90))
     assert hinter("render", path, "-o", tmp_path / "out.mp4", "--model", key_model).status == 0
-    with Video(tmp_path / "out.mp4") as video:
+    with VideoFile(tmp_path / "out.mp4") as video:
         frames = list(video.frames())
     assert len(frames) == 7
     assert np.abs(frames[-1].image - IMAGE.astype(int)).mean() < 4

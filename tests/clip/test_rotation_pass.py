@@ -9,7 +9,7 @@ from hinter.runtime.offline.export import Job, run
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.scene.scene_file import load_scene
 from hinter.sources.opening import open_source
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.clip.test_clip_analysis import Steps
 from tests.footage import town, view, write_video
 
@@ -83,8 +83,8 @@ def test_a_late_range_is_tracked_once_and_a_whole_export_not_at_all(
 ):
     monkeypatch.setattr("hinter.clip.run_up.RUN_UP_S", 0.2)
     decoded = []
-    picture = Video._picture
-    monkeypatch.setattr(Video, "_picture", lambda *both: decoded.append(1) or picture(*both))
+    picture = VideoFile._picture
+    monkeypatch.setattr(VideoFile, "_picture", lambda *both: decoded.append(1) or picture(*both))
 
     def export(name, **limits):
         decoded.clear()

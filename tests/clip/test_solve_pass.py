@@ -7,7 +7,7 @@ from hinter.clip.stereo import StereoPass
 from hinter.core.camera import Camera
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.scene.settings import Settings
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests import walks
 from tests.clip.test_clip_analysis import Steps
 
@@ -19,7 +19,7 @@ def test_a_solve_in_stretches_is_one_path_and_a_damaged_stretch_is_solved_again(
     one = StereoPass(SolvePass.of(Settings().changed({"camera.fov_deg": 65})))
 
     def opened():
-        with Video(walk) as video:
+        with VideoFile(walk) as video:
             return ClipAnalysis(video, [one])
 
     (clip := opened()).complete(Steps(), to_s=0.9)

@@ -13,7 +13,7 @@ from hinter.inference.decoders import DECODERS
 from hinter.inference.decoders.raw import Raw
 from hinter.inference.loading import load_model
 from hinter.inference.manifest import Output
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests import conventions
 from tests.conventions import BUILDERS, FAR, NEAR, PICTURE
 from tests.networks import PERSON, SKY, write_model
@@ -65,7 +65,7 @@ def test_every_decoder_backend_and_mode_agree_or_are_refused_by_name(tmp_path, c
 
 
 def test_every_real_file_runs_alone_and_alike_in_both_modes(shared):
-    with Video(shared / "data/clips/webcam_sign_learn.mkv") as video:
+    with VideoFile(shared / "data/clips/webcam_sign_learn.mkv") as video:
         frame = next(video.frames())
     for path in (path for path in (shared / "peers").iterdir() if path.suffix != ".md"):
         found = []

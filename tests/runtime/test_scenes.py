@@ -9,7 +9,7 @@ from hinter.core import space
 from hinter.pipeline.requests import suited_scene
 from hinter.runtime.offline.frames import offline_pipeline, states
 from hinter.scene.settings import Settings
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.footage import as_frames, figure, textured, town, view, with_person
 from tests.networks import LAND
 from tests.staging import at_time
@@ -32,7 +32,7 @@ def test_the_first_masks_choose_the_scene(keyed):
 
 def test_each_real_clip_gets_its_scene_and_something_shows(shared):
     for path in (shared / "data" / "clips").iterdir():
-        with Video(path) as video, offline_pipeline(Settings()) as pipeline:
+        with VideoFile(path) as video, offline_pipeline(Settings()) as pipeline:
             state = next(states(pipeline, video.frames()))
         is_deserted = path.stem in ("walk_garden_bench", "walk_office")
         usual = "wind-farm" if "outdoor_" in path.name else "orbit"

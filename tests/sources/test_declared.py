@@ -17,7 +17,7 @@ from hinter.loaders.pictures import read_picture
 from hinter.output.audio.sound import RATE_HZ, FileSound
 from hinter.scene.settings import SourceSettings
 from hinter.sources.opening import open_source
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.footage import write_video
 from tests.fuzzing import damaged, fuzzed
 from tests.media import COLOURS, QUARTERS, colours_in, ffmpeg, frames_of, video_of
@@ -79,12 +79,12 @@ def test_a_pixel_shape_that_changes_midway_is_followed(tmp_path, caplog):
 def test_pixels_too_wide_are_refused_by_the_size_limit(tmp_path):
     path = video_of(tmp_path / "a.mp4", "-vf", "scale=320:72,setsar=60")
     with pytest.raises(HinterError, match="19200×72 is over the limit"):
-        Video(path)
+        VideoFile(path)
 
 
 def heard(path):
     """When each flash and each beep begins, the length, and the loudest sample."""
-    with Video(path) as video, closing(FileSound(path)) as sound:
+    with VideoFile(path) as video, closing(FileSound(path)) as sound:
         lit = [(f.time_s, f.image.mean() > 100) for f in video.frames()]
         samples = np.abs(sound.read(0, round(video.end_s * RATE_HZ))[0])
     loud = samples[: len(samples) // 480 * 480].reshape(-1, 480).max(axis=1) > 0.1
@@ -140,7 +140,7 @@ def test_an_animation_keeps_its_frames_and_its_last_delay(hinter, key_model, tmp
     first.save(tmp_path / name, save_all=True, append_images=rest, duration=[100] * 9 + [1000])
     assert frames_of(tmp_path / name, 0.55)[0].image.mean() == pytest.approx(125, abs=3)
     hinter("render", tmp_path / name, "--scene=empty", "--model", key_model, "-o", tmp_path / out)
-    with Video(tmp_path / out) as made:
+    with VideoFile(tmp_path / out) as made:
         assert (len(list(made.frames())), made.end_s) == (10, pytest.approx(1.9))
 
 

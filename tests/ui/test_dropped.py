@@ -3,7 +3,7 @@ import time
 
 import numpy as np
 
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from hinter.ui.workspaces import Workspace
 from tests.footage import write_video
 
@@ -39,7 +39,7 @@ def test_every_frame_that_is_not_shown_or_not_recorded_is_counted(start, tmp_pat
     app.until(lambda: recording.recorder.written > written + 1)
     recording.record.trigger()
     app.until(lambda: "Saved" in app.message())
-    with Video(next(tmp_path.glob("made/*.mp4"))) as take:
+    with VideoFile(next(tmp_path.glob("made/*.mp4"))) as take:
         recorded = {round(frame.image.mean() / 5) for frame in take.frames()}
     assert f"dropped {FRAMES - len(recorded)} frames" in app.message()
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QWindowStateChangeEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.output.audio.test_sound import clapper, flash_and_beep_s, probed
 from tests.ui.test_picture import IMAGE
 
@@ -22,7 +22,7 @@ def recorded(app, tmp_path, frames=5):
 
 
 def first_picture(path):
-    with Video(path) as video:
+    with VideoFile(path) as video:
         return next(video.frames()).image
 
 
@@ -44,7 +44,7 @@ def test_a_recording_has_the_sources_sound_in_step(start, tmp_path):
     recording.record.trigger()
     app.until(lambda: "Saved" in app.message())
     flash_s, beep_s = flash_and_beep_s(path := next(tmp_path.glob("made/*.mp4")))
-    with Video(path) as video:  # on a busy machine, the flash's own frame may be skipped
+    with VideoFile(path) as video:  # on a busy machine, the flash's own frame may be skipped
         before_s = max(f.time_s for f in video.frames() if f.time_s < flash_s - 1e-3)
     assert before_s - 0.013 < beep_s < flash_s + 0.013
 

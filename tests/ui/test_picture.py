@@ -5,7 +5,7 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.footage import textured, town, write_video
 from tests.networks import LAND
 
@@ -114,7 +114,7 @@ def test_snapshot_recording_and_export_agree(start, hinter, key_model, tmp_path)
     )
     assert np.array_equal(snapshot, export)
     assert np.abs(preview - export.astype(int)).mean() < 2.5
-    with Video(next(tmp_path.glob("made/*.mp4"))) as recorded:
+    with VideoFile(next(tmp_path.glob("made/*.mp4"))) as recorded:
         assert np.abs(next(recorded.frames()).image - export.astype(int)).mean() < 3
 
 
@@ -124,7 +124,7 @@ def test_recording_goes_on_while_the_window_is_out_of_sight(start, tmp_path):
     app.window.hide()
     app.until(lambda: app.window.recording.recorder.written > 15)
     app.close()
-    with Video(next(tmp_path.glob("made/*.mp4"))) as recorded:
+    with VideoFile(next(tmp_path.glob("made/*.mp4"))) as recorded:
         first, *_, last = recorded.frames()
     assert first.size == (960, 540)
     assert np.abs(first.image - last.image.astype(int)).max() > 40

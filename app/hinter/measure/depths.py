@@ -26,7 +26,7 @@ from hinter.measure.scores import KINDS
 from hinter.runtime.offline.frames import offline_pipeline
 from hinter.scene.settings import Settings
 from hinter.sources.photo import read_photo
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 
 PAIRS, APART = 20_000, 1.15
 STEP_WINDOW, SIDE_WINDOW = np.ones((7, 7), np.uint8), np.ones((21, 21), np.uint8)
@@ -130,7 +130,7 @@ def _examples(labelled: Labelled) -> Iterator[Example]:
         yield photo.parent.name, Frame(read_photo(photo)[0]), _truth_of(photo)
     for clip in labelled.depth_clips:
         maps, lens = {int(path.stem): path for path in _maps_of(clip)}, lens_of(clip)
-        with Video(clip / "video.mp4") as video:
+        with VideoFile(clip / "video.mp4") as video:
             for frame in (frame for frame in video.frames() if frame.index in maps):
                 truth = _read_map(maps[frame.index]) / 1000
                 yield clip.resolve().name, replace(frame, intrinsics=lens), truth

@@ -26,7 +26,7 @@ from hinter.output.camera_path import TUM_CAMERA
 from hinter.runtime.offline.frames import offline_pipeline
 from hinter.runtime.offline.paths import live_path
 from hinter.scene.settings import Settings
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 
 STEPS = 3  # for each clip
 COLMAP_EVERY = 5
@@ -161,5 +161,5 @@ def _errors(poses: np.ndarray, lost: np.ndarray, truth: np.ndarray) -> dict[str,
 
 def _frames(clip: Path) -> Iterator[Frame]:
     lens = lens_of(clip)
-    with Video(clip / "video.mp4") as video:
+    with VideoFile(clip / "video.mp4") as video:
         yield from (replace(frame, intrinsics=lens) for frame in video.frames())

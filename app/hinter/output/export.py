@@ -8,7 +8,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.writing import writing
-from hinter.output.audio.sound import Track
+from hinter.output.audio.sound import SoundTrack
 from hinter.output.stills import image
 from hinter.output.stills.frame_folder import FrameFolder
 from hinter.output.video import encoder as video
@@ -37,7 +37,7 @@ class Export:
         self,
         pictures: Iterable[tuple[np.ndarray, float]],
         rate_hz: float,
-        sound: Track | None = None,
+        sound: SoundTrack | None = None,
         end_s: Callable[[], float | None] = lambda: None,
     ) -> None:
         """Once the pictures have run out, `end_s` may tell until when the last one shows."""

@@ -16,7 +16,7 @@ from hinter.sources.demo_walk import DemoWalk
 from hinter.sources.folder import Folder
 from hinter.sources.source import Source
 from hinter.sources.stream import Stream
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 
 DEMOS: dict[str, Callable[[], Source]] = {"demo": Demo, "demo-walk": DemoWalk}
 
@@ -63,7 +63,7 @@ def _opened(settings: SourceSettings) -> Source:
 
 
 def open_moving(path: Path, with_alpha: bool = False) -> Source:
-    return Animation(path, with_alpha) if is_animation(path) else Video(path, with_alpha)
+    return Animation(path, with_alpha) if is_animation(path) else VideoFile(path, with_alpha)
 
 
 def _is_photo(path: Path) -> bool:

@@ -11,13 +11,13 @@ from hinter.core.errors import HinterError, blaming
 from hinter.sources.certificates import certificate_fault, tls_options
 from hinter.sources.container import ANY_TAGS
 from hinter.sources.source import TimedImage
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 
 TIMEOUT_S, PATIENCE_S = 5.0, 10.0  # for any answer, and for a picture
 LOW_DELAY = {"analyzeduration": "300000", "rtsp_transport": "tcp"}
 
 
-class Stream(Video):
+class Stream(VideoFile):
     _patience_s = PATIENCE_S
 
     def __init__(self, url: str, verifies: bool = True) -> None:

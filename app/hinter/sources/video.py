@@ -28,7 +28,7 @@ DECODED_THROUGH_S = SHORT_S / 5
 log = logging.getLogger(__name__)
 
 
-class Video(Source):
+class VideoFile(Source):
     """`with_alpha`, its pictures are RGBA."""
 
     _with_alpha = False

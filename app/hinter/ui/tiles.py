@@ -12,7 +12,7 @@ RADIUS_PX = 7
 GAP_PX = 4
 
 
-class Tile(QAbstractButton):
+class TileButton(QAbstractButton):
     def __init__(
         self, caption: str, picture_size: QSize, lines: int = 1, crops: bool = True
     ) -> None:
@@ -101,7 +101,7 @@ class Tile(QAbstractButton):
             painter.drawText(QRectF(0, top + number * metrics.height(), self.width(), 99), short)
 
 
-def grid_of(tiles: Sequence[Tile], columns: int, spacing: int = 8) -> QWidget:
+def grid_of(tiles: Sequence[TileButton], columns: int, spacing: int = 8) -> QWidget:
     holder = QWidget()
     grid = QGridLayout(holder)
     grid.setContentsMargins(0, 0, 0, 0)

@@ -14,7 +14,7 @@ from hinter.measure.paths import path_error, true_poses
 from hinter.measure.slide import slides_px
 from hinter.runtime.offline.paths import live_path
 from hinter.scene.settings import Settings
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 
 FRAMES = 60
 
@@ -22,7 +22,7 @@ FRAMES = 60
 def test_path_error_and_slide_on_an_orbit_in_a_garden(shared):
     clip = shared / "data/moves/garden-orbit"
     truth = true_poses(clip)[:FRAMES, :3, 3]
-    with Video(clip / "video.mp4") as video:
+    with VideoFile(clip / "video.mp4") as video:
         first = itertools.islice(video.frames(), FRAMES)
         frames = [replace(frame, intrinsics=lens_of(clip)) for frame in first]
     with SolvePass.of(Settings()).depth_priors() as priors:

@@ -22,7 +22,7 @@ from hinter.output.export import Export
 from hinter.output.video.recorder import Recorder
 from hinter.output.video.take import Take
 from hinter.output.video.virtual_camera import VirtualCamera
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.output.video.test_encoder import BARS, COLOURS
 
 FLASH_S = 1.0
@@ -108,7 +108,7 @@ def test_frames_cut_the_sound_too_and_framing_crops(hinter, key_model, tmp_path)
 
 @pytest.mark.parametrize("every", [1, 4])
 def test_a_take_stays_in_step_through_drops_a_pause_and_a_loop(tmp_path, until, every):
-    with Video(clapper(tmp_path / "in.mp4")) as video:
+    with VideoFile(clapper(tmp_path / "in.mp4")) as video:
         frames = list(video.frames())
     played = [(f, 1) for f in frames[:20]] + [(f, 2) for f in frames]
     take, recorder = Take(30), Recorder(tmp_path / "take.mp4", 30, FileSound(tmp_path / "in.mp4"))
@@ -179,7 +179,7 @@ def test_a_kill_or_a_full_disk_leaves_a_recording_that_plays(tmp_path, fault):
         text=True,
     )
     assert run.returncode == -9 or "Cannot write take.mp4: File too large" in run.stderr
-    with Video(tmp_path / "take.mp4") as video:
+    with VideoFile(tmp_path / "take.mp4") as video:
         assert list(video.frames())[-1].time_s > 3
     with closing(FileSound(tmp_path / "take.mp4")) as sound:
         assert sound.read(3.2, 4800).std() > 0.2

@@ -14,14 +14,14 @@ from hinter.core.writing import writing_in_place
 from hinter.output.export import Export
 from hinter.output.video.encoder import VideoWriter
 from hinter.output.video.recorder import Recorder
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 
 COLOURS = np.uint8([[(191, 0, 0), (0, 191, 0), (0, 0, 191), (250, 250, 250)]])
 BARS = np.kron(COLOURS, np.ones((48, 32, 1), np.uint8))
 
 
 def read(path):
-    with Video(path) as video:
+    with VideoFile(path) as video:
         return list(video.frames()), video.duration_s
 
 
@@ -127,7 +127,7 @@ def test_a_finished_recording_is_a_plain_mp4_with_every_frame_in_its_index(tmp_p
         boxes.append(data[4:8])
         data = data[int.from_bytes(data[:4]) :]
     assert b"moof" not in boxes
-    with Video(tmp_path / "take.mp4") as video:
+    with VideoFile(tmp_path / "take.mp4") as video:
         assert video.count == 100
 
 

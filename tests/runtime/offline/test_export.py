@@ -11,7 +11,7 @@ from hinter.core.errors import HinterError
 from hinter.render.renderer import offscreen_renderer
 from hinter.runtime.offline.export import Job, run
 from hinter.runtime.offline.frames import offline_pipeline, states
-from hinter.sources.video import Video
+from hinter.sources.video import VideoFile
 from tests.footage import figure, shaky_pan, town, view, with_person, write_video
 
 SIZE = (320, 180)
@@ -35,7 +35,7 @@ def test_an_overlapped_export_draws_what_one_thread_would(keyed, clip, tmp_path)
     settings = keyed.changed({"source.name": str(clip), "scene.name": "auto"})
     export(settings, tmp_path / "out")
     with (
-        Video(clip) as video,
+        VideoFile(clip) as video,
         offline_pipeline(settings) as pipeline,
         offscreen_renderer() as renderer,
     ):
@@ -52,13 +52,13 @@ def test_an_overlapped_export_draws_what_one_thread_would(keyed, clip, tmp_path)
 def test_a_source_that_fails_midway_is_reported_and_leaves_nothing_behind(
     keyed, clip, tmp_path, monkeypatch, good_frames
 ):
-    pictures = Video.pictures
+    pictures = VideoFile.pictures
 
     def failing(video, start_s):
         yield from itertools.islice(pictures(video, start_s), good_frames)
         raise HinterError("the disk was pulled out")
 
-    monkeypatch.setattr(Video, "pictures", failing)
+    monkeypatch.setattr(VideoFile, "pictures", failing)
     (out := tmp_path / "out.mp4").write_bytes(b"earlier")
     threads = set(threading.enumerate())
     with pytest.raises(HinterError, match="pulled out"):

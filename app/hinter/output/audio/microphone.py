@@ -11,13 +11,13 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.output.audio.devices import sound_system
-from hinter.output.audio.sound import Block, Track
+from hinter.output.audio.sound import Block, SoundTrack
 
 KEPT_S = 20.0  # more than a synced picture is ever held back
 BLOCK_S, PATIENCE_S = 0.02, 0.5
 
 
-class Microphone(Track):
+class Microphone(SoundTrack):
     """PortAudio's thread adds blocks. They are counted, and the count is tied to the clock."""
 
     def __init__(self) -> None:

@@ -22,7 +22,7 @@ Block = tuple[int, np.ndarray]  # its first sample's number, and two channels of
 log = logging.getLogger(__name__)
 
 
-class Track(ABC):
+class SoundTrack(ABC):
     """One thread at a time reads it."""
 
     rate_hz = RATE_HZ
@@ -49,7 +49,7 @@ class Track(ABC):
     def close(self) -> None: ...
 
 
-class FileSound(Track):
+class FileSound(SoundTrack):
     """Times are those of the file's pictures."""
 
     def __init__(self, path: Path) -> None:

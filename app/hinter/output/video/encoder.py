@@ -14,7 +14,7 @@ from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoRef
 from hinter.core.colour import LUMINANCE
 from hinter.core.errors import blaming
 from hinter.core.images import halved, letterboxed, size_of
-from hinter.output.audio.sound import RATE_HZ, Track
+from hinter.output.audio.sound import RATE_HZ, SoundTrack
 from hinter.scene.settings import Quality
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
@@ -57,7 +57,7 @@ class VideoWriter:
         file: BinaryIO,
         path: Path,
         rate_hz: float,
-        sound: Track | None = None,
+        sound: SoundTrack | None = None,
         live: bool = False,
         quality: Quality = "high",
     ) -> None:
@@ -178,7 +178,9 @@ class VideoWriter:
         elif self._sound and self._audio and frame and frame.pts is not None:
             self._encode_sound(self._sound, self._audio, frame.pts, length)
 
-    def _encode_sound(self, sound: Track, stream: av.AudioStream, start: int, length: int) -> None:
+    def _encode_sound(
+        self, sound: SoundTrack, stream: av.AudioStream, start: int, length: int
+    ) -> None:
         first, end = (ticks * sound.rate_hz // TICKS for ticks in (start, start + length))
         for number in range(first, end, sound.rate_hz):  # a second at a time
             samples = np.zeros((2, min(end - number, sound.rate_hz)), np.float32)

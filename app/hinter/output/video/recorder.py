@@ -9,7 +9,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.core.writing import writing_in_place
-from hinter.output.audio.sound import Track
+from hinter.output.audio.sound import SoundTrack
 from hinter.output.video.encoder import VideoWriter
 
 MAX_WAITING = 8
@@ -18,7 +18,7 @@ MAX_WAITING = 8
 class Recorder:
     """Frames carry their own times, so the file lasts as long as the take. It closes its sound."""
 
-    def __init__(self, path: Path, rate_hz: float, sound: Track | None = None) -> None:
+    def __init__(self, path: Path, rate_hz: float, sound: SoundTrack | None = None) -> None:
         self.path = path
         self.dropped = self.written = 0
         self.error: HinterError | None = None

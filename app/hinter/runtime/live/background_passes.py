@@ -25,7 +25,7 @@ NICENESS = 10
 FULL_SHARE = 0.8
 
 
-class Wanted(NamedTuple):
+class WantedPasses(NamedTuple):
     source: Source | None = None
     settings: SourceSettings | None = None  # that it was opened with
     read: tuple[Pass, ...] = ()
@@ -53,9 +53,9 @@ class BackgroundPasses:
         self.status: tuple[PassStatus, ...] = ()
         self._on_change = on_change
         self._on_error = on_error
-        self._wanted = Wanted()
+        self._wanted = WantedPasses()
         self._wanted_since_s = 0.0
-        self._opened = Wanted()
+        self._opened = WantedPasses()
         self._clip: ClipAnalysis | None = None
         self._playhead_s = multiprocessing.get_context("spawn").RawValue("d")
         self._children: dict[Pass, ChildJob] = {}
@@ -65,7 +65,7 @@ class BackgroundPasses:
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._work, name="passes", daemon=True)
 
-    def want(self, wanted: Wanted, playhead_s: float) -> ClipAnalysis | None:
+    def want(self, wanted: WantedPasses, playhead_s: float) -> ClipAnalysis | None:
         """Returns that source's analysis. It has the earlier passes until the new ones are open."""
         self._playhead_s.value = playhead_s
         if wanted != self._wanted:
@@ -107,7 +107,7 @@ class BackgroundPasses:
         for child in self._children.values():
             child.close()
 
-    def _turn(self, wanted: Wanted) -> None:
+    def _turn(self, wanted: WantedPasses) -> None:
         if wanted.source is not self._opened.source or wanted.read != self._opened.read:
             self._open(wanted)
         for one, child in list(self._children.items()):
@@ -121,7 +121,7 @@ class BackgroundPasses:
         if [one.done_s for one in before] != [one.done_s for one in self.status]:
             self._on_change()
 
-    def _open(self, wanted: Wanted) -> None:
+    def _open(self, wanted: WantedPasses) -> None:
         if wanted.source is not self._opened.source:
             self._clip = None
             for one in list(self._children):

@@ -22,7 +22,7 @@ from hinter.output.shaping import Shaping
 from hinter.pipeline.live_picks import PromptAnswer
 from hinter.pipeline.models import ModelError, Models
 from hinter.pipeline.pipeline import NO_SCENE, Pipeline
-from hinter.runtime.live.background_passes import BackgroundPasses, Wanted
+from hinter.runtime.live.background_passes import BackgroundPasses, WantedPasses
 from hinter.runtime.live.changes import Changes, model_choice, sort_changes
 from hinter.runtime.live.model_loader import LoadedModels, ModelLoader, discard
 from hinter.runtime.live.status import PipelineStatus, Status, Update, source_status
@@ -362,7 +362,9 @@ class Session:
         if not (self._has_jumped or scene.provisional or scene.farm):
             # While a file only plays from its start, live tracking does as well.
             run = tuple(one for one in read if not isinstance(one, RotationPass))
-        wanted = Wanted(source, pipeline.settings.source, read, () if self._loader.awaited else run)
+        wanted = WantedPasses(
+            source, pipeline.settings.source, read, () if self._loader.awaited else run
+        )
         clip = self.passes.want(wanted, playhead_s=self._frame.time_s if self._frame else 0.0)
         if clip is not pipeline.clip:
             pipeline.use_clip(clip)

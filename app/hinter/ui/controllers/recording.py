@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from hinter.core.errors import HinterError
 from hinter.core.images import size_within
 from hinter.output.audio.microphone import Microphone
-from hinter.output.audio.sound import FileSound, Track
+from hinter.output.audio.sound import FileSound, SoundTrack
 from hinter.output.video.recorder import Recorder
 from hinter.output.video.take import Stamp, Take
 from hinter.output.video.virtual_camera import VirtualCamera
@@ -164,7 +164,7 @@ class Recording(QObject):
         if source.paused:
             self.add_frame()
 
-    def _sound(self, source: SourceStatus) -> Track | None:
+    def _sound(self, source: SourceStatus) -> SoundTrack | None:
         wanted, self._sound_of, self._remark = self._editor.settings.output.sound, "", ""
         if source.sound and wanted in ("auto", "source"):
             self._sound_of = "source"

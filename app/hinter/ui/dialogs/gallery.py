@@ -14,7 +14,7 @@ from hinter.runtime.live.previews import imagined, preview
 from hinter.scene.scene_file import load_scene
 from hinter.ui import choices
 from hinter.ui.dialogs.preview import pixmap_of
-from hinter.ui.tiles import Tile, grid_of
+from hinter.ui.tiles import TileButton, grid_of
 from hinter.ui.view.view import View
 
 ORDER = (
@@ -44,7 +44,8 @@ class Gallery(QDialog):
         self._view, self._editor, self._state = view, editor, view.state
         self._has_depth = DEPTH in layers_given
         self.tiles = {
-            name: Tile(choices.worded(name), THUMBNAIL, lines=2, crops=False) for name in ORDER
+            name: TileButton(choices.worded(name), THUMBNAIL, lines=2, crops=False)
+            for name in ORDER
         }
         for name, tile in self.tiles.items():
             tile.clicked.connect(partial(self._choose, name))

@@ -14,8 +14,8 @@ from hinter.ui import choices
 from hinter.ui.actions import action, button, literal, remark
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.controllers.opening import Opening
-from hinter.ui.panels.page import Page
-from hinter.ui.tiles import Tile
+from hinter.ui.panels.page import PanelPage
+from hinter.ui.tiles import TileButton
 
 PICTURE = QSize(148, 74)
 FRAME_MS = 100
@@ -40,7 +40,7 @@ EXAMPLES = (
 )
 
 
-class _MovingTile(Tile):
+class _MovingTile(TileButton):
     """It decodes each frame when that is first due, and keeps it."""
 
     def __init__(self, example: Example) -> None:
@@ -65,7 +65,7 @@ class _MovingTile(Tile):
         self._number = -1
 
 
-class Examples(Page):
+class Examples(PanelPage):
     """`on_camera` is called when the camera's example has been chosen."""
 
     def __init__(

@@ -11,7 +11,7 @@ from hinter.ui import words
 from hinter.ui.actions import remark, row_of
 from hinter.ui.editors import ValueEditor
 from hinter.ui.panels.object_rows import HIDDEN, HIDING, SECTIONS, Inspected, Row, rows_of
-from hinter.ui.panels.page import Page, Section
+from hinter.ui.panels.page import PanelPage, Section
 from hinter.ui.panels.rows import Grid
 from hinter.ui.view.view import View
 
@@ -59,7 +59,7 @@ class _Form(QWidget):
                     row.editor.show_value(value)
 
 
-class Inspector(Page):
+class Inspector(PanelPage):
     def __init__(
         self,
         editor: Editor,

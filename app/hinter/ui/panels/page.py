@@ -49,7 +49,7 @@ class Section(QFrame):
         give_icon(self.button, "opened" if opened else "folded")
 
 
-class Page(QScrollArea):
+class PanelPage(QScrollArea):
     """It scrolls only when the user does, or moves on with the Tab key."""
 
     def __init__(self) -> None:

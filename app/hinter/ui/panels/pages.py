@@ -11,7 +11,7 @@ from hinter.ui.actions import remark, row_of
 from hinter.ui.controllers.model_help import ModelHelp
 from hinter.ui.controllers.picking import Picking
 from hinter.ui.panels.edges import EdgeRows
-from hinter.ui.panels.page import Page
+from hinter.ui.panels.page import PanelPage
 from hinter.ui.panels.picks import PickList
 from hinter.ui.panels.rows import Rows
 from hinter.ui.view.view import View
@@ -26,7 +26,7 @@ def _keys_in(group: str) -> list[str]:
     return [key for key in DECLARED if key.startswith(f"{group}.")]
 
 
-class SettingsPage(Page):
+class SettingsPage(PanelPage):
     """A page whose sections hold settings."""
 
     def __init__(self, editor: Editor) -> None:

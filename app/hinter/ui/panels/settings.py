@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton
 from hinter.editing.editor import Editor
 from hinter.scene.settings import DECLARED
 from hinter.ui.actions import remark
-from hinter.ui.panels.page import Page
+from hinter.ui.panels.page import PanelPage
 from hinter.ui.panels.rows import Rows
 
 GROUP_TITLES = {"model": "Network", "effects": "Camera effects", "farm": "Wind farm"}
@@ -20,7 +20,7 @@ FIRST = (
 )  # fmt: skip
 
 
-class Panel(Page):
+class Panel(PanelPage):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self.search = QLineEdit(placeholderText="Search the settings", clearButtonEnabled=True)

@@ -8,13 +8,13 @@ from PySide6.QtGui import QPixmap
 from hinter.scene.shelf import SHELF, ShelfItem
 from hinter.ui.actions import button, remark
 from hinter.ui.controllers.adding import SHELF_TYPE, Adding, shelf_groups
-from hinter.ui.panels.page import Page
-from hinter.ui.tiles import Tile, grid_of
+from hinter.ui.panels.page import PanelPage
+from hinter.ui.tiles import TileButton, grid_of
 
 PICTURE = QSize(71, 54)
 
 
-class Shelf(Page):
+class Shelf(PanelPage):
     def __init__(self, adding: Adding) -> None:
         super().__init__()
         self.tiles = {item.name: _tile(item, adding) for item in SHELF}
@@ -26,8 +26,8 @@ class Shelf(Page):
         self.column.addStretch()
 
 
-def _tile(item: ShelfItem, adding: Adding) -> Tile:
-    tile = Tile(item.title, PICTURE)
+def _tile(item: ShelfItem, adding: Adding) -> TileButton:
+    tile = TileButton(item.title, PICTURE)
     tile.setToolTip(f"{item.title}: drag it onto the picture, or click to add it")
     tile.show_picture(tile.fitted(QPixmap(str(item.thumbnail))))
     tile.payload = SHELF_TYPE, item.name.encode()
