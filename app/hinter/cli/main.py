@@ -58,9 +58,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     with stopped_by_signals(), inputs.guarded(), log.kept(ToStderr(logging.INFO)):
         try:
-            _commands(COMMANDS if arguments[0] in HELP else arguments[:1])(
-                arguments, prog_name="hinter"
-            )
+            with process.importing():
+                commands = _commands(COMMANDS if arguments[0] in HELP else arguments[:1])
+            commands(arguments, prog_name="hinter")
         except Exception as error:
             logging.getLogger("hinter").error("%s", as_hinter_error(error))
             sys.exit(1)

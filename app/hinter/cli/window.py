@@ -8,6 +8,7 @@ from hinter.cli.additions import Additions
 from hinter.cli.console import progress
 from hinter.cli.options import SOURCE_HELP, Changes, Frames
 from hinter.cli.picking import NotPicks, Picks, prompts_of
+from hinter.core import process
 from hinter.core.errors import HinterError
 from hinter.runtime.offline.arrivals import looked_up_for_the_window
 from hinter.runtime.offline.typed_picks import NamedPrompt
@@ -23,7 +24,8 @@ def window(
     not_picks: NotPicks = None,
 ) -> None:
     """Open the window. This is what plain `hinter [SOURCE]` does."""
-    from hinter.ui.application import run_window  # the other commands never load Qt
+    with process.importing():
+        from hinter.ui.application import run_window  # the other commands never load Qt
 
     if source is not None:
         changes = changes | {"source.name": source}

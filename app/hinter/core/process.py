@@ -1,9 +1,12 @@
 """Sets a process up for Hinter's threads, and starts others like it."""
 
 import ctypes
+import gc
 import os
 import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import cv2
 
@@ -21,6 +24,16 @@ def set_up() -> None:
     # Each source and model has threads of its own, and a heap for each would grow and grow.
     if IS_GLIBC:
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Modules are not garbage, but the collector would walk them again and again as they load."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def lower_thread_priority() -> None:
