@@ -9,12 +9,14 @@ class OneEuro:
     """A low-pass filter that opens up with speed (Casiez, Roussel and Vogel, 2012)."""
 
     def __init__(self, rest_hz: float, hz_per_speed: float) -> None:
-        self._rest_hz, self._hz_per_speed = rest_hz, hz_per_speed
+        self._rest_hz = rest_hz
+        self._hz_per_speed = hz_per_speed
         self._value: np.ndarray | None = None
         self._speed: np.ndarray | float = 0.0
 
     def reset(self) -> None:
-        self._value, self._speed = None, 0.0
+        self._value = None
+        self._speed = 0.0
 
     def __call__(self, value: np.ndarray, elapsed_s: float) -> np.ndarray:
         if self._value is None:

@@ -43,7 +43,8 @@ class Document:
     def note_open_files(self, source: Path | None) -> None:
         """`source` is the file that is playing, if one is."""
         now = {str(path.absolute()) for path in (source, self._editor.scene_file) if path}
-        opened, self._open = now - self._open, now
+        opened = now - self._open
+        self._open = now
         if opened:
             self.recent = list(dict.fromkeys([*sorted(opened), *self.recent]))[:MAX_RECENT]
             with suppress(HinterError):

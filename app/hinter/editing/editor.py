@@ -52,7 +52,8 @@ class Selection:
 
 class Editor:
     def __init__(self, edited: Edited, listener: EditorListener) -> None:
-        self._edited, self._listener = edited, listener
+        self._edited = edited
+        self._listener = listener
         self.history = History()
         self.selected: str | None = None
         self.unsaved = False

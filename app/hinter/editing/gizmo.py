@@ -51,7 +51,8 @@ def picked(packet: RenderPacket, point: np.ndarray) -> str | None:
 
 def handles_of(packet: RenderPacket, name: str | None) -> dict[str, np.ndarray]:
     """Four corners, "roll" and "turn". They stay in the picture, however large the object is."""
-    item, size = packet.item_of(name), np.array(packet.view.size)
+    item = packet.item_of(name)
+    size = np.array(packet.view.size)
     if not item or (hull := outline(item, packet.projection)) is None:
         return {}
     low, high = hull.min(axis=0) - GAP_PX, hull.max(axis=0) + GAP_PX
@@ -120,7 +121,9 @@ class Grip:
 
     def __init__(self, obj: Placed, anchor: Anchor, time_s: float, mirrored: bool) -> None:
         obj = obj.at(time_s)
-        self.obj, self._time_s, self._mirrored = obj, time_s, mirrored
+        self.obj = obj
+        self._time_s = time_s
+        self._mirrored = mirrored
         self._anchor = anchor.camera_from_anchor
         self._now_m = (self._anchor @ obj.anchor_from_object(time_s))[:3, 3]
         self._home_m = space.moved(np.array([obj.position_m], float), self._anchor)[0]
@@ -202,7 +205,8 @@ class Grip:
             return self._edited(
                 rotation_deg=np.round([heading, pitch, (roll + 180) % 360 - 180], 2)
             )
-        turn, anchor = space.pose(space.rotation(0, down_deg, clockwise_deg)), self._anchor[:3, :3]
+        turn = space.pose(space.rotation(0, down_deg, clockwise_deg))
+        anchor = self._anchor[:3, :3]
         turn = space.mirrored(turn) if self._mirrored else turn
         heading, pitch, roll = self.obj.rotation_deg
         about_up = space.rotation(

@@ -30,7 +30,8 @@ class OverheadFraming(NamedTuple):
 
     @classmethod
     def around(cls, points_m: np.ndarray, eye_m: np.ndarray, mirrored: bool) -> "OverheadFraming":
-        low_m, high_m = points_m[:, :2].min(axis=0), points_m[:, :2].max(axis=0)
+        low_m = points_m[:, :2].min(axis=0)
+        high_m = points_m[:, :2].max(axis=0)
         span_m = max(ROOM * (high_m - low_m).max(), LEAST_SPAN * np.linalg.norm(eye_m))
         return cls((low_m + high_m) / 2, float(span_m), mirrored)
 

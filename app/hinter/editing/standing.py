@@ -111,7 +111,8 @@ def _on_its_plane_m(state: FrameState, place: Place, camera_from_anchor: np.ndar
 
     Near the horizon that is too far to be meant, so the surface that shows there is taken.
     """
-    up, origin_m = camera_from_anchor[:3, 2], camera_from_anchor[:3, 3]
+    up = camera_from_anchor[:3, 2]
+    origin_m = camera_from_anchor[:3, 3]
     (ray,) = state.frame.projection.rays_at(np.array([place]))
     if ray @ up < -MIN_SLOPE and origin_m @ up < 0:
         point_m = ray * (origin_m @ up) / (ray @ up)

@@ -63,7 +63,8 @@ class Engine:
         if callable(model):
             self._model = FunctionModel(model, [layers] if isinstance(layers, str) else layers)
             self.specs = {name: LAYERS.spec(name) for name in self._model.layers}
-            self.backend, self.device = "python", "cpu"
+            self.backend = "python"
+            self.device = "cpu"
             self.is_default = False
             can_async = True
         else:
@@ -71,7 +72,8 @@ class Engine:
             self.classes = tuple(loaded.classes)
             self.specs = dict.fromkeys(self.classes, A_CLASS) | loaded.manifest.specs
             self.specs |= {name: LAYERS[name] for name in self.classes if name in LAYERS}
-            self.backend, self.device = loaded.backend, loaded.device
+            self.backend = loaded.backend
+            self.device = loaded.device
             self.is_default = loaded.manifest.file == resources.MODELS / f"{DEFAULT_MODEL}.onnx"
             outputs = loaded.manifest.layers
             decoders = {name: output.decoder for name, output in outputs.items()}

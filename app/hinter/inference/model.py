@@ -35,7 +35,8 @@ class LoadedModel:
     ) -> None:
         self.manifest = manifest
         self.network = network
-        self.backend, self.device = backend, device
+        self.backend = backend
+        self.device = device
         self.name = manifest.name
         self.layers: tuple[str, ...] = tuple(manifest.layers)
         if any((name == DEPTH) != (o.decoder == "depth") for name, o in manifest.layers.items()):
@@ -78,7 +79,8 @@ class LoadedModel:
             self._deadline.close()
 
     def _afresh(self, frame: Frame, following: object = None) -> Result:
-        self._following, self._continuity = following, Continuity()
+        self._following = following
+        self._continuity = Continuity()
         self.feed.forget()
         return self._run(frame)
 

@@ -45,7 +45,8 @@ class LoopingVideo:
     def __init__(self, path: Path, side_px: int = VIDEO_SIDE_PX) -> None:
         if path.exists() and not path.is_file():
             raise HinterError(f"Cannot read {path}: it is a folder or a device")
-        self._video, self._side_px = open_moving(path, with_alpha=True), side_px
+        self._video = open_moving(path, with_alpha=True)
+        self._side_px = side_px
         self._length_s = self._video.duration_s or math.inf
         self._now: TimedImage
         self._next: TimedImage | None

@@ -13,7 +13,8 @@ class Channel:
     """Follows appendix C of the glTF 2.0 specification."""
 
     def __init__(self, gltf: Gltf, sampler: dict[str, Any], path: str) -> None:
-        self._kind, self._turns = sampler.get("interpolation", "LINEAR"), path == "rotation"
+        self._kind = sampler.get("interpolation", "LINEAR")
+        self._turns = path == "rotation"
         if self._kind not in ("LINEAR", "STEP", "CUBICSPLINE"):
             raise ValueError(f"an animation has the unknown interpolation {self._kind}")
         self.times_s = gltf.rows(sampler["input"]).astype(float).ravel()

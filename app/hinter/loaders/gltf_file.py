@@ -27,7 +27,8 @@ class Gltf:
                 raise ValueError(f"it is glTF {version}, and Hinter reads glTF 2")
             if length > len(data):
                 raise ValueError("it is cut short")
-            self._binary, data = memoryview(data)[28 + text_length :], data[20 : 20 + text_length]
+            self._binary = memoryview(data)[28 + text_length :]
+            data = data[20 : 20 + text_length]
         if len(data) > MAX_JSON_BYTES:
             raise ValueError(f"its JSON is over the limit of {MAX_JSON_BYTES // 10**6} MB")
         try:

@@ -19,7 +19,8 @@ log = logging.getLogger(__name__)
 
 class Materials:
     def __init__(self, gltf: Gltf, path: Path) -> None:
-        self._gltf, self._path = gltf, path
+        self._gltf = gltf
+        self._path = path
         self._images: dict[int, np.ndarray | None] = {}
         self._textures: dict[tuple[Any, ...], Texture] = {}
         self._made: dict[int, tuple[Material, dict[str, Any]]] = {}

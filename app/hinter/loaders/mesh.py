@@ -116,7 +116,8 @@ class Mesh:
     """`posed` gives the placements for a clip and a time. `clips` gives each one's length."""
 
     def __init__(self, posed: Poser, clips: Mapping[str, float] | None = None) -> None:
-        self.posed, self.clips = posed, clips or {}
+        self.posed = posed
+        self.clips = clips or {}
         self._boxes: dict[str | None, np.ndarray] = {}
         if not posed("", 0.0):
             raise ValueError("it holds no triangles, only points or lines at most")

@@ -32,7 +32,9 @@ class _Rows:
 
     def __init__(self, width: int, kind: type) -> None:
         self.waiting: list[list[bytes]] = []
-        self._width, self._kind, self._count = width, kind, 0
+        self._width = width
+        self._kind = kind
+        self._count = 0
         self._done: list[np.ndarray] = []
         self.origin = np.zeros(width)  # which is taken off each row of positions
 
@@ -50,7 +52,8 @@ class _Rows:
                 self.origin[:3] = origin_near(rows[0, :3])
             rows -= self.origin
         self._done.append(rows.astype(self._kind))
-        self._count, self.waiting = len(self), []
+        self._count = len(self)
+        self.waiting = []
 
     def array(self) -> np.ndarray:
         self.settle()

@@ -109,7 +109,9 @@ class _Run:
         self.recorder: Recorder | None = None
         self.drawn: list[tuple[float, float, float]] = []  # when, the delay, and the mask's age
         self.whole = False
-        self._screen, self._renderer, self._record_at_s = screen, renderer, 0.0
+        self._screen = screen
+        self._renderer = renderer
+        self._record_at_s = 0.0
 
     def draw_for(self, span_s: float) -> None:
         end_s = time.perf_counter() + span_s

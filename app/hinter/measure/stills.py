@@ -50,7 +50,8 @@ def score_stills(
 
 class _Scorer:
     def __init__(self, pipeline: Pipeline, renderer: Renderer, robustness: bool) -> None:
-        self._pipeline, self._renderer = pipeline, renderer
+        self._pipeline = pipeline
+        self._renderer = renderer
         self._perturbations = PERTURBATIONS if robustness else {}
         self._epochs = itertools.count(1)
         self._tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))

@@ -20,9 +20,11 @@ GIF = ".gif"
 
 class Export:
     def __init__(self, path: Path, quality: Quality = "high") -> None:
-        self._path, self._quality = path, quality
+        self._path = path
+        self._quality = quality
         suffix = path.suffix.lower()
-        self.is_image, self.holds_sound = suffix in image.SUFFIXES, suffix in video.CONTAINERS
+        self.is_image = suffix in image.SUFFIXES
+        self.holds_sound = suffix in video.CONTAINERS
         self.is_video = self.holds_sound or suffix == GIF
         self.is_folder = not suffix or (path.is_dir() and not (self.is_image or self.is_video))
         self.holds_alpha = self.is_folder or suffix in (*image.WITH_ALPHA, *video.WITH_ALPHA)

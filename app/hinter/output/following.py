@@ -28,7 +28,8 @@ class FollowingCrop:
         self._seen_s = self._cut_s = -math.inf
 
     def window(self, state: FrameState) -> Window:
-        frame, size = state.frame, np.array(state.frame.size)
+        frame = state.frame
+        size = np.array(state.frame.size)
         extent = np.minimum(self._shape * (size / self._shape).min(), size)
         shot = frame.epoch, state.analysis.track.origin
         is_cut = not self._last or self._last[0] != shot

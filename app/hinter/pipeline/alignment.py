@@ -84,7 +84,8 @@ class Aligner:
             horizon and (heading_deg, analysis.frame.intrinsics),
         )
         if made_for != self._guessed_for:
-            self._guessed_for, self._guess = made_for, None
+            self._guessed_for = made_for
+            self._guess = None
         if given.pitch_deg is not None:
             tilt = Tilt(
                 given.pitch_deg, 0.0, *origin_of("camera.pitch_deg", settings, self._own.fit)
@@ -132,7 +133,8 @@ def _guess(
     analysis: FrameAnalysis, scene: Scene, heading_deg: float, survey: Survey | None
 ) -> Tilt | None:
     """Of the track's origin: by the sea's horizon, or else the terrain's, or else the skyline."""
-    masks, camera = analysis.layers.masks, analysis.camera
+    masks = analysis.layers.masks
+    camera = analysis.camera
     if survey and {SKY, WATER} <= masks.keys():
         dip_deg = math.degrees(2 * survey.eye_above_sea_m / earth.horizon_m(survey.eye_above_sea_m))
         up = up_by_sea(analysis.frame, masks[SKY].confidence, masks[WATER].confidence, dip_deg)

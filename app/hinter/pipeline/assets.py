@@ -36,7 +36,8 @@ class AssetCache:
 
     def __init__(self, on_ready: Callable[[], object] | None = None) -> None:
         self.loads = 0
-        self._on_ready, self._lock = on_ready, threading.Lock()
+        self._on_ready = on_ready
+        self._lock = threading.Lock()
         self._jobs: dict[str, LoadJob] = {}
         self._jobs_for: tuple[object, ...] = (None, None, None)
         self._loaded: dict[Hashable, Any] = {}
@@ -51,8 +52,12 @@ class AssetCache:
             jobs[PANORAMA] = panorama_job(settings)
             self._want({name: job for name, job in jobs.items() if job})
         with self._lock:
-            done, loading = dict(self._loaded), bool(self._next())
-        ready, failures, pending, last = {}, {}, set(), {}
+            done = dict(self._loaded)
+            loading = bool(self._next())
+        ready = {}
+        failures = {}
+        pending = set()
+        last = {}
         for obj in (obj for obj in scene.objects if obj.id in self._jobs):
             loaded = done.get(self._jobs[obj.id].key, self._last.get((obj.id, obj.kind)))
             if loaded is None:

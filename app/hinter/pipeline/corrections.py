@@ -35,7 +35,8 @@ class Corrections:
             return None
         if image is not self._image:
             size = min(size_of(image), size_within(size_of(image), ROOM))
-            self._image, self._made = image, {}
+            self._image = image
+            self._made = {}
             self._small = cv2.GaussianBlur(resized(image, size), (3, 3), 0)
         elif corrections is self._last[0]:
             return self._last[1]
@@ -46,13 +47,15 @@ class Corrections:
             blank = Paint(np.full(shape, UNSAID, np.uint8), np.zeros(shape, np.float32))
             before = self._painted(blank, earlier)
         after = self._painted(before, corrections[-1:])
-        self._made, self._last = {earlier: before, corrections: after}, (corrections, after)
+        self._made = {earlier: before, corrections: after}
+        self._last = (corrections, after)
         return after
 
     def _painted(self, before: Paint, corrections: Sequence[Correction]) -> Paint:
         said, distances_m = (values.copy() for values in before)
         for one in corrections:
-            points, level = np.multiply(one.points, size_of(said)) - 0.5, 255 * one.sky
+            points = np.multiply(one.points, size_of(said)) - 0.5
+            level = 255 * one.sky
             marked = np.zeros_like(said)
             if one.radius is None:
                 marked[self._alike(points[0])] = 1
@@ -71,7 +74,8 @@ class Corrections:
         colour = self._small[y, x].astype(int)
         far = cv2.inRange(self._small, colour - SPAN, colour + SPAN) == 0
         reached = np.pad(far.view(np.uint8), 1)
-        steps, flags = (STEP,) * 3, 4 | cv2.FLOODFILL_MASK_ONLY | 2 << 8
+        steps = (STEP,) * 3
+        flags = 4 | cv2.FLOODFILL_MASK_ONLY | 2 << 8
         cv2.floodFill(self._small, reached, (x, y), (0, 0, 0), steps, steps, flags)
         # The fill stops short of a blurred edge, and skips single noisy pixels.
         return cv2.dilate((reached[1:-1, 1:-1] == 2).view(np.uint8), np.ones((3, 3), np.uint8)) > 0

@@ -104,7 +104,8 @@ class ForegroundCache:
 
     def _carried(self, found: Found, analysis: FrameAnalysis) -> Found:
         assert self._analysis
-        then, now = self._analysis.camera, analysis.camera
+        then = self._analysis.camera
+        now = analysis.camera
 
         def warped(values: np.ndarray) -> np.ndarray:
             back = now.projection.resized(size_of(values)).homography(then.rotation, now.rotation)

@@ -28,7 +28,8 @@ PLAIN_VIEWS = ("composite", "objects", "ghost")
 
 def suits_keyframes(settings: Settings) -> bool:
     """Whoever looks at the layers themselves, or asks for each frame's own mask, gets those."""
-    occlusion, view = settings.occlusion, settings.view
+    occlusion = settings.occlusion
+    view = settings.view
     is_plain = view.mode in PLAIN_VIEWS and not view.compare
     return is_plain and occlusion.carry and occlusion.timing != "synced"
 
@@ -58,7 +59,8 @@ class Keyframing:
 
     def begin(self, state: FrameState, models: Models, is_all_needed: bool) -> None:
         """Makes a keyframe of the state that was analysed last, for the layers that allow one."""
-        frame, layers = state.frame, state.analysis.layers
+        frame = state.frame
+        layers = state.analysis.layers
         if self.is_active or self.is_put_off(frame):
             return
         groups = [names for names in models.restable if self._analyzer.can_keep(names)]

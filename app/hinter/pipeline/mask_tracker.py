@@ -250,7 +250,8 @@ class MaskTracker:
             self._due.append(self._last)
 
     def _taken(self) -> list[TrackedLayers]:
-        due, self._due = self._due, []
+        due = self._due
+        self._due = []
         return due
 
     def _analysed(self, tracked: TrackedFrame) -> TrackedLayers:

@@ -46,7 +46,9 @@ class Models:
         lag: int = 0,
         on_result: Callable[[], object] = lambda: None,
     ) -> None:
-        self.threaded, self.lag, self.on_result = threaded, lag, on_result
+        self.threaded = threaded
+        self.lag = lag
+        self.on_result = on_result
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
         self.every = 1  # frames, at the least, from one that a model is given to the next
         self.teaches = False  # A slow model gets a student, whose masks stand in for its own.

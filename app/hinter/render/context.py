@@ -32,7 +32,8 @@ class Context:
     """moderngl's context, and the few calls that moderngl lacks or makes badly."""
 
     def __init__(self, gl: moderngl.Context, find: Callable[[str], int]) -> None:
-        self.gl, self._find = gl, find
+        self.gl = gl
+        self._find = find
         whole = ctypes.c_int
         # moderngl's own finish and read hold the interpreter lock, which freezes every thread.
         self.finish = _call(None)(find("glFinish"))

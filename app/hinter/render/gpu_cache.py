@@ -26,11 +26,14 @@ class GpuCache:
     def __init__(self, context: Context) -> None:
         self.programs: list[Program] = []  # whose vertex arrays use these buffers
         self.unfinished = False
-        self._gl, self._context, self._left_s = context.gl, context, math.inf
+        self._gl = context.gl
+        self._context = context
+        self._left_s = math.inf
         self._held: dict[tuple[int, object], tuple[weakref.ref[Any], dict[str, Any]]] = {}
 
     def begin(self, allowed_s: float) -> None:
-        self._left_s, self.unfinished = allowed_s, False
+        self._left_s = allowed_s
+        self.unfinished = False
         for key in [key for key, (owner, _) in self._held.items() if owner() is None]:
             self._free(key)
 

@@ -24,7 +24,8 @@ class Painter:
     rasterises = False
 
     def __init__(self, context: Context, gpu_cache: GpuCache) -> None:
-        self.context, self.gpu_cache = context, gpu_cache
+        self.context = context
+        self.gpu_cache = gpu_cache
         self.program = Program(context.gl, *self.shaders)
 
     def paint(self, items: Sequence[DrawItem], packet: RenderPacket, uniforms: Uniforms) -> None:

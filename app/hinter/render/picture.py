@@ -19,7 +19,8 @@ class PictureTextures:
     """
 
     def __init__(self, context: Context) -> None:
-        self._is_software, self._limit = context.is_software, context.max_texture_px
+        self._is_software = context.is_software
+        self._limit = context.max_texture_px
         self._picture, self._guide = (
             TextureBinding(context.gl, unit, filters=not self._is_software)
             for unit in (PICTURE_UNIT, GUIDE_UNIT)

@@ -151,7 +151,8 @@ class Renderer:
             raise HinterError(f"Cannot draw {size[0]}×{size[1]}: OpenGL's limit here is {limit}")
         if size != self._canvas.framebuffer.size:
             # In this order, because making a framebuffer binds the one that was in use again.
-            old, self._canvas = self._canvas, Canvas(self._gl, size)
+            old = self._canvas
+            self._canvas = Canvas(self._gl, size)
             old.release()
         self._canvas.framebuffer.use()
         self._gl.enable_only(moderngl.NOTHING)

@@ -42,7 +42,8 @@ UNSEEN_SPRITE = Sprite(np.zeros((3, 3, 4), np.uint8), 0, 0)
 
 class Screen:
     def __init__(self, context: Context) -> None:
-        self._context, self._gl = context, context.gl
+        self._context = context
+        self._gl = context.gl
         self._marks, self._sprite = Marks(self._gl), Program(self._gl, "screen.vert", "sprite.frag")
         self._bindings: list[TextureBinding] = []
         self._copy: tuple[moderngl.Framebuffer, moderngl.Texture] | None = None

@@ -92,7 +92,8 @@ class ShadowCache:
 
     def update(self, items: Sequence[DrawItem], packet: RenderPacket, paint: Paint) -> None:
         illumination, is_quick = packet.lighting.illumination, packet.style.is_quick
-        earlier, self.maps = self.maps, {}
+        earlier = self.maps
+        self.maps = {}
         for item in items[-MAX_KEPT:]:
             stands = item.obj.anchor == "ground"
             camera_from_stage = (

@@ -52,7 +52,8 @@ class OffscreenTarget:
         for owned in (self._framebuffer, *self.textures):
             if owned:
                 owned.release()
-        self._framebuffer, self.textures = None, []
+        self._framebuffer = None
+        self.textures = []
 
     def _made(self, size: tuple[int, int]) -> moderngl.Framebuffer:
         textures = [self._gl.texture(size, 4, samples=self.samples, dtype=self._dtype)]

@@ -23,7 +23,8 @@ class TextureBinding:
     """
 
     def __init__(self, gl: moderngl.Context, unit: int, filters: bool = True) -> None:
-        self.unit, self._filters = unit, filters
+        self.unit = unit
+        self._filters = filters
         self.pixels: np.ndarray = NOTHING  # as they were uploaded
         self._gl = gl
         self._texture: moderngl.Texture | None = None

@@ -21,7 +21,8 @@ class ShaderWarmUp:
 
     def __init__(self, context: Context, draw_apart: Callable[[RenderPacket], object]) -> None:
         self._helps = context.is_software and sys.platform == "linux"  # elsewhere it has no cache
-        self._draw_apart, self._done = draw_apart, set[object]()
+        self._draw_apart = draw_apart
+        self._done = set[object]()
         self._thread: threading.Thread | None = None
 
     def ready_part(self, packet: RenderPacket) -> RenderPacket:

@@ -32,7 +32,9 @@ class Animation(Source):
     """`with_alpha`, its pictures are RGBA."""
 
     def __init__(self, path: Path, with_alpha: bool = False) -> None:
-        self.name, self._path, self._with_alpha = str(path), path, with_alpha
+        self.name = str(path)
+        self._path = path
+        self._with_alpha = with_alpha
         inputs.note(path)
         with self._blamed():
             delays_ms = [image.info.get("duration", 0) for image in self._images(0)]

@@ -26,8 +26,10 @@ class Upright:
 
     def __init__(self, name: str, with_alpha: bool, crop: tuple[int, ...]) -> None:
         self._crop = crop  # stored pixels at the left, right, top and bottom
-        self._name, self._format = name, "rgba" if with_alpha else "rgb24"
-        self._reformatter, self._mapper = VideoReformatter(), ColourMapper()
+        self._name = name
+        self._format = "rgba" if with_alpha else "rgb24"
+        self._reformatter = VideoReformatter()
+        self._mapper = ColourMapper()
         self._matrix: np.ndarray | None = None
 
     def __call__(self, frame: av.VideoFrame, pixel_aspect: Fraction) -> np.ndarray:

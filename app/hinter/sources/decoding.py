@@ -31,7 +31,9 @@ class Decoder:
     def __init__(self, stream: av.VideoStream, rate_hz: float, with_alpha: bool) -> None:
         self.damaged = self.restarted = False
         self.packets_read = 0
-        self._stream, self._rate_hz, self._codec = stream, rate_hz, stream.codec_context
+        self._stream = stream
+        self._rate_hz = rate_hz
+        self._codec = stream.codec_context
         is_marked = "alpha_mode" in map(str.lower, stream.metadata)
         if with_alpha and is_marked and (name := WITH_ALPHA.get(self._codec.name)):
             self._codec = av.VideoCodecContext.create(name, "r")  # type: ignore[assignment]
@@ -43,7 +45,9 @@ class Decoder:
 
     def frames(self, packets: Iterable[av.Packet], patience_s: float) -> Iterator[DecodedFrame]:
         """Raises TimeoutError if packets come for so long, but no picture."""
-        self.damaged, self.restarted, self.packets_read = False, False, 0
+        self.damaged = False
+        self.restarted = False
+        self.packets_read = 0
         return _deinterlaced(self._timed(packets, patience_s))
 
     def _timed(self, packets: Iterable[av.Packet], patience_s: float) -> Iterator[DecodedFrame]:
@@ -89,7 +93,8 @@ class Decoder:
         try:
             frames = self._codec.decode(packet)
         except av.InvalidDataError:
-            self.damaged, frames = True, []
+            self.damaged = True
+            frames = []
         self.damaged |= self._may_jump and any(frame.is_corrupt for frame in frames)
         return frames
 

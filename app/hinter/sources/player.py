@@ -46,7 +46,8 @@ class Player:
         self.loop = True
         self.paused = False
         self.speed = 1.0  # of a file, over its own
-        self._opener, self._on_change = opener, on_change
+        self._opener = opener
+        self._on_change = on_change
         self._trace = Trace() if trace is None else trace
         self._commands = threading.Condition()
         self._seek_s: float | None = None
@@ -113,7 +114,9 @@ class Player:
     def _play(self, source: Source) -> None:
         while not self._closed:
             with self._commands:
-                start_s, self._seek_s, self._ended = self._seek_s or 0.0, None, False
+                start_s = self._seek_s or 0.0
+                self._seek_s = None
+                self._ended = False
             if source.live:
                 self._relay(source)
                 continue
@@ -122,7 +125,8 @@ class Player:
             except HinterError as error:
                 if not self.frame:
                     raise
-                self.error, self.paused = error, True
+                self.error = error
+                self.paused = True
             with self._commands:
                 if self._seek_s is None and (self.paused or not self.loop):
                     self._ended = self.paused = True
@@ -136,7 +140,8 @@ class Player:
             if self._closed:
                 return
             if before is None or not _looks_the_same(before, frame.image):
-                before, self._changed_s = frame.image, time.monotonic()
+                before = frame.image
+                self._changed_s = time.monotonic()
             if self.paused and self.frame:
                 break
             self._deliver(frame)
@@ -186,7 +191,8 @@ class Player:
             last = list(self._offsets.items())[-1:]
             self._offsets = dict([*last, (frame.epoch, self._given - frame.index)])
         self._given += 1
-        self.frame, self.error = frame, None
+        self.frame = frame
+        self.error = None
         self._on_change()
 
 

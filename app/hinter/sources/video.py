@@ -36,7 +36,9 @@ class VideoFile(Source):
     _parts: tuple[JoinedPart, ...] = ()
 
     def __init__(self, path: Path, with_alpha: bool = False) -> None:
-        self.name, self._path, self._with_alpha = str(path), path, with_alpha
+        self.name = str(path)
+        self._path = path
+        self._with_alpha = with_alpha
         self._start()
         self.sound = path if self._container.streams.audio else None
         inputs.note(path)
@@ -65,9 +67,11 @@ class VideoFile(Source):
         is_raw = has_flag(container, av.format.Flags.no_timestamps)
         average_hz = None if is_raw else stream.average_rate
         self.rate_hz = float(average_hz or stream.guessed_rate or self.rate_hz)
-        self._decoder, self._unread = Decoder(stream, self.rate_hz, self._with_alpha), True
+        self._decoder = Decoder(stream, self.rate_hz, self._with_alpha)
+        self._unread = True
         self._upright = Upright(self.name, self._with_alpha, declared_crop(stream))
-        self.tags, self.count = video_tags(tags_of(container)), stream.frames or None
+        self.tags = video_tags(tags_of(container))
+        self.count = stream.frames or None
         self.duration_s = self._declared_duration_s()
 
     def _checked_stream(self) -> av.VideoStream:

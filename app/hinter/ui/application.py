@@ -97,7 +97,8 @@ class Launch(QObject):
 
     def _count(self, update: Update) -> None:
         if self._frames_left and update.number != self._counted and not self.bridge.status.loading:
-            self._frames_left, self._counted = self._frames_left - 1, update.number
+            self._frames_left = self._frames_left - 1
+            self._counted = update.number
             if not self._frames_left:
                 self.window.view.paint_now()
                 self.window.close()

@@ -46,7 +46,8 @@ class SessionBridge(QObject):
     def on_update(self, update: Update) -> None:
         """The newest wins, so a busy window never builds up a backlog."""
         with self._lock:
-            waiting, self._update = self._update, update
+            waiting = self._update
+            self._update = update
         if not waiting:
             self._update_waits.emit()
 
@@ -61,7 +62,8 @@ class SessionBridge(QObject):
 
     def _pass_on(self) -> None:
         with self._lock:
-            update, self._update = self._update, None
+            update = self._update
+            self._update = None
         if update:
             self.editor.seen = update.state
         self.updated.emit(update)

@@ -187,7 +187,8 @@ class Named(Choice):
     def __init__(self, edit: OnEdit, key: str) -> None:
         ways = {(way, None): way for way in choices.WAYS[key]}
         super().__init__(self._pick, {**choices.offered(key), **ways})
-        self._edit, self._key = edit, key
+        self._edit = edit
+        self._key = key
         self._names: tuple[str, ...] = ()
         self._shown: str | tuple[str, ...] = ""
 
@@ -290,7 +291,8 @@ class Number(ValueEditor):
     def __init__(self, edit: OnEdit, declared: FieldInfo) -> None:
         extra = typing.cast(dict[str, Any], declared.json_schema_extra)
         (low, high), unit = extra["limits"], extra["unit"]
-        self.slider, self.spin = _Slider(), QDoubleSpinBox()
+        self.slider = _Slider()
+        self.spin = QDoubleSpinBox()
         unset, first_value = extra.get("unset") or ("Auto", None)
         self._first_value: float | None = first_value
         self.auto = QCheckBox(unset) if declared.default is None else None

@@ -34,7 +34,8 @@ class AmbiguousError(HinterError):
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"Cannot read the layout {path}: {cause}")
-        self.path, self.cause = path, cause
+        self.path = path
+        self.cause = cause
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,9 @@ def layout_of(table: Table, path: Path, crs: str, chosen: Mapping[Role, str]) ->
 
 class _Reader:
     def __init__(self, table: Table, columns: dict[Role, list[int]], crs: str) -> None:
-        self._table, self._columns, self._crs = table, columns, crs
+        self._table = table
+        self._columns = columns
+        self._crs = crs
         self._projected = bool(crs) and systems.system(crs).is_projected
         self._faults: dict[int, str] = {}  # why a row is left out, by its index
         self._remarks: list[tuple[int, str]] = []

@@ -22,7 +22,8 @@ class Mosaic:
     """Tiles that share one grid. Places are in its cells, with whole numbers at their corners."""
 
     def __init__(self, tiles: Sequence[TerrainTile]) -> None:
-        self._tiles, self.crs = tiles, tiles[0].crs
+        self._tiles = tiles
+        self.crs = tiles[0].crs
         self._cell_from_map = np.linalg.inv(tiles[0].map_from_cell)
         self._corners = np.array([(self._cell_from_map @ t.map_from_cell)[:2, 2] for t in tiles])
         self._corners = self._corners.round().astype(int)
@@ -78,7 +79,9 @@ class Mosaic:
 class Window:
     def __init__(self, heights_m: np.ndarray, corner: np.ndarray, step: int) -> None:
         self._known = np.isfinite(heights_m).view(np.uint8) * np.uint8(255)
-        self._heights_m, self._corner, self._step = cv2.patchNaNs(heights_m, 0.0), corner, step
+        self._heights_m = cv2.patchNaNs(heights_m, 0.0)
+        self._corner = corner
+        self._step = step
 
     def at(self, across: np.ndarray, down: np.ndarray) -> np.ndarray:
         """Interpolated between the known cells around each place, which come as 2D arrays."""

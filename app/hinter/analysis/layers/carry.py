@@ -110,7 +110,8 @@ def _stiffened(flow: np.ndarray, people: np.ndarray, frames: int) -> np.ndarray:
     Small errors in the flow add up and stretch an outline, and a median cannot stretch it.
     """
     _, labels, stats, _ = cv2.connectedComponentsWithStats(people)
-    areas, stiff = stats[1:, cv2.CC_STAT_AREA], flow.copy()
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    stiff = flow.copy()
     for index in np.argsort(-areas)[:MAX_PEOPLE]:
         own = labels == index + 1
         some = np.flatnonzero(own)[:: areas[index] // 200 + 1]

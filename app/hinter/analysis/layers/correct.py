@@ -23,7 +23,8 @@ def with_corrections(
     corrected = {name: mask for name, mask in masks.items() if name not in things}
     for layer in corrected.keys() & {spec.corrects for spec in things.values()}:
         spec = table.spec(layer)
-        confidence, alpha = masks[layer].confidence, masks[layer].alpha
+        confidence = masks[layer].confidence
+        alpha = masks[layer].alpha
         for name, correction in things.items():
             if correction.corrects == layer:
                 thing = masks[name]

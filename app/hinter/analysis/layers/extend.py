@@ -17,8 +17,11 @@ def extended(confidence: np.ndarray, rgb: np.ndarray) -> np.ndarray:
     missing = np.isnan(confidence)
     if not missing.any():
         return confidence
-    coarse, colours = halved(confidence), halved(rgb)
-    unknown, sky, land = np.isnan(coarse), coarse > 0.8, coarse < 0.2
+    coarse = halved(confidence)
+    colours = halved(rgb)
+    unknown = np.isnan(coarse)
+    sky = coarse > 0.8
+    land = coarse < 0.2
     red, green, blue = cv2.split(colours // (256 // LEVELS))
     bins = (red.astype(np.intp) * LEVELS + green) * LEVELS + blue
     odds = (_counts(bins[sky]) / (_counts(bins[land]) + 0.03)).take(bins)

@@ -36,7 +36,9 @@ class LayerHistory:
 
     def __init__(self, spec: LayerSpec, timeline: MotionHistory, catch_up: int) -> None:
         self.shown: LayerResult | None = None
-        self._spec, self._timeline, self._catch_up = spec, timeline, catch_up
+        self._spec = spec
+        self._timeline = timeline
+        self._catch_up = catch_up
         self._ahead: deque[LayerResult] = deque()
         self._incoming: tuple[LayerResult, Carry] | None = None
         self._carry: Carry | None = None
@@ -78,11 +80,14 @@ class LayerHistory:
         self, tracked: TrackedFrame, stillness: Stillness, wanted: MaskSteps
     ) -> np.ndarray | None:
         """The confidence, at the working image's size. Frames must come in order."""
-        motion, lens = tracked.motion, tracked.working.projection
+        motion = tracked.motion
+        lens = tracked.working.projection
         if tracked.serial > self._valid_from and (motion.cut or motion.rebased):
             self._panorama = Panorama()
             if motion.cut:
-                self._valid_from, self._carry, self._incoming = tracked.serial, None, None
+                self._valid_from = tracked.serial
+                self._carry = None
+                self._incoming = None
         if self._carry:
             self._advance(self._carry, tracked.serial, wanted)
         while self._ahead and self._ahead[0].serial <= tracked.serial:
@@ -133,7 +138,10 @@ class LayerHistory:
             drifted = max(result.serial - max(self.shown.serial, self._checked_at), 1)
             blend = steadied(self._carry.confidence(), carry.confidence(), moved, frames, drifted)
             carry = Carry(self._spec, blend, carry.serial)
-        self.shown, self._carry, self._incoming, self._appearance = result, carry, None, None
+        self.shown = result
+        self._carry = carry
+        self._incoming = None
+        self._appearance = None
 
     def _checked(self, carried: np.ndarray, tracked: TrackedFrame) -> np.ndarray:
         stale = self.shown

@@ -20,7 +20,8 @@ class Panorama:
     def paint(self, confidence: np.ndarray, rotation: np.ndarray, lens: Projection) -> None:
         apart_deg = SPACING * 2 * lens.half_fov_deg[0]
         # The newest view always stays, and older ones thin out to the spacing.
-        older, newest = self._views[:-1], self._views[-1:]
+        older = self._views[:-1]
+        newest = self._views[-1:]
         if all(space.angle_between_deg(a, b) > apart_deg for a, _ in older for b, _ in newest):
             older += newest
         self._views = [*older[-MAX_VIEWS:], (rotation, cv2.convertScaleAbs(confidence, alpha=254))]
@@ -33,7 +34,8 @@ class Panorama:
             return confidence
         filled = confidence.copy()
         wanted = lens.rays(np.column_stack([columns, rows])[:: len(rows) // 48 + 1] * 4)
-        wanted, size = wanted @ rotation.T, size_of(confidence)
+        wanted = wanted @ rotation.T
+        size = size_of(confidence)
         views = self._views[::-1]
         covers = np.array([_within(lens.pixels(wanted @ r), size) for r, _ in views])
         for _ in views[:CONSULTED]:

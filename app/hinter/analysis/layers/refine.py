@@ -27,7 +27,8 @@ def coefficients(fit: Refining, confidence: np.ndarray, rgb: np.ndarray) -> np.n
     planes, unexplained = _fitted(fit, confidence, rgb)
     if not fit.wary:
         return cv2.merge(planes)
-    trust, given = MOST_TRUST * (1 - smoothstep(*UNEXPLAINED, unexplained)), halved(confidence)
+    trust = MOST_TRUST * (1 - smoothstep(*UNEXPLAINED, unexplained))
+    given = halved(confidence)
     result = cv2.resize(cv2.merge([plane * trust for plane in planes]), size_of(given))
     result[..., 3] += (1 - cv2.resize(trust, size_of(given))) * given
     return result
@@ -43,13 +44,17 @@ def _fitted(
     colour = cv2.split(cv2.resize(rgb, sample, interpolation=cv2.INTER_NEAREST))
     colour = [plane * np.float32(1 / 255) for plane in colour]
     sureness = 2 * given - 1
-    weight, target = sureness * sureness + MIN_WEIGHT, np.clip(sureness + 0.5, 0, 1)
+    weight = sureness * sureness + MIN_WEIGHT
+    target = np.clip(sureness + 0.5, 0, 1)
     weighted = [weight * plane for plane in colour]
     products = [weight, weight * target, *weighted, *(plane * target for plane in weighted)]
     products += [weighted[i] * colour[j] for i, j in zip(FIRST, SECOND, strict=True)]
     sums = _windowed([*products, products[1] * target], fit)
     means = sums[1:] / sums[0]
-    level, mean, with_target, squares = means[0], means[1:4], means[4:7], means[7:13]
+    level = means[0]
+    mean = means[1:4]
+    with_target = means[4:7]
+    squares = means[7:13]
     variance = means[13] - level * level
     covariance = pulled = with_target - mean * level
     spread = squares - mean[FIRST] * mean[SECOND]

@@ -20,7 +20,8 @@ FIT = Refining(1.5, wary=True)
 
 
 def sharpened(nearness: np.ndarray, rgb: np.ndarray) -> np.ndarray:
-    far, near = cv2.erode(nearness, ACROSS), cv2.dilate(nearness, ACROSS)
+    far = cv2.erode(nearness, ACROSS)
+    near = cv2.dilate(nearness, ACROSS)
     rise = near - far + 1e-9
     around = cv2.morphologyEx(nearness, cv2.MORPH_GRADIENT, AROUND) + 1e-9
     is_step = smoothstep(*STEP_SHARES, rise / around)

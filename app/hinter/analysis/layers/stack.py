@@ -55,7 +55,8 @@ class LayerSet:
 class LayerStack:
     def __init__(self, timeline: MotionHistory, catch_up: int) -> None:
         self.latest_results: dict[str, np.ndarray] = {}
-        self._timeline, self._catch_up = timeline, catch_up
+        self._timeline = timeline
+        self._catch_up = catch_up
         self._wanted: Collection[str] = ()
         self._table = LAYERS
         self._newest: dict[str, LayerResult] = {}
@@ -64,7 +65,8 @@ class LayerStack:
         self._sky_colour: np.ndarray | None = None
         self._stillness: Stillness | None = None
         self._made: dict[str, Mask] = {}
-        self._made_at, self._made_for = 0, MaskSteps()
+        self._made_at = 0
+        self._made_for = MaskSteps()
         self._refined_on: np.ndarray | None = None
         self._colour_due = 0
 
@@ -135,7 +137,8 @@ class LayerStack:
             masks = {name: _turned(mask, turn) for name, mask in self._made.items()}
         else:
             masks = self._made = self._make(tracked, self._stillness, wanted, finished)
-            self._made_at, self._made_for = tracked.serial, wanted
+            self._made_at = tracked.serial
+            self._made_for = wanted
         shown = {name: history.shown for name, history in self._layers.items() if history.shown}
         ages_s = (tracked.frame.captured_s - result.captured_s for result in shown.values())
         guide = self._stillness.guide
@@ -185,7 +188,8 @@ class LayerStack:
     ) -> dict[str, Mask]:
         small = stillness.small_guide if wanted.refine else None
         earlier = self._made if small is self._refined_on else {}
-        made, self._refined_on = {}, small
+        made = {}
+        self._refined_on = small
         for name, history in self._layers.items():
             if name in finished:
                 made[name] = finished[name]
@@ -207,7 +211,9 @@ class LayerStack:
 
     def _moved_along(self, name: str, tracked: TrackedFrame, wanted: MaskSteps) -> Mask | None:
         """Between its results, finished depth is only moved: sharpening it again costs far more."""
-        spec, history, motion = self._table.spec(name), self._layers[name], tracked.motion
+        spec = self._table.spec(name)
+        history = self._layers[name]
+        motion = tracked.motion
         if spec.is_mask or history.has_news or not history.shown or name not in self._made:
             return None
         is_recent = tracked.serial - history.shown.serial < DEPTH_COAST_FRAMES

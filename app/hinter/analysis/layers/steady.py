@@ -27,7 +27,8 @@ class Stillness:
     """
 
     def __init__(self, first: TrackedFrame) -> None:
-        self.guide, self.small_guide = first.frame.image, first.working.rgb
+        self.guide = first.frame.image
+        self.small_guide = first.working.rgb
         self._working = first.working
         self._held = self._last = _blurred(first)
         self._changed_at = np.full(self._held.shape[:2], first.serial, np.int32)
@@ -35,7 +36,9 @@ class Stillness:
     def update(self, tracked: TrackedFrame) -> None:
         if tracked.working is self._working:
             return
-        now, self._working, turn = _blurred(tracked), tracked.working, tracked.motion.turn
+        now = _blurred(tracked)
+        self._working = tracked.working
+        turn = tracked.motion.turn
         if turn is not None and largest_move_px(turn, size_of(now)) > TURNING_PX:
             self._take(tracked, now)
             return
@@ -52,7 +55,8 @@ class Stillness:
             self._changed_at[changed > 0] = tracked.serial
 
     def _take(self, tracked: TrackedFrame, blurred: np.ndarray) -> None:
-        self.guide, self.small_guide = tracked.frame.image, tracked.working.rgb
+        self.guide = tracked.frame.image
+        self.small_guide = tracked.working.rgb
         self._held = self._last = blurred
         self._changed_at[:] = tracked.serial
 
@@ -75,7 +79,8 @@ def _patched(held: np.ndarray, new: np.ndarray, changed: np.ndarray) -> np.ndarr
     corners = (
         np.array([(left, top), (left + width, top + height)]) * size_of(new) // size_of(changed)
     )
-    part, patched = np.s_[corners[0, 1] : corners[1, 1], corners[0, 0] : corners[1, 0]], held.copy()
+    part = np.s_[corners[0, 1] : corners[1, 1], corners[0, 0] : corners[1, 0]]
+    patched = held.copy()
     if patched[part].size:
         where = changed[top : top + height, left : left + width]
         where = cv2.resize(where, size_of(new[part]), interpolation=cv2.INTER_NEAREST)
@@ -96,7 +101,8 @@ def steadied(
     blend = new.copy()
     # Most of a mask is sure, so only the rest is worked on.
     unsure = np.flatnonzero(np.abs(new - 0.5) <= SURE - 0.5)
-    change, moved = change.take(unsure), moved.take(unsure)
+    change = change.take(unsure)
+    moved = moved.take(unsure)
     gain = np.maximum(
         still_gain + (moving_gain - still_gain) * moved, smoothstep(*STEP, np.abs(change))
     )

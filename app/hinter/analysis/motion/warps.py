@@ -20,7 +20,8 @@ def turned(
     The border's own values go on for a pixel, and beyond that too unless `outside` is given.
     """
     warp = scaling(scale, scale) @ to_source @ scaling(1 / scale, 1 / scale)
-    size, flags = size_of(image), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    size = size_of(image)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     if outside is None:
         return cv2.warpPerspective(image, warp, size, None, flags, cv2.BORDER_REPLICATE)
     warp[:2] += warp[2]

@@ -119,7 +119,8 @@ class Student:
     def learn(self, masks: Mapping[str, np.ndarray]) -> None:
         """Takes the teacher's masks, which all `can_be_learnt`. Other layers are forgotten."""
         assert self._awaited
-        frame, self._awaited = self._awaited, None
+        frame = self._awaited
+        self._awaited = None
         serial = frame.serial
         features = cache(lambda: self._extractor(frame.shrunk))
         layers = {}

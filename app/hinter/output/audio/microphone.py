@@ -23,7 +23,9 @@ class Microphone(SoundTrack):
     def __init__(self) -> None:
         self._heard: deque[Block] = deque(maxlen=round(KEPT_S / BLOCK_S))
         self._origins_s: deque[float] = deque(maxlen=round(2 / BLOCK_S))
-        self._count, self._changed, self._deaf = 0, threading.Condition(), False
+        self._count = 0
+        self._changed = threading.Condition()
+        self._deaf = False
         with ExitStack() as opened:
             try:
                 self._listen(opened.enter_context(sound_system()), opened)
@@ -76,7 +78,8 @@ class Microphone(SoundTrack):
                 )
             self._origins_s.append(began_s - self._count / self.rate_hz)
             self._heard.append((self._count, np.tile(samples.T, (2, 1))))
-            self._count, self._deaf = self._count + count, False
+            self._count = self._count + count
+            self._deaf = False
             self._changed.notify()
 
     def close(self) -> None:

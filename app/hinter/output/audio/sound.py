@@ -57,14 +57,16 @@ class FileSound(SoundTrack):
         with blaming(f"Cannot read the sound of {path}", av.FFmpegError):
             self._container = open_file(f"file:{path}")
             self._parts = parts_of(path, self._container)
-        tracks, subtitles = self._container.streams.audio, self._container.streams.subtitles
+        tracks = self._container.streams.audio
+        subtitles = self._container.streams.subtitles
         if len(tracks) > 1:
             log.info("%s has %d sound tracks, and only its main one is used", path, len(tracks))
         if subtitles:
             log.info("%s has subtitles, which are left out", path)
         video = self._container.streams.best("video")
         self._origin_s = float((video.start_time or 0) * (video.time_base or 0)) if video else 0.0
-        self._decoded, self._asked = self._decode(None), 0
+        self._decoded = self._decode(None)
+        self._asked = 0
         self._held: list[Block] = []
 
     def _blocks(self, first: int, end: int) -> list[Block]:
@@ -73,7 +75,8 @@ class FileSound(SoundTrack):
             <= first - self._asked
             < SEEK_BEYOND_S * RATE_HZ + sum(b.shape[1] for _, b in self._held)
         ):
-            self._decoded, self._held = self._decode(first / RATE_HZ), []
+            self._decoded = self._decode(first / RATE_HZ)
+            self._held = []
         self._asked = first
         self._held = [block for block in self._held if block[0] + block[1].shape[1] > first]
         while (not self._held or self._held[-1][0] < end) and (block := next(self._decoded, None)):

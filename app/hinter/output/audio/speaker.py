@@ -42,7 +42,9 @@ class Speaker:
             self._thread.start()
 
     def hush(self) -> None:
-        self._shown, self._failed_on, self.trouble = None, None, ""
+        self._shown = None
+        self._failed_on = None
+        self.trouble = ""
 
     def close(self) -> None:
         self.hush()
@@ -54,7 +56,8 @@ class Speaker:
             with sound_system() as sounddevice:
                 self._play(file, sounddevice)
         except HinterError as error:
-            self._failed_on, self.trouble = file, f"No sound: {error}"
+            self._failed_on = file
+            self.trouble = f"No sound: {error}"
 
     def _play(self, file: Path, sounddevice: Any) -> None:
         try:

@@ -107,7 +107,8 @@ class MeshWriter:
 
 def baked(placement: Placement) -> Part:
     """Returns its part with the vertices where the placement has them. It must be rigid."""
-    part, pose = placement.part, placement.mesh_from_part
+    part = placement.part
+    pose = placement.mesh_from_part
     vertices = dict(part.vertices) | {"position": space.moved(part.vertices["position"], pose)}
     if "normal" in vertices:
         normals = vertices["normal"] @ np.linalg.pinv(pose[:3, :3])

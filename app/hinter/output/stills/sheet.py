@@ -40,7 +40,8 @@ def _caption(width: int, facts: tuple[str, ...], remarks: str) -> np.ndarray:
     for block in blocks:
         block.thumbnail((max(width - size_px, 1), block.height))
     height = sum(block.height for block in blocks) + 2 * size_px
-    page, top = Image.new("RGB", (width, height + height % 2), "white"), size_px * 3 // 4
+    page = Image.new("RGB", (width, height + height % 2), "white")
+    top = size_px * 3 // 4
     for block in blocks:
         page.paste(block, (size_px * 3 // 4, top), block)
         top += block.height + size_px // 2

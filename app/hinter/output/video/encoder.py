@@ -62,7 +62,9 @@ class VideoWriter:
         quality: Quality = "high",
     ) -> None:
         self._rate_factors = RATE_FACTORS[quality]
-        self._path, self._live, self._sound = path, live, sound
+        self._path = path
+        self._live = live
+        self._sound = sound
         self._rate = Fraction(rate_hz).limit_denominator(1001)
         self._kind = CONTAINERS[path.suffix.lower()]
         options = SURVIVING if live else STREAMING if self._kind == "mp4" else {}
@@ -81,7 +83,9 @@ class VideoWriter:
         """The sound from its own time `sound_s` lasts as long as this picture."""
         with self._blamed():
             if not self._stream:
-                self._size, self._first_s, self._keyframe_s = size_of(pixels), time_s, time_s
+                self._size = size_of(pixels)
+                self._first_s = time_s
+                self._keyframe_s = time_s
                 self._stream = self._new_stream(with_alpha=pixels.shape[2] == 4 and not self._live)
                 self._audio = self._new_audio() if self._sound else None
             if size_of(pixels) != self._size:
@@ -93,8 +97,10 @@ class VideoWriter:
                 frame.pts = max(frame.pts, self._held.pts + TICKS // 1000)
                 self._encode(self._held, frame.pts - self._held.pts)
             if self._live and time_s >= self._keyframe_s + 1:
-                frame.pict_type, self._keyframe_s = av.video.frame.PictureType.I, time_s
-            self._held, self._held_sound_s = frame, sound_s
+                frame.pict_type = av.video.frame.PictureType.I
+                self._keyframe_s = time_s
+            self._held = frame
+            self._held_sound_s = sound_s
 
     def close(self) -> None:
         end_s = self.end_s
@@ -112,14 +118,18 @@ class VideoWriter:
         if self._kind == "mp4" and (width % 2 or height % 2):
             width, height = width + width % 2, height + height % 2
             log.info("%s is %d×%d, since players need even sides", self._path.name, width, height)
-        codec, layout = "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p"
+        codec = "libx264"
+        layout = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         options = {"preset": "veryfast", "crf": self._rate_factors[0]}
         if self._live:
             options = {"preset": "ultrafast", "crf": "19", "tune": "zerolatency", "threads": "1"}
         elif with_alpha and self._kind == "mov":
-            codec, layout, options = "prores_ks", "yuva444p10le", {"profile": "4444"}
+            codec = "prores_ks"
+            layout = "yuva444p10le"
+            options = {"profile": "4444"}
         elif self._kind == "webm":
-            codec, layout = "libvpx-vp9", "yuva420p" if with_alpha else "yuv420p"
+            codec = "libvpx-vp9"
+            layout = "yuva420p" if with_alpha else "yuv420p"
             options = {
                 "crf": self._rate_factors[1],
                 "b": "0",
@@ -129,7 +139,9 @@ class VideoWriter:
         stream = self._container.add_stream(codec, self._rate, options)
         assert isinstance(stream, av.VideoStream)
         context = stream.codec_context
-        context.width, context.height, context.pix_fmt = width, height, layout
+        context.width = width
+        context.height = height
+        context.pix_fmt = layout
         stream.time_base = context.time_base = Fraction(1, TICKS)
         context.colorspace = context.color_primaries = context.color_trc = BT709
         context.color_range = ColorRange.MPEG
@@ -188,7 +200,8 @@ class VideoWriter:
                 start_s = self._held_sound_s + (number - first) / sound.rate_hz
                 samples = sound.read(start_s, samples.shape[1])
             block = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
-            block.sample_rate, block.time_base = sound.rate_hz, Fraction(1, sound.rate_hz)
+            block.sample_rate = sound.rate_hz
+            block.time_base = Fraction(1, sound.rate_hz)
             block.pts = number
             self._container.mux(stream.encode(block))
 

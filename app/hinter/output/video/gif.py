@@ -38,7 +38,8 @@ def write_gif(
         palette, size, last_s = _keep(kept, pictures)
         kept.seek(0)
         graph = av.filter.Graph()
-        frames, colours = _input(graph, size, "bgr0"), _input(graph, (16, 16), palette.format.name)
+        frames = _input(graph, size, "bgr0")
+        colours = _input(graph, (16, 16), palette.format.name)
         mapping = graph.add("paletteuse", "dither=bayer:bayer_scale=4:diff_mode=rectangle")
         frames.link_to(mapping)
         colours.link_to(mapping, 0, 1)
@@ -54,7 +55,8 @@ def write_gif(
             for frame in itertools.chain(source.decode(video=0), [None]):
                 signalled.exit_if_pending()
                 if frame:
-                    frame.pts, frame.time_base = round(frame.time / TICK), TICK
+                    frame.pts = round(frame.time / TICK)
+                    frame.time_base = TICK
                 frames.push(frame)
                 with suppress(av.BlockingIOError, av.EOFError):
                     while True:
@@ -66,11 +68,15 @@ def _keep(
     file: BinaryIO, pictures: Iterable[tuple[np.ndarray, float]]
 ) -> tuple[av.VideoFrame, tuple[int, int], float]:
     """Saves the frames without loss, and gives their palette, their size and the last's time."""
-    graph, size, first_s, last = av.filter.Graph(), (0, 0), 0.0, -SHORTEST
+    graph = av.filter.Graph()
+    size = (0, 0)
+    first_s = 0.0
+    last = -SHORTEST
     with av.open(file, "w", "nut") as container:
         for pixels, time_s in pictures:
             if not size[0]:
-                size, first_s = size_of(pixels), time_s
+                size = size_of(pixels)
+                first_s = time_s
                 stream = _stream(container, "ffv1", size, "bgr0")
                 graph.link_nodes(
                     _input(graph, size, "rgb24"), graph.add("palettegen"), graph.add("buffersink")
@@ -78,7 +84,9 @@ def _keep(
             if (tick := round((time_s - first_s) / TICK)) >= last + SHORTEST:
                 fitted = pixels if size_of(pixels) == size else letterboxed(pixels, size)[0]
                 frame = av.VideoFrame.from_ndarray(fitted, "rgb24")
-                frame.pts, frame.time_base, last = tick, TICK, tick
+                frame.pts = tick
+                frame.time_base = TICK
+                last = tick
                 graph.vpush(frame)
                 with suppress(av.BlockingIOError):  # it counts a frame's colours only when asked
                     graph.vpull()

@@ -26,7 +26,8 @@ class Take:
         self._joining = True
 
     def pause(self, paused: bool) -> None:
-        self.paused, self._joining = paused, True
+        self.paused = paused
+        self._joining = True
 
     def length_s(self, now_s: float) -> float:
         if not self._last:
@@ -41,11 +42,13 @@ class Take:
         """None if the frame is not to be recorded."""
         if self.paused:
             return None
-        before, last = self._frame, self._last
+        before = self._frame
+        last = self._last
         fresh = playing and not (before and before.captured_s == frame.captured_s)
         if fresh:
             # A file's own times are even, whereas its frames arrive a little early or late.
-            start_s, known_s = frame.captured_s - frame.time_s, self._source_start_s
+            start_s = frame.captured_s - frame.time_s
+            known_s = self._source_start_s
             if (
                 known_s is None
                 or not before
@@ -61,6 +64,8 @@ class Take:
             self._start_s = captured_s - self.length_s(now_s)
         elif last and captured_s < last.captured_s + (1e-3 if fresh else self._period_s / 2):
             return None
-        self._frame, self._stamped_s, self._joining = frame, now_s, False
+        self._frame = frame
+        self._stamped_s = now_s
+        self._joining = False
         self._last = Stamp(captured_s - self._start_s, captured_s, frame.time_s if fresh else None)
         return self._last

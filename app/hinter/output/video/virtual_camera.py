@@ -40,7 +40,8 @@ class VirtualCamera:
         self.name: str = self._camera.device
         self.error: HinterError | None = None
         self._pixels: np.ndarray | None = None
-        self._closed, self._changed = False, threading.Event()
+        self._closed = False
+        self._changed = threading.Event()
         self._thread = threading.Thread(target=self._work, name="virtual camera", daemon=True)
         self._thread.start()
 

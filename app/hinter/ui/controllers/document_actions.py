@@ -21,7 +21,9 @@ SETTLE_MS = 1500
 class DocumentActions(QObject):
     def __init__(self, window: QWidget, bridge: SessionBridge, overlay: Overlay) -> None:
         super().__init__(window)
-        self._window, self._bridge, self._overlay = window, bridge, overlay
+        self._window = window
+        self._bridge = bridge
+        self._overlay = overlay
         self._editor = editor = bridge.editor
         self._document = Document(editor)
         keys = QKeySequence.StandardKey

@@ -31,7 +31,9 @@ class Exporting(QObject):
     def __init__(self, view: View, bridge: SessionBridge, saving: Saving) -> None:
         super().__init__(view)
         self._editor = bridge.editor
-        self._view, self._bridge, self._saving = view, bridge, saving
+        self._view = view
+        self._bridge = bridge
+        self._saving = saving
         self.process: ChildJob | None = None
         self.dialog: ExportDialog | None = None
         self.progress: QProgressDialog | None = None
@@ -69,7 +71,8 @@ class Exporting(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        process, progress = self.process, self.progress
+        process = self.process
+        progress = self.progress
         self.process = self.progress = None
         if process and progress:
             progress.close()
@@ -118,14 +121,16 @@ class Exporting(QObject):
             return "Starting…"
         if process.doing != self._began[0]:
             self._began = process.doing, process.done, time.monotonic()
-        text, steps = f"{process.doing}: frame {process.done + 1}", process.done - self._began[1]
+        text = f"{process.doing}: frame {process.done + 1}"
+        steps = process.done - self._began[1]
         if process.total > process.done and steps >= STEPS_TO_JUDGE:
             left_s = (time.monotonic() - self._began[2]) / steps * (process.total - process.done)
             text += f" of {process.total}, {clock(left_s + 1)} left"
         return text
 
     def _follow(self) -> None:
-        process, progress = self.process, self.progress
+        process = self.process
+        progress = self.progress
         if process and progress and process.poll():
             progress.setMaximum(process.total)
             progress.setValue(min(process.done, process.total))

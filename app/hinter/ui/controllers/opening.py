@@ -28,7 +28,10 @@ class Opening(QObject):
         recent: Callable[[], list[str]],
     ) -> None:
         super().__init__(view)
-        self._view, self._bridge, self._take, self.recent = view, bridge, take, recent
+        self._view = view
+        self._bridge = bridge
+        self._take = take
+        self.recent = recent
         self._editor = editor = bridge.editor
         self.gallery: Gallery | None = None
         tip = "A video, a photo, a scene, a 3D object, a network or a layout"

@@ -37,7 +37,8 @@ class Pacing(QObject):
         return False
 
     def _adapt(self) -> None:
-        editor, source = self._bridge.editor, self._bridge.status.source
+        editor = self._bridge.editor
+        source = self._bridge.status.source
         is_photo = bool(source and source.still)
         self.quality = self._adaptive.quality_for(editor.settings, editor.scene, is_photo)
         self._bridge.session.space_masks(self.quality.mask_every)

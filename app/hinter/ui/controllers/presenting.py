@@ -8,7 +8,8 @@ UNBOUNDED = 2**24 - 1  # Qt's QWIDGETSIZE_MAX
 
 class Presenting:
     def __init__(self, window: QMainWindow, chrome: list[QWidget]) -> None:
-        self._window, self._chrome = window, chrome
+        self._window = window
+        self._chrome = chrome
         self._hidden: list[QWidget] = []
         self._geometry: QByteArray | None = None
 
@@ -18,7 +19,8 @@ class Presenting:
 
     def start(self, size: str) -> None:
         window = self._window
-        self._geometry, corner = window.saveGeometry(), window.geometry().topLeft()
+        self._geometry = window.saveGeometry()
+        corner = window.geometry().topLeft()
         self._hidden = [widget for widget in self._chrome if widget.isVisible()]
         for widget in self._hidden:
             widget.hide()
@@ -29,7 +31,8 @@ class Presenting:
         window.move(corner)
 
     def stop(self) -> None:
-        geometry, self._geometry = self._geometry, None
+        geometry = self._geometry
+        self._geometry = None
         if geometry is not None:
             self._window.setMinimumSize(QSize(0, 0))
             self._window.setMaximumSize(UNBOUNDED, UNBOUNDED)

@@ -34,10 +34,15 @@ class Recording(QObject):
     def __init__(self, view: View, bridge: SessionBridge, saving: Saving, overlay: Overlay) -> None:
         super().__init__(view)
         self._editor = bridge.editor
-        self._view, self._bridge, self._saving, self._overlay = view, bridge, saving, overlay
+        self._view = view
+        self._bridge = bridge
+        self._saving = saving
+        self._overlay = overlay
         self.recorder: Recorder | None = None
         self.camera: VirtualCamera | None = None
-        self._take, self._sound_of, self._remark = Take(30), "", ""
+        self._take = Take(30)
+        self._sound_of = ""
+        self._remark = ""
         self._source: int | None = None  # whose sound is recorded
         self._drops = DropCounter()
         self._begin_s = 0.0
@@ -65,13 +70,17 @@ class Recording(QObject):
         return f"{doing} {sound}, {self._drops.dropped + self.recorder.dropped} dropped"
 
     def add_frame(self) -> None:
-        newest, source = self._view.newest, self._bridge.status.source
-        recorder, camera = self.recorder, self.camera
+        newest = self._view.newest
+        source = self._bridge.status.source
+        recorder = self.recorder
+        camera = self.camera
         if not (newest and source and (recorder or camera)):
             return
-        frame, output = newest.state.frame, newest.state.settings.output
+        frame = newest.state.frame
+        output = newest.state.settings.output
         stamp = self._take.stamp(frame, time.monotonic(), not source.paused) if recorder else None
-        whole_window, sound_s = output.content == "window", self._sound_s(stamp, source)
+        whole_window = output.content == "window"
+        sound_s = self._sound_s(stamp, source)
         if stamp:
             self._drops.saw(newest.number)
 
@@ -111,8 +120,10 @@ class Recording(QObject):
         self._timer.stop()
         self.countdown.hide()
         self._view.finish_captures()
-        recorder, self.recorder = self.recorder, None
-        length_s, missed = self._take.length_s(time.monotonic()), self._drops.dropped
+        recorder = self.recorder
+        self.recorder = None
+        length_s = self._take.length_s(time.monotonic())
+        missed = self._drops.dropped
         self.record.setText("&Record")
         give_icon(self.record, "record")
         self.pause.setVisible(False)
@@ -128,7 +139,8 @@ class Recording(QObject):
             self._saving.in_background(finish)
 
     def _tick(self) -> None:
-        now_s, source = time.monotonic(), self._bridge.status.source
+        now_s = time.monotonic()
+        source = self._bridge.status.source
         if now_s < self._begin_s:
             self.countdown.say(str(math.ceil(self._begin_s - now_s)))
         elif not self.recorder:
@@ -157,7 +169,8 @@ class Recording(QObject):
             if sound:
                 sound.close()
             raise
-        self._take, self._drops = Take(source.rate_hz), DropCounter()
+        self._take = Take(source.rate_hz)
+        self._drops = DropCounter()
         give_icon(self.record, "stop")
         self.pause.setChecked(False)
         self.pause.setVisible(True)
@@ -165,7 +178,9 @@ class Recording(QObject):
             self.add_frame()
 
     def _sound(self, source: SourceStatus) -> SoundTrack | None:
-        wanted, self._sound_of, self._remark = self._editor.settings.output.sound, "", ""
+        wanted = self._editor.settings.output.sound
+        self._sound_of = ""
+        self._remark = ""
         if source.sound and wanted in ("auto", "source"):
             self._sound_of = "source"
             return FileSound(source.sound)
@@ -184,7 +199,8 @@ class Recording(QObject):
         return None
 
     def _switch_camera(self, on: bool) -> None:
-        newest, source = self._view.newest, self._bridge.status.source
+        newest = self._view.newest
+        source = self._bridge.status.source
         if self.camera:
             self.camera.close()
             self.camera = None

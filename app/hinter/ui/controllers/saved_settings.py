@@ -22,7 +22,9 @@ class SavedSettings(QObject):
     def __init__(self, bridge: SessionBridge, saved: Settings, path: Path) -> None:
         super().__init__(bridge)
         self._editor = bridge.editor
-        self._bridge, self._saved, self._path = bridge, saved, path
+        self._bridge = bridge
+        self._saved = saved
+        self._path = path
         self._seen = bridge.editor.settings
         self.demo_stands_in = False  # for a camera, which the next start is to try again
         self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
@@ -54,7 +56,8 @@ class SavedSettings(QObject):
                 save_settings(wanted, self._path)
         except HinterError as error:
             self._editor.report(error)
-        self._saved, self._seen = wanted, now
+        self._saved = wanted
+        self._seen = now
 
 
 def _from_anywhere(key: str, value: Any) -> Any:

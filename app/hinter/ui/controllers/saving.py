@@ -38,7 +38,8 @@ class Saving(QObject):
     def __init__(self, view: View, bridge: SessionBridge) -> None:
         super().__init__(view)
         self._editor = bridge.editor
-        self._view, self._bridge = view, bridge
+        self._view = view
+        self._bridge = bridge
         self._writers: list[threading.Thread] = []
         self.snapshot = action(self, "Sna&pshot", self._snap, "Ctrl+P", "snapshot")
         self.marker = action(self, "Save the &marker to print", self._save_marker)

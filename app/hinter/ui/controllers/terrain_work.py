@@ -29,8 +29,11 @@ class TerrainWork(QObject):
 
     def __init__(self, view: View, bridge: SessionBridge, overlay: Overlay) -> None:
         super().__init__(view)
-        self._view, self._editor, self._overlay = view, bridge.editor, overlay
-        self._worker, self._closed = ThreadPoolExecutor(1, "terrain"), False
+        self._view = view
+        self._editor = bridge.editor
+        self._overlay = overlay
+        self._worker = ThreadPoolExecutor(1, "terrain")
+        self._closed = False
         self.busy = False
         self.question: QMessageBox | None = None
         self._mapped: tuple[object, VisibilityMap] | None = None
@@ -50,7 +53,9 @@ class TerrainWork(QObject):
         self._worker.shutdown()
 
     def save_map(self, path: Path) -> None:
-        settings, scene, subject = self._editor.settings, self._editor.scene, self._subject()
+        settings = self._editor.settings
+        scene = self._editor.scene
+        subject = self._subject()
 
         def keep_on() -> None:
             if self._closed:

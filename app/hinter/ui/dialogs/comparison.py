@@ -31,7 +31,8 @@ class ComparisonDialog(WorkingDialog):
     def __init__(self, view: View, editor: Editor) -> None:
         super().__init__(view.window())
         self.setWindowTitle("Compare two networks")
-        self._view, self._editor = view, editor
+        self._view = view
+        self._editor = editor
         self._comparison: tuple[object, ModelComparison] | None = None
         self._asked: tuple[object, np.ndarray] | None = None
         self._judged: tuple[np.ndarray, list[ModelScore]] | None = None
@@ -42,7 +43,9 @@ class ComparisonDialog(WorkingDialog):
         self.sides = [Named(partial(self._choose, side), "model.names") for side in range(2)]
         for side, name in zip(self.sides, self.names, strict=True):
             side.show_value(name)
-        self.layer, self.preview, self.table = QComboBox(), Preview(), QTableWidget()
+        self.layer = QComboBox()
+        self.preview = Preview()
+        self.table = QTableWidget()
         self.layer.addItems(
             list((view.state.analysis.layers.table if view.state else LAYERS).masks)
         )

@@ -103,7 +103,10 @@ class ExportDialog(QDialog):
         super().__init__(view)
         assert view.state
         self.setWindowTitle("Export")
-        self._view, self._editor, self._source, self._state = view, editor, source, view.state
+        self._view = view
+        self._editor = editor
+        self._source = source
+        self._state = view.state
         settings, has_farm = editor.settings, bool(editor.scene.farm)
         self.preset = _box(PRESETS, "As the source")
         self.kind = _box((t for t in KINDS if has_farm or KINDS[t].sheet != "wireline"), first)
@@ -133,7 +136,8 @@ class ExportDialog(QDialog):
         self.final.setEnabled(source.is_file)
         self.final.setChecked(source.is_file and can_be_final(settings))
         self.cost = remark()
-        self.preview, self.summary = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), remark()
+        self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.summary = remark()
         self._lay_out(has_farm)
         self.preset.textActivated.connect(self.choose)
         for box in (self.kind, self.cutout, self.shape, self.side):

@@ -41,7 +41,9 @@ class Gallery(QDialog):
     def __init__(self, view: View, editor: Editor, layers_given: Collection[str]) -> None:
         super().__init__(view.window())
         self.setWindowTitle("Scenes")
-        self._view, self._editor, self._state = view, editor, view.state
+        self._view = view
+        self._editor = editor
+        self._state = view.state
         self._has_depth = DEPTH in layers_given
         self.tiles = {
             name: TileButton(choices.worded(name), THUMBNAIL, lines=2, crops=False)

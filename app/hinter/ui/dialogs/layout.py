@@ -34,10 +34,12 @@ class LayoutDialog(QDialog):
     def __init__(self, parent: QWidget, farm: Farm) -> None:
         super().__init__(parent)
         assert farm.file
-        self._farm, self._path = farm, farm.file
+        self._farm = farm
+        self._path = farm.file
         self.setWindowTitle(f"How is {farm.file.name} to be read?")
         self._table = table = _start_of(farm.file, farm.layer)
-        self._preview, self.result_text = QTableWidget(), remark()
+        self._preview = QTableWidget()
+        self.result_text = remark()
         self.layer = QComboBox()
         self.layer.addItems(list(table.layers))
         self.layer.setCurrentText(table.layer)

@@ -47,7 +47,8 @@ class WorkingDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.remark = remark()
-        self._worker, self._jobs = ThreadPoolExecutor(1, "preview"), 0
+        self._worker = ThreadPoolExecutor(1, "preview")
+        self._jobs = 0
         self._done.connect(self._take)
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(lambda: None if self._jobs else self.refresh())

@@ -54,9 +54,11 @@ def fill(table: QTableWidget, titles: Sequence[str], rows: Sequence[Sequence[str
 class VisibilityDialog(QDialog):
     def __init__(self, parent: QWidget, editor: Editor, rows: list[TurbineView]) -> None:
         super().__init__(parent)
-        self._editor, self._rows = editor, rows
+        self._editor = editor
+        self._rows = rows
         self.setWindowTitle("Visibility of each turbine")
-        self.table, buttons = QTableWidget(), QDialogButtonBox()
+        self.table = QTableWidget()
+        buttons = QDialogButtonBox()
         texts = [[cell(getattr(row, key)) for key in TITLES] for row in rows]
         fill(self.table, list(TITLES.values()), texts)
         buttons.addButton("&Save as CSV…", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(

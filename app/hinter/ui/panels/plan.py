@@ -42,7 +42,8 @@ class Plan(QWidget):
         self.seen_from: VisibilityMap | None = None
         self._survey: Survey | None = None
         self._look_deg = (0.0, 0.0)
-        self._middle_m, self._span_m = np.zeros(2), 6000.0
+        self._middle_m = np.zeros(2)
+        self._span_m = 6000.0
         self._held: tuple[np.ndarray, object] | None = None
         self._fitted_for: object = None
 
@@ -58,7 +59,8 @@ class Plan(QWidget):
             self._middle_m = (points_m.min(axis=0) + points_m.max(axis=0)) / 2
             self._span_m = 1.25 * float(np.ptp(points_m, axis=0).max()) or 6000.0
         if (survey, (heading_deg, fov_deg)) != (self._survey, self._look_deg):
-            self._survey, self._look_deg = survey, (heading_deg, fov_deg)
+            self._survey = survey
+            self._look_deg = (heading_deg, fov_deg)
             self.update()
 
     def pixels(self, points_m: np.ndarray) -> np.ndarray:
@@ -154,7 +156,8 @@ class Plan(QWidget):
         if away.min(initial=math.inf) < REACH_PX:
             index = survey.drawn[away.argmin()]
             self.farm = int(survey.farm_of[index])
-            self.row, grip_m = int(survey.turbines.rows[index]), grip_m - survey.bases_m[index, :2]
+            self.row = int(survey.turbines.rows[index])
+            grip_m = grip_m - survey.bases_m[index, :2]
         self._held = grip_m, object()
         self.chosen.emit()
         self.update()

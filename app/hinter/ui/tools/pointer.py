@@ -27,7 +27,8 @@ class Pointer(QObject):
 
     def __init__(self, view: View, bridge: SessionBridge) -> None:
         super().__init__(view)
-        self._view, self._editor = view, bridge.editor
+        self._view = view
+        self._editor = bridge.editor
         self.context = ToolContext(bridge, view)
         kinds: list[type[Tool]] = [SelectTool, *TOOLS]
         self._tools = {kind: kind(self.context) for kind in kinds}
@@ -43,7 +44,8 @@ class Pointer(QObject):
         self.select.setCheckable(True)
         self.select.setChecked(True)
         self._aim: QPointF | None = None  # where the keyboard points, in the widget
-        self.in_use, self.shows_marks = self._tools[SelectTool], True
+        self.in_use = self._tools[SelectTool]
+        self.shows_marks = True
         view.setMouseTracking(True)
         view.installEventFilter(self)
         view.marks = self._marks

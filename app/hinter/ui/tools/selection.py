@@ -39,7 +39,9 @@ class SelectTool(Tool):
         return Cursor.OpenHandCursor if "world" in event.state.scene.anchors else Cursor.ArrowCursor
 
     def press(self, event: PointerEvent) -> Outcome:
-        self._start, self._moved, self._follow = event.point, False, None
+        self._start = event.point
+        self._moved = False
+        self._follow = None
         handle, gesture = self._handle_at(event), object()
         if not handle and self._on_divider(event):
             self._follow = partial(_divider_moved, event, gesture)
@@ -56,7 +58,8 @@ class SelectTool(Tool):
         return self._follow(event) if self._follow and self._moved else None
 
     def release(self) -> None:
-        self._follow, self.shows_horizon = None, False
+        self._follow = None
+        self.shows_horizon = False
 
     def wheel(self, event: PointerEvent, notches: float, shifted: bool) -> Outcome:
         if not (grip := self._grip(self.editor.selected, event.state)):
@@ -111,7 +114,9 @@ class SelectTool(Tool):
 
     def _camera_turned(self, start: PointerEvent, gesture: object, now: PointerEvent) -> Edit:
         """The other way, so that the objects follow the pointer."""
-        self.shows_horizon, lens, aim = True, start.packet.projection, start.state.alignment
+        self.shows_horizon = True
+        lens = start.packet.projection
+        aim = start.state.alignment
         rays = lens.rays_at(np.array([start.point, now.point]) / lens.size)
         before_deg, now_deg = np.degrees(np.arctan(rays[:, ::2] / rays[:, 1:2]))
         right_deg, up_deg = (now_deg - before_deg).tolist()

@@ -62,7 +62,8 @@ class SunTool(Tool):
 
     def release(self) -> None:
         self._gesture = None
-        trouble, self._trouble = self._trouble, None
+        trouble = self._trouble
+        self._trouble = None
         if trouble:
             raise trouble
 

@@ -63,7 +63,8 @@ class Tool:
             TOOLS.append(cls)
 
     def __init__(self, context: ToolContext) -> None:
-        self.context, self.editor = context, context.bridge.editor
+        self.context = context
+        self.editor = context.bridge.editor
 
     def check_depth(self, state: FrameState) -> None:
         if DEPTH not in self.context.bridge.status.pipeline.layers:

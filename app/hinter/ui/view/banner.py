@@ -20,8 +20,10 @@ class Banner(QFrame):
 
     def __init__(self, parent: View, across: float, down: float) -> None:
         super().__init__(parent)
-        self._parent, self._place = parent, (across, down)
-        self.label, self.button = QLabel(), QPushButton()
+        self._parent = parent
+        self._place = (across, down)
+        self.label = QLabel()
+        self.button = QPushButton()
         self.label.setTextFormat(Qt.TextFormat.PlainText)
         self._action: Callable[[], object] = self.hide
         self.button.clicked.connect(lambda: self._action())

@@ -56,7 +56,8 @@ def _ridges(packet: RenderPacket, state: FrameState) -> list[Mark]:
 
 
 def _ridge_marks(packet: RenderPacket, horizon: Horizon) -> list[Mark]:
-    lens, marks = packet.projection, []
+    lens = packet.projection
+    marks = []
     every = max(round(RIDGE_STEP_PX / lens.focal_px * BEARINGS / math.tau), 1)
     for points_m in horizon.ridges_m:
         pixels = points_of(lens, _as_seen(packet, points_m[::every]))
@@ -79,7 +80,8 @@ def arrow(packet: RenderPacket, state: FrameState) -> list[Mark]:
         return []
     right, forward, up = hubs_m[(hubs_m[:, 1] / np.linalg.norm(hubs_m, axis=1)).argmax()]
     way = complex(np.arctan2(right, forward), -np.arctan2(up, np.hypot(right, forward))) or 1
-    way, half = way / abs(way), np.divide(packet.view.size, 2)
+    way = way / abs(way)
+    half = np.divide(packet.view.size, 2)
     tip = (
         complex(*half) + way * ((half - 24) / np.maximum(np.abs([way.real, way.imag]), 1e-6)).min()
     )

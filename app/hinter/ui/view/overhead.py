@@ -80,7 +80,8 @@ class OverheadView(QWidget):
             self.hide()
 
     def refresh(self) -> None:
-        obj, newest = self._editing.walker, self._view.newest
+        obj = self._editing.walker
+        newest = self._view.newest
         pose = paths.camera_from_foot(newest.state, obj.foot) if obj and newest else None
         if not (obj and newest) or pose is None:
             self.hide()

@@ -19,7 +19,8 @@ class Overlay(QObject):
     def __init__(self, view: View, bridge: SessionBridge) -> None:
         super().__init__(view)
         self._editor = bridge.editor
-        self._view, self._bridge = view, bridge
+        self._view = view
+        self._bridge = bridge
         self.notice, self.message = Banner(view, 0.5, 0.12), Banner(view, 0.5, 1)
         self._sides = Banner(view, 0, 0), Banner(view, 1, 0)
         self.assumed, self.offer = Banner(view, 0.5, 0), Banner(view, 0.5, 0.3)
@@ -62,7 +63,8 @@ class Overlay(QObject):
             if models.finds_instances and not (view.overlay or self.message.isVisible()):
                 boxes = ("Show them", lambda: self._editor.change({"view.overlay": True}))
                 self.news("This network finds boxes or keypoints.", boxes)
-        notice, last = self._notice(), self._last
+        notice = self._notice()
+        last = self._last
         self._last = notice
         if not notice or self.quiet:
             self.notice.hide()
@@ -81,7 +83,8 @@ class Overlay(QObject):
         return title, lambda: self.model_wanted.emit(notice.model)
 
     def _notice(self) -> Notice | None:
-        status, newest = self._bridge.status, self._view.newest
+        status = self._bridge.status
+        newest = self._view.newest
         if status.opening:
             return Notice("Opening the source…")
         if status.source and status.source.stalled:

@@ -21,7 +21,8 @@ def surface_format() -> QSurfaceFormat:
 
 def check_opengl() -> None:
     """Without OpenGL, Qt would show a black window and say nothing useful."""
-    context, surface = QOpenGLContext(), QOffscreenSurface()
+    context = QOpenGLContext()
+    surface = QOffscreenSurface()
     if context.create():
         surface.create()
     if not (surface.isValid() and context.makeCurrent(surface)):

@@ -19,8 +19,10 @@ class TitleEditor(QPlainTextEdit):
 
     def __init__(self, view: View, editor: Editor) -> None:
         super().__init__(view)
-        self._view, self._editor = view, editor
-        self._name, self._gesture = "", object()
+        self._view = view
+        self._editor = editor
+        self._name = ""
+        self._gesture = object()
         self.setAccessibleName("Title")
         self.setPlaceholderText("Shift+Enter starts another line")
         self.resize(WIDTH_PX, LINES * self.fontMetrics().lineSpacing())
@@ -58,12 +60,14 @@ class TitleEditor(QPlainTextEdit):
         super().focusOutEvent(event)
 
     def _open(self, name: str | None) -> bool:
-        packet, text = self._view.widget_packet(), self._editor.scene.find(name)
+        packet = self._view.widget_packet()
+        text = self._editor.scene.find(name)
         item = packet.item_of(name)
         hull = outline(item, packet.projection) if item else None
         if hull is None or not isinstance(text, Text):
             return False
-        self._name, self._gesture = text.id, object()
+        self._name = text.id
+        self._gesture = object()
         with QSignalBlocker(self):
             self.setPlainText(text.text)
         under = np.array([hull[:, 0].mean() - WIDTH_PX / 2, hull[:, 1].max() + GAP_PX])

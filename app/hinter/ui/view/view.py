@@ -165,7 +165,8 @@ class View(QWidget):
         self._stand_in.setDevicePixelRatio(self.devicePixelRatioF())
         self.covered.copying = True
         whole = self.window().grab()
-        self._stand_in, self.covered.copying = None, False
+        self._stand_in = None
+        self.covered.copying = False
         return pixels_of(whole.toImage())
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -188,7 +189,8 @@ class View(QWidget):
         size = round(self.width() * scale), round(self.height() * scale)
         if not self.newest:
             return ScreenLayout(size, None)
-        box, packet = self._box(), self.newest.packet
+        box = self._box()
+        packet = self.newest.packet
         if self.zoom > 1:
             box, packet = self._part_in_sight(packet)
         if self._outdated:
@@ -218,8 +220,10 @@ class View(QWidget):
         self, packet: RenderPacket
     ) -> tuple[tuple[int, int, int, int], RenderPacket]:
         """Its box on the screen, and a packet for those whole pixels of the source."""
-        rect, size = self.output_rect(), np.array(packet.view.size)
-        corner, per_px = np.array([rect.x(), rect.y()]), rect.width() / size[0]
+        rect = self.output_rect()
+        size = np.array(packet.view.size)
+        corner = np.array([rect.x(), rect.y()])
+        per_px = rect.width() / size[0]
         low = np.maximum(np.floor(-corner / per_px), 0).astype(int)
         high = np.minimum(np.ceil(((self.width(), self.height()) - corner) / per_px), size).astype(
             int
@@ -236,6 +240,7 @@ class View(QWidget):
         return box, replace(packet, view=packet.view._replace(window=window))
 
     def _box(self) -> tuple[int, int, int, int]:
-        scale, rect = self.devicePixelRatioF(), self.output_rect()
+        scale = self.devicePixelRatioF()
+        rect = self.output_rect()
         left, top, width, height = (round(v * scale) for v in rect.getRect())  # type: ignore[attr-defined]
         return left, round(self.height() * scale) - top - height, max(width, 1), max(height, 1)

@@ -16,7 +16,8 @@ class Zooming(QObject):
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._view, self._held = view, QPointF()
+        self._view = view
+        self._held = QPointF()
         keys = QKeySequence.StandardKey
         self.closer = action(self, "Zoom &in", lambda: self._zoom_to(view.zoom * STEP), keys.ZoomIn)
         self.farther = action(
@@ -64,7 +65,8 @@ class Zooming(QObject):
         )
 
     def _put(self, place: QPointF, under: QPointF) -> None:
-        view, rect = self._view, self._view.output_rect()
+        view = self._view
+        rect = self._view.output_rect()
         aside = QRectF(view.rect()).center() - under
         view.middle = place + QPointF(aside.x() / rect.width(), aside.y() / rect.height())
         view.redraw()

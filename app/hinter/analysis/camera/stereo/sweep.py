@@ -29,7 +29,8 @@ class StereoView(NamedTuple):
 
 def swept(own: StereoView, others: Sequence[StereoView], guess: np.ndarray) -> np.ndarray:
     """One over the distance, at half size, and 0 where it is not clear. `guess` is of any size."""
-    size, small = size_of(own.grey), halved(own.grey)
+    size = size_of(own.grey)
+    small = halved(own.grey)
     least = 0.02 * float(np.median(guess[guess > 0]))
     log_guess = cv2.resize(np.log(np.maximum(guess, least)), size_of(small))
     smooth = cv2.GaussianBlur(log_guess, (0, 0), GUESS_BLUR * small.shape[1])
@@ -60,13 +61,12 @@ def swept(own: StereoView, others: Sequence[StereoView], guess: np.ndarray) -> n
 
 def _best_two(each: Iterator[np.ndarray]) -> np.ndarray:
     """The mean of the two least costs: what one keyframe cannot see, another may."""
-    least, second = next(each), None
+    least = next(each)
+    second = None
     for costs in each:
         worse = np.maximum(least, costs)
-        least, second = (
-            np.minimum(least, costs),
-            worse if second is None else np.minimum(second, worse),
-        )
+        least = np.minimum(least, costs)
+        second = worse if second is None else np.minimum(second, worse)
     return np.add(least, least if second is None else second, dtype=np.float32) / 2
 
 
@@ -86,7 +86,8 @@ def _costs(
     to_other = other.camera.camera_from_world @ camera.world_from_camera
     pixel_from_ray = other.camera.projection.pixel_from_ray
     far_x, far_y, far_w = cv2.split(cv2.transform(rays, pixel_from_ray @ to_other[:3, :3]))
-    shift, evened = (pixel_from_ray @ to_other[:3, 3]).tolist(), _evened(other.grey)
+    shift = (pixel_from_ray @ to_other[:3, 3]).tolist()
+    evened = _evened(other.grey)
     costs = []
     for factor in np.exp(LOG_STEPS).tolist():
         x, y, w = (
