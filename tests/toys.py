@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 SIZE = (320, 180)
-RATE_HZ = 10
 
 
 def lawn(seed=0, colour=(70, 130, 60)):

@@ -25,7 +25,7 @@ NotPicks = Annotated[
 NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?")
 FORMS = {
     True: "[NAME=]X,Y[,FRAME] or [NAME=]X1,Y1,X2,Y2[,FRAME], as in dog=320,280,45",
-    False: "NAME=X,Y[,FRAME], as in dog=320,280,45",
+    False: "NAME=X,Y[,FRAME] or NAME=X1,Y1,X2,Y2[,FRAME], as in dog=320,280,45",
 }
 
 

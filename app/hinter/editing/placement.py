@@ -141,6 +141,7 @@ def placed_in_view(
         for other in others.objects
     )
     spot = SPOTS[anchor](_Placing(obj, state, earlier, others, place))
+    picks = others.shot(state.settings.source.name).picks
     at_rest = obj.edited(
         anchor=anchor,
         foot=spot.foot,
@@ -148,7 +149,7 @@ def placed_in_view(
         position_m=spot.position_m,
         rotation_deg=_rounded(np.add(spot.rotation_deg, (style.heading_deg, 0, 0))),
         scale=1,
-        hidden_by=spot.hidden_by,
+        hidden_by=(*spot.hidden_by, *(pick.name for pick in picks if not pick.is_correction)),
         orbit=spot.orbit,
         bob=None,
         fly_by=None,

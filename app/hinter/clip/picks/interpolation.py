@@ -23,6 +23,7 @@ MISMATCH_LEVELS = 20.0  # one at which the carried masks count for half
 COLOUR_WEIGHT = 2.0
 LEAST_COLOUR_SHARE = 0.15
 COLOUR_LOGIT_LIMIT = 4.0
+PINHOLE = 0.01  # of the thing's area
 BINS = 24  # for each channel
 SURROUNDINGS = np.ones((41, 41), np.uint8)  # of a thing, whose colours it is told apart from
 REACH = np.ones((15, 15), np.uint8)  # around the carried masks, in which colour may add to them
@@ -96,8 +97,17 @@ def _blended(first: _Carried, last: _Carried, share: float, colour: np.ndarray) 
     trust = 1 / (1 + (np.minimum(first.error, last.error) / MISMATCH_LEVELS) ** 2)
     is_near = cv2.dilate((np.maximum(first.logits, last.logits) > 0).view(np.uint8), REACH)
     colour = np.where(is_near, colour, np.minimum(colour, -1))
-    logits = trust * logits + COLOUR_WEIGHT * (1 + LEAST_COLOUR_SHARE - trust) * colour
-    return cv2.GaussianBlur(logits, (0, 0), 1)
+    mixed = trust * logits + COLOUR_WEIGHT * (1 + LEAST_COLOUR_SHARE - trust) * colour
+    return _without_pinholes(cv2.GaussianBlur(mixed, (0, 0), 1), logits)
+
+
+def _without_pinholes(logits: np.ndarray, carried: np.ndarray) -> np.ndarray:
+    """A glint in the surroundings' colour is no gap. Gaps that the network found stay open."""
+    _, gaps, stats, _ = cv2.connectedComponentsWithStats((logits <= 0).view(np.uint8))
+    areas_px = stats[:, cv2.CC_STAT_AREA]  # The first is the thing's own.
+    is_small = (areas_px < PINHOLE * areas_px[0])[gaps]
+    is_near = cv2.dilate(is_small.view(np.uint8), SLIVER, iterations=2)
+    return np.where(is_near, np.maximum(logits, carried), logits)
 
 
 def _colour_logits(pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> np.ndarray:

@@ -1,10 +1,9 @@
 """The pass that follows one picked thing, outward from the frame of its latest prompts.
 
 A correction is a pass of its own, on top of the pass of the prompts before it. It works outward
-only until it agrees with that one again, or meets one of its prompted frames, and copies the rest.
+only until it agrees with that one again, or would overrule one of its prompts, and copies the rest.
 """
 
-import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,10 +17,10 @@ from hinter.clip.clip_analysis import ClipAnalysis, Pass, Work
 from hinter.clip.picks.cuts import first_cut
 from hinter.clip.picks.keyframes import followed
 from hinter.clip.picks.reading import BatchReader
-from hinter.clip.stretch import SAME_TIME_S, Stretch, StretchWriter
+from hinter.clip.stretch import Stretch, StretchWriter
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.core.images import resized
+from hinter.core.images import resized, size_of
 from hinter.core.progress import unreported
 from hinter.core.prompts import Prompt, latest_round
 from hinter.inference.sam2 import weights
@@ -33,12 +32,14 @@ MATTE = "matte"
 NOTHING = np.zeros((1, 1), np.uint8)
 FORWARDS, BACKWARDS = 1, -1
 REJOINED = 0.25  # of the area that a correction changed in its own frame
+FILLED_BOX = 0.7  # of its area, by the bounds of what lies in it
 SLIVER = np.ones((5, 5), np.uint8)  # by which two outlines of one thing differ
 
 
 @dataclass(frozen=True)
 class PickPass(Pass):
     title: ClassVar[str] = "Following a pick"
+    version: ClassVar[int] = 2
     stretch_s: ClassVar[float] = 1.0
 
     layer: str = field(repr=False)  # So a pick keeps its result when it is renamed.
@@ -79,9 +80,8 @@ class _Front(NamedTuple):
     mask: CropMask
     state: TrackState
     changed_px: int  # by the prompts, in their own frame
-    erases: (
-        bool  # The prompts left nothing, so what is followed is taken out of the earlier mattes.
-    )
+    # The prompts left nothing, so what is followed is taken out of the earlier mattes.
+    erases: bool
 
     def keep(self, out: StretchWriter, direction: int) -> None:
         own = {
@@ -139,7 +139,7 @@ class _PickWriter:
     def _write_home(self) -> None:
         time_s = self._prompted.time_s
         predictor = PicturePredictor(weights.load_sam2(), self._prompted.image)
-        before = self._earlier_matte(self._home, time_s)
+        before = _matte_in(self._earlier_stretch(self._home), time_s)
         prior = CropMask.of_matte(before, self._size)
         try:
             found = predictor.predict(latest_round(self._running.prompts), prior)
@@ -170,37 +170,34 @@ class _PickWriter:
         else:
             batches = self._reader.backwards(front.time_s, start_s)
         tracker = Sam2Tracker(weights.load_sam2(), front.state)
+        earlier = self._earlier_stretch(number)  # first, so that one pass at a time holds frames
         has_rejoined = False
         for batch in batches:
-            stop = self._stop_in(batch)
-            frames = batch[:stop]
+            cut = first_cut([frame.image for frame in batch])
+            frames = batch[:cut]
             masks = followed(tracker, frames, front.mask, self._advance) if frames[1:] else []
             for frame, mask in zip(frames[1:], masks, strict=True):
                 matte = mask.matte(self._size)
-                before = self._earlier_matte(number, frame.time_s)
+                before = _matte_in(earlier, frame.time_s)
                 if front.erases:
                     matte = cv2.subtract(resized(before, self._size), cv2.dilate(matte, SLIVER))
+                if self._overrules_a_prompt(matte, frame.time_s, abs(frame.time_s - front.time_s)):
+                    self._copy(out, number, frame.time_s, direction)
+                    return
                 out.add(frame.time_s, {MATTE: matte})
                 front = front._replace(time_s=frame.time_s, mask=mask, state=tracker.state)
-            if stop:
-                self._copy(out, number, batch[stop].time_s, direction)
+            if cut:
+                self._copy(out, number, batch[cut].time_s, direction)
                 return
             is_alike = _differing_px(matte, before) <= REJOINED * front.changed_px
             has_rejoined = is_alike and bool(before.any())
         if not has_rejoined:
             front.keep(out, direction)
 
-    def _stop_in(self, batch: list[Frame]) -> int | None:
-        """Returns the index of the first frame after a cut, or with earlier prompts of its own."""
-        cut = first_cut([frame.image for frame in batch])
-        others_s = [prompt.time_s for prompt in self._running.prompts]
-        others_s = [one for one in others_s if abs(one - self._prompted.time_s) > SAME_TIME_S]
-        for index, (last, frame) in enumerate(itertools.pairwise(batch), 1):
-            step_s = frame.time_s - last.time_s
-            is_prompted = any(abs(one - frame.time_s) <= abs(step_s) / 2 for one in others_s)
-            if index == cut or is_prompted:
-                return index
-        return None
+    def _overrules_a_prompt(self, matte: np.ndarray, time_s: float, step_s: float) -> bool:
+        """`step_s` is the time from one frame to the next."""
+        here = (one for one in self._running.prompts if abs(one.time_s - time_s) < step_s / 2)
+        return not all(_meets(matte, prompt) for prompt in here)
 
     def _copy(self, out: StretchWriter, number: int, from_s: float, direction: int) -> None:
         """Gives the rest of a stretch, from a frame on, what it had before these prompts."""
@@ -211,9 +208,6 @@ class _PickWriter:
         later_s = [t for t in stretch.times_s if first_s < t <= last_s] if stretch else []
         for time_s in (first_s, *later_s):
             out.add(time_s, {MATTE: _matte_in(stretch, time_s)})
-
-    def _earlier_matte(self, number: int, time_s: float) -> np.ndarray:
-        return _matte_in(self._earlier_stretch(number), time_s)
 
     def _earlier_stretch(self, number: int) -> Stretch | None:
         """The earlier pass runs only as far as it is needed, so a correction shows at once."""
@@ -230,6 +224,19 @@ class _PickWriter:
 
 def _matte_in(stretch: Stretch | None, time_s: float) -> np.ndarray:
     return stretch.mattes_at(time_s).get(MATTE, NOTHING) if stretch else NOTHING
+
+
+def _meets(matte: np.ndarray, prompt: Prompt) -> bool:
+    """A box is met if the matte reaches nearly to its sides, whatever else it has beyond them."""
+    size = size_of(matte)
+    mask = CropMask(matte - np.float32(127.5), Crop.whole(size))
+    first = np.multiply(prompt.point, size)
+    if not prompt.corner:
+        return mask.holds(np.minimum(first, np.subtract(size, 1))) == prompt.inside
+    last = np.multiply(prompt.corner, size)
+    box = Crop.around((first + last) / 2, last - first, size)
+    filled = box.iou(CropMask(box.of(mask.logits), box).bounds)
+    return (filled > FILLED_BOX) == prompt.inside
 
 
 def _differing_px(matte: np.ndarray, other: np.ndarray) -> int:

@@ -73,7 +73,10 @@ class PicturePredictor:
     def _answer(self, prompts: tuple[Prompt, ...], prior: CropMask | None) -> Candidate:
         *earlier, newest = prompts
         mask = self.predict(earlier, prior).mask if earlier else prior
-        if newest.corner:
+        if newest.corner and not newest.inside:
+            boxed = self._boxed(newest)
+            return boxed._replace(mask=_less(mask or CropMask.empty(self.whole), boxed.mask))
+        if newest.corner:  # On a frame with no other prompt, it takes the prior's place.
             boxed = self._boxed(newest)
             return boxed._replace(mask=_united(mask, boxed.mask)) if mask and earlier else boxed
         if mask and mask.bounds:
@@ -114,7 +117,7 @@ class PicturePredictor:
         """A click only adds or only takes away, and its own pixel always ends up as it says."""
         click = prompts[-1]
         pixel = self._pixel(click.point)
-        boxes = [prompt for prompt in prompts if prompt.corner]
+        boxes = [prompt for prompt in prompts if prompt.corner and prompt.inside]
         # The network takes one box, and was never shown a click inside that lies outside it.
         clicks = [prompt for prompt in prompts if not prompt.corner]
         told = boxes + clicks if len(boxes) == 1 and not click.inside else clicks
@@ -165,6 +168,12 @@ def _filling(candidate: Candidate, box: Crop) -> float:
 def _united(mask: CropMask, other: CropMask) -> CropMask:
     crop = mask.crop.joined(other.crop)
     return CropMask(np.maximum(mask.over(crop, EDITED_SIZE), other.over(crop, EDITED_SIZE)), crop)
+
+
+def _less(mask: CropMask, other: CropMask) -> CropMask:
+    """Two outlines of one thing differ by slivers, so a little more than `other` goes."""
+    grown = cv2.dilate(other.over(mask.crop, EDITED_SIZE), np.ones((5, 5), np.uint8))
+    return CropMask(np.minimum(mask.over(mask.crop, EDITED_SIZE), -grown), mask.crop)
 
 
 def _without(mask: CropMask, kept: CropMask, pixel: np.ndarray) -> CropMask:

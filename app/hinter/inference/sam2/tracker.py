@@ -9,6 +9,7 @@ import numpy as np
 from hinter.core.images import size_of
 from hinter.inference.sam2.crop import MARGIN, Crop, CropMask
 from hinter.inference.sam2.networks import PROMPTED_SLOT, Candidate, Sam2
+from hinter.inference.sam2.palette import has_colours_of, palette_of
 from hinter.inference.sam2.predictor import WORTH_ZOOMING, PicturePredictor
 
 MEMORIES = 2  # besides the prompted frame's. The published model has six, at twice the cost
@@ -16,6 +17,7 @@ POINTERS = 8
 REMEMBERED_IOU = 0.6  # A mask that the network doubts would mislead it later (Yang and others).
 FOUND_AGAIN_IOU = 0.6
 MOTION_WEIGHT = 0.2  # of a candidate's overlap with the expected bounds, beside its expected IoU
+AS_EXPECTED_IOU = 0.4  # A mask that overlaps them less must have the thing's colours.
 MARGIN_PER_S = 0.3
 SHRINKING_PER_S = 0.6  # What is partly hidden may come out again anywhere in its earlier bounds.
 
@@ -40,6 +42,7 @@ class TrackState:
     centre: np.ndarray  # of its bounds, where it was last seen
     size: np.ndarray
     velocity: np.ndarray  # pixels a second, in the direction in which it is followed
+    palettes: np.ndarray  # of the prompted frame, and of the latest that is remembered
     misses: int = 0  # the pictures in a row in which it was not found
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -48,6 +51,7 @@ class TrackState:
             "features": np.array(features[: 2 + MEMORIES]),
             "pointers": np.array(pointers),
             "motion": np.array([self.centre, self.size, self.velocity]),
+            "palettes": self.palettes,
             "misses": np.array(self.misses),
         }
 
@@ -67,6 +71,7 @@ class TrackState:
             centre=centre,
             size=size,
             velocity=velocity,
+            palettes=array("palettes"),
             misses=int(array("misses")),
         )
 
@@ -87,6 +92,7 @@ def started(predictor: PicturePredictor, found: Candidate) -> TrackState:
         centre=bounds.centre,
         size=np.array(bounds.size, float),
         velocity=np.zeros(2),
+        palettes=np.array([palette_of(predictor.image, found.mask)] * 2),
     )
 
 
@@ -109,7 +115,7 @@ class Sam2Tracker:
             found = self._in_full(image, crop, state.recent, expected)
             if not found.mask.bounds and crop != Crop.whole(frame_size):
                 found = self._found_again(image, expected)
-        self.state = self._after(found, elapsed_s)
+        self.state = self._after(image, found, elapsed_s)
         return found
 
     def between(
@@ -144,7 +150,9 @@ class Sam2Tracker:
         frame_size = size_of(image)
         found = self._in_crop(image, crop, memories, expected)
         while (bounds := found.mask.bounds) and found.mask.is_cut_off(frame_size):
-            crop = crop.joined(bounds.with_margin(frame_size, 2 * MARGIN))
+            # Only a sliver of the thing may show, which says nothing of its size.
+            whole = Crop.around(bounds.centre, np.maximum(bounds.size, expected.size), frame_size)
+            crop = crop.joined(whole.with_margin(frame_size, 2 * MARGIN))
             found = self._in_crop(image, crop, memories, expected)
         return found
 
@@ -175,22 +183,28 @@ class Sam2Tracker:
         best = max(decoding.several, key=merit)
         if decoding.presence < 0 or best.iou < least_iou or not best.mask.bounds:
             return TrackedMask(CropMask.empty(crop))
+        # While the thing is hidden, the network may take what hides it, and then keep to that.
+        is_expected = expected and expected.iou(best.mask.bounds) > AS_EXPECTED_IOU
+        if not (is_expected or has_colours_of(self.state.palettes.any(axis=0), image, best.mask)):
+            return TrackedMask(CropMask.empty(crop))
         if best.iou < REMEMBERED_IOU:
             return TrackedMask(best.mask)
         features = self._sam.memorise(embedding, best.mask, is_prompted=False)
         return TrackedMask(best.mask, Memory(features.astype(np.float16), best.pointer))
 
-    def _after(self, found: TrackedMask, elapsed_s: float) -> TrackState:
+    def _after(self, image: np.ndarray, found: TrackedMask, elapsed_s: float) -> TrackState:
         state = self.state
         if not (bounds := found.mask.bounds):
             return replace(state, velocity=np.zeros(2), misses=state.misses + 1)
         velocity = np.zeros(2)
         if elapsed_s and not state.misses:
             velocity = (bounds.centre - state.centre) / elapsed_s
-        recent = (found.memory, *state.recent) if found.memory else state.recent
+        if found.memory:
+            recent = (found.memory, *state.recent)[:POINTERS]
+            palettes = np.array([state.palettes[0], palette_of(image, found.mask)])
+            state = replace(state, recent=recent, palettes=palettes)
         return replace(
             state,
-            recent=recent[:POINTERS],
             centre=bounds.centre,
             size=np.maximum(bounds.size, state.size * SHRINKING_PER_S**elapsed_s),
             velocity=velocity,
