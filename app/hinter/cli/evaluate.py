@@ -208,7 +208,7 @@ def _print_picks(picked: dict[str, Any]) -> None:
         [
             clip,
             "In a file" if way == picks.IN_A_FILE else f"Live, at lag {way}",
-            row["j_and_f"],
+            f"{row['j_and_f']:.1f}",
             *(f"{row[k]:.2f}" if k in row else "" for k in ("cpu_s_a_frame", "share_of_precise")),
         ]
         for clip, ways in [*picked["clips"].items(), ("Mean", picked["mean"])]
@@ -221,7 +221,7 @@ def _print_picks(picked: dict[str, Any]) -> None:
 def _print_late_masks(scores: dict[str, Any], late_truth: dict[str, Any]) -> None:
     if late_truth:
         rows = [
-            [clip, lag, *(row[kind] for kind in KINDS)]
+            [clip, lag, *(f"{row[kind]:.1f}" for kind in KINDS)]
             for clip, lags in [*late_truth["clips"].items(), ("Mean", late_truth["mean"])]
             for lag, row in lags.items()
         ]
@@ -229,7 +229,7 @@ def _print_late_masks(scores: dict[str, Any], late_truth: dict[str, Any]) -> Non
             "Things: J&F with the truth as the model", ("Clip", "Lag", "Stale", "J&F"), rows
         )
     rows = [
-        [Path(name).name, clip, layer, lag, row["raw"], row["refined"], row["worse"]]
+        [Path(name).name, clip, layer, lag, *(f"{row[k]:.2f}" for k in (*KINDS, "worse"))]
         for name, scored in scores.items()
         for clip, layers in scored["clips"].items()
         for layer, lags in layers.items()
