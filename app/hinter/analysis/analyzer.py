@@ -12,7 +12,7 @@ from hinter.analysis.camera.slam.worker import MappingWorker
 from hinter.analysis.camera.static_mask import StaticMask
 from hinter.analysis.camera.stereo.correction import corrected
 from hinter.analysis.camera_analyzer import CameraAnalysis, CameraAnalyzer
-from hinter.analysis.depth.depth import Depth, DepthTracker
+from hinter.analysis.depth.depth import Depth, DepthTracker, behind_picks
 from hinter.analysis.depth.final import with_final_map
 from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.late_result import LateResult
@@ -202,6 +202,8 @@ class Analyzer:
             )
             if network_depth and estimate:
                 depth = corrected(network_depth, estimate, camera, guide)
+                if estimate.keyframe_depths:
+                    depth = behind_picks(depth, layers)
             self._finished = FinishedLayers(
                 masks=live.masks,
                 network_depth=network_depth,

@@ -1,7 +1,7 @@
 """Each frame's depth as the shader takes it, with its unit in metres, and the ground."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -105,6 +105,17 @@ class DepthTracker:
             distance = last.distance * (found.distance / last.distance) ** gain
             found = Plane(normal / np.linalg.norm(normal), distance)
         self._level = found
+
+
+def behind_picks(depth: Depth, layers: LayerSet) -> Depth:
+    """Stereo finds a picked thing that stands still, with a halo. Its mask has the true outline."""
+    nearness = depth.background.confidence
+    of_picks = (Distance.ONE_BODY, Distance.IN_FRONT)
+    picks = layers.covered(lambda spec: spec.distance in of_picks, size_of(nearness))
+    if not picks.any():
+        return depth
+    sky = layers.covered(lambda spec: spec.is_backdrop, size_of(nearness))
+    return replace(depth, background=Mask(outlines.behind_bodies(nearness, picks, sky)))
 
 
 def _body_labels(layers: LayerSet, size: tuple[int, int]) -> list[np.ndarray]:
