@@ -51,7 +51,7 @@ def remarks(state: FrameState, verdicts: Sequence[TurbineView]) -> list[str]:
         told.append(
             "Beside the eye, the photo shows less ground than the terrain, and was followed."
         )
-    if state.alignment.paint is not None:
+    if state.alignment.paint is not None or state.scene.shot(state.settings.source.name).picks:
         told.append("The foreground was corrected by hand.")
     return [*told, caption.CLAIM]
 

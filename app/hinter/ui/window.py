@@ -142,6 +142,7 @@ class MainWindow(QMainWindow):
             self.pointer,
             self.exporting.montage,
             self.terrain,
+            self.picking,
         )
 
     def _lay_out(self) -> None:

@@ -19,6 +19,7 @@ from hinter.inference.sam2 import weights
 from hinter.pipeline.live_picks import PromptAnswer
 from hinter.pipeline.prompting import Prompter
 from hinter.runtime.offline.typed_picks import NamedPrompt, with_picks
+from hinter.scene.picks import FAR_LAND
 from hinter.scene.scene import Scene
 from hinter.ui.bridge import SessionBridge
 from hinter.ui.tools.pick import PickTool
@@ -203,7 +204,7 @@ class Picking(QObject):
             with self._editor.reporting():  # which offers the download
                 weights.check_fetched()
         pick = self._editor.shot.pick(self.target)
-        if not pick and self.target not in LAYERS:  # It was undone, or deleted.
+        if not pick and self.target not in (*LAYERS, FAR_LAND):  # It was undone, or deleted.
             self._tool.target = ""
         if not self.switch.isChecked():
             self.bar.hide()
@@ -221,6 +222,8 @@ class Picking(QObject):
 def _instruction(target: str) -> str:
     if target == DEPTH:
         return "Click a thing to give it one distance. Shift+click one that should hide nothing."
+    if target == FAR_LAND:
+        return "Click land that is as far away as the terrain says. Shift+click takes away."
     if target in LAYERS:
         return f"Click what belongs to the {target} layer. Shift+click what does not."
     if target:

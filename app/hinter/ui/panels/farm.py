@@ -17,19 +17,20 @@ from hinter.core.errors import HinterError
 from hinter.editing.editor import Editor
 from hinter.editing.photo_alignment import without
 from hinter.scene.objects.farm import GROUND_LIMITS_M, MAX_SIZE_M, Farm, Site
+from hinter.scene.picks import FAR_LAND
 from hinter.scene.settings import setting
 from hinter.ui.actions import action, button, remark
 from hinter.ui.controllers.adding import Adding
+from hinter.ui.controllers.picking import Picking
 from hinter.ui.controllers.terrain_work import TerrainWork
 from hinter.ui.dialogs.tables import VisibilityDialog
 from hinter.ui.editors import Number
+from hinter.ui.panels.page import PanelPage
 from hinter.ui.panels.plan import Plan
 from hinter.ui.panels.project import FarmList, ViewpointList
 from hinter.ui.panels.rows import Grid, Rows
-from hinter.ui.panels.settings import Page
 from hinter.ui.tools.brush import BRUSH, DISTANCE, PaintLand, PaintSky
 from hinter.ui.tools.landmark import LandmarkTool
-from hinter.ui.tools.pick import PickTool
 from hinter.ui.tools.pointer import Pointer
 from hinter.ui.view.view import View
 from hinter.windfarm.sites import site_at, with_site
@@ -63,7 +64,7 @@ HINT = "Open a photo or video and a layout of turbines, or place turbines on the
 MAX_PROBLEMS = 4
 
 
-class FarmPanel(Page):
+class FarmPanel(PanelPage):
     def __init__(
         self,
         editor: Editor,
@@ -72,6 +73,7 @@ class FarmPanel(Page):
         pointer: Pointer,
         save_montage: QAction,
         terrain: TerrainWork,
+        picking: Picking,
     ) -> None:
         super().__init__()
         self._editor, self._view, self._landmarks = editor, view, pointer.tool(LandmarkTool)
@@ -106,7 +108,11 @@ class FarmPanel(Page):
         far = Number(partial(setattr, pointer.context, "distance_m"), DISTANCE)
         far.show_value(None)
         brush.add_declared("distance", DISTANCE, far)
-        brushes = [pointer.switches[kind] for kind in (PaintSky, PaintLand, PickTool)]
+        brushes = [pointer.switches[kind] for kind in (PaintSky, PaintLand)]
+        tip = "Click a real thing that is near, and it hides the turbines behind it"
+        self.pick_near = action(self, "Pick foreground", picking.begin, tip=tip)
+        tip = "Click land that hides turbines which stand before it"
+        self.pick_far = action(self, "Pick far land", partial(picking.begin, FAR_LAND), tip=tip)
         self.clear_landmarks = action(
             self, "Clear landmarks", lambda: editor.apply(without(editor, "landmarks"))
         )
@@ -114,7 +120,7 @@ class FarmPanel(Page):
             self,
             "Clear",
             lambda: editor.apply(without(editor, "corrections")),
-            tip="Takes every correction away",
+            tip="Takes all paint away",
         )
         top = _row(adding.layout, adding.columns, self._by_hand)
         for widget in (
@@ -131,7 +137,7 @@ class FarmPanel(Page):
         extras = (
             (_row(terrain.align, align, self.clear_landmarks), self.origins),
             (),
-            (_row(*brushes, self.clear_paint), brush),
+            (_row(self.pick_near, self.pick_far), _row(*brushes, self.clear_paint), brush),
             (),
         )
         for index, (title, rows, more) in enumerate(zip(SECTIONS, self._rows, extras, strict=True)):
@@ -145,7 +151,7 @@ class FarmPanel(Page):
             rows.refresh(in_effect, everything)
         for one in self._with_farm:
             one.setEnabled(bool(survey))
-        for one in (self._terrain.align, self._terrain.map):
+        for one in (self._terrain.align, self._terrain.map, self.pick_far):
             one.setEnabled(bool(survey and survey.horizon))
         farms = self._editor.scene.farms
         self._by_hand.setEnabled(all(one.file for one in farms))

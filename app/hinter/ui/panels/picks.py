@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from hinter.core.layers import DEPTH, PERSON, SKY
 from hinter.editing import picking
 from hinter.editing.editor import Editor
-from hinter.scene.picks import Pick
+from hinter.scene.picks import FAR_LAND, Pick
 from hinter.ui.actions import action, button, literal
 from hinter.ui.controllers.picking import Picking
 
@@ -83,7 +83,7 @@ class PickList(QWidget):
         self.list.setVisible(bool(picks))
         self._delete_button.setVisible(bool(chosen))
         for box in (*self.switches.values(), self.framed):
-            box.setVisible(bool(chosen and not chosen.is_correction))
+            box.setVisible(bool(chosen and not chosen.is_correction and chosen.name != FAR_LAND))
         if chosen:
             for field, box in self.switches.items():
                 box.setChecked(getattr(chosen, field))

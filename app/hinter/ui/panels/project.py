@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QWidget
 
 from hinter.editing.editor import Editor
 from hinter.scene.objects.farm import MAX_SIZE_M, Farm, Status
-from hinter.scene.settings import setting
+from hinter.scene.settings import TURBINE_TYPES, setting
 from hinter.scene.viewpoints import ListedViewpoint, viewpoints_of, without_viewpoint
 from hinter.ui import choices
 from hinter.ui.actions import action, button
@@ -52,9 +52,10 @@ class FarmList(Grid):
         if isinstance(farm := self._editor.scene.find(self.names.currentText()), Farm):
             self.status.show_value(farm.status)
             self.show_row("farm", len(farms) > 1)
-            for key, number in self.sizes.items():
+            wanted = self._editor.settings.farm
+            for key, usual_m in zip(SIZES, TURBINE_TYPES[wanted.turbine_type], strict=True):
                 self.show_row(key, len(farms) > 1 or bool(getattr(farm, key)))
-                number.show_value(getattr(farm, key))
+                self.sizes[key].show_value(getattr(farm, key), getattr(wanted, key) or usual_m)
 
     def _set(self, key: str, value: Any) -> None:
         if farm := self._editor.scene.find(self.names.currentText()):

@@ -87,7 +87,12 @@ def _views(
         is_narrow = views.photo_fov_deg(camera, heading_deg) < LEAST_SHARE * views.FLAT_DEG
         if is_narrow or wanted.sheet_view == "photo":
             return [views.whole_photo(camera, heading_deg, room_mm)]
-    hubs_m = survey.points_m(survey.drawn, survey.turbines.hub_height_m[survey.drawn])
+    shows = (survey.tips_m > survey.under_earth_m) | survey.hangs_on_near_ground
+    is_proposed = survey.turbines.statuses == "proposed"
+    # Another farm's turbines need no view of their own where the earth hides them.
+    is_subject = (shows | is_proposed)[survey.drawn]
+    subjects = survey.drawn[is_subject] if is_subject.any() else survey.drawn
+    hubs_m = survey.points_m(subjects, survey.turbines.hub_height_m[subjects])
     return views.views_of(hubs_m, heading_deg, camera, wanted.sheet_view == "cylindrical", room_mm)
 
 
