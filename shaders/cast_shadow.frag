@@ -19,6 +19,25 @@ uniform sampler2D sun_shadow;  // as the sun sees the object
 uniform mat4 sun_from_camera;  // to its uv, and to depth: the object lies between 0 and 1
 uniform vec2 sunlit_levels;  // the luminances of real shade and of sunlit ground
 
+const float TEXTURE_REACH = 0.004;  // of the frame
+const float TEXTURE_CONTRAST = 1.6;  // More is the edge of a shadow.
+
+// The square is near enough to sRGB's curve.
+float luminance_at(vec2 uv) {
+    vec3 seen = textureLod(picture, uv, 0.0).rgb;
+    return luminance(seen * seen);
+}
+
+// 0 in a real shadow. A dark blade of sunlit grass goes with its neighbours, or shadows would be mottled.
+float sunlit_at(vec2 uv) {
+    vec2 reach = TEXTURE_REACH / (part.zw - part.xy) * vec2(1.0, 1.5);
+    float own = luminance_at(uv);
+    float around = luminance_at(uv + reach * vec2(1.0, 0.4)) + luminance_at(uv + reach * vec2(-0.4, 1.0))
+                 + luminance_at(uv - reach * vec2(1.0, 0.4)) + luminance_at(uv - reach * vec2(-0.4, 1.0));
+    float level = clamp((own + around) / 5.0, own / TEXTURE_CONTRAST, own * TEXTURE_CONTRAST);
+    return smoothstep(sunlit_levels.x, sunlit_levels.y, level);
+}
+
 float sun_lost_at(vec3 point_m) {
     vec3 at = (sun_from_camera * vec4(point_m, 1.0)).xyz;
     return textureLod(sun_shadow, at.xy, 0.0).r * (1.0 - smoothstep(0.7 * LONGEST, LONGEST, at.z));
@@ -46,9 +65,7 @@ void main() {
     float is_beyond = smoothstep(0.4, 0.7, (sun_from_camera * vec4(ray * surface_m, 1.0)).z);
     float sun_lost = sun_lost_at(ray * (off_the_plane.x > 0.5 ? surface_m : ground_m));
     sun_lost *= off_the_plane.x > 0.5 ? is_beyond : 1.0 - off_the_plane.y;
-    // A real shadow has no sun left to lose. The square is near enough to sRGB's curve.
-    vec3 seen = textureLod(picture, uv, 0.0).rgb;
-    vec3 sun = sun_share * smoothstep(sunlit_levels.x, sunlit_levels.y, luminance(seen * seen));
+    vec3 sun = sun_share * sunlit_at(uv);  // A real shadow has no sun left to lose.
     lost = ((1.0 - sun_share) * lost + sun * sun_lost) / (1.0 - sun_share + sun);
 #endif
     float distance_m = off_the_plane.x > 0.5 ? surface_m : ground_m;

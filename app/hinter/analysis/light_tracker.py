@@ -12,7 +12,7 @@ from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.light.estimate import CameraStep, LightEstimate
 from hinter.analysis.light.exposure import exposure_change, light_level, light_tint
 from hinter.analysis.light.layout import ground_mask, layout_of
-from hinter.analysis.light.optics import OpticsTracker
+from hinter.analysis.light.optics import OpticsTracker, is_fast
 from hinter.analysis.light.shading import lean_by_shading
 from hinter.analysis.light.sun import FoundSun, SunFinder, shadow_evidence
 from hinter.analysis.light.surroundings import Surroundings
@@ -66,9 +66,11 @@ class LightTracker:
             self._knows = knows[0] or self._knows[0], knows[1] or self._knows[1]
             self._updates = 0
         is_due = not self._updates or time_s >= self._updated_s + EVERY_S
-        velocity = _velocity_px(analysis, step)
-        if is_due or (is_new and self._optics.wants_streaks(velocity)):
-            self._optics.add_edges(analysis.frame.image, velocity, step.duration_s if step else 0.0)
+        if is_due or (is_new and self._optics.wants_streaks):
+            velocity = _velocity_px(analysis, step)
+            if is_due or is_fast(velocity):
+                frame_s = step.duration_s if step else 0.0
+                self._optics.add_edges(analysis.frame.image, velocity, frame_s)
         if is_due:
             self._updated_s = time_s
             self._update(analysis, radiance, working_rgb)
@@ -210,8 +212,8 @@ def _velocity_px(analysis: FrameAnalysis, step: CameraStep | None) -> np.ndarray
         return np.zeros(2)
     ahead_m = np.array([(0.0, FAR_M, 0.0)])
     if depth := analysis.depth:
-        nearness = np.median(depth.background.confidence[::16, ::16])
-        ahead_m[0, 1] = np.clip(distance_of(np.asarray(nearness)) * depth.unit_m, 0.1, FAR_M)
+        nearness = float(depth.background.confidence[::16, ::16].mean())
+        ahead_m[0, 1] = min(max(distance_of(np.asarray(nearness)) * depth.unit_m, 0.1), FAR_M)
     both_m = np.concatenate([ahead_m, space.moved(ahead_m, step.now_from_before)])
     return np.diff(analysis.camera.projection.pixels(both_m), axis=0)[0] / step.duration_s
 

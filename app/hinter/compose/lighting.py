@@ -28,13 +28,15 @@ SUNLIT_ALBEDO, BRIGHTEST_SUNLIGHT = 0.22, 2.0
 # Ground counts as in shade, and as sunlit, at no more than these shares of the brightest ground.
 SHADE_AT_MOST, SUNLIT_AT_MOST = 0.35, 0.55
 # The ground is sampled on a spiral around the foot, out to this many radii of the object.
-SAMPLES, SAMPLED_REACH = 48, 2.5
+SAMPLES, SAMPLED_REACH = 96, 2.5
 _TURNS = np.arange(SAMPLES) + 0.5
 SPIRAL = np.sqrt(_TURNS / SAMPLES)[:, None] * np.column_stack(
     [np.cos(2.39996 * _TURNS), np.sin(2.39996 * _TURNS), np.zeros(SAMPLES)]
 )
-HIDDEN_BELOW = 0.85  # of a sample's distance: a nearer surface is not the ground
-FEW_SAMPLES = 4  # The whole picture's ground counts as so many.
+# By a surface's distance over a sample's. A nearer one hides the ground, and a farther is below it.
+ON_THE_GROUND = (0.7, 0.95, 1.15, 1.6), (0, 1, 1, 0)
+EDGE_FADE = 0.03  # of the picture
+FEW_SAMPLES = 8  # The whole picture's ground counts as so many.
 # With no sun known, dark ground is in part a dark material, and by this power dim light.
 BY_LIGHT, LOCAL_GAINS = 0.45, (0.3, 1.0)
 UNMATCHED = LightEstimate()
@@ -114,30 +116,32 @@ def local_light(
         SPIRAL * SAMPLED_REACH * radius_m + (*foot[:2], 0), item.camera_from_anchor
     )
     uvs = state.frame.projection.places(points_m @ mirror)
-    weights = _shows_the_ground(state, uvs, np.linalg.norm(points_m, axis=1)).astype(float)
+    weights = _shows_the_ground(state, uvs, np.linalg.norm(points_m, axis=1))
     colours = values_at(found.radiance, uvs)
     ground = (weights @ colours + FEW_SAMPLES * found.ground) / (weights.sum() + FEW_SAMPLES)
     beneath = weights * np.exp(-_TURNS / SAMPLES * SAMPLED_REACH**2)
     luminances = colours @ LUMINANCE
     if lighting.illumination.sun or _panorama(state):
         is_sunlit = np.interp(luminances, lighting.sunlit_levels, (0, 1))
-        sunlit = (beneath @ is_sunlit + 0.1) / (beneath.sum() + 0.1)
+        sunlit = (beneath @ is_sunlit + 0.2) / (beneath.sum() + 0.2)
         return LocalLight(mirror @ level, ground, sunlit=float(sunlit))
     usual = found.level * GROUND_ALBEDO
     lit = np.sqrt(usual * max(found.lit_ground, usual))
-    contrast = (beneath @ luminances + 0.5 * lit) / (beneath.sum() + 0.5) / lit
+    contrast = (beneath @ luminances + 2 * lit) / (beneath.sum() + 2) / lit
     return LocalLight(mirror @ level, ground, gain=float(np.clip(contrast**BY_LIGHT, *LOCAL_GAINS)))
 
 
 def _shows_the_ground(state: FrameState, uvs: np.ndarray, distances_m: np.ndarray) -> np.ndarray:
-    shows = ((uvs > 0) & (uvs < 1)).all(axis=1)
+    """From 0 to 1. A sample fades, or the light would flicker as it comes and goes."""
+    shows = (np.minimum(uvs, 1 - uvs).min(axis=1) / EDGE_FADE).clip(0, 1)
     layers = state.analysis.layers
     for name, mask in layers.masks.items():
         if layers.table.spec(name).is_body:
-            shows &= values_at(mask.confidence, uvs) < 0.5
+            shows *= 1 - values_at(mask.confidence, uvs)
     if depth := state.analysis.depth:
         surface = distance_of(values_at(depth.background.confidence, uvs))
-        shows &= surface * depth.unit_m * state.depth_scale > HIDDEN_BELOW * distances_m
+        surface_m = surface * depth.unit_m * state.depth_scale
+        shows *= np.interp(surface_m / np.maximum(distances_m, 1e-6), *ON_THE_GROUND)
     return np.asarray(shows)
 
 

@@ -48,7 +48,7 @@ def score_plates(
             errors["environment"].append(light_error(folder, lit, renderer))
         advance()
     return {
-        light: dict(zip(("ball", "ground"), np.mean(rows, axis=0).tolist(), strict=True))
+        light: dict(zip(("ball", "ground"), np.mean(rows, axis=0).round(1).tolist(), strict=True))
         for light, rows in errors.items()
         if rows
     }

@@ -27,7 +27,7 @@ from hinter.render.texture import OWN_UNIT
 
 ROOM = 1.08  # for what moves between the poses that the box was found from
 ANTIALIASING_PX = 0.5  # the softness that stands in for multisampling
-MOST_QUICK_SOFTNESS_PX = 0.65
+MOST_QUICK_SOFTNESS_PX = 0.7
 COLOUR_UNIT, DEPTH_UNIT = OWN_UNIT, OWN_UNIT + 1
 
 

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import moderngl
 import numpy as np
@@ -59,6 +59,7 @@ class Painters:
         if any(item.solid_rank is not None for item in items):
             canvas.clear_depth()
 
+        @lru_cache(maxsize=1)  # An object most often follows its own shadow.
         def on_canvas(item: DrawItem) -> Uniforms:
             hiding = occlusion(item.obj.hidden_by, item.support)
             if (distortion := packet.projection.distortion) and not item.is_title:

@@ -21,7 +21,7 @@ Uniforms = dict[str, Any]  # as `Program.set` takes them, with the variant
 
 def with_constants(uniforms: Uniforms, **constants: int) -> Uniforms:
     """For a variant with more constants."""
-    more = ((name, int(value)) for name, value in constants.items())
+    more = zip(constants, map(int, constants.values()), strict=True)
     return uniforms | {"variant": (*uniforms.get("variant", ()), *more)}
 
 

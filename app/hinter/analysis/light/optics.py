@@ -20,7 +20,7 @@ MOST_SOFTNESS_PX = 6.0
 USUAL_SHUTTER_S = 1 / 60
 FAST_PX_PER_S = 150.0  # A usual shutter smears this by 2.5 px.
 USUAL_SHUTTER_VOTES = 2
-KEPT_SAMPLES, ENOUGH_STREAKS = 80, 15
+KEPT_SAMPLES, ENOUGH_FAST_FRAMES = 80, 10
 # Cancels smooth shading, and turns noise of deviation 1 into 6 (Immerkær, 1996).
 ROUGHNESS = np.outer((1, -2, 1), (1, -2, 1)).astype(np.float32)
 GRAIN_RUN_PX = 48
@@ -50,15 +50,18 @@ class OpticsTracker:
 
     def __init__(self) -> None:
         self.optics = Optics()
+        self._fast_frames = 0
         self._slow: deque[_EdgeWidth] = deque(maxlen=KEPT_SAMPLES)
         self._fast: deque[_EdgeWidth] = deque(maxlen=KEPT_SAMPLES)
 
-    def wants_streaks(self, velocity: np.ndarray) -> bool:
-        """Tells whether the shutter is still unsure, and a frame at that speed would show it."""
-        return len(self._fast) < ENOUGH_STREAKS and np.abs(velocity).max() >= FAST_PX_PER_S
+    @property
+    def wants_streaks(self) -> bool:
+        """Whether the shutter is still so unsure that every fast frame is worth measuring."""
+        return self._fast_frames < ENOUGH_FAST_FRAMES
 
     def add_edges(self, image: np.ndarray, velocity: np.ndarray, frame_s: float) -> None:
         """`velocity` is the picture's, in pixels a second. `frame_s` is 0 if it is not known."""
+        self._fast_frames += is_fast(velocity)
         for lines, speed in zip(_lines(image), np.abs(velocity), strict=True):
             if (variance := edge_variance_px2(lines)) is not None:
                 samples = self._slow if speed < FAST_PX_PER_S else self._fast
@@ -91,6 +94,10 @@ class OpticsTracker:
         return float(np.median(votes))
 
 
+def is_fast(velocity: np.ndarray) -> bool:
+    return bool(np.abs(velocity).max() >= FAST_PX_PER_S)
+
+
 def _lines(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Some rows of the picture and some columns, in grey."""
     width, height = size_of(image)
@@ -116,7 +123,8 @@ def edge_variance_px2(lines: np.ndarray) -> float | None:
     if np.count_nonzero(is_edge) < LEAST_EDGES:
         return None
     steepest = cv2.dilate(once, np.ones((1, 3), np.uint8))
-    ratio = max(np.quantile(steepest[is_edge] / twice[is_edge], 1 - SHARPEST_SHARE), 1.02)
+    ratios = np.sort(steepest[is_edge] / twice[is_edge])
+    ratio = max(ratios[int((1 - SHARPEST_SHARE) * len(ratios))], 1.02)
     variance = REBLUR_PX**2 * (1 - (0.4 * ratio) ** 2) / (ratio**2 - 1)
     return float(variance) - 2 / 12  # A pixel's width and the difference of two each add a twelfth.
 

@@ -24,7 +24,7 @@ LEAST_GROUND = 0.08  # of the picture
 LEAST_SEEN = 0.08  # of the poles' ground at one bearing and length
 DARK = 0.003  # is added before a logarithm is taken
 MEMORY = 12  # views
-SURE, CHANCE = 0.32, 0.2  # A score must pass the first, plus the second for a single view.
+SURE = 0.5  # a score. More views do not lower it, since a still camera sees the same chance again
 KEPT = 0.7  # of that: a sun that was found stays down to this
 NEARLY_BEST, NEIGHBOURS_RAD = 0.85, np.radians(35)
 CORE_PERCENTILE = 60  # Darker samples than these are the shadow's core, and the rest missed it.
@@ -64,7 +64,7 @@ class SunFinder:
         weight = max(evidence.scores.max(), 0) ** 2
         self._ratio_weight += weight - self._ratio_weight / MEMORY
         self._log_ratio += (evidence.log_ratio - self._log_ratio) * weight / self._ratio_weight
-        needed = (SURE + CHANCE / np.sqrt(self._views)) * (KEPT if self.sun else 1)
+        needed = SURE * (KEPT if self.sun else 1)
         self.sun = self._best() if self._scores.max() > needed else None
 
     def _best(self) -> FoundSun:
@@ -169,5 +169,6 @@ def _scores(sums: np.ndarray, seen: np.ndarray) -> np.ndarray:
     smooth = np.where(seen > LEAST_SEEN, cv2.blur(excess, (2, 1)), np.inf)
     excess = np.minimum(excess, 1.5 * np.minimum.accumulate(smooth, axis=1) + 0.03)
     weights = np.sqrt(seen)
-    totals = np.cumsum(excess * weights * np.minimum(np.sum(trusts, axis=0), 1), axis=1)
+    # With lit ground to one side only, it may be the dark foot of a wall.
+    totals = np.cumsum(excess * weights * np.min(trusts, axis=0), axis=1)
     return np.asarray(totals / np.sqrt(np.cumsum(weights, axis=1) + 2))
