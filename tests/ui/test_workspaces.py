@@ -21,9 +21,9 @@ from hinter.ui.controllers.adding import SHELF_TYPE
 from hinter.ui.panels.examples import EXAMPLES
 from hinter.ui.tools.brush import PaintLand
 from hinter.ui.workspaces import Workspace
-from tests import conventions, walks
+from tests import walks
 from tests.footage import figure, textured, with_person
-from tests.networks import LAND
+from tests.networks import LAND, write_model
 from tests.standins import FakeCapture
 from tests.terrains import VIEWPOINT, write_layout
 
@@ -74,7 +74,7 @@ def test_what_is_opened_leads_to_its_workspace_and_each_shows_only_its_own(start
     window.pointer.switches[PaintLand].trigger()
     app.press("Return")
     assert app.editor.shot.corrections[0].points[0] == pytest.approx((0.5, 0.5), abs=0.01)
-    app.drop(conventions.yolo_pose(tmp_path / "pose.onnx"))
+    app.drop(write_model(tmp_path / "other.onnx"))
     shows(Workspace.MODELS, "Network", "Settings")
     assert window.pointer.select.isChecked()
     save_scene(Scene(objects=[TITLE.obj]), tmp_path / "title.toml")

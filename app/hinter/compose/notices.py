@@ -111,7 +111,8 @@ def _of_layers(state: FrameState, given: Collection[str]) -> Notice | None:
         hides_all = spec.is_backdrop
         if absent and spec.when_absent and (state.settings.occlusion.enabled or not hides_all):
             return Notice(spec.when_absent, ghost_helps=hides_all)
-    if unknown := state.scene.layers.difference(given, LAYERS):
+    picks = state.scene.shot(state.settings.source.name).picks
+    if unknown := state.scene.layers.difference(given, LAYERS, (pick.name for pick in picks)):
         return Notice(f"No network or pick gives a layer named {min(unknown)}, so it hides nothing")
     return None
 

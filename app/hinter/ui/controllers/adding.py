@@ -195,9 +195,9 @@ class Adding(QObject):
 
     def _put(self, arrival: Arrival, state: FrameState) -> None:
         editor, before = self._editor, self._editor.state.scene
-        # A title takes the place of what the masks chose to show.
-        is_first_title = not before and not arrival.anchor and isinstance(arrival.obj, Text)
-        others = Scene() if is_first_title else editor.scene
+        # A title, or anything from the shelf, takes the place of what the masks chose to show.
+        is_own = isinstance(arrival.obj, Text) or any(item.obj is arrival.obj for item in SHELF)
+        others = Scene() if is_own and not (before or arrival.anchor) else editor.scene
         editor.edit(scene := arrival.put_in(others, state))
         if arrival.anchor:
             return
