@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import cv2
 import numpy as np
 import pytest
 
@@ -77,6 +80,19 @@ def test_parallax_tells_the_bench_from_the_lawn_beside_it(track):
 def test_an_unknown_lens_is_found(look):
     track = solved(walks.images(), look, fov_deg=50, finds_lens=True)
     assert track.found_fov_deg == pytest.approx(65, abs=2.5)
+    assert not track.distortion
+
+
+def test_a_curved_lens_is_not_taken_for_a_longer_one(look):
+    straight = walks.camera(0).projection
+    curved = replace(straight.with_focal(1.06 * straight.focal_px), distortion=-0.12)
+    pixels = np.indices(walks.SIZE[::-1])[::-1].reshape(2, -1).T
+    sources = straight.pixels(curved.rays(pixels)).reshape(*walks.SIZE[::-1], 2).astype("f4")
+    images = [cv2.remap(image, sources, None, cv2.INTER_CUBIC) for image in walks.images()[::2]]
+    track = solved(images, look, finds_lens=True)
+    assert track.found_fov_deg == pytest.approx(2 * curved.half_fov_deg[0], abs=2)
+    assert track.distortion == pytest.approx(-0.12, abs=0.03)
+    assert path_error(track.poses[:, :3, 3], walks.true_poses()[::2, :3, 3]) < 0.01
 
 
 def test_what_moves_by_itself_is_left_out(look):

@@ -56,7 +56,7 @@ def solve(
     trajectory = solver.run(frames())
     if curved := solver.curved_lens:
         # A straight lens has cost the map its outermost landmarks, so it is made again.
-        solver = _Solver(priors, finds_lens, Freedom.FULL, up)
+        solver = _Solver(priors, finds_lens, Freedom.FULL, up, finds_distortion)
         trajectory = solver.run(_through(curved, frame, finds_lens) for frame in frames())
         if finds_lens and not trajectory.found_fov_deg:
             trajectory = replace(trajectory, found_fov_deg=_fov_deg(curved))
@@ -113,10 +113,10 @@ class _Solver:
         finds_lens: bool,
         freedom: Freedom,
         up: np.ndarray | None,
-        may_find_distortion: bool = False,
+        finds_distortion: bool = False,
     ) -> None:
         self.curved_lens: Projection | None = None  # With one, the run stops early.
-        self._may_find_distortion = may_find_distortion
+        self._finds_distortion = finds_distortion
         self._up = up
         self._priors = priors
         self._finds_lens = finds_lens
@@ -207,7 +207,8 @@ class _Solver:
                 mapper.forget()
 
     def _may_find_lens(self, shot: _OpenShot) -> bool:
-        return self._finds_lens and self._shows_lens(shot)
+        refines_distortion = self._finds_distortion and shot.mapper.lens.distortion != 0
+        return (self._finds_lens or refines_distortion) and self._shows_lens(shot)
 
     def _shows_lens(self, shot: _OpenShot) -> bool:
         """Only until something has been settled with it."""
@@ -219,8 +220,8 @@ class _Solver:
     def _adjust(self, shot: _OpenShot) -> None:
         mapper = shot.mapper
         if self._may_find_lens(shot):
-            lens = fit_lens(mapper.map, mapper.lens, shot.unsettled)
-            self._found_lens |= lens is not mapper.lens
+            lens = fit_lens(mapper.map, mapper.lens, shot.unsettled, self._finds_lens)
+            self._found_lens |= self._finds_lens and lens is not mapper.lens
             mapper.lens = lens
         adjust(mapper.map, mapper.lens, shot.unsettled, THOROUGH)
         mapper.publish(len(mapper.map.keyframes))
@@ -231,7 +232,7 @@ class _Solver:
         if shot.mapper.travels:
             self._adjust(shot)
         mapper = shot.mapper
-        if self._may_find_distortion and self._shows_lens(shot):
+        if self._finds_distortion and not mapper.lens.distortion and self._shows_lens(shot):
             self.curved_lens = curved_lens(mapper.map, mapper.lens, unsettled, self._finds_lens)
         done = unsettled[: len(unsettled) - kept_open]
         self._locate(shot, [frame for frame in shot.open_frames if frame.keyframe in done])

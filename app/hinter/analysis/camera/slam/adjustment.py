@@ -47,12 +47,14 @@ def adjust(
             _reject_outliers(known, keyframe, Camera(lens, keyframe.pose))
 
 
-def fit_lens(known: LandmarkMap, lens: Projection, free: Sequence[Keyframe]) -> Projection:
+def fit_lens(
+    known: LandmarkMap, lens: Projection, free: Sequence[Keyframe], finds_focal: bool
+) -> Projection:
     """Only triangulated landmarks have a say, and move. `adjust` then brings the others along.
 
     A lens that has distortion gets that fitted again.
     """
-    effort = THOROUGH._replace(finds_focal=True, finds_distortion=bool(lens.distortion))
+    effort = THOROUGH._replace(finds_focal=finds_focal, finds_distortion=bool(lens.distortion))
     return _solve(known, lens, free, effort, solvers.adjust_bundle) or lens
 
 
