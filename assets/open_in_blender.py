@@ -14,10 +14,8 @@ from mathutils import Vector
 # The sun is its direction, its strength in red, green and blue, and its radius in radians.
 SHOT = {}
 SENSOR_MM = 36.0
-HIDING = (
-    0.85,
-    0.92,
-)  # the real depth over an object's, at which it is hidden and at which it shows
+# The real depth over an object's, at which it is hidden, and at which it shows.
+HIDING = (0.85, 0.92)
 
 
 def own_folder() -> Path:

@@ -2,6 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hinter.core import space
+from hinter.core.frame import Frame
+from hinter.scene.anchor_view import AnchorView
+from hinter.scene.scene import Scene
+from hinter.scene.scene_file import save_scene
 from tests import walks
 
 
@@ -29,6 +34,25 @@ def test_a_path_of_several_frames_goes_with_its_own_object(hinter, walk, card, t
         true_m = ends_m[0] + np.diff(ends_m, axis=0) * index / 59
         x, y = walks.camera(index).pixels(true_m)[0]
         assert (columns.mean(), rows.max()) == pytest.approx((x, y), abs=8)
+
+
+def test_a_saved_path_keeps_its_pixels_in_a_solve_with_other_metres(hinter, walk, card, tmp_path):
+    """It was drawn in a world three times as large as the true one."""
+    foot_m, start_m = np.array([(-0.8, 4.0, 0), (1.0, 3.6, 0)])
+    camera = walks.camera(0)
+    level = space.levelled(camera.rotation, np.array([0.0, 0, 1]))
+    seen = space.pose(camera.rotation.T @ level, 3 * (foot_m - camera.position) @ camera.rotation)
+    path = {
+        "points_m": [(3 * (start_m - foot_m) @ level).tolist(), (0, 0, 0)],
+        "drawn_in": AnchorView.of(seen, Frame(walks.images()[0])),
+    }
+    obj = {"id": "a", "kind": "picture", "file": card, "size_m": 0.3, "anchor": "ground"}
+    obj |= {"foot": {"place": walks.place_of(foot_m, 0)}, "path": path, "hidden_by": []}
+    save_scene(Scene(objects=[obj | {"rotation_deg": (90, 0, 0)}]), tmp_path / "a.toml")
+    options = "--scene", tmp_path / "a.toml", "--fov", 65, "--view", "objects"
+    assert hinter("render", walk, "-o", tmp_path / "a.png", *options).status == 0
+    rows, columns = np.nonzero(np.asarray(Image.open(tmp_path / "a.png"))[..., 3] == 255)
+    assert (columns.mean(), rows.max()) == pytest.approx(camera.pixels(start_m[None])[0], abs=5)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from hinter.analysis.depth.ground import Ground
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.compose import compose
 from hinter.core import space
-from hinter.editing import paths, provisional, standing
+from hinter.editing import paths, standing
 from hinter.editing.arrival import Arrival, Waypoint
 from hinter.editing.gizmo import grip_on
 from hinter.editing.overhead import UNSEEN, OverheadFraming, overhead_picture
@@ -145,14 +145,12 @@ def test_a_point_on_what_stands_before_the_ground_goes_behind_it():
     assert UNSEEN in {tuple(one) for one in picture[hidden[1], hidden[0] : hidden[0] + 2]}
 
 
-def test_a_path_keeps_its_pixels_when_the_solve_finds_another_scale():
-    guessed = replace(room(), provisional=frozenset({"ground"}))
+def test_a_path_keeps_its_pixels_when_a_solve_finds_another_scale():
     pixels = pixel_of(ON_THE_FLOOR_M), pixel_of(np.array([0.5, 3.0, -1.5]))
-    obj = walker(guessed, *pixels)
-    before = Scene(objects=(obj.edited(path=None),))
-    (noted,) = provisional.noted(Scene(objects=(obj,)), before, holding(guessed, obj)).objects
-    solved = holding(room(change=lambda m: 2 * m), noted)
-    settled = provisional.settled(noted, noted.provisional[0], solved)
+    obj = walker(room(), *pixels)
+    assert paths.at_its_pixels(obj, holding(room(), obj)) is obj
+    solved = holding(room(change=lambda m: 2 * m), obj)
+    settled = paths.at_its_pixels(obj, solved)
     points_m = space.moved(paths.points_of(settled), paths.camera_from_foot(solved, obj.foot))
     assert solved.frame.projection.pixels(points_m) == pytest.approx(np.array(pixels), abs=0.5)
 

@@ -41,6 +41,7 @@ class SolvePass(CameraPass):
         return super().of(
             settings,
             steep_tilt=tilt and tilt.if_steep,
+            finds_distortion=settings.tracking.distortion,
             **fields,
         )
 

@@ -71,7 +71,7 @@ class Arrival:
         placed = placed_in_view(self.obj, state, anchor, others, place, self.size_m)
         if self.path:
             points_m = [self._ground_m(one, state, placed.foot) for one in self.path]
-            return paths.with_points(placed, points_m, self.until_s)
+            return paths.as_drawn_in(paths.with_points(placed, points_m, self.until_s), state)
         if not (place and isinstance(placed, Card)):
             return placed
         lies_flat = self.lies_flat or surface_at(state, place, by_lines=False).is_a_wall

@@ -11,6 +11,7 @@ from hinter.core.errors import HinterError
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.editing import standing
 from hinter.editing.standing import Place
+from hinter.scene.anchor_view import AnchorView
 from hinter.scene.paths import MAX_POINTS, GroundPath
 from hinter.scene.scene import Scene
 from hinter.scene.scene_object import Placed
@@ -18,6 +19,8 @@ from hinter.scene.settings import Settings
 from hinter.scene.timing import SAME_TIME_S
 
 SCALES = {"occlusion.depth_scale", "camera.eye_height_m"}
+MOST_STRETCH = 3.0  # of the distance to a point, when its path is laid out again
+UNSEEN = 0.001  # of the foot's distance
 LEAST_SLOPE = 0.02  # of a ray that meets the ground
 ON_THE_GROUND = 0.08  # of the eye's height: what rises higher stands before the ground
 
@@ -88,6 +91,38 @@ def curve_of(obj: Placed) -> np.ndarray:
     return obj.path.curve.points_m + np.multiply(obj.position_m, (1, 1, 0))
 
 
+def as_drawn_in(obj: Placed, state: FrameState) -> Placed:
+    """Notes how its path shows in that frame."""
+    pose = camera_from_foot(state, obj.foot) if obj.path else None
+    if not obj.path or pose is None:
+        return obj
+    return obj.edited(path=obj.path.edited(drawn_in=AnchorView.of(pose, state.frame)))
+
+
+def at_its_pixels(obj: Placed, state: FrameState) -> Placed:
+    """Moves its path's points to the ground that shows where they were drawn.
+
+    `state` has the camera for that frame. A point near the horizon is only scaled.
+    """
+    true = camera_from_foot(state, obj.foot)
+    if not (obj.path and (view := obj.path.drawn_in)) or true is None:
+        return obj
+    seen = view.camera_from_anchor
+    widening = view.focal / AnchorView.of(true, state.frame).focal
+    factor = np.linalg.norm(true[:3, 3]) / max(np.linalg.norm(seen[:3, 3]), 1e-9)
+    before_m = points_of(obj)
+    guessed_m = space.moved(before_m, seen) * (widening, 1, widening) * factor
+    eye_m, *found_m = space.moved(np.vstack([np.zeros(3), guessed_m]), space.inverse(true))
+    rays_m = found_m - eye_m
+    heights_m = before_m[:, 2:] * factor
+    reach = (eye_m[2] - heights_m) / np.maximum(-rays_m[:, 2:], 1e-9)
+    is_sound = (reach > 1 / MOST_STRETCH) & (reach < MOST_STRETCH)
+    points_m = np.where(is_sound, eye_m + rays_m * reach, before_m * factor)
+    if np.abs(points_m - before_m).max() < UNSEEN * np.linalg.norm(eye_m):
+        return obj
+    return as_drawn_in(with_points(obj, points_m), state)
+
+
 def rescaled(scene: Scene, before: Settings, after: Settings, seen: FrameState) -> Scene:
     """Keeps paths on the same ground when the user corrects the scale of the world."""
     factor = after.occlusion.depth_scale / before.occlusion.depth_scale
@@ -95,5 +130,9 @@ def rescaled(scene: Scene, before: Settings, after: Settings, seen: FrameState) 
         factor *= after.camera.eye_height_m / before.camera.eye_height_m
     for obj in scene.objects if factor != 1 else ():
         if isinstance(obj, Placed) and obj.walks:
-            scene = scene.replaced(obj.id, with_points(obj, points_of(obj) * factor))
+            scaled = with_points(obj, points_of(obj) * factor)
+            if scaled.path and (view := scaled.path.drawn_in):
+                view = view.edited(position_m=np.multiply(view.position_m, factor).tolist())
+                scaled = scaled.edited(path=scaled.path.edited(drawn_in=view))
+            scene = scene.replaced(obj.id, scaled)
     return scene

@@ -15,14 +15,14 @@ from hinter.core import space
 from hinter.editing import paths
 from hinter.editing.placement import rotation_once_in_the_world
 from hinter.editing.standing import points_at_m
+from hinter.scene.anchor_view import AnchorView
 from hinter.scene.scene import Scene
-from hinter.scene.scene_object import Placed, ProvisionalView
+from hinter.scene.scene_object import Placed
 from hinter.scene.timing import SAME_TIME_S
 
 # Below both, nobody would see the change, and numbers that the user typed are kept.
 UNSEEN_DEG = 0.05
 UNSEEN_SHARE = 0.005
-MOST_STRETCH = 3.0  # of the distance to a point of a path
 
 
 def noted(scene: Scene, before: Scene, state: FrameState) -> Scene:
@@ -42,16 +42,16 @@ def noted(scene: Scene, before: Scene, state: FrameState) -> Scene:
         views = [view for view in obj.provisional if obj.keys and not _is_at(view, time_s)]
         if obj.anchor in state.provisional and (view := _view_of(obj, state)):
             views.append(view)
-        scene = scene.replaced(obj.id, obj.edited(provisional=views))
+        scene = scene.replaced(obj.id, paths.as_drawn_in(obj, state).edited(provisional=views))
     return scene
 
 
-def settled(obj: Placed, view: ProvisionalView, state: FrameState) -> Placed:
+def settled(obj: Placed, view: AnchorView, state: FrameState) -> Placed:
     """`state` has the true camera for the view's time."""
     obj = obj.edited(provisional=[other for other in obj.provisional if other != view])
     if not (anchor := anchor_of(obj, state)):
         return obj
-    seen = space.pose(space.from_quaternion(np.array(view.rotation)), view.position_m)
+    seen = view.camera_from_anchor
     true = anchor.camera_from_anchor
     factor = view.focal / _focal(state)
     if obj.anchor == "ground":  # its foot is a pixel, so only its size can be wrong
@@ -76,31 +76,13 @@ def settled(obj: Placed, view: ProvisionalView, state: FrameState) -> Placed:
             "scale": float(f"{posed.scale * factor:.5g}"),
         }
 
-    if obj.walks:
-        points_m = _on_the_true_ground(paths.points_of(obj), seen, true, view.focal / _focal(state))
-        return paths.with_points(obj.edited(**pose_of(obj)), points_m)
     if not obj.keys:
         return obj.edited(**pose_of(obj))
     keys = [key.edited(**pose_of(key)) if _is_at(view, key.time_s) else key for key in obj.keys]
     return obj.edited(keys=keys)
 
 
-def _on_the_true_ground(
-    points_m: np.ndarray, seen: np.ndarray, true: np.ndarray, widening: float
-) -> np.ndarray:
-    """Returns where a path's points must lie to show at the same pixels.
-
-    Both poses are camera-from-foot. A point that would then be too far is only scaled.
-    """
-    guessed_m = space.moved(points_m, seen) * (widening, 1, widening) * true[1, 3] / seen[1, 3]
-    eye_m, *found_m = space.moved(np.vstack([np.zeros(3), guessed_m]), space.inverse(true))
-    rays_m = found_m - eye_m
-    reach = eye_m[2] / np.maximum(-rays_m[:, 2:], 1e-9)
-    is_sound = (reach > 1 / MOST_STRETCH) & (reach < MOST_STRETCH)
-    return (eye_m + rays_m * np.where(is_sound, reach, 1)) * (1, 1, 0)
-
-
-def _is_at(view: ProvisionalView, time_s: float) -> bool:
+def _is_at(view: AnchorView, time_s: float) -> bool:
     return abs(view.time_s - time_s) <= SAME_TIME_S
 
 
@@ -111,7 +93,7 @@ def _pose_at(obj: Placed, time_s: float) -> object:
     return obj.anchor_key, obj.position_m, obj.scale, obj.path and obj.path.points_m
 
 
-def _view_of(obj: Placed, state: FrameState) -> ProvisionalView | None:
+def _view_of(obj: Placed, state: FrameState) -> AnchorView | None:
     if obj.anchor == "world":
         camera = state.camera
         is_first = "world" not in state.scene.anchors
@@ -127,12 +109,7 @@ def _view_of(obj: Placed, state: FrameState) -> ProvisionalView | None:
         return None
     if obj.anchor == "ground" and not pose[1, 3] > 0:
         return None
-    return ProvisionalView(
-        time_s=round(state.frame.time_s, 5),
-        position_m=pose[:3, 3].round(5).tolist(),
-        rotation=space.quaternion(pose[:3, :3]).round(6).tolist(),
-        focal=round(_focal(state), 5),
-    )
+    return AnchorView.of(pose, state.frame)
 
 
 def _focal(state: FrameState) -> float:

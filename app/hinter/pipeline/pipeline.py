@@ -16,7 +16,7 @@ from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.layers import DEPTH, LAYERS, LayerSpec, LayerTable
 from hinter.core.trace import Trace
-from hinter.editing import provisional
+from hinter.editing import paths, provisional
 from hinter.pipeline.alignment import Aligner
 from hinter.pipeline.assets import AssetCache
 from hinter.pipeline.cues import Cues
@@ -76,6 +76,7 @@ class Pipeline:
         self._request = AnalysisRequest()
         self._mapping = MappingWorker() if on_loaded else None
         self._wants_ground = False
+        self._paths_checked: Mapping[str, object] = {}  # by id: for which view and solve
         self._chose_by_a_faint_frame = False
         self._declared: dict[str, LayerSpec] = {}
         self.picks = Picks(None)
@@ -396,12 +397,32 @@ class Pipeline:
         """Gives provisional objects their true poses, as soon as the clip has their frames."""
         if not (self.clip and self.scene):
             return
+        self._lay_paths_out(frame, self.clip, self.scene)
         for obj in self.scene.provisional:
             for view in obj.provisional:
                 stored = self.clip.at(view.time_s)
                 if obj.anchor not in self._provisional_in(stored):
-                    then = replace(frame, time_s=view.time_s)
-                    analysis = camera_only(then, stored, self._request_with(stored.solved))
-                    state = self._aligned(analysis, stored, Aligner(self._source))
+                    state = self._stored_camera(replace(frame, time_s=view.time_s), stored)
                     obj = provisional.settled(obj, view, state)
                     self.scene = self.scene.replaced(obj.id, obj)
+
+    def _lay_paths_out(self, frame: Frame, clip: StoredAnalysis, scene: Scene) -> None:
+        """Keeps each path at the pixels that it was drawn at, whichever solve is read."""
+        checked = {}
+        for obj in scene.standing:
+            if not (obj.path and (view := obj.path.drawn_in)):
+                continue
+            key = view, obj.foot, self.solved, self.settings
+            if self._paths_checked.get(obj.id) != key:
+                if not (stored := clip.at(view.time_s)).solved:
+                    continue
+                state = self._stored_camera(replace(frame, time_s=view.time_s), stored)
+                if (moved := paths.at_its_pixels(obj, state)) is not obj:
+                    self.scene = scene = scene.replaced(obj.id, moved)
+                    continue
+            checked[obj.id] = key
+        self._paths_checked = checked
+
+    def _stored_camera(self, frame: Frame, stored: StoredFrame) -> FrameState:
+        analysis = camera_only(frame, stored, self._request_with(stored.solved))
+        return self._aligned(analysis, stored, Aligner(self._source))

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from hinter.core.files import Record
+from hinter.scene.anchor_view import AnchorView
 from hinter.scene.fields import editable
 from hinter.scene.motions import Offset
 from hinter.scene.timing import Time
@@ -54,6 +55,8 @@ class GroundPath(Record):
     )
     loops: bool = editable(False, "Loop", "It returns to its first point, and goes round again.")
     until_s: Time | None = None  # the source's end, for an object that has no end of its own
+    # By this it keeps its pixels when the file is solved anew, with other metres or another lens.
+    drawn_in: AnchorView | None = None
 
     @property
     def curve(self) -> Curve:

@@ -15,6 +15,7 @@ from hinter.core import space
 from hinter.core.files import Record
 from hinter.core.layers import BY_DEFAULT, LayerName
 from hinter.core.surface_anchor import SurfaceAnchor
+from hinter.scene.anchor_view import AnchorView
 from hinter.scene.fields import editable
 from hinter.scene.motions import Bob, FlyBy, Length, Offset, Orbit, Spin
 from hinter.scene.paths import GroundPath, Walk
@@ -163,18 +164,6 @@ class PlacementStyle(NamedTuple):
     size_on_the_ground: float = 1.0  # over what other objects get there
 
 
-class ProvisionalView(Record):
-    """How an object's anchor seemed to lie before the camera when the user posed the object.
-
-    It is kept only until the file's camera is known for that time.
-    """
-
-    time_s: Time
-    position_m: tuple[float, float, float]
-    rotation: tuple[float, float, float, float]  # a quaternion: x, y, z and w
-    focal: float = Field(gt=0)  # in widths of the picture
-
-
 class Placed(SceneObject):
     """An object that the user can move, turn and resize."""
 
@@ -228,7 +217,8 @@ class Placed(SceneObject):
     bob: Bob | None = editable(None, "Bob", "It floats up and down.")
     orbit: Orbit | None = editable(None, "Orbit", "It circles its place.")
     fly_by: FlyBy | None = editable(None, "Fly-by", "It crosses the picture, again and again.")
-    provisional: tuple[ProvisionalView, ...] = Field((), max_length=MAX_KEYS)
+    # From edits that were made before the file's camera was known. They are kept only until it is.
+    provisional: tuple[AnchorView, ...] = Field((), max_length=MAX_KEYS)
 
     placement: ClassVar[PlacementStyle] = PlacementStyle()
     ready_made: ClassVar[dict[str, Any] | None] = None  # with values, the Add menu offers one

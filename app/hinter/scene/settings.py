@@ -366,6 +366,12 @@ class TrackingSettings(Group):
     enabled: bool = setting(
         True, "Pin to the world", "Keeps world objects on the land while the camera turns."
     )
+    distortion: bool = setting(
+        True,
+        "Find lens distortion",
+        "A file's solve looks for it, and objects are then drawn through it.",
+        home=Home.SHOT,
+    )
     max_rate_hz: float = setting(
         60.0, "Rate limit", "Faster frames reuse the last motion and masks.", (5, 240), "Hz"
     )

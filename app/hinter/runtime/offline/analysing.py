@@ -36,6 +36,8 @@ def analyse_clip(
     earlier = pipeline.clip.passes if isinstance(pipeline.clip, ClipAnalysis) else ()
     clip = ClipAnalysis(excerpt.source, passes, pipeline.settings.source)
     placed_s = [view.time_s for obj in scene.provisional for view in obj.provisional]
+    drawn = (obj.path.drawn_in for obj in scene.standing if obj.path)
+    drawn_s = [view.time_s for view in drawn if view]
     for one in passes:
         if isinstance(one, RotationPass):
             # An excerpt that is played up to from the first frame is tracked on the way.
@@ -43,7 +45,8 @@ def analyse_clip(
             if times_s:
                 clip.complete(progress, [one], to_s=_just_after(max(times_s)))
         elif isinstance(one, StereoPass):
-            times_s = [*placed_s, *standing_s, *(obj.foot.time_s for obj in scene.standing)]
+            feet_s = [obj.foot.time_s for obj in scene.standing]
+            times_s = [*placed_s, *drawn_s, *standing_s, *feet_s]
             clip.complete(progress, [one.solve], to_s=_just_after(max([excerpt.end_s, *times_s])))
             clip.complete(progress, [one], excerpt.start_s, excerpt.end_s)
             for time_s in {one.stretch_s * clip.number_at(one, time_s) for time_s in times_s}:
