@@ -24,6 +24,7 @@ REMEMBERED_ANCHORS = 4000  # a drag leaves many behind
 class StereoPass(Pass):
     solve: SolvePass
     title = "Finding depth from parallax"
+    version = 2
     stretch_s = SolvePass.stretch_s
 
     def needs(self) -> list[Pass]:

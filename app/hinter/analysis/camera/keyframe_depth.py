@@ -11,6 +11,8 @@ from hinter.core.camera import Camera
 from hinter.core.images import size_of
 
 LEVELS_PER_E = 64  # a level is 1.6% of distance
+SPECKLE_SHARE = 0.001  # of the picture: an island of depth that is smaller is a false match
+SAME_SURFACE_LEVELS = 2
 GAP = np.ones((3, 3), np.uint8)
 
 
@@ -27,8 +29,10 @@ class KeyframeDepth:
         median = 1 / float(np.median(inverse[inverse > 0]))
         levels = np.round(128 - LEVELS_PER_E * np.log(np.maximum(inverse * median, 1e-9)))
         levels[(levels < 1) | (levels > 255)] = 0
+        levels = levels.astype(np.uint8)
+        cv2.filterSpeckles(levels, 0, int(SPECKLE_SHARE * levels.size), SAME_SURFACE_LEVELS)
         lens = camera.projection.resized(size_of(inverse))
-        return cls(time_s, Camera(lens, camera.world_from_camera), levels.astype(np.uint8), median)
+        return cls(time_s, Camera(lens, camera.world_from_camera), levels, median)
 
 
 def seen_from(camera: Camera, depths: Sequence[tuple[KeyframeDepth, float]]) -> np.ndarray:

@@ -20,6 +20,9 @@ NEWCOMER = (
     1.12,
     1.25,
 )  # so many times nearer than stereo has it: perhaps a dog has come, and surely
+GAIN_SIGMA_CELLS = 4.0  # of 4 × 4 pixels
+GAINS = (0.7, 1.4)
+GUESS_WEIGHT = 0.02  # So far from any stereo, the guess stays as it is.
 AROUND = np.ones((13, 13), np.uint8)
 
 
@@ -36,6 +39,7 @@ def corrected(
         unscaled = Camera(lens, space.pose(camera.rotation, camera.position / estimate.scale))
         dense = seen_from(unscaled, estimate.keyframe_depths) / np.float32(estimate.scale)
         share = _share_of(dense, inverse)
+        inverse = inverse * _gain_toward(dense, inverse, share)
         inverse = inverse + share * (dense - inverse)
         uncertainty = fit.uncertainty + (DENSE_UNCERTAINTY - fit.uncertainty) * halved(share)
     nearness = inverse / (1 + inverse)
@@ -49,6 +53,14 @@ def corrected(
     if bodies is not None:
         bodies = fit.law(bodies * np.float32(depth.unit_m))
     return Depth(Mask(nearness), bodies, 1.0, ground, depth.scaled_by, uncertainty)
+
+
+def _gain_toward(dense: np.ndarray, guessed: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Continues stereo's correction of the guess into its gaps, or their rims would be steps."""
+    both = (halved(halved(share * one)) for one in (dense, guessed))
+    found, expected = (cv2.GaussianBlur(one, (0, 0), GAIN_SIGMA_CELLS) for one in both)
+    prior = GUESS_WEIGHT * float(guessed.mean()) + 1e-9
+    return cv2.resize(np.clip((found + prior) / (expected + prior), *GAINS), size_of(guessed))
 
 
 def _share_of(dense: np.ndarray, guessed: np.ndarray) -> np.ndarray:
