@@ -14,7 +14,7 @@ from hinter.analysis.camera.joining import joined
 from hinter.analysis.camera.keyframe_view import KeyframeView
 from hinter.analysis.camera.pose_estimate import GivenTilt
 from hinter.analysis.camera.solve import DepthPriorSource, solve
-from hinter.analysis.camera.trajectory import Shot, Trajectory
+from hinter.analysis.camera.trajectory import SolvedShot, Trajectory
 from hinter.analysis.request import AnalysisRequest
 from hinter.clip.clip_analysis import ClipAnalysis, Work
 from hinter.clip.networks import CameraPass
@@ -153,7 +153,7 @@ def trajectory_in(stretch: Stretch) -> Trajectory:
         np.split(stretch["triangulated"], starts),
     )
     shots = [
-        Shot(list(itertools.islice(views, count)), bool(by_eye_height), bool(travels))
+        SolvedShot(list(itertools.islice(views, count)), bool(by_eye_height), bool(travels))
         for count, by_eye_height, travels in stretch["shots"].tolist()
     ]
     return Trajectory(
@@ -176,7 +176,7 @@ def whole_trajectory(clip: ClipAnalysis, of: SolvePass) -> Trajectory:
     """
     stretches = (clip.stretch(of, number) for number in range(clip.count(of)))
     columns: dict[str, list[np.ndarray]] = {"times_s": [], "poses": [], "shot_of": [], "lost": []}
-    shots: dict[int, Shot] = {}
+    shots: dict[int, SolvedShot] = {}
     first = None
     zooms = False
     last_s = -np.inf

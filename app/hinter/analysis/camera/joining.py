@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hinter.analysis.camera.trajectory import Shot, Trajectory
+from hinter.analysis.camera.trajectory import SolvedShot, Trajectory
 from hinter.core import space
 from hinter.core.camera import Camera
 
@@ -28,7 +28,7 @@ class Similarity(NamedTuple):
         moved[..., :3, 3] = self.of_points(poses[..., :3, 3])
         return moved
 
-    def of_shot(self, shot: Shot) -> Shot:
+    def of_shot(self, shot: SolvedShot) -> SolvedShot:
         views = [
             replace(
                 view,

@@ -6,7 +6,7 @@ import numpy as np
 
 from hinter.analysis.camera.joining import Similarity, continuing
 from hinter.analysis.camera.keyframe_view import scale_of, up_of
-from hinter.analysis.camera.trajectory import Shot, Trajectory
+from hinter.analysis.camera.trajectory import SolvedShot, Trajectory
 
 MAX_VIEWS = 200  # that scale and up are judged by
 
@@ -16,12 +16,12 @@ def levelled(
     poses: np.ndarray,
     shot_of: np.ndarray,
     lost: np.ndarray,
-    shots: Sequence[Shot],
+    shots: Sequence[SolvedShot],
 ) -> Trajectory:
     """Poses and shots come in their own maps. A shot starts where the frame before it was."""
     poses = poses.copy()
     last_found = np.maximum.accumulate(np.where(lost, 0, np.arange(len(lost))))
-    moved: list[Shot] = []
+    moved: list[SolvedShot] = []
     track_up = np.array([0.0, 0, 1])
     for number, shot in enumerate(shots):
         own = np.flatnonzero(shot_of == number)

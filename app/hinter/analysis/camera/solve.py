@@ -22,7 +22,7 @@ from hinter.analysis.camera.slam.landmark_tracker import MIN_TRIANGULATED
 from hinter.analysis.camera.slam.mapper import Mapper
 from hinter.analysis.camera.static_mask import StaticMask
 from hinter.analysis.camera.tracker import CameraTracker, Freedom, TrackedPose, TrackingState
-from hinter.analysis.camera.trajectory import Shot, Trajectory
+from hinter.analysis.camera.trajectory import SolvedShot, Trajectory
 from hinter.analysis.working_image import working_image_of
 from hinter.core import space
 from hinter.core.camera import Camera, Projection
@@ -146,7 +146,7 @@ class _Solver:
             poses=np.array([frame.pose for frame in self._frames]),
             shot_of=np.array([frame.shot for frame in self._frames]),
             lost=np.array([frame.lost for frame in self._frames]),
-            shots=[Shot(shot.views, travels=_travels(shot)) for shot in self._shots.values()],
+            shots=[SolvedShot(shot.views, travels=_travels(shot)) for shot in self._shots.values()],
         )
         lens = next(iter(self._shots)).lens
         return replace(

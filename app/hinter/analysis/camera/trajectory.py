@@ -27,7 +27,7 @@ from hinter.core.surface_anchor import SurfaceAnchor
 AROUND_ANCHOR = (5, 5)  # pixels of a keyframe depth
 
 
-class Shot(NamedTuple):
+class SolvedShot(NamedTuple):
     """The frames that share one map. Things stand in only one shot."""
 
     views: Sequence[KeyframeView]  # in the order of time
@@ -44,7 +44,7 @@ class Trajectory:
     poses: np.ndarray  # track-from-camera, for each frame
     shot_of: np.ndarray
     lost: np.ndarray  # whether the frame only repeats the last pose
-    shots: Sequence[Shot]
+    shots: Sequence[SolvedShot]
     up: np.ndarray
     found_fov_deg: float | None = None
     distortion: float = 0.0  # of the lens that it was solved with

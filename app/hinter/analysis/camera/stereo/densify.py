@@ -11,7 +11,7 @@ from hinter.analysis.camera.features.image import fine_grey
 from hinter.analysis.camera.keyframe_depth import KeyframeDepth
 from hinter.analysis.camera.keyframe_view import KeyframeView
 from hinter.analysis.camera.stereo.sweep import StereoView, swept
-from hinter.analysis.camera.trajectory import Shot, Trajectory
+from hinter.analysis.camera.trajectory import SolvedShot, Trajectory
 from hinter.core import space
 from hinter.core.frame import Frame
 from hinter.core.images import resized
@@ -66,7 +66,7 @@ def densified(
     return replace(track, shots=shots)
 
 
-def _planned(number: int, shot: Shot) -> list[_Sweep]:
+def _planned(number: int, shot: SolvedShot) -> list[_Sweep]:
     sweeps: list[_Sweep] = []
     for index, view in enumerate(shot.views if shot.travels else ()):
         too_soon = sweeps and view.time_s < sweeps[-1].view.time_s + EVERY_S
