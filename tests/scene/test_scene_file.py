@@ -66,7 +66,7 @@ def test_paths_are_relative_so_a_folder_can_move(tmp_path):
         ),
         ("a = " + "[" * 5000, "recursion"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_scene_starts_no_camera_or_model_and_names_no_host(tmp_path, text, cause):
     (tmp_path / "a.toml").write_text(f"format = 2\n{text}")
