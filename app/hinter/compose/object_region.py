@@ -49,7 +49,7 @@ def object_region(state: FrameState, ahead_s: float, size: tuple[int, int]) -> n
         cv2.rectangle(behind_land if is_behind else region, *_box(poses, lens), 1, cv2.FILLED)
     if sky:
         is_sky = resized(sky.confidence, size) > FAINT
-        region |= behind_land & cv2.dilate(is_sky.view(np.uint8), AROUND)
+        region |= behind_land & (cv2.dilate(is_sky.view(np.uint8), AROUND) > 0)
     return region
 
 

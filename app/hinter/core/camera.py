@@ -61,8 +61,8 @@ class Projection:
 
     def _undistorted(self, through: np.ndarray) -> np.ndarray:
         """Solves s + k r² s³ = 1 for the factor s of each ray's slopes, by Newton's method."""
-        limits = [most * (1 + most) ** 2 for most in (-MOST_DISTORTION, MOST_DISTORTION)]
-        bend = np.clip(self.distortion * (through[:, 0] ** 2 + through[:, 2] ** 2), *limits)
+        low, high = (most * (1 + most) ** 2 for most in (-MOST_DISTORTION, MOST_DISTORTION))
+        bend = np.clip(self.distortion * (through[:, 0] ** 2 + through[:, 2] ** 2), low, high)
         factors = np.ones(len(through))
         for _ in range(NEWTON_STEPS):
             cubic = bend * factors * factors

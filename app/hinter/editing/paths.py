@@ -109,7 +109,7 @@ def at_its_pixels(obj: Placed, state: FrameState) -> Placed:
         return obj
     seen = view.camera_from_anchor
     widening = view.focal / AnchorView.of(true, state.frame).focal
-    factor = np.linalg.norm(true[:3, 3]) / max(np.linalg.norm(seen[:3, 3]), 1e-9)
+    factor = np.linalg.norm(true[:3, 3]) / max(float(np.linalg.norm(seen[:3, 3])), 1e-9)
     before_m = points_of(obj)
     guessed_m = space.moved(before_m, seen) * (widening, 1, widening) * factor
     eye_m, *found_m = space.moved(np.vstack([np.zeros(3), guessed_m]), space.inverse(true))

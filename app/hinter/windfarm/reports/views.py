@@ -161,7 +161,8 @@ def _reach_deg(camera: Camera | None, heading_deg: float) -> tuple[float, float]
 
 
 def _middles_deg(subjects_deg: np.ndarray, fov_deg: float) -> np.ndarray:
-    left_deg, middles_deg = np.sort(subjects_deg), []
+    left_deg = np.sort(subjects_deg)
+    middles_deg: list[float] = []
     while len(left_deg) and len(middles_deg) < MAX_VIEWS:
         held = left_deg <= left_deg[0] + max(fov_deg - 2 * BORDER_DEG, fov_deg / 2)
         middles_deg.append((left_deg[0] + left_deg[held][-1]) / 2)
