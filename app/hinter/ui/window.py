@@ -61,6 +61,7 @@ from hinter.ui.view.zooming import Zooming
 from hinter.ui.workspaces import Workspace, Workspaces
 
 REFRESH_MS = 200
+REFRESHES_A_PANEL = 5  # while it plays. An edit shows at once in any case.
 SETTLING = 3  # refreshes after the last change
 PANEL_PX = {Workspace.CREATE: 310, Workspace.FARM: 390, Workspace.MODELS: 330}
 CREATE, FARM, MODELS = Workspace
@@ -74,6 +75,7 @@ class MainWindow(QMainWindow):
         self.bridge = bridge
         self._last_seen: object = None
         self._unchanged = 0  # refreshes in a row
+        self._refreshes = 0
         self._asks = self._closed = False
         self._make_controllers()
         self._make_panels()
@@ -464,13 +466,17 @@ class MainWindow(QMainWindow):
             return
         self.overlay.refresh()
         if (state := self.view.state) and not self.presenting.on:
+            status = self.bridge.status
             tip = self.pointer.in_use.tip
             remarks = [tip, self.recording.status, str(self.pacing.quality), self.speaker.trouble]
             self.timings.plot.update()
             self.library.refresh(self.recording.active)
             self.time_pane.refresh()
-            self.status_line.refresh(state, self.bridge.status, remarks)
-            self._refresh_panels()
+            self.status_line.refresh(state, status, remarks)
+            self._refreshes += 1
+            is_playing = status.source and not (status.source.paused or status.source.still)
+            if not (is_playing and self._refreshes % REFRESHES_A_PANEL):
+                self._refresh_panels()
 
     def _has_settled(self) -> bool:
         """Whether nothing has changed for a while, so that a paused window costs nothing."""

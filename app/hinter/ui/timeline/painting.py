@@ -35,7 +35,7 @@ NO_TRACKS = "Titles, 3D objects and picks show here"
 
 
 class Content(NamedTuple):
-    """While it stays equal, so does the painting."""
+    """What is painted."""
 
     scale: TimeScale
     source: str

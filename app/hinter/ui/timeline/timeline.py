@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from hinter.editing import retiming
 from hinter.runtime.live.filmstrip import Filmstrip
+from hinter.runtime.live.status import SourceStatus
 from hinter.scene.marked_range import marked_range_s
 from hinter.scene.scene_object import Placed
 from hinter.ui import choices
@@ -73,6 +74,7 @@ class Timeline(QAbstractScrollArea):
         self._film_of: object = None
         self._painted: QPixmap | None = None
         self._painted_from: object = None
+        self._cells_s: list[float] = []  # of the thumbnails
         self._time_s = 0.0
         self._drag: Callable[[float], object] | None = None  # to a time
         self.closer = action(self, "Zoom &in on time", partial(self._zoom, 1), "= | +", "zoom_in")
@@ -102,28 +104,33 @@ class Timeline(QAbstractScrollArea):
             self.forget()
             return
         editor = self._editor
-        film = self._film_for(source.duration_s, source.rate_hz)
-        width_px = max(self.viewport().width() - NAMES_PX - 2 * MARGIN_PX, 1)
-        self.scale = replace(self.scale, left_px=NAMES_PX + MARGIN_PX, width_px=width_px)
-        self.content = Content(
-            scale=self.scale,
-            source=choices.title_of(editor.settings.source.name),
-            has_sound=bool(source.sound),
-            tracks=tracks_of(editor.scene, editor.shot.picks, status.passes),
-            analysed=analysed(status.passes),
-            marks_s=marked_range_s(editor.settings),
-            selected=editor.selected,
-            scrolled_px=self.verticalScrollBar().value(),
-        )
+        film = self._film_for(source)
         size = self.viewport().size()
-        subject = self.content, film.version, size, colours(), self.devicePixelRatioF()
-        if subject != self._painted_from:
-            self._painted_from = subject
+        width_px = max(size.width() - NAMES_PX - 2 * MARGIN_PX, 1)
+        if width_px != self.scale.width_px:
+            self.scale = replace(self.scale, left_px=NAMES_PX + MARGIN_PX, width_px=width_px)
+        scrolled_px = self.verticalScrollBar().value()
+        done_s = [(one.of, one.done_s) for one in status.passes]
+        shown = editor.scene, marked_range_s(editor.settings), editor.selected, done_s
+        look = self.scale, scrolled_px, size, colours(), self.devicePixelRatioF()
+        if not self.content or (shown, look, film.version) != self._painted_from:
+            self._painted_from = shown, look, film.version
             self._painted = None
+            self.content = Content(
+                scale=self.scale,
+                source=choices.title_of(editor.settings.source.name),
+                has_sound=bool(source.sound),
+                tracks=tracks_of(editor.scene, editor.shot.picks, status.passes),
+                analysed=analysed(status.passes),
+                marks_s=marked_range_s(editor.settings),
+                selected=editor.selected,
+                scrolled_px=scrolled_px,
+            )
+            self._cells_s = self.scale.cells_s(THUMBNAIL_PX)
             self._set_scroll_bars(self.content)
             self.viewport().update()
         if self.isVisible():
-            film.want(self.scale.cells_s(THUMBNAIL_PX))
+            film.want(self._cells_s)
 
     def show_time(self, time_s: float) -> None:
         """Paints only where the playhead was and is. If that leaves the view, the view follows."""
@@ -131,8 +138,11 @@ class Timeline(QAbstractScrollArea):
         self._time_s = time_s
         if self.scale.shows(before_s) and not (self.scale.shows(time_s) or self._drag):
             self._use(self.scale.starting_at(time_s - 0.05 * self.scale.span_s))
-        before, now = (self._playhead_box(one) for one in (before_s, time_s))
-        if before != now:
+        before = self._playhead_box(before_s)
+        now = self._playhead_box(time_s)
+        if before.intersects(now) and before != now:
+            self.viewport().update(before | now)
+        elif before != now:
             self.viewport().update(before)
             self.viewport().update(now)
 
@@ -241,15 +251,15 @@ class Timeline(QAbstractScrollArea):
     def _reach_s(self) -> float:
         return REACH_PX / self.scale.px_per_s
 
-    def _film_for(self, duration_s: float, rate_hz: float) -> Filmstrip:
+    def _film_for(self, source: SourceStatus) -> Filmstrip:
         settings = self._editor.settings.source
-        source = self._bridge.status.source
+        duration_s = source.duration_s or 1.0
         subject = settings.name, duration_s
         if not self.film or subject != self._film_of:
             self.forget()
             self._film_of = subject
-            self.film = Filmstrip(settings, duration_s, source.sound if source else None)
-            self.scale = TimeScale(duration_s, rate_hz)
+            self.film = Filmstrip(settings, duration_s, source.sound)
+            self.scale = TimeScale(duration_s, source.rate_hz)
         return self.film
 
     def _painting(self, content: Content, film: Filmstrip) -> QPixmap:
