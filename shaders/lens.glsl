@@ -4,10 +4,10 @@ uniform float focal_px;
 uniform bool spherical;  // a panorama: its pixels are even steps of bearing and height
 
 #ifdef DISTORTED
-uniform float distortion;  // k of COLMAP's SIMPLE_RADIAL: a slope r shows at r (1 + k r²)
+uniform float distortion;  // k of COLMAP's SIMPLE_RADIAL: a slope r shows at r (1 + k r^2)
 const float MOST_DISTORTION = 0.25;
 
-// Solves s + k r² s³ = 1 for the factor s, by Newton's method.
+// Solves s + k r^2 s^3 = 1 for the factor s, by Newton's method.
 vec2 undistorted(vec2 slopes) {
     const vec2 MOST = vec2(-MOST_DISTORTION, MOST_DISTORTION), LIMITS = MOST * (1.0 + MOST) * (1.0 + MOST);
     float bend = clamp(distortion * dot(slopes, slopes), LIMITS.x, LIMITS.y), factor = 1.0;

@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import OpenEXR
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -34,6 +35,13 @@ def test_an_ordinary_picture_is_srgb_and_has_no_sun(tmp_path):
     light = read_panorama(tmp_path / "a.png")
     assert light.sun is None
     assert light.on_the_ground == pytest.approx((0.5, 0.5, 1), abs=0.01)
+
+
+def test_a_named_layer_of_half_floats_is_read(tmp_path):
+    planes = zip("RGB", np.float16(SKY).transpose(2, 0, 1), strict=True)
+    channels = {f"ViewLayer.Combined.{name}": plane.copy() for name, plane in planes}
+    OpenEXR.File({}, channels).write(str(tmp_path / "a.exr"))
+    assert read_panorama(tmp_path / "a.exr").on_the_ground == pytest.approx(SKY[0, 0], abs=0.001)
 
 
 def with_a_pixel(value):

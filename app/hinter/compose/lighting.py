@@ -24,7 +24,7 @@ SUN_HEIGHTS_DEG = (-1.5, 2, 8, 20)
 SUN_COLOURS = ((0, 0.8, 1, 1), (0, 0.4, 0.78, 0.96), (0, 0.15, 0.52, 0.88))
 CLEAR_ENOUGH = (0.3, 0.7)  # the shares of blue sky over which the clock's sun fades in
 MOST_EXPOSURE = 1.1
-SUNLIT_ALBEDO, BRIGHTEST_SUNLIGHT = 0.22, 2.0
+SUNLIT_ALBEDO, BRIGHTEST_SUNLIGHT = 0.22, 1.3
 # Ground counts as in shade, and as sunlit, at no more than these shares of the brightest ground.
 SHADE_AT_MOST, SUNLIT_AT_MOST = 0.35, 0.55
 # The ground is sampled on a spiral around the foot, out to this many radii of the object.

@@ -92,6 +92,8 @@ def _exr(data: bytes, what: str) -> np.ndarray:
         channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).channels()
     except (RuntimeError, ValueError, IndexError, KeyError):
         raise HinterError(f"{what}: it is cut short or damaged") from None
+    # A renderer may name its one layer, as in ViewLayer.Combined.R.
+    channels = {name.rpartition(".")[2]: channel for name, channel in channels.items()}
     names = "YYY" if channels.keys() <= {"Y", "A"} else "RGB"
     if not channels.keys() >= set(names):
         raise HinterError(f"{what}: it has no channels R, G and B")
