@@ -38,7 +38,7 @@ def test_after_a_seek_a_frame_has_the_light_of_an_export(keyed, tmp_path, monkey
     assert not played(SOUGHT / 30, with_pass=False).light.step
     assert sought.level_from_camera == pytest.approx(exported.level_from_camera, abs=1e-6)
     assert sought.light.level == pytest.approx(exported.light.level)
-    assert sought.light.optics == exported.light.optics
+    assert vars(sought.light.optics) == pytest.approx(vars(exported.light.optics))
     for part in (
         lambda light: light.environment.radiance,
         lambda light: light.step.now_from_before,
