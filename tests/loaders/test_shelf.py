@@ -10,7 +10,7 @@ from hinter.loaders.titles import Title
 from hinter.scene.scene import Scene
 from hinter.scene.scene_file import load_scene, save_scene
 from hinter.scene.shelf import SHELF, shelf_item
-from tests.staging import state_of
+from tests.staging import alone, before_us, state_of
 
 TITLES = [item for item in SHELF if item.group == "Titles"]
 GREY = (200, 200, 200)
@@ -130,3 +130,12 @@ def test_joined_letters_are_not_spaced_apart():
     cinema = shelf_item("cinema-title").obj.edited(text="مرحبا", family="Noto Naskh Arabic")
     widths = [Title(cinema.edited(look=look)).ink_width for look in ("cinema", "plain")]
     assert widths[0] - widths[1] == pytest.approx(0.24)
+
+
+def test_a_mirror_shows_the_pictures_own_scenery(renderer):
+    image = np.full((180, 320, 3), 110, np.uint8)
+    image[:90, :160], image[:90, 160:] = (220, 40, 40), (40, 40, 220)
+    ball = before_us("prop", shape="chrome-ball")
+    upper = alone(renderer, ball, image=image)[60:85, 125:195, :3].astype(int)
+    redness = upper @ (1, 0, -1)
+    assert redness.min() < -80 and redness.max() > 80

@@ -48,6 +48,8 @@ class Environment:
     radiance: np.ndarray  # float32 RGB, twice as wide as high
     # The upper half as a few lights, for shadows. With None, they are the `SKY_CELLS`.
     clustered: tuple[DistantLight, ...] | None = None
+    # For a `radiance` too coarse to mirror: an RGBA panorama that smooth surfaces show before it.
+    scenery: np.ndarray | None = None
     coarse: np.ndarray = field(init=False)
     on_the_ground: np.ndarray = field(init=False)  # its irradiance there
 
@@ -78,9 +80,13 @@ class Environment:
     @cached_property
     def reflections(self) -> np.ndarray:
         """RGBA: octahedral maps of the radiance, one beneath another, filtered by `ROUGHNESSES`."""
-        side = 2 * len(self.radiance)
-        glossy = cv2.resize(self.radiance, (64, 32), interpolation=cv2.INTER_AREA)
-        levels = [self.radiance, cv2.GaussianBlur(glossy, (3, 3), 0)]
+        sharp = self.radiance
+        if self.scenery is not None:
+            behind = cv2.resize(self.radiance, size_of(self.scenery))
+            sharp = behind + self.scenery[..., 3:] * (self.scenery[..., :3] - behind)
+        side = 2 * len(sharp)
+        glossy = cv2.resize(sharp, (64, 32), interpolation=cv2.INTER_AREA)
+        levels = [sharp, cv2.GaussianBlur(glossy, (3, 3), 0)]
         for roughness in ROUGHNESSES[2:]:
             filtered = _lobes(roughness) @ self.coarse.reshape(-1, 3)
             levels.append(filtered.reshape(self.coarse.shape))

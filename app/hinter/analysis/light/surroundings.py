@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from hinter.analysis.light.scenery import scenery_of
 from hinter.core.camera import Camera
 from hinter.core.colour import LUMINANCE
 from hinter.core.environment import COARSE, Environment, directions, ground_weights
@@ -14,6 +15,7 @@ OPEN_FROM = (0.0, 0.35)
 UNSEEN_SATURATION = 0.4  # Grass or a red wall ahead says little of the colours behind.
 LEAST_OPEN_LIGHT, MOST_SEEN = 0.4, 4.0
 GROUND_ALBEDO = 0.2
+LEAST_CONTRAST = 0.02  # of a picture that is worth mirroring
 MEMORY = 8  # views, over which a texel is averaged
 OVERHEAD = 1 + 4 * np.maximum(HEIGHTS, 0) ** 3  # Skies and ceilings give most light from above.
 
@@ -22,9 +24,13 @@ class Surroundings:
     def __init__(self) -> None:
         self._mean = np.zeros((*COARSE[::-1], 3), np.float32)
         self._views = np.zeros((*COARSE[::-1], 1), np.float32)
+        self._scenery: np.ndarray | None = None
 
     def add(self, radiance: np.ndarray, camera: Camera) -> None:
         """`radiance` is a small picture, over the light's level. The camera's world is level."""
+        if self._scenery is None and radiance.std(axis=(0, 1)).max() > LEAST_CONTRAST:
+            # It is made once, since a change would show in every mirror.
+            self._scenery = scenery_of(np.minimum(radiance, MOST_SEEN), camera)
         texel_px = camera.projection.focal_px * 2 * np.pi / COARSE[0]
         width, height = (
             np.ceil(np.divide(camera.projection.size, texel_px) * 2).astype(int).tolist()
@@ -62,7 +68,7 @@ class Surroundings:
         lacking = np.maximum(tint - (weights * given).sum(axis=(0, 1)), LEAST_OPEN_LIGHT * tint)
         radiance = given + open_light * lacking / max((weights * open_light).sum(), 0.1)
         radiance /= (weights * radiance).sum(axis=(0, 1)) @ LUMINANCE
-        return Environment(radiance.astype(np.float32))
+        return Environment(radiance.astype(np.float32), scenery=self._scenery)
 
 
 EVEN_LIGHT = Surroundings().environment(np.ones(3), np.zeros(2))
