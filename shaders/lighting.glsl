@@ -34,6 +34,7 @@ uniform sampler2D reflections;  // octahedral maps, one beneath another, from sm
 uniform bool stands;
 
 const float LEVELS = 5.0;
+const float PATTERNED_BELOW = 0.5;  // a roughness
 
 vec3 reflected_radiance(vec3 direction, float roughness, vec3 position_m) {
     vec3 unit = direction / (abs(direction.x) + abs(direction.y) + abs(direction.z));
@@ -45,7 +46,14 @@ vec3 reflected_radiance(vec3 direction, float roughness, vec3 position_m) {
                         textureLod(reflections, vec2(uv.x, (uv.y + lower + 1.0) / LEVELS), 0.0).rgb,
                         level - lower);
     float down = stands ? clamp(0.5 - 0.5 * direction.z / (roughness * roughness + 0.02), 0.0, 1.0) : 0.0;
-    return mix(radiance * sky_gain, ground_toward(0.5 - 0.5 * direction.z, position_m), down);
+    vec3 ground = ground_toward(0.5 - 0.5 * direction.z, position_m);
+    if (roughness < PATTERNED_BELOW) {
+        // The ground has its own colour, and takes only its pattern from the map.
+        float around = textureLod(reflections, vec2(uv.x, (uv.y + 3.0) / LEVELS), 0.0).g;
+        float pattern = clamp(radiance.g / max(around, 1e-4), 0.25, 1.5);
+        ground *= mix(pattern, 1.0, roughness / PATTERNED_BELOW);
+    }
+    return mix(radiance * sky_gain, ground, down);
 }
 #endif
 
