@@ -20,7 +20,7 @@ HORIZON_LIMITS = (0.45, 0.85)  # of its height: a thinner strip would be stretch
 
 
 def scenery_of(radiance: np.ndarray, camera: Camera) -> np.ndarray:
-    """Returns an RGBA panorama whose horizon is about the picture's. The camera's world is level."""
+    """Returns an RGBA panorama with about the same horizon. The camera's world is level."""
     width, height = SIZE
     heading_deg = space.angles_deg(camera.rotation)[0]
     ahead = space.rotation(heading_deg)[:, 1] @ camera.rotation
