@@ -195,7 +195,13 @@ class Soak:
             self.bridge.editor.change({"source.name": self._stream_url})
             self._settle(lambda state: (source := self.bridge.status.source) and source.live)
             self._pick()
-            self._settle(lambda state: "pick-1" in state.analysis.layers.masks)
+            self._await_picking()
+            picked = {pick.name for pick in self.bridge.editor.shot.picks}
+            self._settle(lambda state: picked <= state.analysis.layers.masks.keys())
+
+    def _await_picking(self) -> None:
+        while self.window.picking.busy:
+            wait(0.1)
 
     def _settle(self, is_done: Callable[[FrameState], object]) -> None:
         end_s = time.monotonic() + 60
@@ -206,8 +212,7 @@ class Soak:
             wait(0.1)
 
     def _make_plain(self) -> None:
-        while self.window.picking.busy:
-            wait(0.1)
+        self._await_picking()
         self.window.pointer.use()
         self.window.playback.halt()
         self.bridge.session.passes.stop()
@@ -269,11 +274,11 @@ def main() -> int:
         rounds: list = []
         with log.kept(logging.NullHandler()):
             soak, end_s = Soak(Path(name), files, camera.url), time.monotonic() + 60 * asked.minutes
-            soak.warm_up()
-            while time.monotonic() < end_s or len(rounds) < 4:
-                rounds.append(soak.round(asked.acts, asked.seed + len(rounds)))
-                print(rounds[-1], flush=True)
-            soak.window.close()
+            with closing(soak.window):
+                soak.warm_up()
+                while time.monotonic() < end_s or len(rounds) < 4:
+                    rounds.append(soak.round(asked.acts, asked.seed + len(rounds)))
+                    print(rounds[-1], flush=True)
         told = resources.log_file().read_text("utf-8") if resources.log_file().exists() else ""
     half = len(rounds) // 2
     grown = [
