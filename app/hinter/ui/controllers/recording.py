@@ -71,10 +71,9 @@ class Recording(QObject):
 
     def add_frame(self) -> None:
         newest = self._view.newest
-        source = self._bridge.status.source
         recorder = self.recorder
         camera = self.camera
-        if not (newest and source and (recorder or camera)):
+        if not ((recorder or camera) and newest and (source := self._bridge.status.source)):
             return
         frame = newest.state.frame
         output = newest.state.settings.output

@@ -74,6 +74,7 @@ class Objects(QWidget):
         buttons = map(icon_button, (self.duplicate, self.delete))
         top = QVBoxLayout()
         top.setContentsMargins(12, 8, 12, 8)
+        top.setSpacing(6)
         top.addWidget(row_of(menu_button("add", adding.menu), None, *buttons, spacing=2))
         top.addWidget(self.list)
         column = QVBoxLayout(self)
