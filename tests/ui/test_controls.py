@@ -44,6 +44,7 @@ def test_each_editor_changes_its_setting_and_resets(start):
         "farm.title": "Moor",
         "farm.viewpoint_name": "Church",
         "output.crop_follows": "dog",
+        "occlusion.edges": "person: 1",
     }
     assert list(panel.editors) == list(DECLARED)
     for key, editor in panel.editors.items():
