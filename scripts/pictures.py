@@ -87,7 +87,12 @@ def window_picture() -> None:
     """The robot behind the bench, with a title beyond the skyline."""
     scene = load_scene("stroll").added(
         shelf_item("headline-title").obj.edited(  # type: ignore[union-attr]
-            text="GARDEN", position_m=(-150, 1000, 275), size_m=150, start_s=1, end_s=8, entrance="rise"
+            text="GARDEN",
+            position_m=(-150, 1000, 275),
+            size_m=150,
+            start_s=1,
+            end_s=8,
+            entrance="rise",
         )
     )
     marks = {"output.in_s": 0.8, "output.out_s": 8.5}
