@@ -97,6 +97,7 @@ def check(name: str, trial: Trial, folder: Path) -> bool:
     command = [sys.executable, "-m", "hinter", "handoff", str(folder / "walk.mp4")]
     command += ["-o", str(folder), "--scene", "empty", "--object", "robot", "--path", path]
     command += ["--object-size", "0.7", "--set", "occlusion.enabled=false", *trial.options]
+    command += ["--set", "effects.shutter_ms=0"]  # Blender's render has no motion blur.
     subprocess.run(command, check=True, capture_output=True)
     command = ["blender", "-b", "--factory-startup", "--python-exit-code", "1"]
     command += ["--python", str(folder / "open_in_blender.py"), "--python-expr", RENDER]

@@ -16,9 +16,10 @@ from hinter.compose.compose import compose
 from hinter.core import space
 from hinter.editing import paths, standing
 from hinter.editing.arrival import Arrival, Waypoint
+from hinter.editing.dropping import Dropped
 from hinter.editing.gizmo import grip_on
 from hinter.editing.overhead import UNSEEN, OverheadFraming, overhead_picture
-from hinter.scene.objects.card import Picture
+from hinter.scene.objects.card import Picture, Text
 from hinter.scene.objects.planet import Planet
 from hinter.scene.scene import Scene
 from tests.staging import GREY, state_of, with_analysis, with_masks, with_scene
@@ -82,14 +83,30 @@ def test_a_picture_lies_on_a_wall_and_on_a_floor_only_if_it_is_told_to(poster):
     assert corners_m[:, 2] == pytest.approx(-1.5, abs=0.02)
 
 
-def test_the_walls_own_edges_correct_a_heading_that_depth_has_wrong(poster):
+def with_edges():
     image = GREY.copy()
     for height_m in (-1.0, -0.5, 1.0):
         ends_m = ON_THE_WALL_M + np.outer((-1.5, 1.5), ALONG_WALL) + (0, 0, height_m)
         start, end = (np.round(np.multiply(pixel_of(m), 16)).astype(int).tolist() for m in ends_m)
         cv2.line(image, start, end, (20, 20, 20), 3, cv2.LINE_AA, 4)
+    return image
+
+
+def test_what_is_dropped_lies_flat_but_text_only_on_what_is_built(poster):
+    def lies_flat(obj, state, point_m):
+        place = tuple(np.divide(pixel_of(point_m), SIZE))
+        return Dropped(obj, place=place).placed(state, Scene()).is_on_a_surface
+
+    text = Text(id="title", kind="text", text="Hello")
+    assert lies_flat(poster, room(), ON_THE_WALL_M)
+    assert lies_flat(poster, room(), ON_THE_FLOOR_M)
+    assert lies_flat(text, room(image=with_edges()), ON_THE_WALL_M)
+    assert not lies_flat(text, room(), ON_THE_FLOOR_M)
+
+
+def test_the_walls_own_edges_correct_a_heading_that_depth_has_wrong(poster):
     assert placed(poster, room(30), ON_THE_WALL_M).rotation_deg[0] == pytest.approx(30, abs=1)
-    corrected = placed(poster, room(30, image=image), ON_THE_WALL_M)
+    corrected = placed(poster, room(30, image=with_edges()), ON_THE_WALL_M)
     assert corrected.rotation_deg[0] == pytest.approx(WALL_DEG, abs=1.5)
 
 

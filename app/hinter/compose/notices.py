@@ -160,6 +160,6 @@ def _probe(packet: RenderPacket, item: DrawItem) -> np.ndarray:
     if packet.view.mirrored:
         pose = space.mirrored(pose)
         support = None if support is None else support * (-1, 1, 1)
-    points_m = space.moved(item.obj.probes_m(item.asset), pose)
+    points_m = space.moved(item.obj.probes_m(item.asset), pose) * item.depth_bias
     inside, showing = probe(packet, points_m, item.obj.hidden_by, support)
     return showing[inside]

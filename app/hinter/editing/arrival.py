@@ -70,7 +70,9 @@ class Arrival:
         anchor = "ground" if place else self.anchor
         placed = placed_in_view(self.obj, state, anchor, others, place, self.size_m)
         if self.path:
-            points_m = [self._ground_m(one, state, placed.foot) for one in self.path]
+            lowest = Waypoint(self.pixel or self.path[0].pixel, self.frame, state)
+            level_m = float(self._ground_m(lowest, state, placed.foot, 0.0)[2])
+            points_m = [self._ground_m(one, state, placed.foot, level_m) for one in self.path]
             return paths.as_drawn_in(paths.with_points(placed, points_m, self.until_s), state)
         if not (place and isinstance(placed, Card)):
             return placed
@@ -109,7 +111,9 @@ class Arrival:
         is_low = np.array(drops_m) >= max(drops_m) - paths.ON_THE_GROUND * abs(max(drops_m))
         return self.path[is_low.argmax()]
 
-    def _ground_m(self, waypoint: Waypoint, shown: FrameState, foot: SurfaceAnchor) -> np.ndarray:
+    def _ground_m(
+        self, waypoint: Waypoint, shown: FrameState, foot: SurfaceAnchor, level_m: float
+    ) -> np.ndarray:
         state = waypoint.seen_in or shown
         place = self.place_in(state, waypoint)
         if paths.camera_from_foot(state, foot) is None:
@@ -117,4 +121,4 @@ class Arrival:
                 f"Cannot walk {self.obj.id} from frame {self.frame} to frame {waypoint.frame}: "
                 "the camera is not tracked from one to the other"
             )
-        return paths.ground_at_m(state, place, foot)
+        return paths.ground_at_m(state, place, foot, level_m)

@@ -18,24 +18,35 @@ from hinter.editing.placement import (
     suited_anchor,
 )
 from hinter.editing.standing import Place, can_stand_at
+from hinter.editing.surfaces import laid_flat, surface_at
+from hinter.scene.objects.card import Card
 from hinter.scene.scene import Scene
 from hinter.scene.scene_object import AnchorName, Placed
 
 
 @dataclass(frozen=True)
 class Dropped(Arrival):
-    """It stands where it lands, unless it is flat, or that is sky, or a person fills the view."""
+    """It stands or lies where it lands, unless that is sky, or a person fills the view.
+
+    Text lies only on what is built. On a hedge or a lawn it is meant as a title.
+    """
 
     place: Place = (0.5, 0.5)  # in the unmirrored frame
     on_screen: Place = (0.5, 0.5)  # in the output, which may be a crop of that
 
     def needs_ground(self, state: FrameState) -> bool:
         found = state.analysis.layers.latest_results
-        return not (self.obj.placement.flat or self._is_in_the_sky(state) or is_of_a_person(found))
+        return not (self._is_in_the_sky(state) or is_of_a_person(found))
 
     def placed(self, state: FrameState, others: Scene) -> Placed:
         if self.needs_ground(state) and state.analysis.depth and can_stand_at(state, self.place):
-            return placed_in_view(self.obj, state, "ground", others, self.place)
+            stood = placed_in_view(self.obj, state, "ground", others, self.place)
+            if not stood.placement.flat:
+                return stood
+            surface = surface_at(state, self.place)
+            is_meant = surface.has_straight_edges or not stood.placement.wide
+            if isinstance(stood, Card) and is_meant and (surface.is_a_wall or surface.is_a_floor):
+                return laid_flat(stood, state, self.place)
         is_outdoors = self._is_in_the_sky(state) or suited_anchor(self.obj, state) == "world"
         is_before_a_person = is_of_a_person(state.analysis.layers.latest_results)
         anchor: AnchorName = "world" if is_outdoors and not is_before_a_person else "screen"

@@ -11,6 +11,7 @@ from hinter.core.errors import HinterError
 from hinter.core.surface_anchor import SurfaceAnchor
 from hinter.editing import standing
 from hinter.editing.standing import Place
+from hinter.editing.surfaces import is_at_floor_level
 from hinter.scene.anchor_view import AnchorView
 from hinter.scene.paths import MAX_POINTS, GroundPath
 from hinter.scene.scene import Scene
@@ -36,23 +37,28 @@ def camera_from_foot(state: FrameState, foot: SurfaceAnchor) -> np.ndarray | Non
     return space.pose(level, point_m) if np.isfinite(point_m).all() else None
 
 
-def ground_at_m(state: FrameState, place: Place, foot: SurfaceAnchor) -> np.ndarray:
+def ground_at_m(
+    state: FrameState, place: Place, foot: SurfaceAnchor, level_m: float = 0.0
+) -> np.ndarray:
     """Returns the ground that shows at a place, or that lies behind what shows, in the foot's axes.
 
-    Above the horizon, it is the ground under what shows.
+    Above the horizon, it is the ground under what shows. Hidden ground is taken to be at `level_m`.
     """
     if (pose := camera_from_foot(state, foot)) is None:
         raise HinterError("The path's ground is not tracked in this frame")
     (seen_m,) = standing.points_at_m(state, [place])
     if not np.isfinite(seen_m).all():
         raise HinterError("A path cannot go through the sky")
+    is_floor = is_at_floor_level(state, float(seen_m @ standing.up_of(state)))
     eye_m, seen_m = space.moved(np.array([(0, 0, 0), seen_m]), space.inverse(pose))
     ray = (seen_m - eye_m) / np.linalg.norm(seen_m - eye_m)
-    if abs(seen_m[2]) < ON_THE_GROUND * abs(eye_m[2]):
+    drop_m = eye_m[2] - level_m
+    # Where parallax is slight, a foot may lie under the floor that depth shows.
+    if abs(seen_m[2] - level_m) < ON_THE_GROUND * abs(drop_m) or (is_floor and seen_m[2] > level_m):
         return seen_m
-    if ray[2] < -LEAST_SLOPE and eye_m[2] > 0:
-        return eye_m - ray * eye_m[2] / ray[2]
-    return seen_m * (1, 1, 0)
+    if ray[2] < -LEAST_SLOPE and drop_m > 0:
+        return eye_m - ray * drop_m / ray[2]
+    return np.array([*seen_m[:2], level_m])
 
 
 def points_of(obj: Placed) -> np.ndarray:

@@ -25,7 +25,7 @@ UP = np.array([0.0, 0, 1])
 REACH = 0.16
 GRID = np.dstack(np.meshgrid(*[np.linspace(-1, 1, 15)] * 2)).reshape(-1, 2)
 ON_THE_PLANE = 0.04  # of a point's distance
-LEAST_ON_A_WALL = 0.3  # of what is around the place: with less, it is no flat surface
+LEAST_FLAT = 0.3  # of what is around the place: with less, it is no flat surface
 GRAZING = 0.05  # the cosine at which a surface is seen edge-on
 ON_THE_FLOOR = 0.1  # of the eye's height
 FLOOR_ODDS = 2.0  # by which a wall must outdo the level there
@@ -43,6 +43,8 @@ TELLING = 0.025  # A line that fits no more than this share of the headings has 
 class Surface(NamedTuple):
     rotation_deg: tuple[float, float, float]  # of a card on it, for a foot that is set now
     is_a_wall: bool  # or a screen: it is flat, and nothing can stand on it
+    is_a_floor: bool  # or a table: it is flat and level
+    has_straight_edges: bool = False  # as what is built has, and a hedge or a lawn has not
 
 
 def surface_at(state: FrameState, place: Place, by_lines: bool = True) -> Surface:
@@ -55,12 +57,15 @@ def surface_at(state: FrameState, place: Place, by_lines: bool = True) -> Surfac
     level, *upright = _agreement(state, place, normals)
     (point_m,) = standing.points_at_m(state, [place]) @ camera_from_level
     walls = np.where(INTO_WALLS @ point_m > GRAZING * np.linalg.norm(point_m), upright, 0)
-    is_low = _is_at_floor_level(state, point_m)
+    is_low = is_at_floor_level(state, point_m[2])
+    odds = _odds_by_lines(state.frame, place, camera_from_level) if by_lines else np.ones(1)
+    has_edges = bool(odds.max() > (1 + MOST_LINE_ODDS) / 2)
     if level * (FLOOR_ODDS if is_low else 1) >= walls.max():
-        return Surface((0.0, 90.0 if point_m[2] > 0 else -90.0, 0.0), is_a_wall=False)
-    odds = _odds_by_lines(state.frame, place, camera_from_level) if by_lines else 1
+        pitch_deg = 90.0 if point_m[2] > 0 else -90.0
+        return Surface((0.0, pitch_deg, 0.0), False, level > LEAST_FLAT, has_edges)
     heading_deg = float(HEADINGS_DEG[(walls * odds).argmax()])
-    return Surface((heading_deg, 0.0, 0.0), not is_low and walls.max() > LEAST_ON_A_WALL)
+    is_a_wall = not is_low and walls.max() > LEAST_FLAT
+    return Surface((heading_deg, 0.0, 0.0), is_a_wall, False, has_edges)
 
 
 def laid_flat(
@@ -89,10 +94,11 @@ def stood_up(obj: Placed) -> Placed:
     return obj.edited(lies_flat=False, rotation_deg=(0, 0, 0)) if obj.is_on_a_surface else obj
 
 
-def _is_at_floor_level(state: FrameState, point_m: np.ndarray) -> bool:
+def is_at_floor_level(state: FrameState, height_m: float) -> bool:
+    """The height counts from the camera."""
     if not (ground := state.analysis.ground):
         return False
-    return bool(point_m[2] < (ON_THE_FLOOR - 1) * ground.eye_height_m * state.depth_scale)
+    return bool(height_m < (ON_THE_FLOOR - 1) * ground.eye_height_m * state.depth_scale)
 
 
 def _is_on_its_plane(card: Card, anchor: np.ndarray, state: FrameState, place: Place) -> bool:

@@ -18,6 +18,7 @@ from hinter.editing import paths, standing
 from hinter.editing.editor import Edit
 from hinter.editing.path_editing import PathEditing
 from hinter.editing.placement import placed_in_view
+from hinter.scene.scene_object import Placed
 from hinter.ui.tools.stand import object_to_place
 from hinter.ui.tools.tool import Outcome, PointerEvent, Tool, ToolContext
 from hinter.ui.view.overhead import OverheadView
@@ -70,7 +71,7 @@ class PathTool(Tool):
         self._editing.press(
             event.point,
             partial(self._pixels, event.packet, event.state),
-            partial(paths.ground_at_m, event.state, event.place, obj.foot),
+            partial(self._ground_m, event, obj),
             self._source_end_s(),
             removes=bool(QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier),
         )
@@ -79,7 +80,7 @@ class PathTool(Tool):
     def drag(self, event: PointerEvent) -> None:
         obj = self._editing.walker
         if obj and self._editing.is_dragging and standing.can_stand_at(event.state, event.place):
-            self._editing.drag(paths.ground_at_m(event.state, event.place, obj.foot))
+            self._editing.drag(self._ground_m(event, obj))
 
     def release(self) -> None:
         self._editing.release()
@@ -96,6 +97,10 @@ class PathTool(Tool):
         for index, point in enumerate(points_px if self._is_in_use else ()):
             marks.append(line(point, point, 5, BLUE if index == self._editing.chosen else WHITE))
         return marks
+
+    def _ground_m(self, event: PointerEvent, obj: Placed) -> np.ndarray:
+        level_m = float(np.median(paths.points_of(obj)[:, 2]))
+        return paths.ground_at_m(event.state, event.place, obj.foot, level_m)
 
     def _pixels(self, packet: RenderPacket, state: FrameState, points_m: np.ndarray) -> np.ndarray:
         obj = self._editing.walker
