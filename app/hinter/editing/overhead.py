@@ -27,22 +27,23 @@ class OverheadFraming(NamedTuple):
     middle_m: np.ndarray
     span_m: float
     mirrored: bool = False
+    height_m: float = 0.0  # of the ground
 
     @classmethod
     def around(cls, points_m: np.ndarray, eye_m: np.ndarray, mirrored: bool) -> "OverheadFraming":
         low_m = points_m[:, :2].min(axis=0)
         high_m = points_m[:, :2].max(axis=0)
         span_m = max(ROOM * (high_m - low_m).max(), LEAST_SPAN * np.linalg.norm(eye_m))
-        return cls((low_m + high_m) / 2, float(span_m), mirrored)
+        return cls((low_m + high_m) / 2, float(span_m), mirrored, float(np.median(points_m[:, 2])))
 
     def places(self, points_m: np.ndarray) -> np.ndarray:
         """Fractions of the square, from its top left corner."""
         return (points_m[..., :2] - self.middle_m) / self._steps_m + 0.5
 
     def points_m(self, places: np.ndarray) -> np.ndarray:
-        """Of N × 2 places, on the foot's level."""
+        """Of N × 2 places, on the ground."""
         level_m = (places - 0.5) * self._steps_m + self.middle_m
-        return np.column_stack([level_m, np.zeros(len(places))])
+        return np.column_stack([level_m, np.full(len(places), self.height_m)])
 
     @property
     def _steps_m(self) -> np.ndarray:
@@ -69,7 +70,8 @@ def overhead_picture(
     steps_m = cv2.morphologyEx(distances_m.reshape(size[::-1]), cv2.MORPH_GRADIENT, np.ones((2, 2)))
     foot_from_camera = space.inverse(camera_from_foot)
     points_m = space.moved(lens.rays_at(places) * distances_m[:, None], foot_from_camera)
-    heights = points_m[:, 2] / max(abs(foot_from_camera[2, 3]), 1e-6)
+    eye_height_m = max(abs(foot_from_camera[2, 3] - framing.height_m), 1e-6)
+    heights = (points_m[:, 2] - framing.height_m) / eye_height_m
     cells = np.floor(framing.places(points_m) * side_px).astype(int)
     stands = (heights > HEIGHTS[0]) & (heights < HEIGHTS[1])
     stands &= steps_m.ravel() < DEPTH_STEP * distances_m
