@@ -70,6 +70,7 @@ class PickList(QWidget):
         for part in (self.list, *self.switches.values(), self.framed):
             column.addWidget(part)
         tool.changed.connect(self.refresh)
+        self.refresh()  # Its page is made when it is first needed, which may be after a pick.
 
     def refresh(self) -> None:
         picks = self._editor.shot.picks
