@@ -14,7 +14,7 @@ def palette_of(image: np.ndarray, mask: CropMask) -> np.ndarray:
     """Returns a cube of booleans, by red, green and blue. It allows for some change of light."""
     counts = _histogram(image, mask)
     padded = np.pad(counts > LEAST_BIN_SHARE * counts.sum(), 1)
-    return np.lib.stride_tricks.sliding_window_view(padded, (3, 3, 3)).any(axis=(3, 4, 5))
+    return np.lib.stride_tricks.sliding_window_view(padded, (3, 3, 3)).max(axis=(3, 4, 5))
 
 
 def has_colours_of(palette: np.ndarray, image: np.ndarray, mask: CropMask) -> bool:

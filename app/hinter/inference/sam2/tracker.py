@@ -185,7 +185,7 @@ class Sam2Tracker:
             return TrackedMask(CropMask.empty(crop))
         # While the thing is hidden, the network may take what hides it, and then keep to that.
         is_expected = expected and expected.iou(best.mask.bounds) > AS_EXPECTED_IOU
-        if not (is_expected or has_colours_of(self.state.palettes.any(axis=0), image, best.mask)):
+        if not (is_expected or has_colours_of(self.state.palettes.max(axis=0), image, best.mask)):
             return TrackedMask(CropMask.empty(crop))
         if best.iou < REMEMBERED_IOU:
             return TrackedMask(best.mask)

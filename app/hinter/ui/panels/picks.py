@@ -128,8 +128,9 @@ class PickList(QWidget):
         self._listed = None
         self.refresh()
 
-    def _set(self, field: str, on: bool) -> None:
+    def _set(self, field: str) -> None:
         editor = self._editor
+        on = self.switches[field].isChecked()
         if pick := self._chosen():
             source = editor.settings.source.name
             editor.edit(picking.with_changes(editor.scene, source, pick, **{field: on}))
