@@ -10,7 +10,7 @@ SIZE = (240, 144)
 OTHER, SKY, PERSON, VEHICLE, VOID = 0, 1, 2, 7, 255
 CLASSES = (OTHER, SKY, PERSON, 3, 4, 5, 6, VEHICLE)
 GRID = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in SIZE)))
-MIDDLE = np.float32(SIZE) / 2
+MIDDLE = np.array(SIZE, np.float32) / 2
 Rng = np.random.Generator
 
 
