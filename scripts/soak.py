@@ -215,7 +215,6 @@ class Soak:
         self._await_picking()
         self.window.pointer.use()
         self.window.playback.halt()
-        self.bridge.session.passes.stop()
         self.window.workspaces.show(Workspace.CREATE)
         self.window.library.setCurrentIndex(0)
         self.bridge.editor.change(PLAIN)
@@ -237,6 +236,8 @@ class Soak:
         # An object that still waited for its ground calls up the depth network, and its thread.
         if (state := self.window.view.state) and "depth" in state.analysis.layers.latest_results:
             self._make_plain()
+        self.bridge.session.passes.stop()  # Their processes and pipes would be counted.
+        self._settle(lambda state: not any(one.running for one in self.bridge.status.passes))
         timeline = self.window.timeline
         self._settle(
             lambda state: self.window.view.is_whole and not (timeline.film and timeline.film.busy)
