@@ -1,5 +1,6 @@
 """About how long final edges take on this machine."""
 
+import math
 import time
 from collections.abc import Collection
 from functools import cache
@@ -11,12 +12,13 @@ from hinter.inference.matting import load_matting
 
 TILE_PX = 192
 # Each is a frame's CPU time, in runs of the matting network on one such tile.
-MASKS_COST, DEPTH_COST = 22.0, 25.0
-COST_A_MEGAPIXEL = 12.0  # for each layer
+MASKS_COST = 14.0
+DEPTH_COST = 28.0
+LAYER_COST = 22.0  # at one megapixel. It grows with the outlines' length
 
 
 def seconds_a_frame(size: tuple[int, int], layers: Collection[str]) -> float:
-    cost = COST_A_MEGAPIXEL * len(layers) * size[0] * size[1] / 1e6
+    cost = LAYER_COST * len(layers) * math.sqrt(math.prod(size) / 1e6)
     if set(layers) - {DEPTH}:
         cost += MASKS_COST
     if DEPTH in layers:
