@@ -140,7 +140,7 @@ def test_evaluate_scores_alpha_and_its_change(hinter, key_model, tmp_path):
     (tmp_path / "hair/alpha").mkdir(parents=True)
     for number in range(3):
         alpha = hair.alpha(2 * number)
-        Image.fromarray(hair.picture(alpha)).save(f"hair/{number}.jpg", quality=98)
+        Image.fromarray(hair.picture(alpha)).save(f"hair/{number}.jpg", quality=98, subsampling=0)
         Image.fromarray(np.where(alpha > 0.5, 2, 254).astype(np.uint8)).save(f"hair/{number}.png")
         Image.fromarray(np.round(255 * alpha).astype(np.uint8)).save(f"hair/alpha/{number}.png")
     live, final = (

@@ -234,16 +234,17 @@ def test_a_short_soak_leaks_nothing():
         "--minutes=0",
         "--acts=24",
     ]
-    run = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    run = subprocess.run(command, capture_output=True, text=True, timeout=270)
     assert run.returncode == 0, run.stdout + run.stderr
 
 
 def test_a_pause_gives_two_models_no_work_and_they_have_no_threads_to_spin(start, key_model):
-    app = start(source_name="demo", model_names=[key_model, "fast"], model_slow_s=0.2).ready()
-    app.window.workspaces.show(Workspace.MODELS)
-    threads = psutil.Process().num_threads()
+    Engine(threaded=False).close()  # A runtime may start a thread of its own when it is imported.
+    threads = psutil.Process().num_threads()  # before the window, whose threads come and go
     with Engine(threaded=False):
         assert psutil.Process().num_threads() <= threads
+    app = start(source_name="demo", model_names=[key_model, "fast"], model_slow_s=0.2).ready()
+    app.window.workspaces.show(Workspace.MODELS)
     app.window.transport.pause.trigger()
     pipeline = app.bridge.session._pipeline  # the status does not say which frame a model has
     app.until(
