@@ -108,4 +108,4 @@ def test_each_link_in_the_manual_leads_somewhere():
             assert target.exists(), (page, name)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
-                assert anchor in [re.sub(r"[^\w ]", "", t).replace(" ", "-") for t in titles], page
+                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], page

@@ -227,10 +227,6 @@ class Pipeline:
         """The next step gives the networks the newest frame."""
         self._keyframing.end()
 
-    def can_infer_ahead(self, frame: Frame) -> bool:
-        """Whether the models get this frame, whatever the analysis finds in those before it."""
-        return not self._may_reproject or self._keyframing.is_put_off(frame)
-
     def infer(self, frame: Frame | None) -> Inferred:
         """The first half of a step. It shares nothing with the second, so it may run ahead."""
         period_s = 1 / self.settings.tracking.max_rate_hz if self._real_time else 0.0

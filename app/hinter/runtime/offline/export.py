@@ -202,7 +202,6 @@ def _staged(job: Job, source: Source) -> Iterator[Pipeline]:
     with offline_pipeline(job.settings.changed({"scene.name": AUTO}), layers=layers) as pipeline:
         if fill_of(job.settings.scene.background) and PERSON not in pipeline.models.layers:
             raise HinterError("The background needs a person layer, which the model does not give")
-        pipeline.reprojects = not job.final and job.settings.occlusion.timing != "synced"
         pipeline.new_source(source)
         pipeline.stage(job.settings.scene.name, job.scene)
         yield pipeline

@@ -2,19 +2,16 @@
 
 import itertools
 import time
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.pipeline.intake import Inferred
 from hinter.pipeline.models import Models
 from hinter.pipeline.pipeline import Pipeline
-from hinter.runtime.offline.ahead import DEPTH, ahead
+from hinter.runtime.offline.ahead import ahead
 from hinter.scene.settings import Settings
 from hinter.sources.source import Source
 from hinter.sources.stream import Stream
@@ -52,37 +49,12 @@ def states(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[FrameState]:
 def overlapped_states(
     pipeline: Pipeline, frames: Iterable[Frame]
 ) -> Iterator[Iterator[FrameState]]:
-    """Gives the same states, with decoding and inference each running ahead on a thread.
-
-    Inference keeps in step while the analysis may yet find that it can rest.
-    """
-    coming: deque[Future[Inferred]] = deque()
-
-    def advanced(leaving: int) -> Iterator[FrameState]:
-        while len(coming) > leaving:
-            yield from pipeline.advance(coming.popleft().result(), time.monotonic())
-
-    def made(decoded: Iterator[Frame]) -> Iterator[FrameState]:
-        while True:
-            try:
-                frame = next(decoded, None)
-            except HinterError:  # The frames before a cut still count.
-                yield from advanced(leaving=0)
-                raise
-            if frame and pipeline.can_infer_ahead(frame):
-                coming.append(worker.submit(pipeline.infer, frame))
-                yield from advanced(leaving=DEPTH)
-                continue
-            yield from advanced(leaving=0)
-            if not frame:
-                return
-            yield from pipeline.step(frame, time.monotonic())
-
-    with ahead(frames, "decoder") as decoded, ThreadPoolExecutor(1, "inference") as worker:
-        try:
-            yield made(decoded)
-        finally:
-            worker.shutdown(cancel_futures=True)
+    """Gives the same states, with decoding and inference each running ahead on a thread."""
+    with (
+        ahead(frames, "decoder") as decoded,
+        ahead(map(pipeline.infer, decoded), "inference") as inferred,
+    ):
+        yield (state for one in inferred for state in pipeline.advance(one, time.monotonic()))
 
 
 @contextmanager
