@@ -45,11 +45,12 @@ def test_in_a_pan_the_network_rests_and_the_masks_stay_the_same(pan):
     apart = [np.mean(sky(a) != sky(b)) for a, b in zip(reprojected, worked_out, strict=True)]
     stale = [np.mean(sky(worked_out[0]) != sky(later)) for later in worked_out]
     assert np.mean(apart) < np.mean(stale) / 4
-    with offline_pipeline(FARM) as pipeline:
-        pipeline.reprojects = True
-        with overlapped_states(pipeline, as_frames(pan)) as overlapped:
-            for one, other in zip(overlapped, reprojected, strict=True):
-                assert np.array_equal(sky(one), sky(other))
+    with (
+        offline_pipeline(FARM) as pipeline,
+        overlapped_states(pipeline, as_frames(pan)) as exported,
+    ):
+        for one, other in zip(exported, worked_out, strict=True):  # An export never rests.
+            assert np.array_equal(sky(one), sky(other))
 
 
 @pytest.mark.parametrize("is_before_a_turbine", [True, False])

@@ -83,7 +83,12 @@ def test_a_file_is_solved_while_it_plays_and_a_seek_then_matches_the_export(star
         exported = next(s for s in states(pipeline, source.frames()) if s.frame.index == 22)
     for one, other in zip(paused.items, compose(exported).items, strict=True):
         assert one.camera_from_object == pytest.approx(other.camera_from_object, abs=1e-6)
-    first, second = (user.view.image(p).astype(int) for p in (paused, compose(exported)))
+    second = user.view.image(compose(exported)).astype(int)
     drawn = np.abs(second - exported.frame.image).max(axis=2) > 8
     assert drawn.sum() > 1000
-    assert np.mean(np.abs(first - second).max(axis=2)[drawn] > 16) < 0.05
+
+    def share_that_differs():
+        shown = user.view.image(user.view.newest.packet)
+        return np.mean(np.abs(shown - second).max(axis=2)[drawn] > 16)
+
+    user.until(lambda: share_that_differs() < 0.05)  # Its light may still be on its way.
