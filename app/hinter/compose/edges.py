@@ -9,7 +9,7 @@ import numpy as np
 
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.packet import Occlusion
-from hinter.core.images import size_of
+from hinter.core.images import as_bytes, size_of
 from hinter.core.layers import LayerSpec
 from hinter.scene.edges import Edge
 
@@ -35,15 +35,12 @@ def _full_size(mask: Mask, spec: LayerSpec, occlusion: Occlusion, guide: np.ndar
     if not spec.is_mask:
         return values
     if mask.alpha is not None:
-        return values if values.dtype == np.uint8 else cv2.convertScaleAbs(values, alpha=255)
+        return as_bytes(values)
     if mask.coefficients is not None:
         fit = cv2.resize(mask.coefficients, size)
         colour = cv2.cvtColor(guide, cv2.COLOR_RGB2RGBA)
         values = cv2.transform(fit * colour, np.full((1, 4), 1 / 255, np.float32))
-    threshold = occlusion.threshold
-    reach = max(min(occlusion.softness / 2, threshold, 1 - threshold), 1e-4)
-    coverage = np.clip((values - threshold) / (2 * reach) + 0.5, 0, 1)
-    return cv2.convertScaleAbs(coverage, alpha=255)
+    return as_bytes(occlusion.decided(values))
 
 
 def _adjusted(values: np.ndarray, spec: LayerSpec, edge: Edge) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from hinter.analysis.nearness import distance_of
 from hinter.compose.packet import RenderPacket
-from hinter.core.images import size_of
+from hinter.core.images import as_shares, size_of
 from hinter.core.layers import DEPTH, Hides
 from hinter.core.noise import smoothstep
 from hinter.windfarm.horizon import LOWEST, columns_of
@@ -152,7 +152,7 @@ def confidence_at(packet: RenderPacket, layer: str, places: np.ndarray) -> np.nd
     occlusion, hides = packet.occlusion, packet.occlusion.table.spec(layer).hides
     mask = occlusion.layers[layer].mask
     if mask.alpha is not None:
-        level = _sampled(mask.alpha, places) / (255 if mask.alpha.dtype == np.uint8 else 1)
+        level = as_shares(_sampled(mask.alpha, places))
     elif mask.coefficients is None:
         level = _sampled(mask.confidence, places)
     else:

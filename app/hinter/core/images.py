@@ -117,3 +117,13 @@ def boxes_of(cells: np.ndarray) -> np.ndarray:
     bands, columns = np.nonzero(np.diff(cells[tops], axis=1, prepend=False, append=False))
     bottoms = np.r_[tops[1:], len(cells)]
     return np.column_stack([columns[::2], tops[bands[::2]], columns[1::2], bottoms[bands[::2]]])
+
+
+def as_shares(matte: np.ndarray) -> np.ndarray:
+    """Gives a matte of bytes or of floats as floats, from 0 to 1."""
+    return matte / np.float32(255) if matte.dtype == np.uint8 else matte
+
+
+def as_bytes(matte: np.ndarray) -> np.ndarray:
+    """Gives a matte of bytes or of floats as bytes, from 0 to 255."""
+    return matte if matte.dtype == np.uint8 else cv2.convertScaleAbs(matte, alpha=255)

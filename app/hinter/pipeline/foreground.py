@@ -11,7 +11,7 @@ from hinter.analysis.frame_analysis import FrameAnalysis
 from hinter.analysis.nearness import distance_of
 from hinter.core import space
 from hinter.core.camera import Camera
-from hinter.core.images import size_of
+from hinter.core.images import as_shares, size_of
 from hinter.core.layers import DEPTH, SKY
 from hinter.scene.picks import FAR_LAND
 from hinter.windfarm.foreground import Foreground, find_foreground
@@ -51,9 +51,7 @@ def found_in(analysis: FrameAnalysis, rotation: np.ndarray, horizon: Horizon, pi
 def _picked_far(analysis: FrameAnalysis) -> np.ndarray | None:
     if not (mask := analysis.layers.masks.get(FAR_LAND)):
         return None
-    if mask.alpha is None:
-        return mask.confidence
-    return mask.alpha / np.float32(255) if mask.alpha.dtype == np.uint8 else mask.alpha
+    return mask.confidence if mask.alpha is None else as_shares(mask.alpha)
 
 
 class ForegroundCache:

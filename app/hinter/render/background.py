@@ -8,7 +8,7 @@ import numpy as np
 
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.packet import Background, Occlusion, RenderPacket
-from hinter.core.images import boxes_of, resized, size_of, size_with_area, stretched
+from hinter.core.images import as_shares, boxes_of, resized, size_of, size_with_area, stretched
 from hinter.render.boxes import MAX_BOXES, WHOLE, Boxes
 from hinter.render.context import Context, release_all
 from hinter.render.program import Program, Uniforms, with_constants
@@ -149,9 +149,7 @@ def _light_wrap(masks: Sequence[Mask]) -> np.ndarray:
     """Gives the share of a new background's light that spills onto each place of the bodies."""
     finest = [mask.confidence if mask.alpha is None else mask.alpha for mask in masks]
     size = size_with_area(size_of(finest[0]), WRAP_PIXELS) if finest else (1, 1)
-    covered = _union(
-        [resized(one, size) / np.float32(255 if one.dtype == np.uint8 else 1) for one in finest]
-    )
+    covered = _union([as_shares(resized(one, size)) for one in finest])
     around = cv2.GaussianBlur(1 - covered, (0, 0), WRAP_REACH * np.sqrt(WRAP_PIXELS))
     return np.minimum(2 * around, 1) * np.float32(WRAP_SHARE)
 

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from enum import IntEnum
 from functools import lru_cache
 
-import cv2
 import numpy as np
 
 from hinter.analysis.layers.mask import Mask
 from hinter.compose.packet import OccludingLayer, Occlusion
+from hinter.core.images import as_bytes
 from hinter.core.instance import NO_CLASS
 from hinter.render.atlas import Atlas
 from hinter.render.context import Context, release_all
@@ -47,7 +47,7 @@ class MaskTextures:
             name: TextureBinding(context.gl, unit)
             for unit, name in enumerate(SAMPLERS, FIRST_LAYER_UNIT)
         }
-        self._levels = Atlas(context, FIRST_ATLAS_UNIT, _as_bytes)
+        self._levels = Atlas(context, FIRST_ATLAS_UNIT, as_bytes)
         self._coefficients = Atlas(context, FIRST_ATLAS_UNIT + 1, np.asarray)
         self._factors = Atlas(context, FIRST_ATLAS_UNIT + 2, np.asarray)
 
@@ -192,10 +192,6 @@ def _is_empty(mask: Mask, occlusion: Occlusion) -> bool:
     if mask.labels is not None or _form_and_values(mask)[0] is not MaskForm.PLAIN:
         return False
     return mask.confidence.max() < occlusion.threshold - occlusion.softness / 2
-
-
-def _as_bytes(levels: np.ndarray) -> np.ndarray:
-    return levels if levels.dtype == np.uint8 else cv2.convertScaleAbs(levels, alpha=255)
 
 
 @lru_cache(maxsize=8)

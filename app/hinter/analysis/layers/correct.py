@@ -7,7 +7,7 @@ import numpy as np
 
 from hinter.analysis.layers import refine
 from hinter.analysis.layers.mask import Mask
-from hinter.core.images import resized, size_of
+from hinter.core.images import as_shares, resized, size_of
 from hinter.core.layers import LayerSpec, LayerTable
 
 FRINGE = 0.006  # of the frame's width: a layer's own outline of a thing may lie so far outside
@@ -31,7 +31,7 @@ def with_corrections(
                 confidence = _corrected(confidence, thing.confidence, spec, correction.adds)
                 if alpha is not None:
                     finest = thing.confidence if thing.alpha is None else thing.alpha
-                    alpha = _corrected(_shares(alpha), _shares(finest), spec, correction.adds)
+                    alpha = _corrected(as_shares(alpha), as_shares(finest), spec, correction.adds)
         coefficients = None
         if spec.refining and guide is not None and alpha is None:
             coefficients = refine.coefficients(spec.refining, confidence, guide)
@@ -50,7 +50,3 @@ def _corrected(values: np.ndarray, thing: np.ndarray, spec: LayerSpec, adds: boo
         return np.maximum(values, thing)
     inside = values[thing > 0.5]  # For depth, the thing becomes one body with one distance.
     return values + thing * (np.median(inside) - values) if inside.size else values
-
-
-def _shares(matte: np.ndarray) -> np.ndarray:
-    return matte / np.float32(255) if matte.dtype == np.uint8 else matte

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from hinter.analysis.layers.mask import Mask
 from hinter.analysis.layers.stack import LayerSet
 from hinter.analysis.matting.foreground import foreground_colour
-from hinter.core.images import resized, size_of
+from hinter.core.images import as_bytes, as_shares, resized, size_of
 
 
 class StoredMattes:
@@ -30,8 +29,7 @@ class StoredMattes:
             if live and not (mask and mask.alpha is matte and mask.confidence is live.confidence):
                 mask = Mask(live.confidence, alpha=matte)
             elif not mask or mask.alpha is not matte:
-                full = np.float32(255 if matte.dtype == np.uint8 else 1)
-                mask = Mask(resized(matte, small) / full, alpha=matte)
+                mask = Mask(as_shares(resized(matte, small)), alpha=matte)
             masks[name] = mask
         self._masks = masks
         return replace(layers, masks={**layers.masks, **masks}) if masks else layers
@@ -51,8 +49,6 @@ def _foreground(layers: LayerSet, rgb: np.ndarray) -> np.ndarray:
         alpha = layers.masks[name].alpha
         if alpha is None or not (spec.is_body or spec.is_backdrop):
             continue
-        if alpha.dtype != np.uint8:
-            alpha = cv2.convertScaleAbs(alpha, alpha=255)
-        alpha = resized(alpha, size_of(rgb))
+        alpha = resized(as_bytes(alpha), size_of(rgb))
         foreground_colour(rgb, 255 - alpha if spec.is_backdrop else alpha, out=foreground)
     return foreground
