@@ -70,6 +70,23 @@ def test_a_toy_is_followed_both_ways_and_past_a_wall_up_to_a_cut(
     assert all(image[0, 0, 2] > image[0, 0, 1] for image in encoded), "the lawn was done again"
 
 
+def test_a_twin_that_crosses_in_front_does_not_take_the_pick(pick_weights, masks, shared, tmp_path):
+    def walker(index):
+        file = shared / "data" / "sequences" / "davis_lucia" / f"{index:04}.jpg"
+        return np.array(Image.open(file)), np.array(Image.open(file.with_suffix(".png"))) == 2
+
+    shown = []
+    for index in range(12, 31):
+        image, truth = walker(index)
+        other, twin = (np.roll(one, (8, 230 - 10 * index), (0, 1)) for one in walker(index + 20))
+        image[twin] = other[twin]
+        shown.append((image, truth & ~twin))
+    times_s = [index / 24 for index in range(len(shown))]
+    source = write_video(tmp_path / "twins.mp4", [image for image, _ in shown], times_s)
+    found = masks(source, "--pick", "toy=203,72,302,326")
+    assert toys.iou(found[-1], shown[-1][1]) > 0.8
+
+
 def test_what_is_added_later_reaches_back_past_an_earlier_prompt(pick_weights, masks, tmp_path):
     image, red = toys.with_toy(toys.lawn(), 100)
     image, yellow = toys.with_toy(image, 220, colour=YELLOW)

@@ -1,6 +1,5 @@
 """Chooses the frames on which the network runs: more of them where flow leaves doubt."""
 
-import itertools
 import math
 from collections.abc import Callable, Sequence
 
@@ -12,6 +11,10 @@ from hinter.inference.sam2.crop import CropMask
 from hinter.inference.sam2.tracker import Sam2Tracker, TrackedMask
 
 KEYFRAME_EVERY_S = 0.27
+# Beside a look-alike, the network keeps to the right thing only if both have moved little.
+CAREFUL_EVERY_S = 0.085
+CAREFUL_FOR_S = 0.25  # after it was last seen, since the network shows it only now and then
+SWOLLEN = 1.4  # A mask that grows by this factor in one step may have taken in a look-alike.
 LEAST_STRIDE = 4  # frames between the first keyframes, at any frame rate
 RUNS_PER_FRAME = 0.3  # of the network, beyond which no keyframe is added
 TOLERATED_DOUBT = 0.12
@@ -28,7 +31,8 @@ def followed(
     steps = len(frames) - 1
     length_s = abs(frames[-1].time_s - frames[0].time_s)
     count = max(min(math.ceil(length_s / KEYFRAME_EVERY_S), round(steps / LEAST_STRIDE)), 1)
-    indices = np.linspace(0, steps, count + 1).round().astype(int).tolist()
+    planned = np.linspace(0, steps, count + 1).round().astype(int).tolist()
+    careful_stride = max(round(steps * CAREFUL_EVERY_S / max(length_s, CAREFUL_EVERY_S)), 1)
     most_runs = tracker.runs + round(RUNS_PER_FRAME * steps)
     keyframes = {0: TrackedMask(first, next(iter(tracker.state.recent), None))}
     spans: dict[tuple[int, int], Interpolated] = {}
@@ -37,11 +41,25 @@ def followed(
         ends = keyframes[start].mask, keyframes[end].mask
         spans[start, end] = interpolated(images[start : end + 1], *ends)
 
-    for start, end in itertools.pairwise(indices):
-        keyframes[end] = tracker.follow(images[end], abs(frames[end].time_s - frames[start].time_s))
+    start = 0
+    careful_until = 0
+    while start < steps:
+        before = tracker.state
+        end = next(index for index in planned if index > start)
+        careful_end = min(start + careful_stride, end)
+        if before.since_look_alike_s < CAREFUL_FOR_S or start < careful_until:
+            end = careful_end
+        found = tracker.follow(images[end], abs(frames[end].time_s - frames[start].time_s))
+        has_swollen = 0 < SWOLLEN * keyframes[start].mask.area_px < found.mask.area_px
+        if (found.has_look_alike or has_swollen) and end > careful_end:
+            tracker.state = before
+            careful_until = end
+            continue
+        keyframes[end] = found
         interpolate(start, end)
         for _ in range(start, end):
             tick()
+        start = end
 
     while tracker.runs < most_runs:
         start, end = max(spans, key=lambda span: spans[span].doubt * len(spans[span].masks))

@@ -39,7 +39,7 @@ SLIVER = np.ones((5, 5), np.uint8)  # by which two outlines of one thing differ
 @dataclass(frozen=True)
 class PickPass(Pass):
     title: ClassVar[str] = "Following a pick"
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
     stretch_s: ClassVar[float] = 1.0
 
     layer: str = field(repr=False)  # So a pick keeps its result when it is renamed.

@@ -1,5 +1,6 @@
 """Follows one thing from picture to picture with SAM 2's memory, in a crop that moves with it."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from hinter.core.images import size_of
 from hinter.inference.sam2.crop import MARGIN, Crop, CropMask
+from hinter.inference.sam2.look_alikes import shows_look_alike
 from hinter.inference.sam2.networks import PROMPTED_SLOT, Candidate, Sam2
 from hinter.inference.sam2.palette import has_colours_of, palette_of
 from hinter.inference.sam2.predictor import WORTH_ZOOMING, PicturePredictor
@@ -30,6 +32,7 @@ class Memory(NamedTuple):
 class TrackedMask(NamedTuple):
     mask: CropMask
     memory: Memory | None = None  # None if the thing is absent, or the mask is in doubt
+    has_look_alike: bool = False  # nearby, which the network could take for the thing
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class TrackState:
     velocity: np.ndarray  # pixels a second, in the direction in which it is followed
     palettes: np.ndarray  # of the prompted frame, and of the latest that is remembered
     misses: int = 0  # the pictures in a row in which it was not found
+    since_look_alike_s: float = math.inf  # since the network last saw one nearby
 
     def arrays(self) -> dict[str, np.ndarray]:
         features, pointers = zip(self.prompted, self.prompted_whole, *self.recent, strict=True)
@@ -53,6 +57,7 @@ class TrackState:
             "motion": np.array([self.centre, self.size, self.velocity]),
             "palettes": self.palettes,
             "misses": np.array(self.misses),
+            "look-alike": np.array(self.since_look_alike_s),
         }
 
     @classmethod
@@ -73,6 +78,7 @@ class TrackState:
             velocity=velocity,
             palettes=array("palettes"),
             misses=int(array("misses")),
+            since_look_alike_s=float(array("look-alike")),
         )
 
 
@@ -185,15 +191,23 @@ class Sam2Tracker:
             return TrackedMask(CropMask.empty(crop))
         # While the thing is hidden, the network may take what hides it, and then keep to that.
         is_expected = expected and expected.iou(best.mask.bounds) > AS_EXPECTED_IOU
-        if not (is_expected or has_colours_of(self.state.palettes.max(axis=0), image, best.mask)):
+        palette = self.state.palettes.max(axis=0)
+        if not (is_expected or has_colours_of(palette, image, best.mask)):
             return TrackedMask(CropMask.empty(crop))
+        has_look_alike = any(
+            shows_look_alike(other.mask, best.mask, palette, image)
+            for other in decoding.several
+            if other is not best
+        )
         if best.iou < REMEMBERED_IOU:
-            return TrackedMask(best.mask)
+            return TrackedMask(best.mask, has_look_alike=has_look_alike)
         features = self._sam.memorise(embedding, best.mask, is_prompted=False)
-        return TrackedMask(best.mask, Memory(features.astype(np.float16), best.pointer))
+        memory = Memory(features.astype(np.float16), best.pointer)
+        return TrackedMask(best.mask, memory, has_look_alike)
 
     def _after(self, image: np.ndarray, found: TrackedMask, elapsed_s: float) -> TrackState:
-        state = self.state
+        since_s = 0.0 if found.has_look_alike else self.state.since_look_alike_s + elapsed_s
+        state = replace(self.state, since_look_alike_s=since_s)
         if not (bounds := found.mask.bounds):
             return replace(state, velocity=np.zeros(2), misses=state.misses + 1)
         velocity = np.zeros(2)
