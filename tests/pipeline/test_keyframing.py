@@ -11,7 +11,9 @@ from hinter.compose.object_region import object_region
 from hinter.core import space
 from hinter.core.frame import Frame
 from hinter.core.images import resized
-from hinter.runtime.offline.frames import offline_pipeline, overlapped_states, states
+from hinter.measure.footage import footage
+from hinter.pipeline.keyframing import Keyframing
+from hinter.runtime.offline.frames import offline_pipeline, overlapped_states
 from hinter.scene.settings import Settings
 from hinter.sources.demo import Demo
 from tests.footage import as_frames, shaky_pan, view
@@ -26,12 +28,17 @@ def pan():
     return [view(landscape, turn, SIZE, 45, 55) for turn in shaky_pan(14, span_deg=3)]
 
 
-def played(images, reprojects=True, settings=FARM):
-    """Gives each frame's state, and the indices of those that the network saw."""
+def played(images, rests=True, settings=FARM):
+    """Gives each frame's state as the window would, and the indices that the network saw."""
+    found, seen = [], []
     with offline_pipeline(settings) as pipeline:
-        pipeline.reprojects = reprojects
-        found = list(states(pipeline, as_frames(images)))
-    return found, [state.frame.index for state in found if state.analysis.layers.age_s == 0]
+        pipeline.rests = rests
+        for frame in as_frames(images):
+            results = pipeline.results
+            found += pipeline.step(frame, frame.captured_s)
+            pipeline.work_between_frames(found[-1])
+            seen += [frame.index] * (pipeline.results - results)
+    return found, seen
 
 
 def sky(state):
@@ -40,7 +47,7 @@ def sky(state):
 
 def test_in_a_pan_the_network_rests_and_the_masks_stay_the_same(pan):
     reprojected, seen = played(pan)
-    worked_out, _ = played(pan, reprojects=False)
+    worked_out, _ = played(pan, rests=False)
     assert len(seen) <= len(pan) / 2
     apart = [np.mean(sky(a) != sky(b)) for a, b in zip(reprojected, worked_out, strict=True)]
     stale = [np.mean(sky(worked_out[0]) != sky(later)) for later in worked_out]
@@ -67,6 +74,20 @@ def test_a_newcomer_wakes_the_network_only_where_it_could_hide_something(pan, is
 @pytest.mark.parametrize("changes", [{"view.mode": "mask"}, {"view.compare": True}])
 def test_whoever_looks_at_the_masks_gets_every_frames_own(pan, changes):
     assert played(pan[:3], settings=FARM.changed(changes))[1] == [0, 1, 2]
+
+
+def test_the_network_skips_frames_beside_a_slow_speaker_and_takes_each_when_she_is_quick(
+    monkeypatch,
+):
+    monkeypatch.setattr(Keyframing, "begin", lambda *_: None)
+    speaker = next(iter(footage(None, 1))).image
+    steps_px = [2] * 16 + [30] * 4
+    images = [resized(speaker.copy(), SIZE) for _ in steps_px]
+    for image, moved_px in zip(images, np.cumsum(steps_px), strict=True):
+        image[50:, 120:] = resized(np.roll(speaker, -moved_px, axis=1), SIZE)[50:, 120:]
+    _, seen = played(images, settings=FARM.changed({"scene.name": "title"}))
+    assert np.diff([index for index in seen if 7 < index < 17]).tolist() == [3, 3]
+    assert seen[-3:] == [17, 18, 19]
 
 
 def test_a_post_before_a_wall_moves_by_its_parallax_and_comes_nearer():

@@ -3,6 +3,7 @@ import shutil
 import ssl
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 
 from hinter.core.errors import HinterError
+from hinter.core.frame import Frame
 from hinter.runtime.live.meter import DropCounter
 from hinter.scene.settings import SourceSettings
 from hinter.sources import camera
@@ -239,3 +241,24 @@ def test_live_times_do_not_come_from_a_clock_as_coarse_as_windows(capture, monke
     ticks = np.diff(times_s) / tick_s
     assert ticks.min() > 0
     assert np.abs(ticks - ticks.round()).max() > 1e-3
+
+
+def test_a_reader_that_is_held_up_gets_each_of_a_playing_files_last_frames(tmp_path, until):
+    path, given = write_video(tmp_path / "a.mp4", [RED] * 9), []
+    may_go_on = threading.Event()
+
+    def note():
+        given.append(None)
+        if len(given) == 6:
+            may_go_on.wait()
+
+    with closing(Player(lambda: open_source(SourceSettings(name=str(path))), note)) as player:
+        until(lambda: len(given) == 6)
+        taken = [Frame(RED)]
+        while frame := player.next_after(taken[-1]):
+            taken.append(frame)
+        player.pause(True)
+        newest = player.next_after(taken[0])
+        may_go_on.set()
+    assert [frame.index for frame in taken[1:]] == [3, 4, 5]
+    assert newest.index == 5

@@ -22,6 +22,7 @@ from hinter.analysis.layers.mask import raw_mask
 from hinter.analysis.layers.stack import LayerSet, LayerStack
 from hinter.analysis.layers.stored_mattes import StoredMattes
 from hinter.analysis.light_tracker import LightTracker
+from hinter.analysis.motion import outlines
 from hinter.analysis.motion.history import MotionHistory, TrackedFrame
 from hinter.analysis.people.people import People, PeopleTracker
 from hinter.analysis.reprojection.keyframe import FinishedLayers, LayerKeyframe, Reprojected
@@ -123,6 +124,18 @@ class Analyzer:
         if self.newest and self._request.layers - kept:
             _ = self.newest.motion.flow
 
+    def has_slow_outlines(self) -> bool:
+        """Whether the last frame's masks, but for the keyframe's, all moved only a little."""
+        if not self._last:
+            return False
+        tracked, _, analysis = self._last
+        kept = self._keyframe.names if self._keyframe else frozenset()
+        return all(
+            outlines.is_slow(mask.confidence, tracked.motion)
+            for name, mask in analysis.layers.masks.items()
+            if name not in kept and mask.alpha is None and analysis.layers.table.spec(name).is_mask
+        )
+
     def forget_before(self, serial: float) -> None:
         """No result will come for a frame before this one."""
         shown = self._last[0].serial if self._last else 0
@@ -185,7 +198,7 @@ class Analyzer:
         live = self._layers.at(tracked, request.steps, reprojected.masks if reprojected else {})
         layers = self._mattes.over(live, stored.mattes, tracked.working.size)
         guide = tracked.working.rgb if request.steps.refine else None
-        layers = replace(layers, masks=with_corrections(layers.masks, layers.table, guide))
+        layers = replace(layers, masks=with_corrections(layers.masks, layers.table))
         if stored.is_final:
             layers = self._mattes.with_foreground(layers, frame.image)
         people = self._people.at(tracked, layers.masks.get(PERSON), elapsed_s)

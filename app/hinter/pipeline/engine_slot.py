@@ -33,10 +33,6 @@ class EngineSlot:
     reached: int | None = None  # the serial of its newest result
 
     @property
-    def holds_up_frames(self) -> bool:
-        return not self.unhurried and self.rests_until_s is None
-
-    @property
     def awaited(self) -> FrameId | None:
         """The oldest frame for which a result is still to come."""
         return self.working_on or (self.next_job[0] if self.next_job else None)

@@ -14,7 +14,7 @@ from hinter.pipeline.models import Models
 from hinter.scene.settings import Settings
 
 REST_S = 0.25  # of the source's time, from a keyframe to the frame that the networks get next
-REST_BESIDE_BODIES_S = 0.15  # A body's distance is the keyframe's.
+REST_BESIDE_BODIES_S = 0.15  # that move quickly, since a body's distance is the keyframe's
 RENEWAL_S = 0.1  # which the networks may take for the next keyframe
 # A keyframe that holds for less than this was not worth making. The more of those come in a row,
 # the longer the next is put off.
@@ -23,6 +23,7 @@ RETRIES_S = (0.0, 0.0, 0.0, 0.0, 0.5, 1.0, 2.0, 4.0)
 RETRY_BESIDE_BODIES_S = 1.0
 # With a body of this share of the frame, the eye notices smaller moves than the check does.
 PROMINENT_SHARE = 0.03
+SLOW_FOR_S = 0.2  # for which outlines must have been slow, before a network skips frames
 PLAIN_VIEWS = ("composite", "objects", "ghost")
 
 
@@ -43,6 +44,7 @@ class Keyframing:
         self._made_s: float | None = None  # None once the keyframe has failed
         self._failures = 0
         self._retry = (0, -math.inf)  # the epoch, and the time before which none is made
+        self._moved_s = -math.inf  # when an outline last moved quickly, on the capture clock
 
     @property
     def is_active(self) -> bool:
@@ -56,6 +58,12 @@ class Keyframing:
     def is_put_off(self, frame: Frame) -> bool:
         epoch, time_s = self._retry
         return frame.epoch == epoch and frame.time_s < time_s
+
+    def has_been_slow(self, frame: Frame) -> bool:
+        """Takes the frame that was analysed last. A quick move counts at once, and then a while."""
+        if not self._analyzer.has_slow_outlines():
+            self._moved_s = frame.captured_s
+        return frame.captured_s > self._moved_s + SLOW_FOR_S
 
     def begin(self, state: FrameState, models: Models, is_all_needed: bool) -> None:
         """Makes a keyframe of the state that was analysed last, for the layers that allow one."""
@@ -85,7 +93,8 @@ class Keyframing:
         # A network that runs for a body renews its other layers too, unless they matter nowhere.
         kept |= set().union(*groups) - present
         self._analyzer.keep(kept, region)
-        models.rest(kept, frame.time_s + (REST_BESIDE_BODIES_S if moving else REST_S))
+        is_quick = moving and not models.skips_frames
+        models.rest(kept, frame.time_s + (REST_BESIDE_BODIES_S if is_quick else REST_S))
         self._resting = models
         self._made_s = frame.time_s
 

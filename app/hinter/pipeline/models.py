@@ -20,6 +20,7 @@ from hinter.scene.settings import ModelSettings
 
 DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
 OUTLINES_EVERY = 2
+SLOW_OUTLINES_EVERY = 3
 SHOWN_CLASSES = 8
 Collected = tuple[LateResult, tuple[TraceSpan, ...]]
 
@@ -51,6 +52,8 @@ class Models:
         self.on_result = on_result
         self.submit_cpu_s = 0.0  # which is the models' own time, when they are not threaded
         self.every = 1  # frames, at the least, from one that a model is given to the next
+        # While outlines move slowly, `fast` gets only some frames, and none waits for it.
+        self.skips_frames = False
         self.teaches = False  # A slow model gets a student, whose masks stand in for its own.
         self.engines = _started(settings, threaded, on_result)
         self.named_layers: set[str] = set()  # those that are made whether or not they are wanted
@@ -86,9 +89,7 @@ class Models:
     @property
     def reached(self) -> float:
         """The newest serial up to which every model has a result."""
-        awaited = (
-            slot for slot in self._active() if slot.holds_up_frames and not self._only_outlines
-        )
+        awaited = (slot for slot in self._active() if self._holds_up_frames(slot))
         return min((-1 if s.reached is None else s.reached for s in awaited), default=np.inf)
 
     @property
@@ -273,9 +274,18 @@ class Models:
         place = len(self.engines)
         return EngineSlot(engine, place, model.layers, on_demand=True, unhurried=unhurried)
 
+    def _frames_per_result(self, slot: EngineSlot) -> int:
+        if slot.unhurried:
+            return DEPTH_EVERY
+        if self.skips_frames and slot.engine.is_default:
+            return SLOW_OUTLINES_EVERY
+        return OUTLINES_EVERY if self._only_outlines else 1
+
+    def _holds_up_frames(self, slot: EngineSlot) -> bool:
+        return slot.rests_until_s is None and self._frames_per_result(slot) == 1
+
     def _offer(self, slot: EngineSlot, newest: FrameId) -> None:
-        least = DEPTH_EVERY if slot.unhurried else OUTLINES_EVERY if self._only_outlines else 1
-        every = max(self.lag, self.every, least)
+        every = max(self.lag, self.every, self._frames_per_result(slot))
         if newest.frame.image is slot.last_image:  # a photo is segmented once
             slot.reached = newest.serial
         elif slot.rests_until_s is not None:

@@ -50,8 +50,8 @@ class Pipeline:
 
     `layers` are made even if the scene has no use for them. In `real_time`, work on one frame is
     bounded, and frames above the tracking rate are passed through. With `on_loaded`, objects load
-    in the background, and a live map grows there. If it `reprojects`, the bundled networks rest
-    while the world stands still behind the objects, and a keyframe's layers stand in for theirs.
+    in the background, and a live map grows there. If it `rests`, the bundled networks skip frames
+    on which little moves, and a keyframe's layers or the carried masks stand in for theirs.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class Pipeline:
         self.timing = Timing(real_time)
         self.trace = Trace()
         self.expects_model = False  # one is loading, so hide what it would hide
-        self.reprojects = False
+        self.rests = False
         self.results = 0  # of the models themselves
         self.received = 0  # with those of their students
         self._layers = set(layers)
@@ -128,6 +128,11 @@ class Pipeline:
         return self._keyframing.is_active
 
     @property
+    def is_resting(self) -> bool:
+        """Whether the frame that shows may lack a result of its own."""
+        return self.is_reprojecting or self.models.skips_frames
+
+    @property
     def next_due_s(self) -> float | None:
         return self.timing.next_due_s(self.settings.occlusion.timing, self.models.reached)
 
@@ -170,7 +175,7 @@ class Pipeline:
 
     def press_cue(self, number: int) -> None:
         if self.scene and self.shown:
-            self.stop_reprojecting()
+            self.stop_resting()
             self._cues.press(number, self.scene, self.shown.frame)
 
     def require_depth(self) -> None:
@@ -187,7 +192,7 @@ class Pipeline:
         self._stored_at(self.shown.frame.time_s if self.shown else 0.0)
 
     def use(self, models: Models) -> None:
-        self.stop_reprojecting()
+        self.stop_resting()
         self._intake.models = models
         self._analyzer.forget_results()
         if self._automatic and self.scene and {*self.scene.needs} - models.named_layers:
@@ -205,27 +210,24 @@ class Pipeline:
         if needs_keyframe or needs_more_layers:
             inferred = self.infer(None)
             self._absorb(inferred)
-        if self._real_time:
-            return self._due(inferred, now_s)
-        if self._keyframing.can_renew:  # With no hurry, a keyframe is shown as it is made.
-            self.stop_reprojecting()
-        states = self._due(inferred, now_s)
-        if states:
-            self._begin_keyframe(states[-1])
-        return states
+        return self._due(inferred, now_s)
 
     def work_between_frames(self, shown: FrameState | None) -> None:
         """Does what no frame has to wait for. Live, it follows each step, with its last state."""
         if self._keyframing.can_renew:
-            self.stop_reprojecting()
+            self.stop_resting()
             shown = self.again()
-        if shown:
-            self._begin_keyframe(shown)
+        if shown and self._may_rest(shown):
+            # A crop follows a subject, and lays titles out anew.
+            is_all_needed = self._wants_ground or self.settings.output.framing != "source"
+            self.models.skips_frames = self._keyframing.has_been_slow(shown.frame)
+            self._keyframing.begin(shown, self.models, is_all_needed)
         self._analyzer.find_flow()
 
-    def stop_reprojecting(self) -> None:
+    def stop_resting(self) -> None:
         """The next step gives the networks the newest frame."""
         self._keyframing.end()
+        self.models.skips_frames = False
 
     def infer(self, frame: Frame | None) -> Inferred:
         """The first half of a step. It shares nothing with the second, so it may run ahead."""
@@ -260,18 +262,12 @@ class Pipeline:
         """The last frame, with any result or setting that has come since."""
         return self._state(self.shown) if self.shown else None
 
-    @property
-    def _may_reproject(self) -> bool:
-        if not (self.reprojects and self.scene) or self._layers:
+    def _may_rest(self, state: FrameState) -> bool:
+        is_waiting = state.awaits_masks or state.assets.pending
+        if not (self.rests and self.scene) or self._layers or is_waiting:
             return False
         is_photo = bool(self._source and self._source.still)
         return not is_photo and suits_keyframes(self.settings) and bool(self.models.restable)
-
-    def _begin_keyframe(self, state: FrameState) -> None:
-        if self._may_reproject and not (state.awaits_masks or state.assets.pending):
-            # A crop follows a subject, and lays titles out anew.
-            is_all_needed = self._wants_ground or self.settings.output.framing != "source"
-            self._keyframing.begin(state, self.models, is_all_needed)
 
     def _start(self, source: Source | None, mirrored: bool) -> None:
         catch_up = CATCH_UP if self._real_time else sys.maxsize
@@ -290,7 +286,7 @@ class Pipeline:
         self.timing.restart()
 
     def _ask(self) -> None:
-        self.stop_reprojecting()
+        self.stop_resting()
         scene = self.scene or NO_SCENE
         self.picks.layers = picked_layers(scene.shot(self.settings.source.name).picks)
         not_of_models = self._declared.keys() | self.picks.layers.keys()

@@ -8,10 +8,10 @@ from hinter.analysis.motion.history import TrackedFrame
 
 MAX_QUEUE_BYTES = 400_000_000
 MAX_DELAY_S = 15.0
-# Frames of waiting, so that with the work after it the picture is about two frames late at most.
+# Frames of waiting, so that with the work after it the picture is under two frames late.
 # The gap between the two, and the dwell, keep auto from hunting.
-AUTO_SYNCS_BELOW = 1.3
-AUTO_GOES_LIVE_ABOVE = 1.7
+AUTO_SYNCS_BELOW = 0.8
+AUTO_GOES_LIVE_ABOVE = 1.1
 DWELL_S = 2.0
 EARLY_S = 0.001  # not worth sleeping for
 REMEMBERED_S = 2.0

@@ -13,6 +13,8 @@ from hinter.core.images import size_of
 from hinter.render.texture import SPARE_UNIT
 
 _call = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE  # type: ignore[attr-defined]
+# This kind keeps the interpreter lock, since winning it back would cost more than the call.
+_quick_call = ctypes.PYFUNCTYPE
 WITHOUT_A_DRIVER = {
     "linux": ", or on Debian and Ubuntu install libegl1, libgl1 and libgl1-mesa-dri",
     # Qt's own opengl32sw.dll serves only the window: glcontext cannot make a context with it.
@@ -38,18 +40,18 @@ class Context:
         # moderngl's own finish and read hold the interpreter lock, which freezes every thread.
         self.finish = _call(None)(find("glFinish"))
         self._read = _call(None, *[whole] * 6, ctypes.c_void_p)(find("glReadPixels"))
-        self._bind = _call(None, whole, whole)(find("glBindFramebuffer"))
+        self._bind = _quick_call(None, whole, whole)(find("glBindFramebuffer"))
         self._blit = _call(None, *[whole] * 10)(find("glBlitFramebuffer"))
         # moderngl knows neither the size nor the state of a window's own framebuffer.
-        self.set_viewport = _call(None, *[whole] * 4)(find("glViewport"))
-        self._set_scissor = _call(None, *[whole] * 4)(find("glScissor"))
-        self._set_clear_colour = _call(None, *[ctypes.c_float] * 4)(find("glClearColor"))
+        self.set_viewport = _quick_call(None, *[whole] * 4)(find("glViewport"))
+        self._set_scissor = _quick_call(None, *[whole] * 4)(find("glScissor"))
+        self._set_clear_colour = _quick_call(None, *[ctypes.c_float] * 4)(find("glClearColor"))
         self._clear = _call(None, whole)(find("glClear"))
-        self._set_parameter = _call(None, whole, whole, whole)(find("glTexParameteri"))
+        self._set_parameter = _quick_call(None, whole, whole, whole)(find("glTexParameteri"))
         self._set_level = _call(None, *[whole] * 8, ctypes.c_void_p)(find("glTexImage2D"))
         self._set_part = _call(None, *[whole] * 8, ctypes.c_void_p)(find("glTexSubImage2D"))
         self._use, self._bind_array = (
-            _call(None, whole)(find(name)) for name in ("glUseProgram", "glBindVertexArray")
+            _quick_call(None, whole)(find(name)) for name in ("glUseProgram", "glBindVertexArray")
         )
         self._draw_arrays = _call(None, *[whole] * 4)(find("glDrawArraysInstanced"))
         self._draw_elements = _call(None, *[whole] * 3, ctypes.c_void_p, whole)(
@@ -86,10 +88,8 @@ class Context:
             TEXTURE_2D, 0, 0, 0, *size_of(pixels), order, UNSIGNED_BYTE, pixels.ctypes.data
         )
 
-    def draw_unlocked(
-        self, array: moderngl.VertexArray, mode: int, vertices: int, instances: int
-    ) -> None:
-        """Other threads run meanwhile. Software GL compiles at a program's first drawing."""
+    def draw(self, array: moderngl.VertexArray, mode: int, vertices: int, instances: int) -> None:
+        """Other threads run meanwhile. Software GL may compile here, or finish earlier drawings."""
         self._use(array.program.glo)
         self._bind_array(array.glo)
         if array.index_buffer:

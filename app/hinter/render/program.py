@@ -50,7 +50,6 @@ class _Compiled:
     glsl: moderngl.Program
     values: dict[str, Any] = field(default_factory=dict)
     arrays: dict[object, moderngl.VertexArray] = field(default_factory=dict)
-    has_drawn: bool = False
     used_s: float = 0.0
 
     def release(self) -> None:
@@ -112,11 +111,7 @@ class Program:
     def render(
         self, array: moderngl.VertexArray, mode: int, vertices: int, instances: int = 1
     ) -> None:
-        if (current := self._current()).has_drawn:
-            array.render(mode, vertices=vertices, instances=instances)
-        else:
-            self._gl.extra.draw_unlocked(array, mode, vertices, instances)
-            current.has_drawn = True
+        self._gl.extra.draw(array, mode, vertices, instances)
 
     def draw_quad(self, **uniforms: Any) -> None:
         self.draw(moderngl.TRIANGLE_STRIP, 4, **uniforms)

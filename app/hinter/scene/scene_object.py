@@ -130,7 +130,7 @@ class SceneObject(Record):
 
     def distance_m(self, camera_from_object: np.ndarray, asset: Any) -> float:
         """By which objects are painted from far to near."""
-        return float(np.linalg.norm(camera_from_object[:3, 3]))
+        return math.hypot(*camera_from_object[:3, 3])
 
     def corners_m(self, asset: Any, grown: float = 1.0) -> np.ndarray:
         box_m = self.box_m(asset)

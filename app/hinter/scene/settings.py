@@ -298,7 +298,7 @@ class OcclusionSettings(Group):
         "auto",
         "Timing",
         "Live never delays the picture. Synced holds it back to meet its mask. "
-        "Auto is synced while that costs about two frames or less.",
+        "Auto is synced while that costs about a frame or less.",
     )
     threshold: float = setting(
         0.5, "Threshold", "The confidence at which a layer hides half.", (0.01, 0.99)

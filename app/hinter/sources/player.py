@@ -17,6 +17,7 @@ from hinter.sources.source import Source
 RETRY_S = 1.0
 STALL_S = 1.5
 MAX_BEHIND_S = 0.25
+BACKLOG = 3  # of a playing file's frames, which wait for a reader that is held up
 _serials = itertools.count(1)
 
 
@@ -28,7 +29,7 @@ class FrameNumber(NamedTuple):
 
 
 class Player:
-    """Calls `on_change` when there is a new `frame` or `error`. The newest frame wins.
+    """Calls `on_change` when there is a new `frame` or `error`.
 
     A live source that fails after its first picture is opened again until it returns.
     """
@@ -41,7 +42,7 @@ class Player:
     ) -> None:
         self.serial = next(_serials)
         self.source: Source | None = None
-        self.frame: Frame | None = None
+        self._recent: tuple[Frame, ...] = ()
         self.error: Exception | None = None
         self.loop = True
         self.paused = False
@@ -60,10 +61,25 @@ class Player:
         self._thread.start()
 
     @property
+    def frame(self) -> Frame | None:
+        """The newest."""
+        return self._recent[-1] if self._recent else None
+
+    @property
     def stalled(self) -> bool:
         """Whether a live source blocks, or repeats one picture."""
         live = self.source and self.source.live and self.frame and not self.paused
         return bool(live) and time.monotonic() - self._changed_s > STALL_S
+
+    def next_after(self, taken: Frame | None) -> Frame | None:
+        """Gives None if that is the newest. Only a playing file's frames wait to be taken."""
+        recent = self._recent
+        if not recent or recent[-1] is taken:
+            return None
+        if self.paused or not taken or (self.source and self.source.live):
+            return recent[-1]
+        later = recent[recent.index(taken) + 1 :] if taken in recent else recent
+        return next(frame for frame in later if frame.epoch == recent[-1].epoch)
 
     def number_of(self, frame: Frame) -> FrameNumber | None:
         """For a frame of this epoch or the last. Unlike its index, it runs on through a loop."""
@@ -191,7 +207,7 @@ class Player:
             last = list(self._offsets.items())[-1:]
             self._offsets = dict([*last, (frame.epoch, self._given - frame.index)])
         self._given += 1
-        self.frame = frame
+        self._recent = (*self._recent, frame)[-BACKLOG:]
         self.error = None
         self._on_change()
 

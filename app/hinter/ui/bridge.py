@@ -1,12 +1,14 @@
 """Between the session's threads and Qt's: it turns their calls into signals."""
 
 import logging
-import threading
+import math
+import time
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from hinter.core.errors import HinterError
 from hinter.editing.editor import Editor
+from hinter.runtime.live.playout import Playout
 from hinter.runtime.live.session import Session
 from hinter.runtime.live.status import Status, Update
 from hinter.scene.settings import Settings
@@ -22,8 +24,9 @@ class SessionBridge(QObject):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.is_closed = False
-        self._update: Update | None = None
-        self._lock = threading.Lock()
+        self._playout = Playout()
+        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._pass_on)
         self._update_waits.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
         self._warnings = _Warnings(self)
         self.session = Session(settings, self)
@@ -36,6 +39,7 @@ class SessionBridge(QObject):
 
     def close(self) -> None:
         self.is_closed = True
+        self._timer.stop()
         logging.getLogger("hinter").removeHandler(self._warnings)
         self.session.close()
 
@@ -44,12 +48,8 @@ class SessionBridge(QObject):
         return self.session.status
 
     def on_update(self, update: Update) -> None:
-        """The newest wins, so a busy window never builds up a backlog."""
-        with self._lock:
-            waiting = self._update
-            self._update = update
-        if not waiting:
-            self._update_waits.emit()
+        self._playout.add(update)
+        self._update_waits.emit()
 
     def on_settings(self) -> None:
         self.settings_changed.emit()
@@ -61,12 +61,13 @@ class SessionBridge(QObject):
         self.failed.emit(part, error)
 
     def _pass_on(self) -> None:
-        with self._lock:
-            update = self._update
-            self._update = None
-        if update:
+        if self.is_closed:
+            return
+        if update := self._playout.take(time.monotonic()):
             self.editor.seen = update.state
-        self.updated.emit(update)
+            self.updated.emit(update)
+        if (wait_s := self._playout.wait_s(time.monotonic())) is not None:
+            self._timer.start(math.ceil(1000 * wait_s))
 
 
 class _Warnings(logging.Handler):

@@ -122,7 +122,8 @@ class VideoWriter:
         layout = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         options = {"preset": "veryfast", "crf": self._rate_factors[0]}
         if self._live:
-            options = {"preset": "ultrafast", "crf": "19", "tune": "zerolatency", "threads": "1"}
+            # A fixed quantiser needs no look at each frame's cost, which takes a fifth of the time.
+            options = {"preset": "ultrafast", "qp": "19", "tune": "zerolatency", "threads": "1"}
         elif with_alpha and self._kind == "mov":
             codec = "prores_ks"
             layout = "yuva444p10le"

@@ -25,6 +25,7 @@ from hinter.pipeline.pipeline import NO_SCENE, Pipeline
 from hinter.runtime.live.background_passes import BackgroundPasses, WantedPasses
 from hinter.runtime.live.changes import Changes, model_choice, sort_changes
 from hinter.runtime.live.model_loader import LoadedModels, ModelLoader, discard
+from hinter.runtime.live.playout import PLAYOUT_DELAY_S
 from hinter.runtime.live.status import PipelineStatus, Status, Update, source_status
 from hinter.scene.homes import scene_values, shot_values, source_to_open
 from hinter.scene.scene import Scene
@@ -82,7 +83,7 @@ class Session:
             Models(ModelSettings(names=())), settings, on_loaded=self._wake.set
         )
         self.scene = self._pipeline.scene  # None while the masks choose
-        self._pipeline.reprojects = True
+        self._pipeline.rests = True
         self._pipeline.expects_model = bool(settings.model.names)
         self.trace = self._pipeline.trace
         # These two are all that other threads read of the pipeline. Its own thread replaces them.
@@ -319,8 +320,10 @@ class Session:
         if player := self._player:
             player.loop = self.settings.source.loop
             self._report("player", player.error)
-            if (newest := player.frame) is not self._frame:
-                frame = self._frame = newest
+            if frame := player.next_after(self._frame):
+                self._frame = frame
+            if player.frame is not self._frame:
+                self._wake.set()
         pipeline = self._pipeline
         received = pipeline.received
         loads = pipeline.assets.loads
@@ -333,12 +336,12 @@ class Session:
             self._shown_s = time.monotonic()
             self._show(states[-1])
         elif self._outdated and time.monotonic() >= self._shown_s + IDLE_S:
-            if pipeline.is_reprojecting:  # A picture that stays gets layers of its own.
-                pipeline.stop_reprojecting()
+            if pipeline.is_resting:  # A picture that stays gets layers of its own.
+                pipeline.stop_resting()
                 self._wake.set()
             self._show(pipeline.again())
         pipeline.work_between_frames(states[-1] if states else None)
-        self._outdated |= pipeline.is_reprojecting
+        self._outdated |= pipeline.is_resting
         if scene and pipeline.scene is not scene:
             self._take_settled(scene)
         self._publish()
@@ -391,8 +394,11 @@ class Session:
         if state:
             number = self._player.number_of(state.frame) if self._player else None
             source = self._player and self._player.source
-            packet = self._shaping.packet(state, follows=bool(source and not source.live))
-            self._listener.on_update(Update(packet, state, number))
+            is_file = bool(source and not source.live)
+            packet = self._shaping.packet(state, follows=is_file)
+            is_playing = self._player and not self._player.paused
+            due_s = state.frame.captured_s + PLAYOUT_DELAY_S if is_file and is_playing else None
+            self._listener.on_update(Update(packet, state, number, due_s))
 
     def _publish(self) -> None:
         pipeline = self._pipeline

@@ -64,6 +64,7 @@ class Update(NamedTuple):
     packet: RenderPacket
     state: FrameState
     number: FrameNumber | None
+    due_s: float | None = None  # when a playing file's frame is to show, on the monotonic clock
 
 
 def source_status(player: Player | None) -> SourceStatus | None:
