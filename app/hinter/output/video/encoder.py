@@ -146,6 +146,7 @@ class VideoWriter:
         stream.time_base = context.time_base = Fraction(1, TICKS)
         context.colorspace = context.color_primaries = context.color_trc = BT709
         context.color_range = ColorRange.MPEG
+        context.thread_type = "FRAME"  # PyAV would choose slices, which wait for each other.
         context.max_b_frames = 0  # with uneven timestamps, reordering misstates a file's length
         return stream
 
