@@ -33,3 +33,12 @@ def test_uncertainty_grows_with_points_that_disagree():
     scatter = np.random.default_rng(1).lognormal(0, 0.1, len(PLACES))
     unsure = sure._replace(distances=sure.distances * scatter)
     assert fused(SLOPE, unsure).uncertainty > 2 * fused(SLOPE, sure).uncertainty
+
+
+def test_a_few_false_matches_raise_no_mound_in_flat_ground():
+    true = points_on(SLOPE)
+    false = np.argsort(np.linalg.norm(PLACES - (0.5, 0.7), axis=1))[:2]
+    distances = true.distances.copy()
+    distances[false] *= 0.6
+    found = fused(SLOPE, true._replace(distances=distances)).inverse
+    assert np.abs(found / SLOPE - 1).max() < 0.03

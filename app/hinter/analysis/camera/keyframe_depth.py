@@ -13,6 +13,7 @@ from hinter.core.images import size_of
 LEVELS_PER_E = 64  # a level is 1.6% of distance
 SPECKLE_SHARE = 0.001  # of the picture: an island of depth that is smaller is a false match
 SAME_SURFACE_LEVELS = 2
+GAINS = (0.7, 1.4)  # by which it may correct a guess in its gaps
 GAP = np.ones((3, 3), np.uint8)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from hinter.analysis.camera.anchors.live import REMEMBERED_ANCHORS
@@ -23,8 +22,6 @@ from hinter.analysis.camera.pose_estimate import AnchorPose, PoseEstimate, Troub
 from hinter.analysis.depth.fusion import Sparse
 from hinter.core.camera import Camera, Projection
 from hinter.core.surface_anchor import SurfaceAnchor
-
-AROUND_ANCHOR = (5, 5)  # pixels of a keyframe depth
 
 
 class SolvedShot(NamedTuple):
@@ -101,15 +98,11 @@ class Trajectory:
         around = depths[max(after - 1, 0) : after + 1]
         return [(depth, 1 / (abs(depth.time_s - time_s) + 0.01)) for depth in around]
 
-    def _stereo_distance(self, anchor: SurfaceAnchor, camera: Camera, shot: int) -> float | None:
-        """The anchor's distance, if most of what is just around it has one."""
-        if not (depths := self._depths_around(shot, anchor.time_s)):
+    def _stereo_at(self, time_s: float, camera: Camera, shot: int) -> np.ndarray | None:
+        if not (depths := self._depths_around(shot, time_s)):
             return None
         lens = camera.projection.resized(depths[0][0].camera.projection.size)
-        inverse = seen_from(Camera(lens, camera.world_from_camera), depths)
-        pixel = np.multiply(anchor.place, lens.size).astype(int).tolist()
-        around = cv2.getRectSubPix(inverse, AROUND_ANCHOR, pixel)
-        return 1 / float(np.median(around[around > 0])) if np.mean(around > 0) > 0.5 else None
+        return seen_from(Camera(lens, camera.world_from_camera), depths)
 
     def _pose_of(self, anchor: SurfaceAnchor, lens: Projection) -> AnchorPose | None:
         if len(self._anchor_poses) > REMEMBERED_ANCHORS:
@@ -119,8 +112,8 @@ class Trajectory:
             camera = Camera(lens, self.poses[index])
             shot = int(self.shot_of[index])
             views = self._views_near(shot, anchor.time_s)
-            distance = self._stereo_distance(anchor, camera, shot)
-            pose = anchor_pose(anchor, camera, views, self.up, distance)
+            stereo = self._stereo_at(anchor.time_s, camera, shot)
+            pose = anchor_pose(anchor, camera, views, self.up, stereo)
             self._anchor_poses[anchor] = None if pose is None else AnchorPose(pose, shot)
         return self._anchor_poses[anchor]
 

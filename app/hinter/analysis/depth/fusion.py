@@ -21,6 +21,8 @@ FARTHEST = 5  # reaches. Products of fainter weights are denormal, which Intel's
 SLOPE_PULL, SLOPES = 1.0, (0.5, 2.0)  # toward a power of 1; its limits
 FIELD_PULL = 0.08  # toward no local correction, in points
 OUTLIER = 0.45  # of log distance: a point so far off the power law counts half
+LOCAL_OUTLIER = 0.12  # and likewise one so far off its neighbours
+FEW_NEIGHBOURS = 0.25  # in points. With less around it, a point is believed.
 UNCERTAINTIES = (0.03, 0.12)  # with many points that agree, and with none
 
 
@@ -91,10 +93,30 @@ def _spread(
         apart = np.abs(cells[:, None] - np.arange(count)) / REACH
         return (np.exp(-0.5 * apart**2) * (apart < FARTHEST)).astype(np.float32)
 
-    across = near(places[:, 0] * (COLUMNS - 1), COLUMNS) * trust[:, None].astype(np.float32)
-    down, deep = near(places[:, 1] * (ROWS - 1), ROWS), near(_level(guessed), LEVELS)
+    across = near(places[:, 0] * (COLUMNS - 1), COLUMNS)
+    down = near(places[:, 1] * (ROWS - 1), ROWS)
+    deep = near(_level(guessed), LEVELS)
+    values = values.astype(np.float32)
+    affinity = (across @ across.T) * (down @ down.T) * (deep @ deep.T)
+    trusted = across * _borne_out(affinity, values, trust.astype(np.float32))[:, None]
     rows = (deep[:, :, None] * down[:, None]).reshape(len(places), -1).T
-    return (rows @ (across * values[:, None].astype(np.float32))) / (rows @ across + FIELD_PULL)
+    return (rows @ (trusted * values[:, None])) / (rows @ trusted + FIELD_PULL)
+
+
+def _borne_out(affinity: np.ndarray, values: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    """Lowers the trust in points that their neighbours contradict.
+
+    A false match would else raise a mound in flat ground, which hides what stands there.
+    """
+    affinity /= affinity.diagonal().max()
+    np.fill_diagonal(affinity, 0)
+    kept = trust
+    for _ in range(2):
+        support = affinity @ kept + 1e-6
+        errors = values - affinity @ (kept * values) / support
+        tolerances = LOCAL_OUTLIER * np.sqrt(1 + FEW_NEIGHBOURS / support)
+        kept = trust / (1 + (errors / tolerances) ** 4)
+    return kept
 
 
 def _sliced(grid: np.ndarray, relative: np.ndarray) -> np.ndarray:

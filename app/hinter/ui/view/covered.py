@@ -25,8 +25,10 @@ class CoveredWidgets(QObject):
         self._sprites: list[Sprite] | None = []
         self.copying = False  # the widgets are being painted for a copy, not because they changed
 
-    def add(self, widget: QWidget) -> None:
-        self._widgets.append(widget)
+    def add(self, widget: QWidget, at_the_back: bool = False) -> None:
+        if at_the_back and self._widgets:
+            widget.stackUnder(self._widgets[0])
+        self._widgets.insert(0 if at_the_back else len(self._widgets), widget)
         for part in (widget, *widget.findChildren(QWidget)):
             part.installEventFilter(self)
 

@@ -66,7 +66,7 @@ class OverheadView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.hide()
-        view.covered.add(self)
+        view.covered.add(self, at_the_back=True)  # so that it covers no notice
         view.laid_out.connect(self._lay_out)
 
     def switch(self, on: bool) -> None:

@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
+from hinter.analysis.camera.keyframe_depth import GAINS
 from hinter.analysis.camera.keyframe_view import KeyframeView
 from hinter.core import space
 from hinter.core.camera import Camera
-from hinter.core.images import values_at
+from hinter.core.images import size_of, values_at
 from hinter.core.surface_anchor import SurfaceAnchor
 
 STEPS = np.geomspace(0.02, 200, 400)  # along the ray, in median distances
@@ -18,6 +20,9 @@ ALIKE = 0.4  # of log distance: a point farther off is on something else
 ON_PLANE = 0.015  # of the distance
 MIN_ON_PLANE = 5
 AGREES = 0.05  # one step of the dense sweep: within that, the points are the finer measure
+AROUND_ANCHOR = (5, 5)
+WIDEST_GAP = 0.1  # of the picture's width
+RIM_PIXELS, RIM_SAMPLES = 150, 10  # the nearest that stereo knows, and those that are compared
 TRIPLES = np.array(list(itertools.combinations(range(NEIGHBOURS), 3)))
 
 
@@ -26,22 +31,54 @@ def anchor_pose(
     camera: Camera,
     views: Sequence[KeyframeView],
     up: np.ndarray,
-    known: float | None = None,
+    stereo: np.ndarray | None = None,
 ) -> np.ndarray | None:
     """None for the sky. `camera` is that of the anchor's time, and the nearest views come first.
 
-    Depth says which surface it is, and the landmarks around it say just how far. A distance that
-    is `known` from stereo leaves them less say.
+    Depth says which surface it is, and the landmarks around it say just how far. `stereo` is one
+    over the distance as that camera sees it, and 0 where it is unknown. It leaves them less say.
     """
-    ray = camera.rotation @ camera.projection.rays_at(np.array([anchor.place]))[0]
-    marched = (_marched(camera.position, ray, v, strictly=v is not views[-1]) for v in views)
-    if not (guess := known or next(filter(None, marched), None)):
+    uv = np.array(anchor.place)
+    ray = _ray(camera, uv)
+    known = None if stereo is None else _by_stereo(stereo, uv, camera, views)
+    if not (guess := known or _by_depth(camera, uv, views)):
         return None
     points = np.unique(np.concatenate([view.points[view.triangulated] for view in views]), axis=0)
     distance = _by_points(points - camera.position, ray, guess)
     agrees = not known or abs(distance / known - 1) < AGREES
     point = camera.position + ray * (distance if agrees else guess)
     return space.pose(space.levelled(camera.rotation, up), point)
+
+
+def _ray(camera: Camera, uv: np.ndarray) -> np.ndarray:
+    return np.asarray(camera.rotation @ camera.projection.rays_at(uv[None])[0])
+
+
+def _by_stereo(
+    stereo: np.ndarray, uv: np.ndarray, camera: Camera, views: Sequence[KeyframeView]
+) -> float | None:
+    """In a gap, stereo's correction of the depth nearby is continued, as it is for occlusion."""
+    size = np.array(size_of(stereo))
+    pixel = (uv * size).astype(int)
+    around = cv2.getRectSubPix(stereo, AROUND_ANCHOR, pixel.tolist())
+    if np.mean(around > 0) > 0.5:
+        return 1 / float(np.median(around[around > 0]))
+    known = np.argwhere(stereo > 0)[:, ::-1]
+    apart_px = np.linalg.norm(known - pixel, axis=1)
+    nearest = np.argsort(apart_px)[: RIM_PIXELS : RIM_PIXELS // RIM_SAMPLES]
+    gains = [
+        1 / (stereo[y, x] * distance)
+        for x, y in known[nearest[apart_px[nearest] < WIDEST_GAP * size[0]]]
+        if (distance := _by_depth(camera, np.array([x + 0.5, y + 0.5]) / size, views))
+    ]
+    guess = _by_depth(camera, uv, views)
+    return guess * float(np.clip(np.median(gains), *GAINS)) if guess and gains else None
+
+
+def _by_depth(camera: Camera, uv: np.ndarray, views: Sequence[KeyframeView]) -> float | None:
+    ray = _ray(camera, uv)
+    marched = (_marched(camera.position, ray, v, strictly=v is not views[-1]) for v in views)
+    return next(filter(None, marched), None)
 
 
 def _marched(
@@ -76,4 +113,7 @@ def _by_points(offsets: np.ndarray, ray: np.ndarray, guess: float) -> float:
     if not len(planes) or (best := on[(on @ weights).argmax()]).sum() < MIN_ON_PLANE:
         return guess
     plane = np.linalg.lstsq(points[best] * weights[best, None], weights[best])[0]
-    return guess / float(np.clip(plane @ ray, np.exp(-ALIKE), np.exp(ALIKE)))
+    # The leverage is over 1 outside the points' own span. A row of them says little of beside it.
+    shares = np.linalg.lstsq(points[best].T, ray)[0]
+    say = 1 / max(float(shares @ shares), 1.0) ** 2
+    return guess / float(np.clip(plane @ ray, np.exp(-ALIKE), np.exp(ALIKE))) ** say

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hinter.analysis.camera.keyframe_depth import seen_from
+from hinter.analysis.camera.keyframe_depth import GAINS, seen_from
 from hinter.analysis.camera.pose_estimate import PoseEstimate
 from hinter.analysis.depth.depth import Depth
 from hinter.analysis.depth.fusion import fused
@@ -21,7 +21,6 @@ NEWCOMER = (
     1.25,
 )  # so many times nearer than stereo has it: perhaps a dog has come, and surely
 GAIN_SIGMA_CELLS = 4.0  # of 4 × 4 pixels
-GAINS = (0.7, 1.4)
 GUESS_WEIGHT = 0.02  # So far from any stereo, the guess stays as it is.
 AROUND = np.ones((13, 13), np.uint8)
 
