@@ -9,7 +9,7 @@ import numpy as np
 
 from hinter.analysis.matting.tiles import CELL_PX, cells_of, tiles_over
 from hinter.analysis.motion.flow import spread
-from hinter.core.images import size_of
+from hinter.core.images import as_shares
 
 NEAR_PX = 7  # the window of the second guess
 
@@ -19,28 +19,32 @@ def foreground_colour(rgb: np.ndarray, alpha: np.ndarray, out: np.ndarray) -> No
     height, width = alpha.shape
     mixed = cv2.inRange(alpha, 1, 254)
     padded = np.pad(mixed, [(0, -height % CELL_PX), (0, -width % CELL_PX)])
-    for tile in tiles_over(cells_of(padded)):
-        own = _unmixed(rgb[tile.pixels], alpha[tile.pixels])
-        np.copyto(out[tile.pixels], own, where=mixed[tile.pixels][..., None] > 0)
+    for tile in tiles_over(cells_of(padded), margin=1):
+        rows, columns = np.nonzero(mixed[tile.pixels])
+        out[tile.pixels][rows, columns] = _unmixed(
+            rgb[tile.pixels], alpha[tile.pixels], (rows, columns)
+        )
 
 
-def _unmixed(rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    seen = rgb.astype(np.float32)
-    share = alpha / np.float32(255)
-    rest = 1 - share
-    front = cv2.resize(spread(seen, share**4, 1), size_of(rgb))
-    behind = cv2.resize(spread(seen, rest**4, 1), size_of(rgb))
-    front = _explained(seen, share, front, behind)
+def _unmixed(rgb: np.ndarray, alpha: np.ndarray, at: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """Gives the foreground's colours at those rows and columns."""
+    colours = rgb.astype(np.float32)
+    shares = as_shares(alpha)
+    seen = colours[at]
+    share = shares[at][:, None]
+    # Every second pixel is sample enough for the smooth guesses.
     front, behind = (
-        cv2.blur(colour * weight[..., None], (NEAR_PX, NEAR_PX))
-        / (cv2.blur(weight, (NEAR_PX, NEAR_PX))[..., None] + 1e-6)
-        for colour, weight in ((front, share + 1e-3), (behind, rest + 1e-3))
+        spread(colours[::2, ::2], side[::2, ::2] ** 4, 0)[at[0] // 2, at[1] // 2]
+        for side in (shares, 1 - shares)
     )
+    colours[at] = _explained(seen, share, front, behind)
+    weighted = cv2.merge([*(plane * shares for plane in cv2.split(colours)), shares])
+    sums = cv2.blur(weighted, (NEAR_PX, NEAR_PX))[at]
+    front = sums[:, :3] / sums[:, 3:]
     return np.clip(_explained(seen, share, front, behind) + 0.5, 0, 255).astype(np.uint8)
 
 
 def _explained(
     seen: np.ndarray, share: np.ndarray, front: np.ndarray, behind: np.ndarray
 ) -> np.ndarray:
-    share = share[..., None]
     return front + share * (seen - behind - share * (front - behind))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hinter.analysis.matting.colour_lines import along_colour_lines
-from hinter.analysis.matting.tiles import CELL_PX, cells_of, fading, tiles_over
+from hinter.analysis.matting.tiles import CELL_PX, MARGIN_CELLS, cells_of, fading, tiles_over
 from hinter.core.images import size_of
 
 # It takes RGB bytes and a confidence, whose sides are whole cells, and gives alpha from 0 to 1.
@@ -25,7 +25,9 @@ def matte_of(
     Where `wanted` is 0, the outline is only enlarged.
     """
     width, height = size = size_of(rgb)
+    margin = MARGIN_CELLS
     if width * height > MOST_FIRST_PIXELS:
+        margin = 1  # The outline is in its place by now, so little context is needed.
         half = cv2.resize(rgb, (-(-width // 2), -(-height // 2)), interpolation=cv2.INTER_AREA)
         confidence = matte_of(network, half, confidence, wanted)
     coarse = cv2.resize(confidence, size)
@@ -34,11 +36,11 @@ def matte_of(
     unsure |= cv2.morphologyEx((coarse > 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))
     if wanted is not None:
         unsure *= cv2.resize(wanted, size, interpolation=cv2.INTER_NEAREST) > 0
-    return _in_tiles(network, rgb, coarse, unsure)
+    return _in_tiles(network, rgb, coarse, unsure, margin)
 
 
 def _in_tiles(
-    network: Matting, rgb: np.ndarray, coarse: np.ndarray, unsure: np.ndarray
+    network: Matting, rgb: np.ndarray, coarse: np.ndarray, unsure: np.ndarray, margin: int
 ) -> np.ndarray:
     height, width = coarse.shape
     rgb, coarse, unsure = (
@@ -48,8 +50,8 @@ def _in_tiles(
     cells = cells_of(unsure)
     total: np.ndarray = np.zeros_like(coarse)
     weight = np.zeros_like(coarse)
-    for tile in tiles_over(cells):
-        share = fading(tile, *cells.shape)
+    for tile in tiles_over(cells, margin):
+        share = fading(tile, cells.shape[0], cells.shape[1], margin)
         alpha = network(rgb[tile.pixels], coarse[tile.pixels])
         total[tile.pixels] += share * along_colour_lines(rgb[tile.pixels], alpha)
         weight[tile.pixels] += share

@@ -1,13 +1,13 @@
 """Steadies a frame's mattes with those of the frames before and after it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from hinter.analysis.motion.flow import pixel_grid, sampled
+from hinter.analysis.motion.flow import enlarged, pixel_grid, sampled
 from hinter.core.frame import Frame
 from hinter.core.images import resized, size_of, size_with_area
 
@@ -22,6 +22,15 @@ class MattedFrame:
     frame: Frame
     rgb: np.ndarray  # its picture, at the mattes' size
     mattes: Mapping[str, np.ndarray]  # bytes or floats
+    # To its neighbours' frames. Mattes of another size can use them again.
+    flows: dict[Frame, np.ndarray] = field(default_factory=dict)
+
+    def flow_to(self, other: "MattedFrame") -> np.ndarray:
+        if other.frame not in self.flows:
+            dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+            dis.setFinestScale(1)
+            self.flows[other.frame] = dis.calc(self.grey, other.grey, None)  # type: ignore[call-overload]
+        return self.flows[other.frame]
 
     @cached_property
     def grey(self) -> np.ndarray:
@@ -68,11 +77,9 @@ class _Warp:
     def __init__(self, own: MattedFrame, other: MattedFrame) -> None:
         self.other = other
         size = size_of(own.rgb)
-        dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-        dis.setFinestScale(1)
-        flow = dis.calc(own.grey, other.grey, None)  # type: ignore[call-overload]
-        flow *= np.divide(size, size_of(own.grey), dtype=np.float32)
-        self._places = cv2.resize(flow, size) + pixel_grid(size)
+        flow = own.flow_to(other)
+        flow = flow * np.divide(size, size_of(flow), dtype=np.float32)
+        self._places = enlarged(flow, size) + pixel_grid(size)
         moved = _difference(own.rgb, sampled(other.rgb, self._places))
         still = _difference(own.rgb, other.rgb)
         self.weight = cv2.LUT(cv2.min(moved, still), _WEIGHT_BY_DIFFERENCE)

@@ -29,12 +29,12 @@ class Tile(NamedTuple):
             slice(CELL_PX * self.left, CELL_PX * self.right),
         )
 
-    def with_margin(self, rows: int, columns: int) -> "Tile":
+    def with_margin(self, margin: int, rows: int, columns: int) -> "Tile":
         return Tile(
-            top=max(self.top - MARGIN_CELLS, 0),
-            left=max(self.left - MARGIN_CELLS, 0),
-            bottom=min(self.bottom + MARGIN_CELLS, rows),
-            right=min(self.right + MARGIN_CELLS, columns),
+            top=max(self.top - margin, 0),
+            left=max(self.left - margin, 0),
+            bottom=min(self.bottom + margin, rows),
+            right=min(self.right + margin, columns),
         )
 
 
@@ -45,12 +45,12 @@ def cells_of(marked: np.ndarray) -> np.ndarray:
     return np.asarray(by_row.reshape(rows, columns, CELL_PX).any(axis=2))
 
 
-def tiles_over(cells: np.ndarray) -> list[Tile]:
-    """Gives tiles that cover every true cell, each with its margin."""
+def tiles_over(cells: np.ndarray, margin: int = MARGIN_CELLS) -> list[Tile]:
+    """Gives tiles that cover every true cell, each with a margin of so many more."""
     rows, columns = cells.shape
 
     def cost(tiles: list[Tile]) -> int:
-        return sum(tile.with_margin(rows, columns).area for tile in tiles)
+        return sum(tile.with_margin(margin, rows, columns).area for tile in tiles)
 
     def cover(part: Tile) -> list[Tile]:
         inside = cells[part.top : part.bottom, part.left : part.right]
@@ -60,7 +60,7 @@ def tiles_over(cells: np.ndarray) -> list[Tile]:
         top += part.top
         left += part.left
         whole = Tile(top, left, top + height, left + width)
-        if max(width, height) <= 2 * MARGIN_CELLS:
+        if max(width, height) <= 2 * margin:
             return [whole]
         if height > width:
             middle = top + height // 2
@@ -72,10 +72,10 @@ def tiles_over(cells: np.ndarray) -> list[Tile]:
         is_too_large = max(width, height) > MOST_CELLS
         return parts if is_too_large or cost(parts) < cost([whole]) else [whole]
 
-    return [tile.with_margin(rows, columns) for tile in cover(Tile(0, 0, rows, columns))]
+    return [tile.with_margin(margin, rows, columns) for tile in cover(Tile(0, 0, rows, columns))]
 
 
-def fading(tile: Tile, rows: int, columns: int) -> np.ndarray:
+def fading(tile: Tile, rows: int, columns: int, margin: int = MARGIN_CELLS) -> np.ndarray:
     """Gives each of a tile's pixels a weight, which falls to 0 where it has a neighbour."""
 
     def ramp(first: int, end: int, cells: int) -> np.ndarray:
@@ -83,6 +83,6 @@ def fading(tile: Tile, rows: int, columns: int) -> np.ndarray:
         from_first = pixels if first > 0 else np.inf
         from_end = pixels[::-1] if end < cells else np.inf
         inward_px = np.minimum(from_first, from_end) + np.zeros_like(pixels)
-        return np.clip(inward_px / (MARGIN_CELLS * CELL_PX), 0, 1) ** 2
+        return np.clip(inward_px / (margin * CELL_PX), 0, 1) ** 2
 
     return np.outer(ramp(tile.top, tile.bottom, rows), ramp(tile.left, tile.right, columns))

@@ -3,16 +3,20 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from hinter.analysis.nearness import inverse_of, ray_lengths
 from hinter.clip.clip_analysis import Work
+from hinter.clip.final.bodies import with_close_up
 from hinter.clip.networks import NetworkPass
 from hinter.core.frame import Frame
 from hinter.core.images import size_of
-from hinter.core.layers import DEPTH
+from hinter.core.layers import DEPTH, PERSON
+from hinter.inference import catalogue
+from hinter.inference.engine import Engine
 from hinter.pipeline.pipeline import Pipeline
 from hinter.scene.settings import STEPS
 
@@ -24,6 +28,7 @@ class CoarsePass(NetworkPass):
     """Its `depth` is one over the depth along the axis, with a median of 1."""
 
     title: ClassVar[str] = "Finding final masks"
+    version: ClassVar[int] = 2
     stretch_s: ClassVar[float] = STRETCH_S
 
     layers: tuple[str, ...]
@@ -48,11 +53,21 @@ class CoarsePass(NetworkPass):
         (state,) = pipeline.step(frame, frame.captured_s)
         raw = state.analysis.layers.raw
         found = {name: raw[name].confidence for name in self.layers if name in raw}
+        if PERSON in found and self.model.names == (catalogue.BEST_MODEL,):
+            network = partial(_person_in, pipeline.models.engines[0])
+            found[PERSON] = with_close_up(network, frame.image, found[PERSON])
         if DEPTH in found:
             lengths = ray_lengths(state.frame.intrinsics, frame.size, size_of(found[DEPTH]))
             inverse = inverse_of(found[DEPTH]) * lengths
             found[DEPTH] = inverse / typical(inverse)
         return {name: values.clip(0, 6e4).astype(np.float16) for name, values in found.items()}
+
+
+def _person_in(engine: Engine, rgb: np.ndarray) -> np.ndarray:
+    engine.submit(Frame(rgb))
+    result = engine.get_result()
+    assert result
+    return result.layers[PERSON].over_frame()
 
 
 def typical(inverse_depth: np.ndarray) -> float:

@@ -15,6 +15,7 @@ from hinter.analysis.matting.matte import Matting, matte_of
 from hinter.analysis.matting.neighbours import MattedFrame, steadied
 from hinter.analysis.stored import NOTHING_STORED, StoredFrame
 from hinter.clip.clip_analysis import ClipAnalysis, Pass, Work
+from hinter.clip.final import bodies
 from hinter.clip.final.coarse import STRETCH_S, CoarsePass, missing_runs
 from hinter.clip.final.depth import FinalDepth
 from hinter.clip.final.regions import Regions
@@ -29,7 +30,6 @@ from hinter.inference import matting
 # How far to each side, in seconds and in frames, the neighbours that steady a frame lie.
 COARSE_REACH = (0.07, 2)
 MATTE_REACH = (0.045, 1)
-COARSE_PIXELS = 130_000
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class MattePass(Pass):
         in_reach = itertools.takewhile(lambda frame: frame.time_s < end_s + self.reach_s, frames)
         coarse = (self._coarse(work, frame) for frame in in_reach)
         matted = (
-            self._matted(work, own.frame, steadied(own, others), network, depth)
+            self._matted(work, own, steadied(own, others), network, depth)
             for own, others in self._with_neighbours(coarse, *COARSE_REACH)
             if start_s - MATTE_REACH[0] <= own.frame.time_s < end_s + MATTE_REACH[0]
         )
@@ -108,7 +108,7 @@ class MattePass(Pass):
                 yield own, [one for one in others if abs(one.frame.time_s - time_s) <= reach_s]
 
     def _coarse(self, work: Work, frame: Frame) -> MattedFrame:
-        size = size_with_area(frame.size, min(COARSE_PIXELS, math.prod(frame.size)))
+        size = size_with_area(frame.size, min(bodies.PIXELS, math.prod(frame.size)))
         found = self.coarse.read(work.clip, frame.time_s, NOTHING_STORED) or NOTHING_STORED
         masks = {name: resized(one, size) for name, one in found.mattes.items()}
         return MattedFrame(frame, resized(frame.image, size), masks)
@@ -116,11 +116,12 @@ class MattePass(Pass):
     def _matted(
         self,
         work: Work,
-        frame: Frame,
+        own: MattedFrame,
         coarse: dict[str, np.ndarray],
         network: Matting,
         depth: FinalDepth,
     ) -> MattedFrame:
+        frame = own.frame
         wanted = self.regions.at(work.number_at(frame.time_s)) if self.regions else None
         for place, pick in enumerate(self.picks):
             if found := pick.read(work.clip, frame.time_s, NOTHING_STORED):
@@ -138,7 +139,7 @@ class MattePass(Pass):
             else:
                 alpha = matte_of(network, frame.image, values, wanted)
                 mattes[name] = cv2.convertScaleAbs(alpha, alpha=255)
-        return MattedFrame(frame, frame.image, mattes)
+        return replace(own, rgb=frame.image, mattes=mattes)
 
 
 def _kept_as(place: int) -> str:
