@@ -87,10 +87,10 @@ def test_a_composite_is_matted_only_where_and_when_an_object_shows(hinter, key_m
     covered = []
     in_tiles = matte._in_tiles
 
-    def watched(network, rgb, coarse, unsure):
+    def watched(network, rgb, coarse, unsure, margin):
         if unsure.any():
             covered.append(np.nonzero(unsure)[0].max())
-        return in_tiles(network, rgb, coarse, unsure)
+        return in_tiles(network, rgb, coarse, unsure, margin)
 
     monkeypatch.setattr(matte, "_in_tiles", watched)
     scene = behind_the_head()

@@ -21,6 +21,7 @@ from hinter.scene.settings import ModelSettings
 DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
 OUTLINES_EVERY = 2
 SLOW_OUTLINES_EVERY = 3
+SLOW_OUTLINES_TAUGHT_EVERY = 45  # for a slow model that Hinter adds, such as that of a pick
 SHOWN_CLASSES = 8
 Collected = tuple[LateResult, tuple[TraceSpan, ...]]
 
@@ -178,6 +179,9 @@ class Models:
         """Masks that only give depth its outlines need not be waited for, nor made so often."""
         self._wanted = set(layers)
         self._only_outlines = only_outlines and self.threaded
+        for slot in self._slots:
+            if slot.unhurried:  # It may have a new prompt.
+                slot.last_submitted = None
 
     def restart(self) -> None:
         for slot in self._slots:
@@ -276,7 +280,8 @@ class Models:
 
     def _frames_per_result(self, slot: EngineSlot) -> int:
         if slot.unhurried:
-            return DEPTH_EVERY
+            is_teacher = not slot.on_demand
+            return SLOW_OUTLINES_TAUGHT_EVERY if is_teacher and self.skips_frames else DEPTH_EVERY
         if self.skips_frames and slot.engine.is_default:
             return SLOW_OUTLINES_EVERY
         return OUTLINES_EVERY if self._only_outlines else 1

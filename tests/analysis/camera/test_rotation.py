@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from hinter.analysis.camera import rotation
 from hinter.compose.anchors import anchors_of
 from hinter.core import space
 from hinter.runtime.offline.frames import offline_pipeline, states
@@ -136,3 +137,13 @@ def test_after_a_gap_that_nothing_bridges_it_says_that_it_is_adrift(keyed):
     here, there = (view(photo, np.eye(3)) for photo in (TOWN, town(seed=7)[0]))
     track = tracked(keyed, map(np.copy, [here] * 3 + [blank] * 5 + [there] * 12 + [here] * 20))
     assert [track[index][0].adrift for index in (2, 19, -1)] == [False, True, False]
+
+
+def test_a_tripod_is_fitted_only_now_and_then_and_its_first_turn_is_not_missed(keyed, monkeypatch):
+    fits, fit = [], rotation.fit_rotation
+    monkeypatch.setattr(rotation, "fit_rotation", lambda *given: fits.append(1) or fit(*given))
+    rng = np.random.default_rng(0)
+    turns = [space.rotation(0.05 * max(index - 14, 0)) for index in range(18)]
+    track = tracked(keyed, (noisy(view(TOWN, turn), rng, 1) for turn in turns))
+    assert len(fits) <= 8
+    assert errors_deg(track, turns).max() < 0.02

@@ -28,6 +28,8 @@ WORN_PX = 1.0
 SAME_VIEW_DEG = 5.0
 RIGID_PX = 0.15
 MATCH_PX = 3.0
+# A camera that has turned by less than this is fitted again only when its corners change.
+STILL_PX, STILL_LEVELS, MOST_UNFITTED = 0.05, 1, 4
 
 
 class RotationTracker:
@@ -41,6 +43,8 @@ class RotationTracker:
         self._static: StaticMask | None = None
         self._last_image = image
         self._last_rotation = rotation
+        self._was_still = False
+        self._unfitted = 0  # frames since the last fit
 
     @property
     def corner_count(self) -> int:
@@ -54,6 +58,9 @@ class RotationTracker:
                 keyframe.static = static.allows(keyframe.rays, self._lens)
 
     def track(self, image: TrackingImage, guess: np.ndarray) -> np.ndarray | None:
+        if self._stands_still(image):
+            self._unfitted += 1
+            return self._last_rotation
         self.is_rigid = False
         fit = self._follow_keyframes(image, guess) or self._follow_jolt(image)
         return self._accept(image, fit)
@@ -64,9 +71,26 @@ class RotationTracker:
         fit = self._relocaliser.search(Query(image.coarse.grey), self._keyframes, verify)
         return self._accept(image, fit)
 
+    def _stands_still(self, image: TrackingImage) -> bool:
+        """Whether most corners look as they did at the last fit, as they do from a tripod."""
+        if not self._was_still or self._unfitted >= MOST_UNFITTED:
+            return False
+        keyframe = self._keyframes[-1]
+        pixels = self._lens.pixels(keyframe.rays @ self._last_rotation)
+        used = self._steadiest(keyframe, corners.within(pixels, self._lens.size, 1))
+        if used.sum() < MIN_CORNERS:
+            return False
+        change = cv2.blur(cv2.absdiff(image.coarse.grey, self._last_image.coarse.grey), (3, 3))
+        columns, rows = pixels[used].round().astype(int).T
+        return lucas_kanade.median(change[rows, columns]) <= STILL_LEVELS
+
     def _accept(self, image: TrackingImage, fit: RotationFit | None) -> np.ndarray | None:
+        self._was_still = False
         if not fit:
             return None
+        turn_deg = space.angle_between_deg(self._last_rotation, fit.rotation)
+        self._was_still = np.radians(turn_deg) * self._lens.focal_px < STILL_PX
+        self._unfitted = 0
         self._last_image = image
         self._last_rotation = fit.rotation
         return fit.rotation
