@@ -26,6 +26,7 @@ class EngineSlot:
     unhurried: bool = False  # It gets only some frames, and the picture does not wait for it.
     # While a keyframe stands in for its layers: the time of the next frame that it gets.
     rests_until_s: float | None = None
+    rests_until_serial: int = 0  # but only while outlines move slowly
     next_job: tuple[FrameId, Boxes] | None = None
     working_on: FrameId | None = None
     last_image: np.ndarray | None = None
@@ -41,3 +42,4 @@ class EngineSlot:
         """Forgets all frames, since another epoch begins."""
         self.next_job = self.working_on = self.last_image = None
         self.last_submitted = self.reached = self.rests_until_s = None
+        self.rests_until_serial = 0

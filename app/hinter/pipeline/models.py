@@ -21,7 +21,7 @@ from hinter.scene.settings import ModelSettings
 DEPTH_EVERY = 3  # frames, live: the bundled depth is carried between its results
 OUTLINES_EVERY = 2
 SLOW_OUTLINES_EVERY = 3
-SLOW_OUTLINES_TAUGHT_EVERY = 45  # for a slow model that Hinter adds, such as that of a pick
+TEACHER_REST_FRAMES = 30  # after each result of a pick's model, while outlines move slowly
 SHOWN_CLASSES = 8
 Collected = tuple[LateResult, tuple[TraceSpan, ...]]
 
@@ -180,8 +180,7 @@ class Models:
         self._wanted = set(layers)
         self._only_outlines = only_outlines and self.threaded
         for slot in self._slots:
-            if slot.unhurried:  # It may have a new prompt.
-                slot.last_submitted = None
+            slot.rests_until_serial = 0  # It may have a new prompt.
 
     def restart(self) -> None:
         for slot in self._slots:
@@ -280,8 +279,7 @@ class Models:
 
     def _frames_per_result(self, slot: EngineSlot) -> int:
         if slot.unhurried:
-            is_teacher = not slot.on_demand
-            return SLOW_OUTLINES_TAUGHT_EVERY if is_teacher and self.skips_frames else DEPTH_EVERY
+            return DEPTH_EVERY
         if self.skips_frames and slot.engine.is_default:
             return SLOW_OUTLINES_EVERY
         return OUTLINES_EVERY if self._only_outlines else 1
@@ -297,6 +295,8 @@ class Models:
             if newest.frame.time_s >= slot.rests_until_s:
                 slot.rests_until_s = math.inf
                 slot.next_job = newest, None
+        elif self.skips_frames and newest.serial < slot.rests_until_serial:
+            return
         elif slot.last_submitted is None or newest.serial >= slot.last_submitted + every:
             slot.next_job = newest, None
 
@@ -329,6 +329,8 @@ class Models:
             return
         slot.working_on = None
         slot.reached = serial
+        if slot.unhurried and not slot.on_demand:
+            slot.rests_until_serial = newest.serial + TEACHER_REST_FRAMES
         if slot.place == 0:
             for follower in (one for one in self._slots if one.on_boxes):
                 follower.next_job = frame_id, result.instances
