@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from hinter.compose.compose import compose
 from hinter.compose.notices import scene_notice
@@ -70,3 +71,9 @@ def test_planets_pass_behind_the_head_and_before_the_chest(keyed, renderer):
             changed = renderer.image(compose(now)) != SPEAKER
             covered.add((behind, changed[face].any(), changed[200:, 295:345].any()))
     assert covered == {(True, False, False), (False, False, True)}
+
+
+def test_a_commands_own_object_takes_the_place_of_the_room(hinter, tmp_path):
+    Image.new("RGB", (320, 180), (120, 110, 100)).save(wall := tmp_path / "wall.png")
+    assert "room suits" in hinter("render", wall, "-o", tmp_path / "a.png").err
+    assert "empty suits" in hinter("render", wall, "--object", wall, "-o", tmp_path / "a.png").err

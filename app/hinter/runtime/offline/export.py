@@ -309,6 +309,10 @@ def _first_state(
         pipeline.step(None, frame.captured_s)
         return pipeline.again() or state
 
+    is_stopgap = pipeline.scene_name == "room" and DEPTH not in pipeline.models.named_layers
+    if arrivals and is_stopgap and not job.scene:  # It was chosen only so that something shows.
+        pipeline.stage("empty", Scene())
+        state = renewed()
     for arrival in arrivals:
         if arrival.needs_ground(state):
             pipeline.want_ground(True)
