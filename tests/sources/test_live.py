@@ -127,7 +127,8 @@ def own_certificate(tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=own"
     names = "-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate
-    subprocess.run([*command.split(), *names], check=True, capture_output=True)
+    (settings := tmp_path / "openssl.cnf").touch()  # The system's own may be missing.
+    subprocess.run([*command.split(), "-config", settings, *names], check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     with mjpeg_stream(RED, tls=context) as url:
