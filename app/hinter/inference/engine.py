@@ -14,6 +14,7 @@ from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.instance import Instance
 from hinter.core.layers import DEPTH, LAYERS, PERSON, LayerSpec
+from hinter.core.threads import let_end
 from hinter.inference import deadline
 from hinter.inference.catalogue import DEFAULT_MODEL, bundled_depth
 from hinter.inference.decoders import ROUGH, WITH_INSTANCES
@@ -152,7 +153,7 @@ class Engine:
         if isinstance(self._model, LoadedModel):
             self._model.stop()
         if self._worker:
-            self._worker.join(timeout=2)
+            let_end(self._worker, 2)
 
     def __enter__(self) -> Self:
         return self

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import OpenEXR
 
 from hinter.core.colour import LUMINANCE, linear_from_srgb
 from hinter.core.environment import (
@@ -83,6 +82,8 @@ def _check_size(size: tuple[int, int], what: str) -> None:
 
 
 def _exr(data: bytes, what: str) -> np.ndarray:
+    import OpenEXR  # which only these files need
+
     try:
         parts = OpenEXR.File(io.BytesIO(data), header_only=True).parts
         low, high = parts[0].header["dataWindow"]

@@ -8,6 +8,7 @@ from typing import Any
 from hinter.compose.state import Assets
 from hinter.core.discovery import import_all
 from hinter.core.errors import HinterError, as_hinter_error
+from hinter.core.threads import let_end
 from hinter.loaders.asset import LoadJob, asset_at, load_job
 from hinter.loaders.background import BACKGROUND, background_job
 from hinter.loaders.panorama import PANORAMA, panorama_job
@@ -91,7 +92,9 @@ class AssetCache:
             start = not self._working and bool(self._next())
             self._working |= start
         if start and self._on_ready:
-            threading.Thread(target=self._work, name="asset loader", daemon=True).start()
+            thread = threading.Thread(target=self._work, name="asset loader", daemon=True)
+            thread.start()
+            let_end(thread, 0)  # It stops by itself, once nothing is left to load.
         elif start:
             self._work()
 

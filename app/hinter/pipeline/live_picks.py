@@ -137,7 +137,7 @@ class LivePicks:
             models, engine = self._running
             self._running = None
             models.remove(engine)
-            threading.Thread(target=engine.close, name="model closer", daemon=True).start()
+            threading.Thread(target=engine.close, name="model closer").start()
 
 
 def _prompt(follower: LiveFollower, prompts: tuple[Prompt, ...], frame: Frame) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
+from hinter.core.threads import let_end
 from hinter.core.trace import Trace, TraceSpan
 from hinter.sources.source import Source
 
@@ -76,7 +77,7 @@ class Player:
         recent = self._recent
         if not recent or recent[-1] is taken:
             return None
-        if self.paused or not taken or (self.source and self.source.live):
+        if self.paused or not taken:
             return recent[-1]
         later = recent[recent.index(taken) + 1 :] if taken in recent else recent
         return next(frame for frame in later if frame.epoch == recent[-1].epoch)
@@ -112,7 +113,7 @@ class Player:
         with self._commands:
             self._closed = True
             self._commands.notify()
-        self._thread.join(wait_s)
+        let_end(self._thread, wait_s)
 
     def _work(self) -> None:
         while not self._closed:
@@ -207,7 +208,8 @@ class Player:
             last = list(self._offsets.items())[-1:]
             self._offsets = dict([*last, (frame.epoch, self._given - frame.index)])
         self._given += 1
-        self._recent = (*self._recent, frame)[-BACKLOG:]
+        is_live = self.source and self.source.live
+        self._recent = (frame,) if is_live else (*self._recent, frame)[-BACKLOG:]
         self.error = None
         self._on_change()
 

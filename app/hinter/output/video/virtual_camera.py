@@ -8,6 +8,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.images import letterboxed, size_of
+from hinter.core.threads import let_end
 
 DRIVERS = {
     "linux": "install v4l2loopback-dkms, and run: sudo modprobe v4l2loopback exclusive_caps=1",
@@ -52,7 +53,7 @@ class VirtualCamera:
     def close(self) -> None:
         self._closed = True
         self._changed.set()
-        self._thread.join(2)
+        let_end(self._thread, 2)
 
     def _work(self) -> None:
         with self._camera:

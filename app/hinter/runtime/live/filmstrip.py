@@ -11,6 +11,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.images import resized, size_of, size_within
+from hinter.core.threads import let_end
 from hinter.output.audio.sound import RATE_HZ, FileSound
 from hinter.scene.settings import SourceSettings
 from hinter.sources.opening import open_source
@@ -53,7 +54,7 @@ class Filmstrip:
     def close(self, wait_s: float = 0.0) -> None:
         self._closed.set()
         if self._thread:
-            self._thread.join(wait_s)
+            let_end(self._thread, wait_s)
 
     def _work(self) -> None:
         if self._closed.wait(START_AFTER_S):

@@ -18,6 +18,7 @@ from hinter.compose.state import FrameState
 from hinter.core import process
 from hinter.core.errors import HinterError, as_hinter_error
 from hinter.core.frame import Frame
+from hinter.core.threads import let_end
 from hinter.output.shaping import Shaping
 from hinter.pipeline.live_picks import PromptAnswer
 from hinter.pipeline.models import ModelError, Models
@@ -195,7 +196,7 @@ class Session:
         self._loader.closed = True
         self._wake.set()
         self._pipeline.models.close()  # first, since the thread may be waiting for one
-        self._thread.join(timeout=5)
+        let_end(self._thread, 5)
         for player in (self._player, self._opening and self._opening.player):
             if player:
                 player.close(wait_s=0.5)
