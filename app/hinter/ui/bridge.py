@@ -27,7 +27,8 @@ class SessionBridge(QObject):
         self._playout = Playout()
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._pass_on)
-        self._update_waits.connect(self._pass_on, Qt.ConnectionType.QueuedConnection)
+        self._is_signalled = False
+        self._update_waits.connect(self._take_signal, Qt.ConnectionType.QueuedConnection)
         self._warnings = _Warnings(self)
         self.session = Session(settings, self)
         self.editor = Editor(self.session, self)
@@ -48,8 +49,11 @@ class SessionBridge(QObject):
         return self.session.status
 
     def on_update(self, update: Update) -> None:
+        """One signal waits at a time. A queue of them would keep a busy window from its input."""
         self._playout.add(update)
-        self._update_waits.emit()
+        if not self._is_signalled:
+            self._is_signalled = True
+            self._update_waits.emit()
 
     def on_settings(self) -> None:
         self.settings_changed.emit()
@@ -60,14 +64,20 @@ class SessionBridge(QObject):
     def on_failure(self, part: str, error: HinterError) -> None:
         self.failed.emit(part, error)
 
+    def _take_signal(self) -> None:
+        """The timer passes it on, so that other events have their turn first."""
+        self._is_signalled = False
+        self._schedule()
+
+    def _schedule(self) -> None:
+        if not self.is_closed and (wait_s := self._playout.wait_s(time.monotonic())) is not None:
+            self._timer.start(math.ceil(1000 * wait_s))
+
     def _pass_on(self) -> None:
-        if self.is_closed:
-            return
         if update := self._playout.take(time.monotonic()):
             self.editor.seen = update.state
             self.updated.emit(update)
-        if (wait_s := self._playout.wait_s(time.monotonic())) is not None:
-            self._timer.start(math.ceil(1000 * wait_s))
+        self._schedule()
 
 
 class _Warnings(logging.Handler):
