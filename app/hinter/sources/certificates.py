@@ -15,12 +15,16 @@ def tls_options(verifies: bool) -> dict[str, str]:
 
 
 def certificate_fault(url: str, timeout_s: float) -> str | None:
-    """FFmpeg says only "Input/output error", so this shakes hands with the same server again."""
+    """Shakes hands with the server before FFmpeg does.
+
+    That says only "Input/output error", and its Windows build accepts any certificate under Wine.
+    """
     parts = urlsplit(url)
     if parts.scheme not in TLS_PORTS:
         return None
     try:
         context = ssl.create_default_context(cafile=_authorities())
+        context.load_default_certs()  # Windows keeps its own in no file.
         address = parts.hostname, parts.port or TLS_PORTS[parts.scheme]
         with socket.create_connection(address, timeout_s) as connection:
             context.wrap_socket(connection, server_hostname=parts.hostname).close()

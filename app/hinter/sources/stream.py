@@ -28,18 +28,16 @@ class Stream(VideoFile):
         self.live = self.duration_s is None
 
     def _open(self) -> InputContainer:
+        if self._verifies and (fault := certificate_fault(self._address, TIMEOUT_S)):
+            raise HinterError(
+                f"{self._what}: its certificate is not trusted ({fault}). For a camera of your "
+                "own, name its certificate in SSL_CERT_FILE, or set source.verify_certificate=false"
+            )
         options = LOW_DELAY | tls_options(self._verifies)
         try:
             return av.open(self._address, options=options, timeout=TIMEOUT_S, **ANY_TAGS)
         except av.ExitError as error:
             raise HinterError(f"{self._what}: no answer in {TIMEOUT_S:.0f} s") from error
-        except av.FFmpegError as error:
-            if not (self._verifies and (fault := certificate_fault(self._address, TIMEOUT_S))):
-                raise
-            raise HinterError(
-                f"{self._what}: its certificate is not trusted ({fault}). For a camera of your "
-                "own, name its certificate in SSL_CERT_FILE, or set source.verify_certificate=false"
-            ) from error
 
     def pictures(self, start_s: float) -> Iterator[TimedImage]:
         if not self.live:
