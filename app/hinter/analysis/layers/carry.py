@@ -58,11 +58,6 @@ class Carry:
         self._shift = self._places(before) - self._grid
         self._turn = STILL
 
-    def moves_less(self, than_px: float) -> bool:
-        """Whether no pixel has been carried so far, at the flow's size."""
-        shift_px = 0.0 if self._shift is None else cv2.norm(self._shift, cv2.NORM_INF)
-        return shift_px + largest_move_px(self._turn, size_of(self._grid)) < than_px
-
     def confidence(self) -> np.ndarray:
         if self._carried is None:
             self._carried = self._resampled()

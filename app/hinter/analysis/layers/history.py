@@ -18,7 +18,7 @@ from hinter.core.camera import Projection
 from hinter.core.layers import CarriedBy, LayerSpec
 
 TRUSTED_FRAMES = 2  # for which a person's carry goes unchecked
-TRUSTED_PX = 1.0  # at the flow's size. A carry that moves a mask less cannot have lost it.
+TRUSTED_SHARE = 0.03  # of their area. A carry that changes a mask less cannot have lost them.
 FRESH_FRAMES = 6
 
 
@@ -148,7 +148,11 @@ class LayerHistory:
         stale = self.shown
         if not (stale and self._carry) or stale.image is None or self._carry.nobody:
             return carried
-        if tracked.serial - stale.serial <= TRUSTED_FRAMES or self._carry.moves_less(TRUSTED_PX):
+        if tracked.serial - stale.serial <= TRUSTED_FRAMES or stale.image is tracked.frame.image:
+            return carried
+        was_inside = stale.confidence > 0.5
+        moved = np.count_nonzero(was_inside != (carried > 0.5))
+        if moved < TRUSTED_SHARE * np.count_nonzero(was_inside):
             return carried
         self._appearance = self._appearance or Appearance(stale.confidence, stale.image)
         return self._appearance.borne_out(carried, stale.confidence, tracked.working.rgb)
