@@ -44,7 +44,7 @@ def test_an_object_that_is_stood_before_the_solve_keeps_its_size_on_screen(tmp_p
     clip = write_video(tmp_path / "walk.mp4", walks.images()[::3])
     settings = Settings().changed({"source.name": str(clip)})
     early, late = edited_after_a_seek(
-        settings, Scene(), 14, lambda state: Arrival(BALLOON, (240, 230)).put_in(Scene(), state)
+        settings, Scene(), 14, lambda state: Arrival(BALLOON, (120, 230)).put_in(Scene(), state)
     )
     assert "ground" in early.provisional
     assert not (late.provisional & {"ground"} or late.scene.provisional)
