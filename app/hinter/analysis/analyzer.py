@@ -72,6 +72,11 @@ class Analyzer:
     def catching_up(self) -> bool:
         return self._layers.catching_up
 
+    @property
+    def _kept(self) -> frozenset[str]:
+        """The layers that the keyframe stands in for."""
+        return self._keyframe.names if self._keyframe else frozenset()
+
     def ask(self, request: AnalysisRequest) -> None:
         self._request = request
         self._layers.want(request.layers, request.layer_table)
@@ -120,8 +125,7 @@ class Analyzer:
 
     def find_flow(self) -> None:
         """Finds the newest frame's flow ahead of its use, if any layer is being carried."""
-        kept = self._keyframe.names if self._keyframe else frozenset()
-        if self.newest and self._request.layers - kept:
+        if self.newest and self._request.layers - self._kept:
             _ = self.newest.motion.flow
 
     def has_slow_outlines(self) -> bool:
@@ -129,11 +133,11 @@ class Analyzer:
         if not self._last:
             return False
         tracked, _, analysis = self._last
-        kept = self._keyframe.names if self._keyframe else frozenset()
+        table = analysis.layers.table
         return all(
             outlines.is_slow(mask.confidence, tracked.motion)
             for name, mask in analysis.layers.masks.items()
-            if name not in kept and mask.alpha is None and analysis.layers.table.spec(name).is_mask
+            if name not in self._kept and mask.alpha is None and table.spec(name).is_mask
         )
 
     def forget_before(self, serial: float) -> None:

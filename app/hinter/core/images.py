@@ -23,6 +23,11 @@ def size_with_area(size: tuple[int, int], pixels: float, multiple: int = 1) -> t
     return width, height
 
 
+def size_at_most(size: tuple[int, int], pixels: float) -> tuple[int, int]:
+    """As `size_with_area`, but a size that holds fewer stays as it is."""
+    return min(size, size_with_area(size, pixels))
+
+
 def size_within(size: tuple[int, int], room: tuple[int, int]) -> tuple[int, int]:
     """The largest size of the same shape that fits in `room`."""
     scale = min(np.divide(room, size))

@@ -51,7 +51,7 @@ def found_in(analysis: FrameAnalysis, rotation: np.ndarray, horizon: Horizon, pi
 def _picked_far(analysis: FrameAnalysis) -> np.ndarray | None:
     if not (mask := analysis.layers.masks.get(FAR_LAND)):
         return None
-    return mask.confidence if mask.alpha is None else as_shares(mask.alpha)
+    return as_shares(mask.finest)
 
 
 class ForegroundCache:

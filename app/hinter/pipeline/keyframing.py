@@ -55,10 +55,6 @@ class Keyframing:
         """Whether the results for the next keyframe have all come."""
         return bool(self._resting and self._resting.have_rested)
 
-    def is_put_off(self, frame: Frame) -> bool:
-        epoch, time_s = self._retry
-        return frame.epoch == epoch and frame.time_s < time_s
-
     def has_been_slow(self, frame: Frame) -> bool:
         """Takes the frame that was analysed last. A quick move counts at once, and then a while."""
         if not self._analyzer.has_slow_outlines():
@@ -69,7 +65,9 @@ class Keyframing:
         """Makes a keyframe of the state that was analysed last, for the layers that allow one."""
         frame = state.frame
         layers = state.analysis.layers
-        if self.is_active or self.is_put_off(frame):
+        retry_epoch, retry_s = self._retry
+        is_put_off = frame.epoch == retry_epoch and frame.time_s < retry_s
+        if self.is_active or is_put_off:
             return
         groups = [names for names in models.restable if self._analyzer.can_keep(names)]
         if not groups or not self._analyzer.newest:

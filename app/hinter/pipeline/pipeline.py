@@ -124,13 +124,9 @@ class Pipeline:
         return self._analyzer.catching_up
 
     @property
-    def is_reprojecting(self) -> bool:
-        return self._keyframing.is_active
-
-    @property
     def is_resting(self) -> bool:
         """Whether the frame that shows may lack a result of its own."""
-        return self.is_reprojecting or self.models.skips_frames
+        return self._keyframing.is_active or self.models.skips_frames
 
     @property
     def next_due_s(self) -> float | None:

@@ -69,5 +69,5 @@ class Prompter:
 
 
 def _matte_of(mask: Mask) -> np.ndarray:
-    values = mask.confidence if mask.alpha is None else mask.alpha
+    values = mask.finest
     return values if values.dtype == np.uint8 else values * 255

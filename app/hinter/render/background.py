@@ -147,7 +147,7 @@ def _surroundings(image: np.ndarray, person: np.ndarray, blur: float) -> np.ndar
 
 def _light_wrap(masks: Sequence[Mask]) -> np.ndarray:
     """Gives the share of a new background's light that spills onto each place of the bodies."""
-    finest = [mask.confidence if mask.alpha is None else mask.alpha for mask in masks]
+    finest = [mask.finest for mask in masks]
     size = size_with_area(size_of(finest[0]), WRAP_PIXELS) if finest else (1, 1)
     covered = _union([as_shares(resized(one, size)) for one in finest])
     around = cv2.GaussianBlur(1 - covered, (0, 0), WRAP_REACH * np.sqrt(WRAP_PIXELS))

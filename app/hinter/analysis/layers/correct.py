@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hinter.analysis.layers.mask import Mask
-from hinter.core.images import as_shares, resized, size_of, size_with_area
+from hinter.core.images import as_shares, resized, size_at_most, size_of
 from hinter.core.layers import LayerSpec, LayerTable
 
 FRINGE = 0.006  # of the frame's width: a layer's own outline of a thing may lie so far outside
@@ -25,14 +25,14 @@ def with_corrections(masks: Mapping[str, Mask], table: LayerTable) -> Mapping[st
 
 
 def _corrected(mask: Mask, thing: Mask, spec: LayerSpec, adds: bool) -> Mask:
-    finest = thing.confidence if thing.alpha is None else thing.alpha
+    finest = thing.finest
     confidence = _with_thing(mask.confidence, thing.confidence, spec, adds)
     if mask.alpha is not None:
         return Mask(confidence, alpha=_with_thing(as_shares(mask.alpha), finest, spec, adds))
     if mask.coefficients is None:
         return Mask(confidence)
     # Colour gets no say on the thing. A user corrects a layer just where its colours mislead.
-    size = min(size_of(finest), size_with_area(size_of(finest), COEFFICIENT_PIXELS))
+    size = size_at_most(size_of(finest), COEFFICIENT_PIXELS)
     covered = _covered(finest, size, spec, adds)
     coefficients = cv2.resize(mask.coefficients, size) * (1 - covered)[..., None]
     if adds:

@@ -28,6 +28,11 @@ class Mask:
     # drawn in the confidence's place, with no threshold.
     alpha: np.ndarray | None = None
 
+    @property
+    def finest(self) -> np.ndarray:
+        """The matte if there is one, and else the confidence."""
+        return self.confidence if self.alpha is None else self.alpha
+
 
 def raw_mask(spec: LayerSpec, layer: Layer, frame: Frame) -> Mask:
     if not spec.is_mask:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from hinter.core.images import size_of, size_with_area
+from hinter.core.images import size_at_most, size_of
 from hinter.inference.sam2.crop import Crop
 
 MARGIN = 0.15  # of the bodies' longer side
@@ -19,7 +19,7 @@ def with_close_up(
 ) -> np.ndarray:
     """`network` gives a picture's confidence, as it gave this one for the whole frame."""
     frame_size = size_of(rgb)
-    size = min(frame_size, size_with_area(frame_size, PIXELS))
+    size = size_at_most(frame_size, PIXELS)
     whole = cv2.resize(confidence, size)
     left, top, width, height = cv2.boundingRect((whole > 0.5).view(np.uint8))
     crop = Crop(left, top, left + width, top + height).with_margin(size, MARGIN)

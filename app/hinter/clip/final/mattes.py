@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-import cv2
 import numpy as np
 
 from hinter.analysis.matting.matte import Matting, matte_of
@@ -23,7 +22,7 @@ from hinter.clip.picks.pick_pass import PickPass
 from hinter.clip.stereo import StereoPass
 from hinter.clip.stretch import SAME_TIME_S
 from hinter.core.frame import Frame
-from hinter.core.images import resized, size_with_area
+from hinter.core.images import as_bytes, resized, size_with_area
 from hinter.core.layers import DEPTH, LAYERS
 from hinter.inference import matting
 
@@ -135,10 +134,10 @@ class MattePass(Pass):
                 )
             elif LAYERS.spec(name).is_backdrop:  # The network has learnt what lies in front.
                 land = matte_of(network, frame.image, 1 - values, wanted)
-                mattes[name] = 255 - cv2.convertScaleAbs(land, alpha=255)
+                mattes[name] = 255 - as_bytes(land)
             else:
                 alpha = matte_of(network, frame.image, values, wanted)
-                mattes[name] = cv2.convertScaleAbs(alpha, alpha=255)
+                mattes[name] = as_bytes(alpha)
         return replace(own, rgb=frame.image, mattes=mattes)
 
 

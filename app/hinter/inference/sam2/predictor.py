@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hinter.core.errors import HinterError
-from hinter.core.images import resized, size_of, size_with_area
+from hinter.core.images import resized, size_at_most, size_of
 from hinter.core.prompts import Prompt
 from hinter.inference.sam2.crop import Crop, CropMask
 from hinter.inference.sam2.networks import Candidate, Embedding, Label, LabelledPixel, Sam2
@@ -31,8 +31,7 @@ class NothingThereError(HinterError):
 
 def working_image(image: np.ndarray) -> np.ndarray:
     """Returns the picture at the size at which things are picked and followed."""
-    size = size_of(image)
-    return resized(image, min(size, size_with_area(size, WORKING_PIXELS)))
+    return resized(image, size_at_most(size_of(image), WORKING_PIXELS))
 
 
 class PicturePredictor:

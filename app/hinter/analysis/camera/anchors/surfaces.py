@@ -71,8 +71,9 @@ def _by_stereo(
         for x, y in known[nearest[apart_px[nearest] < WIDEST_GAP * size[0]]]
         if (distance := _by_depth(camera, np.array([x + 0.5, y + 0.5]) / size, views))
     ]
-    guess = _by_depth(camera, uv, views)
-    return guess * float(np.clip(np.median(gains), *GAINS)) if guess and gains else None
+    if not (gains and (guess := _by_depth(camera, uv, views))):
+        return None
+    return guess * float(np.clip(np.median(gains), *GAINS))
 
 
 def _by_depth(camera: Camera, uv: np.ndarray, views: Sequence[KeyframeView]) -> float | None:
