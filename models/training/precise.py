@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.training import dinov2, exported, photos
+from models.training import dinov2, exported, photos, vegetation
 from models.training.fit import Batch, Length, fit, normalised
 from models.training.hardware import DEVICE, in_half_precision
 from models.training.head import DETAIL, Head
@@ -47,6 +47,9 @@ def train(views: Views, work: Path, length: Length, start_from: Path | None) -> 
     length = length.or_steps(FINE_TUNING_STEPS if start_from else STEPS)
     best = fit(head, draw, loss_of, lambda _: rate, length, work / "precise.pt", held_out)
     exported.write_precise(best, work / "precise.onnx")
+    outdoors = vegetation.chosen(views.learning)
+    probe = vegetation.fitted((views.read(name).features, views.files[name]) for name in outdoors)
+    vegetation.add_to(work / "precise.onnx", probe)
 
 
 def _planes(features: np.ndarray | Tensor) -> Tensor:

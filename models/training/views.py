@@ -28,14 +28,14 @@ class Views:
     """Each photo whole, and altered crops of those that are not held out. Making them resumes."""
 
     def __init__(self, files: Mapping[str, Path], folder: Path) -> None:
-        self._files, self._store = files, Store(folder)
+        self.files, self._store = files, Store(folder)
         self.learning, self.held_out = photos.split(files)
         self.altered = [f"altered {i}" for i in range(round(ALTERED_SHARE * len(self.learning)))]
         self.altered += [f"wall {i}" for i in range(round(WALL_SHARE * len(self.learning)))]
 
     def photo(self, name: str) -> Photo:
         """At its own size, with no features."""
-        return photos.read(self._files[name])
+        return photos.read(self.files[name])
 
     def read(self, name: str) -> View:
         return View(**self._store.read(name))

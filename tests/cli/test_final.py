@@ -9,6 +9,9 @@ import pytest
 from PIL import Image
 
 from hinter.analysis.matting import matte
+from hinter.analysis.matting.clean_plates import CleanPlate
+from hinter.core.images import resized
+from hinter.measure.footage import footage
 from tests import hair
 from tests.footage import write_video
 
@@ -151,3 +154,28 @@ def test_evaluate_scores_alpha_and_its_change(hinter, key_model, tmp_path):
     assert 0 < final["matte_error"] < 0.7 * live["matte_error"]
     assert final["change_error"] > 0
     assert final["iou"] > 98
+
+
+def test_the_bundled_network_mattes_the_sky_and_keeps_all_of_someone_who_never_moves(
+    hinter, monkeypatch
+):
+    if (run := hinter("models", "get", "final")).status:
+        pytest.skip(run.err)
+    Path("frames").mkdir()
+    for name in ("0", "1"):
+        Image.fromarray(resized(footage(None, 1)[0].image, (320, 180))).save(f"frames/{name}.png")
+    plates = []
+    of = CleanPlate.of
+    monkeypatch.setattr(CleanPlate, "of", lambda *given: plates.append(of(*given)) or plates[-1])
+
+    def matte_in(source, layer):
+        assert not hinter("mask", source, "--final", "--layer", layer, "-o", "out.png").status
+        return cv2.imread("out.png", cv2.IMREAD_GRAYSCALE) > 127
+
+    sky = matte_in("frames/0.png", "sky")
+    assert sky[:20].all()
+    assert not sky[-20:].any()
+    in_a_photo = matte_in("frames/0.png", "person")
+    assert not plates
+    assert matte_in("frames", "person")[in_a_photo].mean() > 0.99
+    assert len(plates) == 2

@@ -6,16 +6,18 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from hinter.analysis.matting import tiles
+from hinter.analysis.matting.clean_plates import CleanPlate, unlike_the_plates
 from hinter.analysis.matting.close_ups import GRID, close_ups_over, with_close_ups
 from hinter.analysis.matting.depth_steps import with_true_steps
 from hinter.analysis.matting.foreground import foreground_colour
 from hinter.analysis.matting.matte import matte_of
-from hinter.analysis.matting.neighbours import MattedFrame, steadied
+from hinter.analysis.matting.neighbours import MattedFrame, carried, steadied
+from hinter.analysis.matting.sky_gaps import with_gaps
 from hinter.core.frame import Frame
 from hinter.inference.matting import load_matting
 from hinter.measure.depths import outline_error
 from tests import hair
-from tests.footage import figure, textured
+from tests.footage import figure, textured, with_person
 
 
 @pytest.fixture(scope="module")
@@ -142,3 +144,44 @@ def test_a_small_object_takes_one_close_up(left, top, cells):
     wanted[top : top + cells, left : left + cells] = 1
     (close_up,) = close_ups_over(wanted)
     assert close_up.weights(GRID)[2 * top + 1, 2 * left + 1] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("faint", "vegetation", "opens"), [(0.01, 1.0, True), (0.01, 0.0, False), (1e-5, 1.0, False)]
+)
+def test_a_gap_opens_only_in_a_crown_before_the_sky_and_only_with_the_skys_colour(
+    faint, vegetation, opens
+):
+    rgb = textured((320, 600), (40, 70, 30), strength=10)
+    sky = np.zeros((600, 320), np.float32)
+    sky[:100] = 1
+    rgb[:100] = rgb[254:259, 100:105] = (170, 200, 250)
+    rgb[254:259, 200:205] = (250, 230, 60)  # a blossom
+    confidence = np.maximum(sky, faint)[::4, ::4]
+    found = with_gaps(rgb, sky, confidence, np.full_like(confidence, vegetation))
+    expected = sky > 0.5
+    expected[254:259, 100:105] = opens
+    assert np.array_equal(found > 0.5, expected)
+
+
+@pytest.mark.parametrize("has_camera_moved", [False, True])
+def test_a_scrap_goes_if_a_still_camera_saw_it_while_nobody_was_near(has_camera_moved):
+    room = textured((320, 180), (150, 140, 120), strength=40)
+    earlier, now = (figure((320, 180), x, 60, 16) for x in (70, 220))
+    then = np.roll(room, 9, axis=1) if has_camera_moved else room
+    plates = [CleanPlate.of(with_person(then, earlier), earlier.astype(np.float32))]
+    person = np.where(now, np.float32(0.9), np.float32(0))
+    person[50:70, 244:260] = 0.9
+    found = unlike_the_plates(with_person(room, now), person, plates) > 0.5
+    assert found[now].all()
+    assert found[50:70, 244:260].mean() == has_camera_moved
+
+
+def test_a_map_is_carried_along_the_flow_but_not_across_a_cut():
+    rgb = cv2.GaussianBlur(textured((160, 96), (120, 120, 120), strength=60), (0, 0), 1.5)
+    ramp = np.tile(np.arange(80, dtype=np.float32), (48, 1))
+    before, moved, other = (
+        MattedFrame(Frame(one), one, {}) for one in (rgb, np.roll(rgb, 4, axis=1), 255 - rgb // 2)
+    )
+    assert np.median(ramp - carried(moved, before, ramp)) == pytest.approx(2, abs=0.1)
+    assert carried(other, before, ramp) is None

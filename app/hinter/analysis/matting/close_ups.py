@@ -20,6 +20,7 @@ SIDE = 0.6  # of a close-up, as a share of the picture's. A smaller one lacks co
 STARTS = (0.0, 0.2, 0.4)
 FADE = 0.1  # of a close-up's side: the border in which it gives way
 BROAD = 0.07  # of its width: the deviation of the blur that parts broad from fine
+BROAD_CELLS = 64  # across, on which that blur is made
 POWERS = (0.5, 1.3)
 LEFT_OUT = 0.1  # of what is wanted, which is not worth another close-up
 GRID = (32, 32)
@@ -67,7 +68,7 @@ def with_close_ups(
         part = close_up.pixels((width, height))
         found = network(np.ascontiguousarray(rgb[close_up.pixels(size_of(rgb))]))
         share = close_up.weights((width, height))[part]
-        total[part] += share * _fitted(cv2.resize(found, size_of(share)), whole[part])
+        total[part] += share * fitted(cv2.resize(found, size_of(share)), whole[part])
         weight[part] += share
     return (total + np.maximum(1 - weight, 0) * whole) / np.maximum(weight, 1)
 
@@ -87,7 +88,7 @@ def close_ups_over(wanted: np.ndarray | None) -> list[CloseUp]:
     return chosen
 
 
-def _fitted(fine: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def fitted(fine: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """Gives `fine` the contrast and the broad shape of `whole`."""
     fine = fine / max(float(fine.mean()), 1e-9)
     is_land = (fine > 0.1) & (whole > 0.1 * whole.mean())
@@ -100,4 +101,7 @@ def _fitted(fine: np.ndarray, whole: np.ndarray) -> np.ndarray:
 def _broad(inverse_depth: np.ndarray) -> np.ndarray:
     """The small constant keeps the sky from being divided by."""
     floor = 0.02 * float(inverse_depth.mean()) + 1e-9
-    return cv2.GaussianBlur(inverse_depth, (0, 0), BROAD * inverse_depth.shape[1]) + floor
+    width, height = size = size_of(inverse_depth)
+    cells = BROAD_CELLS, max(round(BROAD_CELLS * height / width), 1)
+    small = cv2.resize(inverse_depth, cells, interpolation=cv2.INTER_AREA)
+    return cv2.resize(cv2.GaussianBlur(small, (0, 0), BROAD * BROAD_CELLS), size) + floor

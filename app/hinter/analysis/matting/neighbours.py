@@ -15,6 +15,7 @@ FLOW_PIXELS = 130_000
 LEAST_FLOW_SIDE_PX = 32  # DIS needs room for its patches.
 ALIKE_LEVELS = 5.0  # A pixel whose colour differs by about this much counts for a third.
 SAME_WEIGHT = 0.05  # Above this weight, a neighbour has a vote in a median.
+LEAST_CARRIED = 0.5  # of the mean weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,19 @@ def steadied(
     return result
 
 
+def carried(own: MattedFrame, other: MattedFrame, values: np.ndarray) -> np.ndarray | None:
+    """Moves a map of the other frame's along the flow, or gives None if that explains little."""
+    if size_of(own.rgb) != size_of(other.rgb) or _Warp(own, other).weight.mean() < LEAST_CARRIED:
+        return None
+    return sampled(values, _places(own, other, size_of(values)))
+
+
+def _places(own: MattedFrame, other: MattedFrame, size: tuple[int, int]) -> np.ndarray:
+    flow = own.flow_to(other)
+    flow = flow * np.divide(size, size_of(flow), dtype=np.float32)
+    return np.asarray(enlarged(flow, size) + pixel_grid(size))
+
+
 class _Warp:
     """Lays a neighbour over a frame.
 
@@ -76,10 +90,7 @@ class _Warp:
 
     def __init__(self, own: MattedFrame, other: MattedFrame) -> None:
         self.other = other
-        size = size_of(own.rgb)
-        flow = own.flow_to(other)
-        flow = flow * np.divide(size, size_of(flow), dtype=np.float32)
-        self._places = enlarged(flow, size) + pixel_grid(size)
+        self._places = _places(own, other, size_of(own.rgb))
         moved = _difference(own.rgb, sampled(other.rgb, self._places))
         still = _difference(own.rgb, other.rgb)
         self.weight = cv2.LUT(cv2.min(moved, still), _WEIGHT_BY_DIFFERENCE)

@@ -14,13 +14,15 @@ from hinter.clip.final.bodies import with_close_up
 from hinter.clip.networks import NetworkPass
 from hinter.core.frame import Frame
 from hinter.core.images import size_of
-from hinter.core.layers import DEPTH, PERSON
+from hinter.core.layers import DEPTH, PERSON, SKY
 from hinter.inference import catalogue
 from hinter.inference.engine import Engine
 from hinter.pipeline.pipeline import Pipeline
 from hinter.scene.settings import STEPS
 
 STRETCH_S = 0.12  # It is short, since a paused frame waits for the three around it.
+HALF_RANGE = 6.2e-5, 6e4  # Less is denormal in half precision, and slow to convert.
+VEGETATION = "vegetation"  # a class of the best bundled network
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,25 @@ class CoarsePass(NetworkPass):
     """Its `depth` is one over the depth along the axis, with a median of 1."""
 
     title: ClassVar[str] = "Finding final masks"
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
     stretch_s: ClassVar[float] = STRETCH_S
 
     layers: tuple[str, ...]
     stills: bool = False  # The frames are unrelated.
 
+    @property
+    def is_bundled(self) -> bool:
+        return self.model.names == (catalogue.BEST_MODEL,)
+
+    @property
+    def _asked(self) -> tuple[str, ...]:
+        """With the sky comes the class in which its gaps are sought."""
+        return (*self.layers, VEGETATION) if SKY in self.layers and self.is_bundled else self.layers
+
     def run(self, work: Work) -> None:
         runs = list(missing_runs(work))
         with (
-            self.pipeline(self.layers, **dict.fromkeys(STEPS, False)) as pipeline,
+            self.pipeline(self._asked, **dict.fromkeys(STEPS, False)) as pipeline,
             work.progress(self.title, work.frame_count(itertools.chain(*runs))) as advance,
         ):
             for run in runs:
@@ -52,15 +63,15 @@ class CoarsePass(NetworkPass):
             frame = replace(frame, epoch=-frame.index)
         (state,) = pipeline.step(frame, frame.captured_s)
         raw = state.analysis.layers.raw
-        found = {name: raw[name].confidence for name in self.layers if name in raw}
-        if PERSON in found and self.model.names == (catalogue.BEST_MODEL,):
+        found = {name: raw[name].confidence for name in self._asked if name in raw}
+        if PERSON in found and self.is_bundled:
             network = partial(_person_in, pipeline.models.engines[0])
             found[PERSON] = with_close_up(network, frame.image, found[PERSON])
         if DEPTH in found:
             lengths = ray_lengths(state.frame.intrinsics, frame.size, size_of(found[DEPTH]))
             inverse = inverse_of(found[DEPTH]) * lengths
             found[DEPTH] = inverse / typical(inverse)
-        return {name: values.clip(0, 6e4).astype(np.float16) for name, values in found.items()}
+        return {name: values.clip(*HALF_RANGE).astype(np.float16) for name, values in found.items()}
 
 
 def _person_in(engine: Engine, rgb: np.ndarray) -> np.ndarray:
