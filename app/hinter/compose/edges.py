@@ -31,7 +31,7 @@ def with_edges(occlusion: Occlusion, edges: dict[str, Edge], image: np.ndarray) 
 def _full_size(mask: Mask, spec: LayerSpec, occlusion: Occlusion, guide: np.ndarray) -> np.ndarray:
     """Gives a mask's coverage as masks.glsl finds it, in bytes, and depth's nearness as floats."""
     size = size_of(guide)
-    values = cv2.resize(mask.confidence if mask.alpha is None else mask.alpha, size)
+    values = cv2.resize(mask.finest, size)
     if not spec.is_mask:
         return values
     if mask.alpha is not None:

@@ -133,8 +133,7 @@ def _depth_parts(packet: RenderPacket, places: np.ndarray) -> tuple[_Part, _Part
     if depth.distance_factors is not None:
         body = covered(Hides.INSIDE)
         body_m = depth.distance_m * _sampled(depth.distance_factors, places)
-    nearness = depth.mask.confidence if depth.mask.alpha is None else depth.mask.alpha
-    background_m = depth.distance_m * distance_of(_sampled(nearness, places))
+    background_m = depth.distance_m * distance_of(_sampled(depth.mask.finest, places))
     return (body, body_m), ((1 - body) * (1 - covered(Hides.OUTSIDE)), background_m)
 
 

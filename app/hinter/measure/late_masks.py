@@ -10,7 +10,7 @@ import numpy as np
 
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.core.images import resized, size_of, size_with_area
+from hinter.core.images import resized, size_at_most, size_of
 from hinter.inference.engine import Engine
 from hinter.pipeline.mask_tracker import MaskTracker
 from hinter.scene.settings import STEPS, Settings, SourceSettings
@@ -85,7 +85,7 @@ def _prompt_masks(
             engine.submit(frame)
             result = engine.get_result()
             assert result
-            size = min(frame.size, size_with_area(frame.size, PIXELS))
+            size = size_at_most(frame.size, PIXELS)
             for name, found in masks.items():
                 confidence = resized(result.layers[name].over_frame(), size)
                 found.append(cv2.convertScaleAbs(confidence, alpha=255))

@@ -21,7 +21,7 @@ from hinter.compose.probing import distance_map_m
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.core.images import resized, size_with_area
+from hinter.core.images import resized, size_at_most
 from hinter.core.layers import DEPTH, LAYERS, PERSON, SKY
 from hinter.core.trace import Trace
 from hinter.inference.catalogue import DEFAULT_MODEL
@@ -94,7 +94,7 @@ class TrackedLayers:
     def distance_m(self) -> np.ndarray:
         """Along each pixel's ray. Sky is infinite, and unknown is 0."""
         packet = compose(FrameState(self._analysis))
-        size = min(self.frame.size, size_with_area(self.frame.size, DEPTH_PIXELS))
+        size = size_at_most(self.frame.size, DEPTH_PIXELS)
         distances_m = distance_map_m(packet.at_size(size))
         return cv2.resize(distances_m, self.frame.size, interpolation=cv2.INTER_NEAREST_EXACT)
 

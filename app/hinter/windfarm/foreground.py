@@ -18,7 +18,7 @@ import cv2
 import numpy as np
 
 from hinter.core.camera import Camera
-from hinter.core.images import resized, size_of, size_with_area
+from hinter.core.images import resized, size_at_most, size_of, size_with_area
 from hinter.windfarm.horizon import BEARINGS, LOWEST, Horizon, columns_of
 
 TERRAIN_PIXELS = 320 * 180
@@ -78,7 +78,7 @@ def find_foreground(
     the user has picked as far land, which is never foreground.
     """
     small_size = size_with_area(size_of(image), TERRAIN_PIXELS)
-    picture = resized(image, min(size_of(image), size_with_area(size_of(image), pixels)))
+    picture = resized(image, size_at_most(size_of(image), pixels))
     size = size_of(picture)
     rays = _rays(camera, small_size)
     small_sky = cv2.resize(sky, small_size) > 0.5

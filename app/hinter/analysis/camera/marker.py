@@ -7,7 +7,7 @@ from hinter.analysis.smoothing import Fade, OneEuro
 from hinter.core import space
 from hinter.core.camera import Anchor
 from hinter.core.frame import Frame
-from hinter.core.images import resized, size_with_area
+from hinter.core.images import resized, size_at_most
 
 DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 MARKER_ID = 0
@@ -37,7 +37,7 @@ class MarkerTracker:
         return None if pose is None else Anchor(pose, self.fade.opacity)
 
     def update(self, frame: Frame, side_m: float, elapsed_s: float) -> None:
-        size = min(frame.size, size_with_area(frame.size, MAX_PIXELS))
+        size = size_at_most(frame.size, MAX_PIXELS)
         grey = resized(cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY), size)
         found, ids, _ = self._detector.detectMarkers(grey)
         ours = [] if ids is None else np.flatnonzero(np.ravel(ids) == MARKER_ID).tolist()

@@ -97,7 +97,7 @@ class PickTool(Tool):
         mask = layers.masks.get(self.target)
         if not mask or not layers.table.spec(self.target).is_mask:
             return None
-        return mask.confidence if mask.alpha is None else mask.alpha
+        return mask.finest
 
     def _time_of(self, state: FrameState) -> float:
         source = self.context.bridge.status.source
