@@ -67,7 +67,7 @@ def before_a_drawn_person(example: Example) -> Iterator[FrameState]:
             frame = replace(Frame(image), index=index + 10, time_s=time_s, captured_s=time_s)
             inferred = pipeline.infer(frame)
             results = [LateResult(pipeline.tracked, time_s, {PERSON: Layer(mask)})]
-            found = pipeline.advance(inferred._replace(results=results), time_s)
+            found = pipeline.advance([inferred._replace(results=results)], time_s)
             yield from found if index >= 0 else ()
 
 

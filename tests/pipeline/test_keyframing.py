@@ -1,5 +1,7 @@
 """While the world stands still, a keyframe's layers stand in for the networks'."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from hinter.core.frame import Frame
 from hinter.core.images import resized
 from hinter.measure.footage import footage
 from hinter.pipeline.keyframing import Keyframing
+from hinter.pipeline.models import Models
 from hinter.runtime.offline.frames import offline_pipeline, overlapped_states
 from hinter.scene.settings import Settings
 from hinter.sources.demo import Demo
@@ -52,12 +55,52 @@ def test_in_a_pan_the_network_rests_and_the_masks_stay_the_same(pan):
     apart = [np.mean(sky(a) != sky(b)) for a, b in zip(reprojected, worked_out, strict=True)]
     stale = [np.mean(sky(worked_out[0]) != sky(later)) for later in worked_out]
     assert np.mean(apart) < np.mean(stale) / 4
-    with (
-        offline_pipeline(FARM) as pipeline,
-        overlapped_states(pipeline, as_frames(pan)) as exported,
-    ):
-        for one, other in zip(exported, worked_out, strict=True):  # An export never rests.
-            assert np.array_equal(sky(one), sky(other))
+
+
+def exported(frames, settings=FARM):
+    """Gives each frame's state as an export would, and how many results the network gave."""
+    with offline_pipeline(settings) as pipeline, overlapped_states(pipeline, frames) as found:
+        return list(found), pipeline.results
+
+
+def test_an_export_of_scenery_skips_odd_frames_and_is_no_further_from_the_truth(pan):
+    drawn = Demo().true_sky(0) > 0.5
+    drawn = resized(np.dstack([255 * drawn.astype(np.uint8)] * 3), (640, 360))
+    truth = [view(drawn, turn, SIZE, 45, 55)[..., 0] > 127 for turn in shaky_pan(14, span_deg=3)]
+    skipping, results = exported(as_frames(pan))
+    every, _ = played(pan, rests=False)
+    assert [state.frame.index for state in skipping] == list(range(14))
+    assert results == 8  # The last frame is odd, but has none after it.
+    wrong = [
+        sum(np.sum(sky(a) != b) for a, b in zip(one, truth, strict=True))
+        for one in (skipping, every)
+    ]
+    assert wrong[0] < 1.05 * wrong[1]
+
+
+def test_an_export_skips_no_frame_with_a_person_or_before_another_epoch(pan):
+    speaker = [resized(frame.image, SIZE) for frame in footage(None, 5)]
+    assert exported(as_frames(speaker))[1] == 5
+    frames = [replace(frame, epoch=frame.index // 2) for frame in as_frames(pan[:4])]
+    found, results = exported(frames)
+    assert [state.frame.index for state in found] == [0, 1, 2, 3]
+    assert results == 4
+
+
+def test_a_keyframe_that_held_stands_in_only_until_the_next_result_is_overdue(pan, monkeypatch):
+    images = [pan[0].copy() for _ in range(9)]
+    for image in images[3:]:
+        image[:] = image[::-1, ::-1] // 8 + image // 8 * 7
+    monkeypatch.setattr(Models, "end_rest", lambda _: None)  # as if the network were busy
+    stood_in = []
+    with offline_pipeline(FARM) as pipeline:
+        pipeline.rests = True
+        for frame in as_frames(images[:8]):
+            (state,) = pipeline.step(frame, frame.captured_s)
+            stood_in.append(bool(pipeline._analyzer.reprojected(pipeline.shown)))
+            pipeline.work_between_frames(state)
+    assert stood_in[1:6] == [True] * 5
+    assert not stood_in[7]
 
 
 @pytest.mark.parametrize("is_before_a_turbine", [True, False])

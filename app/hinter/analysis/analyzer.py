@@ -114,7 +114,7 @@ class Analyzer:
         self._reprojections = {}
 
     def reprojected(self, tracked: TrackedFrame) -> Reprojected | None:
-        """Gives the keyframe's layers for a frame that is yet to be shown, if they hold for it."""
+        """Gives the keyframe's layers for a frame that is yet to be shown, if there is one."""
         if not self._keyframe:
             return None
         if tracked.serial not in self._reprojections:
@@ -125,7 +125,7 @@ class Analyzer:
 
     def find_flow(self) -> None:
         """Finds the newest frame's flow ahead of its use, if any layer is being carried."""
-        if self.newest and self._request.layers - self._kept:
+        if self.newest and self._layers.names - self._kept:
             _ = self.newest.motion.flow
 
     def has_slow_outlines(self) -> bool:
@@ -150,8 +150,7 @@ class Analyzer:
         """Finds how the picture moved. Serials must have no gaps."""
         if self.newest and not frame.continues(self.newest.frame):
             self._start_epoch()
-        with_flow = self._request.steps.carry and bool(self._request.layers)
-        self.newest = self._camera.track(serial, frame, with_flow)
+        self.newest = self._camera.track(serial, frame, self._request)
         self._motions.add(self.newest)
         return self.newest
 
@@ -199,7 +198,7 @@ class Analyzer:
     ) -> FrameAnalysis:
         request = self._request
         reprojected = self.reprojected(tracked)
-        live = self._layers.at(tracked, request.steps, reprojected.masks if reprojected else {})
+        live = self._layers.at(tracked, request.steps, reprojected)
         layers = self._mattes.over(live, stored.mattes, tracked.working.size)
         guide = tracked.working.rgb if request.steps.refine else None
         layers = replace(layers, masks=with_corrections(layers.masks, layers.table))

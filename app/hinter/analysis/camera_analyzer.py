@@ -51,11 +51,24 @@ class CameraAnalyzer:
         self._arrived: Frame | None = None  # the newest frame, with the lens that it came with
         self._poses: dict[int, TrackedPose] = {}  # by serial, from the frame that is shown on
 
-    def track(self, serial: int, frame: Frame, with_flow: bool) -> TrackedFrame:
+    def track(self, serial: int, frame: Frame, request: AnalysisRequest) -> TrackedFrame:
         self._arrived = frame
-        return self._track(serial, frame, with_flow)
+        with_flow = request.steps.carry and bool(request.layers)
+        return self._track(serial, frame, with_flow, self._solved_turn(frame, request))
 
-    def _track(self, serial: int, frame: Frame, with_flow: bool) -> TrackedFrame:
+    def _solved_turn(self, frame: Frame, request: AnalysisRequest) -> np.ndarray | None:
+        """Gives the last camera from this one, if a solve has found both in one shot."""
+        if not (self._newest and request.slam and (solved := request.slam.solved)):
+            return None
+        before = solved.pose_at(self._newest.frame.time_s)
+        now = solved.pose_at(frame.time_s)
+        if not (before and now) or before.is_lost or now.is_lost or before.shot != now.shot:
+            return None
+        return np.asarray(before.pose[:3, :3].T @ now.pose[:3, :3])
+
+    def _track(
+        self, serial: int, frame: Frame, with_flow: bool, known_turn: np.ndarray | None = None
+    ) -> TrackedFrame:
         last = self._newest
         if last and last.frame.intrinsics != frame.intrinsics:
             self._stop_mapping()
@@ -66,7 +79,7 @@ class CameraAnalyzer:
             working = last.working
         else:
             working = working_image_of(frame)
-        self._poses[serial] = self._tracker.track(frame, working, with_flow)
+        self._poses[serial] = self._tracker.track(frame, working, with_flow, known_turn)
         self._newest = TrackedFrame(serial, frame, working, self._poses[serial].motion)
         return self._newest
 
@@ -75,11 +88,9 @@ class CameraAnalyzer:
 
     def map_pose(self, tracked: TrackedFrame, request: AnalysisRequest) -> MapPose | None:
         """Gives the pose of a frame that is yet to be shown, or None if the camera is lost."""
-        if request.slam and request.slam.solved:
-            lens = request.with_lens(tracked.frame).projection
-            if estimate := request.slam.solved.at(tracked.frame.time_s, lens):
-                pose = space.pose(estimate.pose[:3, :3], estimate.pose[:3, 3] / estimate.scale)
-                return None if estimate.lost_s else MapPose(pose, estimate.shot)
+        solved = request.slam and request.slam.solved
+        if solved and (known := solved.pose_at(tracked.frame.time_s)):
+            return None if known.is_lost else MapPose(known.pose, known.shot)
         found = self._poses[tracked.serial]
         return MapPose(found.pose, found.shot) if found.state.has_pose else None
 

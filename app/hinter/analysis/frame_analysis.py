@@ -1,6 +1,7 @@
 """What one picture shows. Nobody changes it, so any thread may hold it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class FrameAnalysis:
     pose_estimate: PoseEstimate | None = None
     is_final: bool = False  # Its edges are those of a final export.
 
-    @property
+    @cached_property
     def level_from_camera(self) -> np.ndarray:
         """Level axes have the first frame's heading. With no estimate, that frame is level."""
         if not self.pose_estimate:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from hinter.analysis.camera.pose_estimate import GivenTilt, PoseEstimate
+from hinter.analysis.camera.pose_estimate import GivenTilt, PoseEstimate, SolvedPose
 from hinter.analysis.layers.steps import MaskSteps
 from hinter.core.camera import Projection
 from hinter.core.frame import Frame
@@ -19,6 +19,7 @@ class SolvedCamera(Protocol):
     def found_fov_deg(self) -> float | None: ...
     @property
     def distortion(self) -> float: ...
+    def pose_at(self, time_s: float) -> SolvedPose | None: ...
     def at(
         self, time_s: float, lens: Projection, anchors: Collection[SurfaceAnchor] = ()
     ) -> PoseEstimate | None: ...

@@ -14,7 +14,7 @@ import numpy as np
 
 from hinter.analysis.stored import NOTHING_STORED, StoredFrame
 from hinter.clip.store import key_of, open_store
-from hinter.clip.stretch import SAME_TIME_S, Stretch, StretchWriter
+from hinter.clip.stretch import FORMAT, SAME_TIME_S, Stretch, StretchWriter
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
 from hinter.core.progress import Progress
@@ -184,7 +184,9 @@ class ClipAnalysis:
         if one not in self._keys:
             weights = [self.store.digest(file) for file in one.weights()]
             needs = [self._key(other, 0) for other in one.needs()]
-            self._keys[one] = key_of(self._content, one, one.version, one.stretch_s, weights, needs)
+            self._keys[one] = key_of(
+                FORMAT, self._content, one, one.version, one.stretch_s, weights, needs
+            )
         return f"{self._keys[one]}-{number}"
 
     def _digests_of(self, source_name: str) -> list[str]:

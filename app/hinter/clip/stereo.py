@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from hinter.analysis.camera.keyframe_depth import KeyframeDepth
-from hinter.analysis.camera.pose_estimate import AnchorPose, PoseEstimate
+from hinter.analysis.camera.pose_estimate import AnchorPose, PoseEstimate, SolvedPose
 from hinter.analysis.camera.stereo.densify import densified
 from hinter.analysis.camera.trajectory import Trajectory
 from hinter.analysis.stored import StoredFrame
@@ -67,6 +67,12 @@ class StoredCamera:
     of: StereoPass
     found_fov_deg: float | None = field(compare=False)
     distortion: float = field(compare=False)
+
+    def pose_at(self, time_s: float) -> SolvedPose | None:
+        if not (part := _part_at(self.clip, self.of, time_s)):
+            return None
+        found = part.trajectory.pose_at(time_s)
+        return found._replace(shot=part.shot_ids[found.shot])
 
     def at(
         self, time_s: float, lens: Projection, anchors: Collection[SurfaceAnchor] = ()

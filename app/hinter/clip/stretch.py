@@ -1,6 +1,7 @@
 """The file that holds what one pass found in one stretch of a clip.
 
-It is a SHA-256 digest, and then the ZIP archive of NumPy arrays that it is the digest of.
+It is a SHA-256 digest, and then the ZIP archive of NumPy arrays that it is the digest of. A matte
+is kept without its empty margins, since unpacking those would take most of a pick's time.
 """
 
 import hashlib
@@ -13,6 +14,7 @@ from typing import BinaryIO, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+FORMAT = 2  # It is part of every entry's key.
 DIGEST_BYTES = 32
 SAME_TIME_S = 1e-4
 
@@ -32,6 +34,7 @@ class Stretch:
         self._layers = self._array("layers").tolist()
         self.times_s = self._array("times_s")  # of its frames, in rising order
         self._numbers = self._array("numbers")  # the order in which those were written
+        self._margins = dict(zip(self._array("cropped"), self._array("margins"), strict=True))
         self._kept: dict[str, np.ndarray] = {}
         self._unpacked: tuple[int, dict[str, np.ndarray]] | None = None
 
@@ -56,8 +59,8 @@ class Stretch:
         if not self._unpacked or self._unpacked[0] != number:
             mattes = {}
             for place, name in enumerate(self._layers):
-                if (member := f"mattes/{number}/{place}") in self._members:
-                    matte = self._array(member)
+                if (member := f"mattes/{number}/{place}") in self._margins:
+                    matte = np.pad(self._array(member), self._margins[member])
                     mattes[name] = matte if matte.dtype == np.uint8 else matte.astype(np.float32)
             self._unpacked = number, mattes
         return self._unpacked[1]
@@ -74,6 +77,7 @@ class StretchWriter:
         self._archive = archive
         self._times_s: list[float] = []
         self._layers: list[str] = []
+        self._margins: dict[str, list[tuple[int, int]]] = {}  # by member, as `np.pad` takes them
 
     def add(self, time_s: float, mattes: Mapping[str, np.ndarray]) -> None:
         """Adds one frame. Frames may come in any order.
@@ -84,7 +88,13 @@ class StretchWriter:
         for name, matte in mattes.items():
             if name not in self._layers:
                 self._layers.append(name)
-            self._write(f"mattes/{len(self._times_s)}/{self._layers.index(name)}", matte)
+            member = f"mattes/{len(self._times_s)}/{self._layers.index(name)}"
+            rows, columns = (_span(np.flatnonzero(matte.any(axis=axis))) for axis in (1, 0))
+            self._write(member, matte[rows, columns])
+            self._margins[member] = [
+                (span.start, side - span.stop)
+                for span, side in zip((rows, columns), matte.shape, strict=True)
+            ]
         self._times_s.append(time_s)
 
     def keep(self, **arrays: ArrayLike) -> None:
@@ -94,12 +104,18 @@ class StretchWriter:
 
     def finish(self) -> None:
         self._write("layers", self._layers)
+        self._write("cropped", list(self._margins))
+        self._write("margins", list(self._margins.values()))
         self._write("times_s", np.sort(self._times_s))
         self._write("numbers", np.argsort(self._times_s))
 
     def _write(self, member: str, array: ArrayLike) -> None:
         with self._archive.open(member, "w") as file:
             np.lib.format.write_array(file, np.asarray(array), allow_pickle=False)
+
+
+def _span(used: np.ndarray) -> slice:
+    return slice(used[0], used[-1] + 1) if len(used) else slice(0, 0)
 
 
 @contextmanager

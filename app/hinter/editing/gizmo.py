@@ -106,8 +106,8 @@ def _ring(camera_from_ground: np.ndarray, radius_m: float, lens: Projection) -> 
     circle_m = space.moved(CIRCLE * radius_m, camera_from_ground)
     if circle_m[:, 1].min() < NEAR_M:
         return []
-    points = points_of(lens, circle_m)
-    return [line(points[i - 1], points[i], 1.2, WHITE) for i in range(len(points))]
+    points = [(x, y) for x, y in points_of(lens, circle_m).tolist()]
+    return [Mark(points[i - 1], points[i], 1.2, WHITE) for i in range(len(points))]
 
 
 def grip_on(obj: Placed | None, state: FrameState) -> "Grip | None":

@@ -30,15 +30,19 @@ class Intake:
         self._newest = None
         self.models.restart()
 
-    def take(self, frame: Frame | None, period_s: float) -> Inferred:
-        """Frames that come more often than `period_s` are shown, but not looked at."""
+    def take(self, frame: Frame | None, period_s: float, skips: bool = False) -> Inferred:
+        """Frames that come more often than `period_s` are shown, but not looked at.
+
+        One that it `skips` is tracked, but no model gets it.
+        """
         frame_id = self._numbered(frame, period_s) if frame else None
         results = []
         error = None
         try:
-            for result, spans in self.models.exchange(self._newest) if self._newest else ():
-                results.append(result)
-                self._trace.extend(spans)
+            if self._newest and not skips:
+                for result, spans in self.models.exchange(self._newest):
+                    results.append(result)
+                    self._trace.extend(spans)
         except Exception as failure:  # the frame is shown all the same
             error = failure
         return Inferred(

@@ -42,6 +42,7 @@ class Keyframing:
         self._analyzer = analyzer
         self._resting: Models | None = None
         self._made_s: float | None = None  # None once the keyframe has failed
+        self._failed_s = -math.inf
         self._failures = 0
         self._retry = (0, -math.inf)  # the epoch, and the time before which none is made
         self._moved_s = -math.inf  # when an outline last moved quickly, on the capture clock
@@ -100,17 +101,25 @@ class Keyframing:
         """Tells whether the keyframe stops holding at that frame, and if so asks for the next.
 
         No frame waits for that, since its masks would come later than those of its neighbours.
+        If the keyframe held for a while, things move slowly, and it stands in until then.
         """
-        if not (self._resting and self._made_s is not None) or self._analyzer.reprojected(tracked):
+        if not self._resting:
             return False
         frame = tracked.frame
+        if self._made_s is None:
+            if self.can_renew or frame.time_s > self._failed_s + RENEWAL_S:
+                self._analyzer.drop_keyframe()
+            return False
+        if (reprojected := self._analyzer.reprojected(tracked)) and reprojected.holds:
+            return False
         if frame.time_s - self._made_s >= WORTHWHILE_S:
             self._failures = 0
         else:
             self._failures = min(self._failures + 1, len(RETRIES_S) - 1)
             self._retry = frame.epoch, frame.time_s + RETRIES_S[self._failures]
+            self._analyzer.drop_keyframe()
         self._made_s = None
-        self._analyzer.drop_keyframe()
+        self._failed_s = frame.time_s
         self._resting.end_rest()
         return True
 

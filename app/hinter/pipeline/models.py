@@ -112,6 +112,10 @@ class Models:
         ]
 
     @property
+    def runs_only_fast(self) -> bool:
+        return not self.lag and all(slot.engine.is_default for slot in self._active())
+
+    @property
     def have_rested(self) -> bool:
         """Whether every engine that was told to rest has given its one result since."""
         resting = (slot for slot in self._slots if slot.rests_until_s is not None)

@@ -1,7 +1,7 @@
 """Drives models and analyzer for a scene. The window runs it live, and commands frame by frame."""
 
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from hinter.analysis.analyzer import Analyzer
@@ -225,17 +225,29 @@ class Pipeline:
         self._keyframing.end()
         self.models.skips_frames = False
 
-    def infer(self, frame: Frame | None) -> Inferred:
+    def infer(self, frame: Frame | None, skips: bool = False) -> Inferred:
         """The first half of a step. It shares nothing with the second, so it may run ahead."""
         period_s = 1 / self.settings.tracking.max_rate_hz if self._real_time else 0.0
         if frame:
             self.picks.offer(frame, self.models)
-        inferred = self._intake.take(frame and self._request.with_lens(frame), period_s)
+        inferred = self._intake.take(frame and self._request.with_lens(frame), period_s, skips)
         return inferred._replace(error=inferred.error or self.picks.take_error())
 
-    def advance(self, inferred: Inferred, now_s: float) -> list[FrameState]:
-        self._absorb(inferred)
-        return self._due(inferred, now_s)
+    def advance(self, inferred: Sequence[Inferred], now_s: float) -> list[FrameState]:
+        """The second half. A frame with no result gets its masks from those before and after."""
+        for one in inferred:
+            self._absorb(one)
+        return self._due(inferred[-1], now_s)
+
+    def may_skip_after(self, inferred: Inferred) -> bool:
+        """Whether `fast` alone runs, and has seen nobody. Flow follows sky and water as well."""
+        if not (self.models.runs_only_fast and suits_keyframes(self.settings) and inferred.results):
+            return False
+        return not any(
+            self.models.specs[name].is_body and layer.confidence.max() > 0.5
+            for result in inferred.results
+            for name, layer in result.layers.items()
+        )
 
     def receive(self, result: LateResult) -> None:
         self.received += 1

@@ -44,7 +44,6 @@ class Context:
         self._blit = _call(None, *[whole] * 10)(find("glBlitFramebuffer"))
         # moderngl knows neither the size nor the state of a window's own framebuffer.
         self.set_viewport = _quick_call(None, *[whole] * 4)(find("glViewport"))
-        self._set_scissor = _quick_call(None, *[whole] * 4)(find("glScissor"))
         self._set_clear_colour = _quick_call(None, *[ctypes.c_float] * 4)(find("glClearColor"))
         self._clear = _call(None, whole)(find("glClear"))
         self._set_parameter = _quick_call(None, whole, whole, whole)(find("glTexParameteri"))
@@ -80,12 +79,18 @@ class Context:
         self._set_level(TEXTURE_2D, 0, RGBA, *size, 0, BGRA, UNSIGNED_BYTE, None)
         return texture
 
-    def write(self, texture: moderngl.Texture, pixels: np.ndarray, order: int = RGBA) -> None:
-        """All of it, from four bytes a pixel. Other threads run meanwhile."""
+    def write(
+        self,
+        texture: moderngl.Texture,
+        pixels: np.ndarray,
+        order: int = RGBA,
+        corner: tuple[int, int] = (0, 0),
+    ) -> None:
+        """Writes four bytes a pixel, from that corner on. Other threads run meanwhile."""
         texture.use(SPARE_UNIT)
         pixels = np.ascontiguousarray(pixels)
         self._set_part(
-            TEXTURE_2D, 0, 0, 0, *size_of(pixels), order, UNSIGNED_BYTE, pixels.ctypes.data
+            TEXTURE_2D, 0, *corner, *size_of(pixels), order, UNSIGNED_BYTE, pixels.ctypes.data
         )
 
     def draw(self, array: moderngl.VertexArray, mode: int, vertices: int, instances: int) -> None:
@@ -103,12 +108,10 @@ class Context:
         self.set_viewport(0, 0, *size)
         self.gl.disable_direct(SCISSOR_TEST)
 
-    def fill(self, box: tuple[int, ...], colour: tuple[float, ...]) -> None:
-        self.gl.enable_direct(SCISSOR_TEST)
-        self._set_scissor(*box)
+    def clear(self, colour: tuple[float, ...]) -> None:
+        """Fills the framebuffer that `draw_into` has named."""
         self._set_clear_colour(*colour)
         self._clear(COLOUR_BIT)
-        self.gl.disable_direct(SCISSOR_TEST)
 
     def clear_depth(self) -> None:
         """Of the framebuffer in use. moderngl's own call clears the colour too."""

@@ -15,6 +15,7 @@ from hinter.render.program import Program
 from hinter.render.texture import OWN_UNIT, TextureBinding
 
 SURROUND = (0.07, 0.07, 0.08, 1.0)
+Box = tuple[int, int, int, int]  # left, bottom, width and height
 
 
 class Sprite(NamedTuple):
@@ -29,7 +30,7 @@ class ScreenLayout(NamedTuple):
     """Where things go, in the screen's own pixels. Marks are in those over `scale`."""
 
     size: tuple[int, int]
-    picture: tuple[int, int, int, int] | None  # left, bottom, width and height
+    picture: Box | None
     marks: Sequence[Mark] = ()
     sprites: Sequence[Sprite] = ()
     scale: float = 1.0
@@ -47,6 +48,7 @@ class Screen:
         self._marks, self._sprite = Marks(self._gl), Program(self._gl, "screen.vert", "sprite.frag")
         self._bindings: list[TextureBinding] = []
         self._copy: tuple[moderngl.Framebuffer, moderngl.Texture] | None = None
+        self._copied_box: Box | None = None
 
     def show(self, drawing: moderngl.Framebuffer, target: int, layout: ScreenLayout) -> None:
         """`target` is the name of a toolkit's framebuffer."""
@@ -54,13 +56,15 @@ class Screen:
             layout = layout._replace(
                 marks=(*layout.marks, UNSEEN_MARK), sprites=(*layout.sprites, UNSEEN_SPRITE)
             )
-        if layout.picture and self._context.is_software:
-            drawing = self._as_the_window(drawing, layout.picture[2:])
+        box = layout.picture
+        if box and self._context.is_software:
+            drawing = self._as_the_window(drawing, layout.size, box)
+            box = (0, 0, *layout.size)
         self._context.draw_into(target, layout.size)
-        for box in _borders(layout):
-            self._context.fill(box, SURROUND)
-        if layout.picture:
-            self._context.copy_flipped(drawing, layout.picture)
+        if box != (0, 0, *layout.size):
+            self._context.clear(SURROUND)
+        if box:
+            self._context.copy_flipped(drawing, box)
         self._gl.enable_only(moderngl.BLEND)
         self._gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         width, height = layout.size
@@ -86,33 +90,27 @@ class Screen:
         return np.ascontiguousarray(pixels[::-1])
 
     def _as_the_window(
-        self, drawing: moderngl.Framebuffer, size: tuple[int, int]
+        self, drawing: moderngl.Framebuffer, size: tuple[int, int], box: Box
     ) -> moderngl.Framebuffer:
-        """With its size and order of channels. Software GL copies that, and shades any other."""
+        """With its size, borders and order of channels, since software GL only copies that."""
         if not self._copy or self._copy[0].size != size:
             old, texture = self._copy, self._context.bgra_texture(size)
             self._copy = self._gl.framebuffer(texture), texture
             release_all(*old or ())
+            self._copied_box = None
         framebuffer, texture = self._copy
+        if box != self._copied_box:
+            self._copied_box = box
+            framebuffer.clear(*SURROUND)
+        left, bottom, width, height = box
+        top = size[1] - bottom - height
         pixels = self._context.read(drawing, (0, 0, *drawing.size))
-        if drawing.size != size:
-            pixels = stretched(pixels, (0, 0, 1, 1), size)
-        self._context.write(texture, cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA), BGRA)
+        if drawing.size != (width, height):
+            pixels = stretched(pixels, (0, 0, 1, 1), (width, height))
+        in_sight = pixels[max(-top, 0) : size[1] - top, max(-left, 0) : size[0] - left]
+        corner = max(left, 0), max(top, 0)
+        self._context.write(texture, cv2.cvtColor(in_sight, cv2.COLOR_RGBA2BGRA), BGRA, corner)
         return framebuffer
 
     def release(self) -> None:
         release_all(self._marks, self._sprite, *self._copy or (), *self._bindings)
-
-
-def _borders(layout: ScreenLayout) -> list[tuple[int, int, int, int]]:
-    """Around the picture. Clearing what it covers anyway would cost as much as a small object."""
-    width, height = layout.size
-    left, bottom, across, up = layout.picture or (0, 0, 0, 0)
-    right, top = left + across, bottom + up
-    boxes = (
-        (0, 0, width, bottom),
-        (0, top, width, height - top),
-        (0, bottom, left, up),
-        (right, bottom, width - right, up),
-    )
-    return [box for box in boxes if min(box[2:]) > 0]

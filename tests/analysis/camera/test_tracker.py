@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hinter.analysis.camera import rotation
 from hinter.analysis.camera.features import image
 from hinter.analysis.camera.rotation_fit import fit_rotation
 from hinter.analysis.camera.slam import solvers
@@ -21,7 +22,7 @@ from hinter.measure.paths import path_error
 from hinter.scene.settings import Settings
 from hinter.sources import garden
 from tests import walks
-from tests.footage import as_frames
+from tests.footage import as_frames, shaky_pan, town, view
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +61,21 @@ def test_with_no_map_it_only_turns_and_never_makes_the_fine_picture(monkeypatch)
     poses = tracked([np.zeros_like(walks.images()[0]), *covered_walk()])
     assert states_of(poses) == ["INITIALISING", "ROTATION_ONLY", "LOST", "ROTATION_ONLY"]
     assert not poses[-1].pose[:3, 3].any()
+
+
+def test_a_known_turn_spares_the_search_and_tracking_goes_on_from_it(monkeypatch):
+    turns = shaky_pan(12, span_deg=8)
+    photo, _ = town()
+    fits = []
+    fit = rotation.fit_rotation
+    monkeypatch.setattr(rotation, "fit_rotation", lambda *given: fits.append(1) or fit(*given))
+    tracker = CameraTracker()
+    for frame in as_frames([view(photo, turn) for turn in turns]):
+        index = frame.index
+        known = turns[index - 1].T @ turns[index] if 0 < index < 9 else None
+        pose = tracker.track(frame, working_image_of(frame), known_turn=known)
+        assert bool(fits) == (index >= 9)
+        assert space.angle_between_deg(pose.motion.rotation, turns[0].T @ turns[index]) < 0.1
 
 
 def test_a_live_map_is_adjusted_in_another_process(priors, monkeypatch):

@@ -26,6 +26,14 @@ class AnchorPose(NamedTuple):
     shot: int
 
 
+class SolvedPose(NamedTuple):
+    """The little of a `PoseEstimate` that is quick to read from a solve."""
+
+    pose: np.ndarray  # in the map's own unit
+    shot: int
+    is_lost: bool
+
+
 @dataclass(frozen=True, eq=False)
 class PoseEstimate:
     """Everything is in the track's axes."""

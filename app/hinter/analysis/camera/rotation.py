@@ -65,6 +65,13 @@ class RotationTracker:
         fit = self._follow_keyframes(image, guess) or self._follow_jolt(image)
         return self._accept(image, fit)
 
+    def assume(self, image: TrackingImage, rotation: np.ndarray) -> None:
+        """Takes a rotation that is known otherwise, so that tracking can go on from that frame."""
+        self.is_rigid = False
+        self._was_still = False
+        self._last_image = image
+        self._last_rotation = rotation
+
     def relocalise(self, image: TrackingImage) -> np.ndarray | None:
         self._static = None  # it tells of another view
         verify = partial(self._verify, image)

@@ -138,7 +138,14 @@ class CameraTracker:
     def remembers(self, mapper: Mapper) -> bool:
         return self._shot_of(mapper) is not None
 
-    def track(self, frame: Frame, working: WorkingImage, with_flow: bool = False) -> TrackedPose:
+    def track(
+        self,
+        frame: Frame,
+        working: WorkingImage,
+        with_flow: bool = False,
+        known_turn: np.ndarray | None = None,
+    ) -> TrackedPose:
+        """A `known_turn` since the last frame, as a solve gives it, spares the search for one."""
         self._time_s = frame.time_s
         if self._image and working is self._image.coarse:  # a photo, or a paused video
             self._motion = self._bare_motion()
@@ -149,7 +156,11 @@ class CameraTracker:
         self._observations = None
         self._awaits_mapper = True
         had_pose = self._state.has_pose
-        self._state = self._next_state(image)
+        if had_pose and known_turn is not None and self._shot.rotation and not self._shot.landmarks:
+            self._move_to(self._pose @ space.pose(known_turn))
+            self._shot.rotation.assume(image, self._pose[:3, :3])
+        else:
+            self._state = self._next_state(image)
         if self._state.has_pose:
             self._misses = 0
             self._located_s = frame.time_s

@@ -18,7 +18,7 @@ from hinter.analysis.camera.keyframe_view import (
     nearest_in_time,
     sparse_of,
 )
-from hinter.analysis.camera.pose_estimate import AnchorPose, PoseEstimate, Trouble
+from hinter.analysis.camera.pose_estimate import AnchorPose, PoseEstimate, SolvedPose, Trouble
 from hinter.analysis.depth.fusion import Sparse
 from hinter.core.camera import Camera, Projection
 from hinter.core.surface_anchor import SurfaceAnchor
@@ -51,6 +51,10 @@ class Trajectory:
     def frame_at(self, time_s: float) -> int:
         """The index of the frame that shows at that time."""
         return max(int(np.searchsorted(self.times_s, time_s + 1e-4)) - 1, 0)
+
+    def pose_at(self, time_s: float) -> SolvedPose:
+        index = self.frame_at(time_s)
+        return SolvedPose(self.poses[index], int(self.shot_of[index]), bool(self.lost[index]))
 
     def at(
         self, time_s: float, lens: Projection, anchors: Collection[SurfaceAnchor] = ()

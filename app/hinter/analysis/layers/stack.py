@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -52,6 +53,15 @@ class LayerSet:
         return covered.view(np.uint8)
 
 
+class FinishedMasks(Protocol):
+    """A keyframe's, in a later frame."""
+
+    @property
+    def masks(self) -> Mapping[str, Mask]: ...
+    @property
+    def has_moved(self) -> bool: ...
+
+
 class LayerStack:
     def __init__(self, timeline: MotionHistory, catch_up: int) -> None:
         self.latest_results: dict[str, np.ndarray] = {}
@@ -69,6 +79,11 @@ class LayerStack:
         self._made_for = MaskSteps()
         self._refined_on: np.ndarray | None = None
         self._colour_due = 0
+
+    @property
+    def names(self) -> set[str]:
+        """The wanted layers for which a result has come."""
+        return set(self._layers)
 
     @property
     def oldest_needed(self) -> float:
@@ -122,9 +137,9 @@ class LayerStack:
         return name in self._layers and self._layers[name].is_fresh(serial)
 
     def at(
-        self, tracked: TrackedFrame, wanted: MaskSteps, finished: Mapping[str, Mask]
+        self, tracked: TrackedFrame, wanted: MaskSteps, reprojected: FinishedMasks | None
     ) -> LayerSet:
-        """Frames must come in order. No work is done on layers that come `finished`."""
+        """Frames must come in order. No work is done on layers that come `reprojected`."""
         if not self._layers:
             self._sky_colour = self._stillness = None
             return LayerSet(
@@ -132,7 +147,8 @@ class LayerStack:
             )
         if not (self._stillness and wanted.steady):
             self._stillness = Stillness(tracked)
-        self._stillness.update(tracked)
+        finished = reprojected.masks if reprojected else {}
+        self._stillness.update(tracked, has_moved=bool(reprojected and reprojected.has_moved))
         if not finished and (turn := self._coasting_turn(tracked, wanted)) is not None:
             masks = {name: _turned(mask, turn) for name, mask in self._made.items()}
         else:

@@ -33,13 +33,14 @@ class Stillness:
         self._held = self._last = _blurred(first)
         self._changed_at = np.full(self._held.shape[:2], first.serial, np.int32)
 
-    def update(self, tracked: TrackedFrame) -> None:
+    def update(self, tracked: TrackedFrame, has_moved: bool = False) -> None:
+        """If the camera is known to have moved, no part of the picture is worth holding."""
         if tracked.working is self._working:
             return
         now = _blurred(tracked)
         self._working = tracked.working
         turn = tracked.motion.turn
-        if turn is not None and largest_move_px(turn, size_of(now)) > TURNING_PX:
+        if has_moved or (turn is not None and largest_move_px(turn, size_of(now)) > TURNING_PX):
             self._take(tracked, now)
             return
         usual = float(np.median(_apart(now[::4, ::4], self._last[::4, ::4])))

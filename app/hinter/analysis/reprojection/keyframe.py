@@ -43,9 +43,14 @@ class Reprojected:
     """A keyframe's layers in one later frame."""
 
     masks: Mapping[str, Mask]
+    holds: bool  # The picture bears the warp out, wherever an object can be hidden.
     _finished: FinishedLayers
     _warp: Warp
     _now_from_keyframe: np.ndarray
+
+    @property
+    def has_moved(self) -> bool:
+        return not self._warp.is_still
 
     def network_depth(self) -> Depth | None:
         depth = self._finished.network_depth
@@ -113,22 +118,25 @@ class LayerKeyframe:
     def seen_in(
         self, tracked: TrackedFrame, pose: MapPose | None, other_bodies: np.ndarray
     ) -> Reprojected | None:
-        """Gives None if it does not hold. `other_bodies` have masks of their own, and may move."""
+        """Gives None if no pose leads there. `other_bodies` have their own masks, and may move."""
         if not pose or pose.map != self._pose.map or tracked.motion.cut:
             return None
         now_from_keyframe = space.inverse(pose.pose) @ self._pose.pose
         warp = Warp(self._surface, now_from_keyframe)
+        masks = {name: self._moved(name, warp) for name in self._masks}
+        holds = self._holds(warp, tracked.working.rgb, other_bodies)
+        return Reprojected(masks, holds, self._finished, warp, now_from_keyframe)
+
+    def _holds(self, warp: Warp, rgb: np.ndarray, other_bodies: np.ndarray) -> bool:
         # An object may be fixed to the world or to the screen.
         region = self._region | warp.image(self._region)
         if (bodies := self._other_bodies | other_bodies).any():
             region &= 1 - cv2.dilate(bodies, AROUND_BODIES)
         part = PixelBox(*cv2.boundingRect(region))
-        if part.width:
-            warped = cv2.cvtColor(warp.image(self._rgba, part), cv2.COLOR_RGBA2RGB)
-            if not agrees(warped, part.of(tracked.working.rgb), part.of(region)):
-                return None
-        masks = {name: self._moved(name, warp) for name in self._masks}
-        return Reprojected(masks, self._finished, warp, now_from_keyframe)
+        if not part.width:
+            return True
+        warped = cv2.cvtColor(warp.image(self._rgba, part), cv2.COLOR_RGBA2RGB)
+        return agrees(warped, part.of(rgb), part.of(region))
 
     def _moved(self, name: str, warp: Warp) -> Mask:
         mask = self._masks[name]

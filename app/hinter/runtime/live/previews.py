@@ -44,7 +44,7 @@ def preview(state: FrameState, scene: Scene) -> FrameState:
         pipeline.stage("", scene)
         inferred = pipeline.infer(frame)
         results = [LateResult(pipeline.tracked, frame.captured_s, layers)]
-        return pipeline.advance(inferred._replace(results=results), frame.captured_s)[0]
+        return pipeline.advance([inferred._replace(results=results)], frame.captured_s)[0]
 
 
 def imagined(state: FrameState) -> FrameState:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
+from hinter.pipeline.intake import Inferred
 from hinter.pipeline.models import Models
 from hinter.pipeline.pipeline import Pipeline
 from hinter.runtime.offline.ahead import ahead
@@ -49,12 +50,30 @@ def states(pipeline: Pipeline, frames: Iterable[Frame]) -> Iterator[FrameState]:
 def overlapped_states(
     pipeline: Pipeline, frames: Iterable[Frame]
 ) -> Iterator[Iterator[FrameState]]:
-    """Gives the same states, with decoding and inference each running ahead on a thread."""
+    """Gives each frame's state, with decoding and inference each running ahead on a thread."""
     with (
         ahead(frames, "decoder") as decoded,
-        ahead(map(pipeline.infer, decoded), "inference") as inferred,
+        ahead(_inferred(pipeline, decoded), "inference") as inferred,
     ):
         yield (state for one in inferred for state in pipeline.advance(one, time.monotonic()))
+
+
+def _inferred(pipeline: Pipeline, frames: Iterator[Frame]) -> Iterator[list[Inferred]]:
+    """Where the network may skip an odd frame, that one comes together with the next."""
+    may_skip = False
+    for frame in frames:
+        try:
+            later = next(frames, None) if may_skip and frame.index % 2 else None
+        except HinterError:
+            yield [pipeline.infer(frame)]
+            raise
+        inferred = [pipeline.infer(frame, skips=bool(later and later.continues(frame)))]
+        if later and not later.continues(frame):
+            yield [inferred.pop()]
+        if later:
+            inferred.append(pipeline.infer(later))
+        may_skip = pipeline.may_skip_after(inferred[-1])
+        yield inferred
 
 
 @contextmanager
