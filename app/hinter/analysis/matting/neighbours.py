@@ -30,6 +30,7 @@ class MattedFrame:
         if other.frame not in self.flows:
             dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
             dis.setFinestScale(1)
+            dis.setVariationalRefinementIterations(0)  # It would take half of the time.
             self.flows[other.frame] = dis.calc(self.grey, other.grey, None)  # type: ignore[call-overload]
         return self.flows[other.frame]
 

@@ -84,7 +84,7 @@ class MattePass(Pass):
             or not (coarse.is_bundled and PERSON in coarse.layers)
         ):
             return None
-        return PlateFinder(work.clip, duration_s) if duration_s else None
+        return PlateFinder(work.clip, coarse, duration_s) if duration_s else None
 
     def _finished(
         self,

@@ -2,10 +2,16 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
 
 from hinter.analysis.matting.clean_plates import CleanPlate, is_mostly_the_same
+from hinter.analysis.stored import NOTHING_STORED
 from hinter.clip.clip_analysis import ClipAnalysis
 from hinter.clip.final import bodies
+from hinter.clip.final.coarse import CoarsePass
 from hinter.core.frame import Frame
 from hinter.core.images import size_at_most
 from hinter.core.layers import PERSON
@@ -17,10 +23,11 @@ COUNT = 6  # in each span
 
 
 class PlateFinder:
-    """The file is cut into fixed spans, so a frame gets the same plates in any export."""
+    """The file is cut into fixed spans, so plates come from the same frames in any export."""
 
-    def __init__(self, clip: ClipAnalysis, duration_s: float) -> None:
+    def __init__(self, clip: ClipAnalysis, coarse: CoarsePass, duration_s: float) -> None:
         self._clip = clip
+        self._coarse = coarse
         self._duration_s = duration_s
         self._start_s: float | None = None
         self._plates: list[CleanPlate] = []
@@ -41,7 +48,7 @@ class PlateFinder:
             )
             for _, frames in itertools.islice(by_step, COUNT):
                 frame = next(frames)
-                yield Frame(frame.image_at(size_at_most(frame.size, bodies.PIXELS)))
+                yield replace(frame, image=frame.image_at(size_at_most(frame.size, bodies.PIXELS)))
 
     def _found_in(self, frames: list[Frame]) -> list[CleanPlate]:
         """If the camera moves all the time, no plate would fit, and the network is spared.
@@ -51,5 +58,11 @@ class PlateFinder:
         pairs = itertools.pairwise(frame.image for frame in frames)
         if not any(is_mostly_the_same(*pair) for pair in pairs):
             return []
-        model = load_model(catalogue.BEST_MODEL)
-        return [CleanPlate.of(one.image, model(one).layers[PERSON].over_frame()) for one in frames]
+        model = cache(partial(load_model, catalogue.BEST_MODEL))
+
+        def person_in(frame: Frame) -> np.ndarray:
+            if stored := self._coarse.read(self._clip, frame.time_s, NOTHING_STORED):
+                return stored.mattes[PERSON]
+            return model()(frame).layers[PERSON].over_frame()
+
+        return [CleanPlate.of(frame.image, person_in(frame)) for frame in frames]
