@@ -87,6 +87,19 @@ def test_an_export_skips_no_frame_with_a_person_or_before_another_epoch(pan):
     assert results == 4
 
 
+@pytest.mark.parametrize("appears_at", [3, 4])
+def test_an_export_skips_no_frame_beside_a_jump_cut(pan, appears_at):
+    still = [pan[0].copy() for _ in range(6)]
+    assert exported(as_frames(still))[1] == 4
+    for image in still[appears_at:]:
+        image[40:, 120:200] = 0
+    found, results = exported(as_frames(still))
+    assert results == 5
+    assert [sky(state)[45:55, 140:180].any() for state in found] == [
+        index < appears_at for index in range(6)
+    ]
+
+
 def test_a_keyframe_that_held_stands_in_only_until_the_next_result_is_overdue(pan, monkeypatch):
     images = [pan[0].copy() for _ in range(9)]
     for image in images[3:]:

@@ -9,10 +9,10 @@ from typing import TypeVar
 from hinter.compose.state import FrameState
 from hinter.core.errors import HinterError
 from hinter.core.frame import Frame
-from hinter.pipeline.intake import Inferred
 from hinter.pipeline.models import Models
 from hinter.pipeline.pipeline import Pipeline
 from hinter.runtime.offline.ahead import ahead
+from hinter.runtime.offline.skipping import inferred_with_skips
 from hinter.scene.settings import Settings
 from hinter.sources.source import Source
 from hinter.sources.stream import Stream
@@ -53,27 +53,9 @@ def overlapped_states(
     """Gives each frame's state, with decoding and inference each running ahead on a thread."""
     with (
         ahead(frames, "decoder") as decoded,
-        ahead(_inferred(pipeline, decoded), "inference") as inferred,
+        ahead(inferred_with_skips(pipeline, decoded), "inference") as inferred,
     ):
         yield (state for one in inferred for state in pipeline.advance(one, time.monotonic()))
-
-
-def _inferred(pipeline: Pipeline, frames: Iterator[Frame]) -> Iterator[list[Inferred]]:
-    """Where the network may skip an odd frame, that one comes together with the next."""
-    may_skip = False
-    for frame in frames:
-        try:
-            later = next(frames, None) if may_skip and frame.index % 2 else None
-        except HinterError:
-            yield [pipeline.infer(frame)]
-            raise
-        inferred = [pipeline.infer(frame, skips=bool(later and later.continues(frame)))]
-        if later and not later.continues(frame):
-            yield [inferred.pop()]
-        if later:
-            inferred.append(pipeline.infer(later))
-        may_skip = pipeline.may_skip_after(inferred[-1])
-        yield inferred
 
 
 @contextmanager
