@@ -198,7 +198,12 @@ class Analyzer:
     ) -> FrameAnalysis:
         request = self._request
         reprojected = self.reprojected(tracked)
-        live = self._layers.at(tracked, request.steps, reprojected)
+        live = self._layers.at(
+            tracked,
+            request.steps,
+            finished=reprojected.masks if reprojected else {},
+            has_moved=bool(reprojected and reprojected.has_moved),
+        )
         layers = self._mattes.over(live, stored.mattes, tracked.working.size)
         guide = tracked.working.rgb if request.steps.refine else None
         layers = replace(layers, masks=with_corrections(layers.masks, layers.table))

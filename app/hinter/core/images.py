@@ -124,6 +124,12 @@ def boxes_of(cells: np.ndarray) -> np.ndarray:
     return np.column_stack([columns[::2], tops[bands[::2]], columns[1::2], bottoms[bands[::2]]])
 
 
+def largest_difference(rgb: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Gives each pixel's difference in the channel that differs most."""
+    red, green, blue = cv2.split(cv2.absdiff(rgb, other))
+    return cv2.max(cv2.max(red, green), blue)
+
+
 def as_shares(matte: np.ndarray) -> np.ndarray:
     """Gives a matte of bytes or of floats as floats, from 0 to 1."""
     return matte / np.float32(255) if matte.dtype == np.uint8 else matte

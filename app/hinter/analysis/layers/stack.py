@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Protocol
 
 import cv2
 import numpy as np
@@ -51,15 +50,6 @@ class LayerSet:
             if test(self.table.spec(name)):
                 covered |= resized(mask.confidence, size) > 0.5
         return covered.view(np.uint8)
-
-
-class FinishedMasks(Protocol):
-    """A keyframe's, in a later frame."""
-
-    @property
-    def masks(self) -> Mapping[str, Mask]: ...
-    @property
-    def has_moved(self) -> bool: ...
 
 
 class LayerStack:
@@ -137,9 +127,16 @@ class LayerStack:
         return name in self._layers and self._layers[name].is_fresh(serial)
 
     def at(
-        self, tracked: TrackedFrame, wanted: MaskSteps, reprojected: FinishedMasks | None
+        self,
+        tracked: TrackedFrame,
+        wanted: MaskSteps,
+        finished: Mapping[str, Mask],
+        has_moved: bool,
     ) -> LayerSet:
-        """Frames must come in order. No work is done on layers that come `reprojected`."""
+        """Frames must come in order. No work is done on layers that come `finished`.
+
+        `has_moved` says that the camera has, since the keyframe that those are from.
+        """
         if not self._layers:
             self._sky_colour = self._stillness = None
             return LayerSet(
@@ -147,8 +144,7 @@ class LayerStack:
             )
         if not (self._stillness and wanted.steady):
             self._stillness = Stillness(tracked)
-        finished = reprojected.masks if reprojected else {}
-        self._stillness.update(tracked, has_moved=bool(reprojected and reprojected.has_moved))
+        self._stillness.update(tracked, has_moved)
         if not finished and (turn := self._coasting_turn(tracked, wanted)) is not None:
             masks = {name: _turned(mask, turn) for name, mask in self._made.items()}
         else:

@@ -5,7 +5,7 @@ import numpy as np
 
 from hinter.analysis.motion.history import TrackedFrame
 from hinter.analysis.motion.warps import largest_move_px
-from hinter.core.images import halved, size_of
+from hinter.core.images import halved, largest_difference, size_of
 from hinter.core.noise import smoothstep
 
 MIN_CHANGE = 4.0  # levels, in the blurred working image
@@ -43,8 +43,9 @@ class Stillness:
         if has_moved or (turn is not None and largest_move_px(turn, size_of(now)) > TURNING_PX):
             self._take(tracked, now)
             return
-        usual = float(np.median(_apart(now[::4, ::4], self._last[::4, ::4])))
-        moving = _apart(now, self._held) > np.clip(NOISE_MARGIN * usual, MIN_CHANGE, MAX_CHANGE)
+        usual = float(np.median(largest_difference(now[::4, ::4], self._last[::4, ::4])))
+        least = np.clip(NOISE_MARGIN * usual, MIN_CHANGE, MAX_CHANGE)
+        moving = largest_difference(now, self._held) > least
         changed = cv2.dilate(moving.view(np.uint8), np.ones((5, 5), np.uint8))
         self._last, share = now, cv2.countNonZero(changed) / changed.size
         if share > MOSTLY:
@@ -68,11 +69,6 @@ class Stillness:
 
 def _blurred(tracked: TrackedFrame) -> np.ndarray:
     return cv2.blur(halved(tracked.working.rgb), (2, 2))
-
-
-def _apart(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    red, green, blue = cv2.split(cv2.absdiff(first, second))
-    return cv2.max(cv2.max(red, green), blue)
 
 
 def _patched(held: np.ndarray, new: np.ndarray, changed: np.ndarray) -> np.ndarray:

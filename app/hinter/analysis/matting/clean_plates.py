@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hinter.core.images import resized, size_of
+from hinter.core.images import largest_difference, resized, size_of
 from hinter.core.noise import smoothstep
 
 FAINT = 0.15  # Whatever may be a person is kept out of a plate,
@@ -84,5 +84,4 @@ def _clear_of(person: np.ndarray) -> np.ndarray:
 
 def _apart(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Gives the difference around each pixel, in the channel that differs most."""
-    red, green, blue = cv2.split(cv2.absdiff(first, second))
-    return cv2.blur(cv2.max(cv2.max(red, green), blue), (3, 3))
+    return cv2.blur(largest_difference(first, second), (3, 3))

@@ -25,14 +25,14 @@ class _Side(NamedTuple):
 
 def along_colour_lines(rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     seen = rgb.astype(np.float32)
-    moments = cv2.merge([seen, _dot(seen, seen)])
+    moments = cv2.merge([seen, dot(seen, seen)])
     front = _side(moments, alpha)
     behind = _side(moments, 1 - alpha)
     line = front.colour - behind.colour
     offset = seen - behind.colour
-    length = _dot(line, line) + 1e-3
-    along = _dot(offset, line) / length
-    aside = np.maximum(_dot(offset, offset) - along * along * length, 0)
+    length = dot(line, line) + 1e-3
+    along = dot(offset, line) / length
+    aside = np.maximum(dot(offset, offset) - along * along * length, 0)
     variance = (alpha * front.variance + (1 - alpha) * behind.variance + aside + NOISE) / length
     doubt = DOUBT * alpha * (1 - alpha)
     gain = doubt / (doubt + variance) * (front.is_known & behind.is_known)
@@ -44,7 +44,7 @@ def _side(moments: np.ndarray, share: np.ndarray) -> _Side:
     total = _around(weight) + 1e-6
     means = _around(moments * weight[..., None]) / total[..., None]
     colour = np.ascontiguousarray(means[..., :3])
-    variance = np.maximum(means[..., 3] - _dot(colour, colour), 0)
+    variance = np.maximum(means[..., 3] - dot(colour, colour), 0)
     return _Side(colour, variance, total > LEAST_WEIGHT)
 
 
@@ -53,5 +53,5 @@ def _around(values: np.ndarray) -> np.ndarray:
     return cv2.scaleAdd(cv2.blur(values, (FAR_PX, FAR_PX)), FAR_WEIGHT, near)
 
 
-def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return cv2.transform(first * second, np.ones((1, 3), np.float32))

@@ -8,8 +8,9 @@ the leaves around it.
 import cv2
 import numpy as np
 
+from hinter.analysis.matting.colour_lines import dot
 from hinter.analysis.motion.flow import spread
-from hinter.core.images import resized, size_at_most, size_of
+from hinter.core.images import as_bytes, resized, size_at_most, size_of
 from hinter.core.noise import smoothstep
 
 PRIOR_PIXELS = 160 * 90
@@ -23,7 +24,6 @@ CONTRASTS = (50.0, 90.0)  # in levels, between the sky and the leaves
 TINTS = (20.0, 40.0)  # in levels: a pixel so far off the line between them is something else
 SHARES = (0.3, 0.55)  # Less of the way to the sky's colour may be a leaf in the sun.
 BAND_ROWS = 256  # which bounds the memory
-_SUM = np.ones((1, 3), np.float32)
 
 
 def with_gaps(
@@ -39,7 +39,7 @@ def with_gaps(
         return sky
     colour = spread(resized(rgb, small).astype(np.float32), is_open, 0)
     colour = cv2.resize(cv2.convertScaleAbs(colour), size_of(rgb))
-    in_crown = cv2.resize(cv2.convertScaleAbs(in_crown, alpha=255), size_of(rgb))
+    in_crown = cv2.resize(as_bytes(in_crown), size_of(rgb))
     result = sky.copy()
     for top in range(0, len(rgb), BAND_ROWS):
         left, _, width, _ = cv2.boundingRect(in_crown[top : top + BAND_ROWS])
@@ -63,13 +63,13 @@ def _in_crown(confidence: np.ndarray, coverage: np.ndarray) -> np.ndarray:
 
 def _sky_share(rgb: np.ndarray, sky_colour: np.ndarray) -> np.ndarray:
     offset = cv2.subtract(rgb, sky_colour, dtype=cv2.CV_32F)
-    apart = cv2.transform(offset * offset, _SUM)
+    apart = dot(offset, offset)
     weight = (apart / 255**2) ** 2 + 1e-6  # The leaves are what is least like the sky.
     window = LEAVES_PX, LEAVES_PX
     line: np.ndarray = cv2.blur(offset * weight[..., None], window)
     line /= cv2.blur(weight, window)[..., None]
-    length = cv2.transform(line * line, _SUM) + 1e-3
-    along = cv2.transform(offset * line, _SUM) / length
+    length = dot(line, line) + 1e-3
+    along = dot(offset, line) / length
     aside = np.sqrt(np.maximum(apart - along * along * length, 0))
     share = 1 - np.abs(along).clip(0, 1)
     share *= smoothstep(*SHARES, share)
