@@ -24,25 +24,37 @@ class _Side(NamedTuple):
 
 
 def along_colour_lines(rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    seen = rgb.astype(np.float32)
-    moments = cv2.merge([seen, dot(seen, seen)])
-    front = _side(moments, alpha)
-    behind = _side(moments, 1 - alpha)
+    """Only mixed pixels can change, so the sums are read at those alone."""
+    mixed = np.flatnonzero((alpha > 0) & (alpha < 1))
+    if not len(mixed):
+        return alpha
+    colours = rgb.astype(np.float32)
+    moments = cv2.merge([colours, dot(colours, colours)])
+    front = _side(moments, alpha, mixed)
+    behind = _side(moments, 1 - alpha, mixed)
+    share = _picked(alpha, mixed)
     line = front.colour - behind.colour
-    offset = seen - behind.colour
+    offset = _picked(colours, mixed) - behind.colour
     length = dot(line, line) + 1e-3
     along = dot(offset, line) / length
     aside = np.maximum(dot(offset, offset) - along * along * length, 0)
-    variance = (alpha * front.variance + (1 - alpha) * behind.variance + aside + NOISE) / length
-    doubt = DOUBT * alpha * (1 - alpha)
+    variance = (share * front.variance + (1 - share) * behind.variance + aside + NOISE) / length
+    doubt = DOUBT * share * (1 - share)
     gain = doubt / (doubt + variance) * (front.is_known & behind.is_known)
-    return alpha + gain * (along.clip(0, 1) - alpha)
+    corrected = alpha.copy()
+    corrected.put(mixed, share + gain * (along.clip(0, 1) - share))
+    return corrected
 
 
-def _side(moments: np.ndarray, share: np.ndarray) -> _Side:
+def _picked(image: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """Gives the pixels with those flat indices, as an image of one row."""
+    return image.reshape(1, -1, *image.shape[2:]).take(indices, axis=1)
+
+
+def _side(moments: np.ndarray, share: np.ndarray, indices: np.ndarray) -> _Side:
     weight = np.clip((share - SOLID) / (1 - SOLID), 0, 1)
-    total = _around(weight) + 1e-6
-    means = _around(moments * weight[..., None]) / total[..., None]
+    total = _picked(_around(weight), indices) + 1e-6
+    means = _picked(_around(moments * cv2.merge([weight] * 4)), indices) / total[..., None]
     colour = np.ascontiguousarray(means[..., :3])
     variance = np.maximum(means[..., 3] - dot(colour, colour), 0)
     return _Side(colour, variance, total > LEAST_WEIGHT)

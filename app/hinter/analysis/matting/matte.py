@@ -24,19 +24,34 @@ def matte_of(
 
     Where `wanted` is 0, the outline is only enlarged.
     """
+
+    def corrected(tile: np.ndarray, coarse: np.ndarray) -> np.ndarray:
+        return along_colour_lines(tile, network(tile, coarse))
+
+    return _matted(corrected, network, rgb, confidence, wanted)
+
+
+def _matted(
+    last: Matting,
+    earlier: Matting,
+    rgb: np.ndarray,
+    confidence: np.ndarray,
+    wanted: np.ndarray | None,
+) -> np.ndarray:
+    """Runs `last` at the picture's size, and `earlier` at each smaller one."""
     width, height = size = size_of(rgb)
     margin = MARGIN_CELLS
     if width * height > MOST_FIRST_PIXELS:
         margin = 1  # The outline is in its place by now, so little context is needed.
         half = cv2.resize(rgb, (-(-width // 2), -(-height // 2)), interpolation=cv2.INTER_AREA)
-        confidence = matte_of(network, half, confidence, wanted)
+        confidence = _matted(earlier, earlier, half, confidence, wanted)
     coarse = cv2.resize(confidence, size)
     unsure: np.ndarray = cv2.inRange(coarse, SURE, 1 - SURE)
     # A mask that has no soft edge still has an outline.
     unsure |= cv2.morphologyEx((coarse > 0.5).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))
     if wanted is not None:
         unsure *= cv2.resize(wanted, size, interpolation=cv2.INTER_NEAREST) > 0
-    return _in_tiles(network, rgb, coarse, unsure, margin)
+    return _in_tiles(last, rgb, coarse, unsure, margin)
 
 
 def _in_tiles(
@@ -52,8 +67,7 @@ def _in_tiles(
     weight = np.zeros_like(coarse)
     for tile in tiles_over(cells, margin):
         share = fading(tile, cells.shape[0], cells.shape[1], margin)
-        alpha = network(rgb[tile.pixels], coarse[tile.pixels])
-        total[tile.pixels] += share * along_colour_lines(rgb[tile.pixels], alpha)
+        total[tile.pixels] += share * network(rgb[tile.pixels], coarse[tile.pixels])
         weight[tile.pixels] += share
     elsewhere = np.clip((coarse - SURE) / (1 - 2 * SURE), 0, 1)
     elsewhere *= np.maximum(1 - weight, 0)

@@ -31,7 +31,7 @@ from hinter.inference import catalogue
 from hinter.inference.loading import load_model
 
 MOST_PIXELS = 2_100_000
-CLOSE_UPS_EVERY = 3  # frames
+CLOSE_UPS_EVERY = 4  # frames
 
 
 class _Detail(NamedTuple):

@@ -1,15 +1,17 @@
 """Finds clean plates in the seconds around a frame. They are pictures, so none is stored."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from hinter.analysis.matting.clean_plates import CleanPlate, is_mostly_the_same
+from hinter.analysis.matting.clean_plates import CleanPlate, is_mostly_the_same, unlike_the_plates
+from hinter.analysis.matting.neighbours import MattedFrame
 from hinter.analysis.stored import NOTHING_STORED
-from hinter.clip.clip_analysis import ClipAnalysis
+from hinter.clip.clip_analysis import ClipAnalysis, Work
 from hinter.clip.final import bodies
 from hinter.clip.final.coarse import CoarsePass
 from hinter.core.frame import Frame
@@ -32,7 +34,24 @@ class PlateFinder:
         self._start_s: float | None = None
         self._plates: list[CleanPlate] = []
 
-    def around(self, time_s: float) -> list[CleanPlate]:
+    @classmethod
+    def for_work(cls, work: Work, coarse: CoarsePass) -> Self | None:
+        """Gives None unless the bundled network finds people in a video."""
+        is_video = not (coarse.stills or work.source.still)
+        if is_video and coarse.is_bundled and PERSON in coarse.layers and work.source.duration_s:
+            return cls(work.clip, coarse, work.source.duration_s)
+        return None
+
+    def corrected(
+        self, own: MattedFrame, masks: Mapping[str, np.ndarray]
+    ) -> Mapping[str, np.ndarray]:
+        """Takes what the plates show to be background off the people among these masks."""
+        if not (masks[PERSON] > 0.5).any():
+            return masks
+        plates = self._around(own.frame.time_s)
+        return {**masks, PERSON: unlike_the_plates(own.rgb, masks[PERSON], plates)}
+
+    def _around(self, time_s: float) -> list[CleanPlate]:
         start_s = max(min(time_s // SPAN_S * SPAN_S, self._duration_s - SPAN_S), 0.0)
         if start_s != self._start_s:
             self._start_s = start_s
@@ -58,11 +77,14 @@ class PlateFinder:
         pairs = itertools.pairwise(frame.image for frame in frames)
         if not any(is_mostly_the_same(*pair) for pair in pairs):
             return []
-        model = cache(partial(load_model, catalogue.BEST_MODEL))
+        return [CleanPlate.of(frame.image, self._person_in(frame)) for frame in frames]
 
-        def person_in(frame: Frame) -> np.ndarray:
-            if stored := self._coarse.read(self._clip, frame.time_s, NOTHING_STORED):
-                return stored.mattes[PERSON]
-            return model()(frame).layers[PERSON].over_frame()
+    def _person_in(self, frame: Frame) -> np.ndarray:
+        if stored := self._coarse.read(self._clip, frame.time_s, NOTHING_STORED):
+            return stored.mattes[PERSON]
+        return bodies.with_close_up(self._network, frame.image, self._network(frame.image))
 
-        return [CleanPlate.of(frame.image, person_in(frame)) for frame in frames]
+    @cached_property
+    def _network(self) -> Callable[[np.ndarray], np.ndarray]:
+        model = load_model(catalogue.BEST_MODEL)
+        return lambda rgb: model(Frame(rgb)).layers[PERSON].over_frame()

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from hinter.analysis.motion.flow import pixel_grid, sampled
-from hinter.core.images import size_of, size_with_area
+from hinter.core.images import size_at_most, size_of
 from hinter.inference.sam2.crop import Crop, CropMask
 
 PIXELS = 90_000
@@ -47,7 +47,7 @@ def interpolated(images: Sequence[np.ndarray], first: CropMask, last: CropMask) 
     if not seen or steps == 1:
         return Interpolated([CropMask.empty(Crop.whole(frame_size))] * (steps - 1), 0.0)
     crop = seen[0].joined(seen[-1]).with_margin(frame_size, MARGIN)
-    width, height = size_with_area(crop.size, min(crop.area, PIXELS))
+    width, height = size_at_most(crop.size, PIXELS)
     size = max(width, LEAST_SIDE_PX), max(height, LEAST_SIDE_PX)
     pictures = [np.ascontiguousarray(crop.scaled(image, size)) for image in images]
     ends = [mask.over(crop, size).clip(-LOGIT_LIMIT, LOGIT_LIMIT) for mask in (first, last)]

@@ -9,7 +9,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from hinter.core.images import halved, resized, size_of
+from hinter.core.images import halved, largest_difference, resized, size_of
 from hinter.core.noise import smoothstep
 from hinter.inference.distillation import cues
 from hinter.inference.distillation.correspondence import BackwardFlow, Correspondence
@@ -196,6 +196,6 @@ def _corrected(
 
 
 def _changed(earlier_rgb: np.ndarray, rgb: np.ndarray) -> np.ndarray:
-    red, green, blue = cv2.split(cv2.absdiff(cv2.blur(earlier_rgb, (3, 3)), cv2.blur(rgb, (3, 3))))
-    levels = cv2.dilate(cv2.max(cv2.max(red, green), blue), NEARBY).astype(np.float32)
+    difference = largest_difference(cv2.blur(earlier_rgb, (3, 3)), cv2.blur(rgb, (3, 3)))
+    levels = cv2.dilate(difference, NEARBY).astype(np.float32)
     return cv2.blur(smoothstep(*UNCHANGED_LEVELS, levels), (3, 3))
