@@ -10,7 +10,7 @@ from hinter.analysis.matting.clean_plates import CleanPlate, unlike_the_plates
 from hinter.analysis.matting.close_ups import GRID, close_ups_over, with_close_ups
 from hinter.analysis.matting.depth_steps import with_true_steps
 from hinter.analysis.matting.foreground import foreground_colour
-from hinter.analysis.matting.matte import matte_of
+from hinter.analysis.matting.matte import MOST_FIRST_PIXELS, matte_of, matting_sizes
 from hinter.analysis.matting.neighbours import MattedFrame, carried, steadied
 from hinter.analysis.matting.sky_gaps import with_gaps
 from hinter.core.frame import Frame
@@ -59,7 +59,19 @@ def test_the_network_sees_only_tiles_along_the_wanted_outline(network):
         pixels.append(0)
         found = matte_of(counted, hair.picture(truth), coarse(truth), wanted)
         assert np.abs(found - truth).mean() < 0.03
-    assert 0.7 * truth.size > pixels[0] > 2 * pixels[1] > pixels[2] == 0
+    all_passes = sum(width * height for width, height in matting_sizes(hair.SIZE))
+    assert 0.5 * all_passes > pixels[0] > 2 * pixels[1] > pixels[2] == 0
+
+
+@given(st.tuples(st.integers(1, 8000), st.integers(1, 8000)))
+def test_matting_starts_small_at_most_doubles_and_ends_at_full_size_or_more(size):
+    sizes = np.array(matting_sizes(size))
+    assert len(sizes) >= 2
+    assert sizes[0].prod() <= MOST_FIRST_PIXELS
+    assert (sizes[:-1] <= sizes[1:]).all()
+    assert (sizes[1:] <= 2 * sizes[:-1]).all()
+    assert (sizes[-1] >= size).all()
+    assert sizes[-1].prod() <= max(np.prod(size), 1.01 * 1280 * 720)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (7, 33), (100, 17)])

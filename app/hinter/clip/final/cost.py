@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from hinter.analysis.matting.matte import matting_sizes
 from hinter.core.layers import DEPTH
 from hinter.inference.matting import load_matting
 
@@ -18,7 +19,8 @@ LAYER_COST = 22.0  # at one megapixel. It grows with the outlines' length
 
 
 def seconds_a_frame(size: tuple[int, int], layers: Collection[str]) -> float:
-    cost = LAYER_COST * len(layers) * math.sqrt(math.prod(size) / 1e6)
+    megapixels = math.prod(matting_sizes(size)[-1]) / 1e6
+    cost = LAYER_COST * len(layers) * math.sqrt(megapixels)
     if set(layers) - {DEPTH}:
         cost += MASKS_COST
     if DEPTH in layers:
