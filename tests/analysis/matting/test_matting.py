@@ -10,7 +10,7 @@ from hinter.analysis.matting.clean_plates import CleanPlate, unlike_the_plates
 from hinter.analysis.matting.close_ups import GRID, close_ups_over, with_close_ups
 from hinter.analysis.matting.depth_steps import with_true_steps
 from hinter.analysis.matting.foreground import foreground_colour
-from hinter.analysis.matting.matte import MOST_FIRST_PIXELS, matte_of, matting_sizes
+from hinter.analysis.matting.matte import MOST_FIRST_PIXELS, matte_of, matting_sizes, without_specks
 from hinter.analysis.matting.neighbours import MattedFrame, carried, steadied
 from hinter.analysis.matting.sky_gaps import with_gaps
 from hinter.core.frame import Frame
@@ -81,6 +81,19 @@ def test_any_size_is_matted(network, size):
     )
     assert found.shape == size[::-1]
     assert 0 <= found.min() <= found.max() <= 1
+
+
+def test_a_faint_patch_away_from_everyone_is_cleared_but_a_faint_arm_stays(network):
+    body = np.zeros((90, 160), np.float32)
+    body[20:80, 20:50] = 0.9
+    body[30:36, 50:75] = 0.3
+    speckled = body.copy()
+    speckled[40:50, 120:130] = 0.45
+    found = without_specks(speckled)
+    assert np.array_equal(found[:, :100], body[:, :100])
+    rgb = np.repeat(np.where(speckled > 0, np.uint8(230), np.uint8(20))[..., None], 3, axis=2)
+    assert matte_of(network, rgb, speckled)[:, 110:].max() > 0.5
+    assert matte_of(network, rgb, found)[:, 110:].max() < 0.02
 
 
 def test_mixed_pixels_lose_the_backgrounds_colour():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hinter.analysis.matting.matte import matte_of
+from hinter.analysis.matting.matte import matte_of, without_specks
 from hinter.analysis.matting.neighbours import MattedFrame
 from hinter.analysis.matting.sky_gaps import with_gaps
 from hinter.analysis.stored import NOTHING_STORED
@@ -67,7 +67,8 @@ class FrameMatting:
             stored = self._stereo and self._stereo.read(self._clip, frame.time_s, NOTHING_STORED)
             return self._depth.nearness(own, masks[name], stored.solved if stored else None, wanted)
         if not spec.is_backdrop:
-            return as_bytes(matte_of(self._network, frame.image, masks[name], wanted))
+            confidence = without_specks(masks[name]) if spec.is_body else masks[name]
+            return as_bytes(matte_of(self._network, frame.image, confidence, wanted))
         # The network has learnt what lies in front.
         alpha = 1 - matte_of(self._network, frame.image, 1 - masks[name], wanted)
         if self._coarse.is_bundled:
