@@ -22,13 +22,16 @@ def newest(name: str, work: Path) -> Path:
     return work / name if (work / name).exists() else SHIPPED / name
 
 
+def starting_weights(asked: argparse.Namespace) -> Path | None:
+    return SHIPPED / f"{asked.model}.onnx" if asked.fine_tune or asked.warm_start else None
+
+
 def build_masks(asked: argparse.Namespace, length: Length) -> Path:
     files = photos.listed(asked.photos, asked.more)
+    start_from = starting_weights(asked)
     if asked.model == "matting":
-        matting.train(files, asked.work, newest("precise.onnx", asked.work), length)
+        matting.train(files, asked.work, newest("precise.onnx", asked.work), length, start_from)
         return asked.work / "matting.onnx"
-    is_warm = asked.fine_tune or asked.warm_start
-    start_from = SHIPPED / f"{asked.model}.onnx" if is_warm else None
     if asked.model == "precise":
         precise.train(Views(files, asked.work / "views"), asked.work, length, start_from)
     else:
@@ -58,7 +61,7 @@ parser.add_argument("work", type=Path, help="folder for features, checkpoints an
 parser.add_argument("--more", type=Path, help="folders of .webp photos, some with a label .png")
 start = parser.add_mutually_exclusive_group()
 start.add_argument("--fine-tune", action="store_true", help="adjust the shipped masks briefly")
-start.add_argument("--warm-start", action="store_true", help="train the shipped fast on, in full")
+start.add_argument("--warm-start", action="store_true", help="train the shipped weights on")
 duration = parser.add_mutually_exclusive_group()
 duration.add_argument("--steps", type=int)
 duration.add_argument("--minutes", type=float, help="of training, after the photos are made ready")
@@ -68,8 +71,8 @@ if is_depth and (asked.fine_tune or asked.more):
     parser.error("--fine-tune and --more are for the masks only")
 if asked.model == "matting" and asked.fine_tune:
     parser.error("--fine-tune is for the masks only")
-if asked.warm_start and asked.model != "fast":
-    parser.error("--warm-start is for fast only")
+if asked.warm_start and asked.model.endswith("precise"):
+    parser.error("--warm-start is not for the precise models")
 for folder in (asked.photos / "stills", asked.photos / "depth") if is_depth else (asked.photos,):
     if not (folder / "train.txt").is_file():
         parser.error(f"{folder} has no train.txt")

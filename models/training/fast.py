@@ -7,18 +7,18 @@ import numpy as np
 from torch import Tensor, nn
 
 from models.training import exported, figures, photos
-from models.training.copying import Copier
+from models.training.copying import Copier, Features
 from models.training.crops import Crops
-from models.training.fit import Batch, Length, fit, normalised
-from models.training.hardware import GPU_TIMES, HAS_GPU, in_half_precision
+from models.training.fit import Batch, Length, fit, normalised, warm_rates
+from models.training.hardware import GPU_TIMES, in_half_precision
 from models.training.loss import mask_loss, scores, stacked
 from models.training.photos import Photo
-from models.training.store import Arrays
+from models.training.store import Arrays, Store
 from models.training.student import Student
 from models.training.teaching import taught
 
 PIXELS = 57_600  # as in fast.toml
-BATCH = 16 * GPU_TIMES
+BATCH = 24 * GPU_TIMES
 CROP_SIZES = ((192, 192), (240, 160), (160, 224))
 # Copying features fades, plain pictures fade in, and the last steps take whole pictures,
 # as they are met in use.
@@ -26,9 +26,14 @@ FINISHING, PLAIN_SHARE = 0.2, 0.3
 FINAL_SIZES = ((240, 240), (272, 208), (208, 272), (320, 176))
 STEPS, FINE_TUNING_STEPS = 30_000, 600
 BACKBONE_RATE, DECODER_RATE = 4e-4 * GPU_TIMES**0.25, 8e-4 * GPU_TIMES**0.5
-WARM_RATE, FINE_TUNING_RATE = 6e-5, 2e-5  # the shipped network has no normalisation left
-COPYING_WEIGHT = 1.5
+FINE_TUNING_RATE = 2e-5
+COPYING_WEIGHT = 3.0
 LAST_COPYING_SHARE = 0.3  # some stays, since slow models teach a head on these features
+# Portraits are alike and many, so their features would cost more time than they teach.
+COPIED = (
+    "voc", "coco", "coco_mixed", "coco_single", "coco_groups", "bsds_scenes",
+    "stanford", "siftflow", "camvid", "labelmefacade",
+)  # fmt: skip
 
 
 def train(
@@ -43,7 +48,10 @@ def train(
     """Fine-tuning is a short and gentle finish. Otherwise `start_from` gets the whole course."""
     learning, unseen = photos.split(files)
     learnt = {name: files[name] for name in learning}
-    crops = Crops(taught(learnt, teacher, matting, work), PIXELS, figures.things_in(learnt))
+    named = taught(learnt, teacher, matting, work)
+    crops = Crops(named, PIXELS, figures.things_in(learnt))
+    copied = [] if fine_tune else [name for name in named if photos.collection_of(name) in COPIED]
+    features = Features({name: named[name] for name in copied}, PIXELS, Store(work / "features"))
     student = exported.restored(Student(), start_from).train() if start_from else Student()
     if not start_from:
         student.body.backbone.load_imagenet()
@@ -58,22 +66,24 @@ def train(
         left = left_to_finishing(progress)
         sizes, plain = CROP_SIZES if left else FINAL_SIZES, PLAIN_SHARE * (1 - left)
         width, height = size = sizes[rng.integers(len(sizes))]
-        batch = [crops.draw(rng, size, rng.random() < plain) for _ in range(BATCH)]
-        return stacked(batch, (width // 2, height // 2))
+        drawn = [crops.draw(rng, size, rng.random() < plain) for _ in range(BATCH)]
+        batch = stacked([crop for crop, _ in drawn], (width // 2, height // 2))
+        return batch | {"features": np.stack([features.of(origin) for _, origin in drawn])}
 
     def loss_of(batch: Batch, progress: float) -> Tensor:
         images = normalised(batch["rgb"])
         with in_half_precision():
             logits, context = student.with_context(images)
         loss = mask_loss(logits.float(), batch, edge_weight=3.0, edge_cells=3)
-        if HAS_GPU:
-            share = max(left_to_finishing(progress), LAST_COPYING_SHARE)
-            return loss + COPYING_WEIGHT * share * both["copier"](images, context)
-        return loss
+        share = max(left_to_finishing(progress), LAST_COPYING_SHARE)
+        copying = both["copier"](context, batch["features"].permute(0, 3, 1, 2))
+        return loss + COPYING_WEIGHT * share * copying
+
+    warm = warm_rates(both)
 
     def rate_of(name: str) -> float:
         if start_from and name.startswith("student."):
-            return FINE_TUNING_RATE if fine_tune else WARM_RATE
+            return FINE_TUNING_RATE if fine_tune else warm[name]
         return BACKBONE_RATE if ".backbone." in name else DECODER_RATE
 
     def held_out(average: nn.ModuleDict) -> str:
@@ -81,7 +91,10 @@ def train(
         return scores((average["student"].cpu()(_as_fed(photo)), photo) for photo in whole)
 
     length = length.or_steps(FINE_TUNING_STEPS if fine_tune else STEPS)
-    best = fit(both, draw, loss_of, rate_of, length, work / "fast.pt", held_out)
+    with_soap = start_from is not None and not fine_tune
+    best = fit(
+        both, draw, loss_of, rate_of, length, work / "fast.pt", held_out, with_soap=with_soap
+    )
     examples = (_as_fed(photos.read(files[name])) for name in learning[::40])
     exported.write_fast(best["student"], examples, work / "fast.onnx")
 

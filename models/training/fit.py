@@ -11,17 +11,20 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import AdamW
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.training import photos
 from models.training.blocks import round_frozen
 from models.training.hardware import DEVICE, made_ahead
+from models.training.soap import Soap
 from models.training.store import Arrays
 
 Batch = dict[str, Tensor]
 WARM_UP_STEPS = 100
 AVERAGE_EVERY, AVERAGED_SHARE, MOST_AVERAGED = 4, 1 / 30, 300  # steps
 SAVE_EVERY_S = 30
+WARM_BACKBONE_SHARE, WARM_DECODER_SHARE = 1.6e-3, 8e-3
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,19 @@ def _statistics() -> Tensor:
     return torch.from_numpy(np.stack([photos.MEAN, photos.STD])).to(DEVICE)
 
 
+def warm_rates(network: nn.Module) -> dict[str, float]:
+    """Gives each parameter of a shipped network a rate that is a share of its own size.
+
+    Folding the normalisations leaves some layers' weights a hundred times those of others.
+    """
+    rates = {}
+    for name, parameter in network.named_parameters():
+        is_gentle = "backbone." in name or "logits." in name or parameter.ndim == 1
+        share = WARM_BACKBONE_SHARE if is_gentle else WARM_DECODER_SHARE
+        rates[name] = share * parameter.square().mean().sqrt().item()
+    return rates
+
+
 def fit(
     network: nn.Module,
     draw: Callable[[np.random.Generator, float], Arrays],
@@ -63,6 +79,7 @@ def fit(
     checkpoint: Path,
     held_out: Callable[[Any], str],
     descent: float = 0.6,
+    with_soap: bool = False,
 ) -> Any:
     """Returns the running average of the weights. `rate_of` gives a parameter's peak rate.
 
@@ -76,7 +93,7 @@ def fit(
     for name, parameter in network.named_parameters():
         by_rate.setdefault(rate_of(name), []).append(parameter)
     groups = [{"params": parameters} for parameters in by_rate.values()]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
+    optimiser = Soap(groups) if with_soap else AdamW(groups, weight_decay=0.03, fused=True)
     parts: dict[str, Any] = {"network": network, "average": average, "optimiser": optimiser}
     step, spent_s = 0, 0.0
     if checkpoint.exists():

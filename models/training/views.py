@@ -51,7 +51,7 @@ class Views:
         def make_one(name: str) -> None:
             if name in seeds:
                 rng = np.random.default_rng(seeds[name])
-                view = crops.draw(rng, ALTERED_SIZES[seeds[name] % 3])
+                view, _ = crops.draw(rng, ALTERED_SIZES[seeds[name] % 3])
                 if name.startswith("wall"):  # what DINOv2 makes of one depends much on its noise
                     view = drawn.as_a_wall(view, rng)
                     grain = rng.normal(0, rng.uniform(0, 3), view.rgb.shape)

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from models.training import exported
-from models.training.copying import Copier
+from models.training.copying import Copier, features_of_batch
 from models.training.depth.head import DepthHead
 from models.training.depth.labelling import MODEL_TRUST
 from models.training.depth.lessons import Lessons
@@ -50,7 +50,9 @@ def train(lessons: Lessons, teacher: Path, length: Length) -> None:
             detail, context = student.body(images)
         loss = depth_loss(student.upsampled(detail, images), batch, OUTLINE_WEIGHT, STEP_WEIGHT)
         if HAS_GPU and (left := 1 - progress / COPYING_UNTIL) > 0:
-            return loss + COPYING_WEIGHT * left * both["copier"](images, context)
+            return loss + COPYING_WEIGHT * left * both["copier"](
+                context, features_of_batch(images, context)
+            )
         return loss
 
     def rate_of(name: str) -> float:

@@ -14,6 +14,7 @@ from models.training.matting.real import Subject
 
 TEACHER_PATCHES = (7, 9, 11, 13)  # along a side: `precise` sees a frame at a part of its size
 TEACHER_SHARE = 0.6
+LEAK_SHARE = 0.3
 WORST_TEACHER_ERROR = 0.07  # beyond this it has missed the subject, which no matting can mend
 
 
@@ -41,6 +42,7 @@ def _spoilt(composite: Composite) -> Tensor:
     wobble = smooth_noise(alpha, 38, 2) + 0.6 * smooth_noise(alpha, 14, 2)
     shift = wobble * error_px * uniform(count, 0.1, 0.7) * 2 / size
     mask = filters.warped(alpha, filters.plain_grid(alpha) + shift.permute(0, 2, 3, 1))
+    mask = mask.maximum(_leak(composite) * chance(count, LEAK_SHARE))
     closed = (
         blurred((blurred(mask, 1.5 * error_px) > 0.12).float(), 1.5 * error_px) > 0.88
     ).float()
@@ -60,3 +62,15 @@ def _spoilt(composite: Composite) -> Tensor:
     # The network's own output at a smaller size is a coarse mask too.
     enlarged = blurred(alpha, uniform(count, 0.8, 2.2))
     return enlarged.where(chance(count, 0.07), blurred(steep, uniform(count, 0.5, 1.6))).clamp(0, 1)
+
+
+def _leak(composite: Composite) -> Tensor:
+    """Gives scenery beside the subject that has its colour, into which a network's mask spills."""
+    alpha = composite.alpha
+    count = len(alpha)
+    weighted = torch.cat([composite.rgb * alpha, alpha], 1)
+    total, share = blurred(weighted, uniform(count, 4, 7)).split([3, 1], 1)
+    apart = (composite.rgb - total / (share + 1e-4)).square().sum(1, keepdim=True)
+    alike = blurred((apart < log_uniform(count, 0.03, 0.12)).float(), uniform(count, 1, 2))
+    reach = (share * (2.5 * smooth_noise(alpha, 40)).exp() > 0.25) & (share > 0.02)
+    return (4 * alike - 1.5).clamp(0, 1) * reach

@@ -17,6 +17,7 @@ from models.training.matting.real import Subject
 SIZE = 224 if HAS_GPU else 128
 MADE_TOGETHER = 50
 SHUTTER_SAMPLES = 9
+CAMOUFLAGE_SHARE = 0.25
 YCBCR_FROM_RGB = ((0.299, 0.587, 0.114), (-0.169, -0.331, 0.5), (0.5, -0.419, -0.081))
 
 
@@ -74,11 +75,26 @@ class Composites:
         behind = behind.lerp(other, covers * chance(count, 0.35))
         behind = blurred(behind, log_uniform(count, 0.6, 6) * chance(count, 0.3))
         mean = behind.mean((2, 3), keepdim=True)
-        like_own = (own * alpha).sum((2, 3), keepdim=True) / (alpha.sum((2, 3), keepdim=True) + 1)
+        like_own = filters.mean_where(own, alpha)
         behind = behind + (like_own - mean) * uniform(count, 0.4, 1) * chance(count, 0.25)
+        behind = _camouflaging(behind, own, alpha).where(chance(count, CAMOUFLAGE_SHARE), behind)
         wall = uniform(count, 0, 1) + 0.1 * torch.randn(count, 3, 1, 1, device=DEVICE)
         behind = behind.lerp(wall, uniform(count, 0.6, 1) * chance(count, 0.12))
         return _turned(_some(self._skies, count)).where(before_sky, behind).clamp(0, 1)
+
+
+def _camouflaging(behind: Tensor, own: Tensor, alpha: Tensor) -> Tensor:
+    """Gives half of the scenery nearly the colour of the cutout's rim, as a shelf has a coat's.
+
+    The strongest edge is then the scenery's own, and the true outline is faint.
+    """
+    count = len(own)
+    grey = blurred(behind.mean(1, keepdim=True), uniform(count, 1, 3))
+    part = (60 * (grey - grey.mean((2, 3), keepdim=True))).sigmoid()
+    rim = alpha * (1 - blurred(alpha, uniform(count, 4, 6)))
+    apart = uniform(count, 0.03, 0.16) * (2 * chance(count, 0.6) - 1)
+    pattern = (behind - filters.mean_where(behind, part)) * uniform(count, 0.05, 0.4)
+    return behind.lerp(filters.mean_where(own, rim) + apart + pattern, part)
 
 
 def _some(pictures: Tensor, count: int) -> Tensor:

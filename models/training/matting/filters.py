@@ -43,3 +43,8 @@ def warped(x: Tensor, grid: Tensor) -> Tensor:
 def plain_grid(like: Tensor) -> Tensor:
     identity = torch.eye(2, 3, device=DEVICE).expand(len(like), 2, 3)
     return functional.affine_grid(identity, list(like.shape), align_corners=False)
+
+
+def mean_where(planes: Tensor, weight: Tensor) -> Tensor:
+    """Gives the weighted mean of each plane."""
+    return (planes * weight).sum((2, 3), keepdim=True) / (weight.sum((2, 3), keepdim=True) + 1)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models.training import exported, photos, teaching
-from models.training.fit import Batch, Length, fit
+from models.training.fit import Batch, Length, fit, warm_rates
 from models.training.hardware import DEVICE, HAS_GPU, in_half_precision
 from models.training.head import Head
 from models.training.matting.coarse import coarse_masks
@@ -28,7 +28,9 @@ ENTROPY_WEIGHT, DETAIL_WEIGHT = 0.25, 1.0
 PYRAMID_LEVELS = 3
 
 
-def train(files: Mapping[str, Path], work: Path, teacher: Path, length: Length) -> None:
+def train(
+    files: Mapping[str, Path], work: Path, teacher: Path, length: Length, start_from: Path | None
+) -> None:
     taught = None
     if HAS_GPU:
         taught = teaching.masks_of(list(files), lambda n: photos.read(files[n]).rgb, teacher, work)
@@ -45,8 +47,8 @@ def train(files: Mapping[str, Path], work: Path, teacher: Path, length: Length) 
     learning = composites(learning_names, CUTOUTS)
     unseen = composites(unseen_names, HELD_OUT_CUTOUTS)
     head = exported.restored(Head(), teacher).to(DEVICE)
-    network = MattingNetwork()
-    network.backbone.load_imagenet()
+    network = _starting_network(start_from)
+    warm = warm_rates(network)
 
     def draw(rng: np.random.Generator, _: float) -> Arrays:
         return {}  # the batch is made on the device
@@ -60,6 +62,8 @@ def train(files: Mapping[str, Path], work: Path, teacher: Path, length: Length) 
         return _loss(logit, composite.alpha, weight)
 
     def rate_of(name: str) -> float:
+        if start_from:
+            return warm[name]
         return BACKBONE_RATE if name.startswith("backbone.") else DECODER_RATE
 
     def held_out(average: nn.Module) -> str:
@@ -72,12 +76,24 @@ def train(files: Mapping[str, Path], work: Path, teacher: Path, length: Length) 
         before, after = 1000 * torch.stack(errors).mean(0)
         return f"matte error {after:.1f} thousandths, from {before:.1f}"
 
-    network.drop_last_stages()
+    checkpoint = work / "matting.pt"
+    length = length.or_steps(STEPS)
+    best = fit(
+        network, draw, loss_of, rate_of, length, checkpoint, held_out, with_soap=bool(start_from)
+    )
+    exported.write_matting(best, work / "matting.onnx")
+
+
+def _starting_network(start_from: Path | None) -> nn.Module:
+    network = MattingNetwork()
+    if start_from:
+        network = exported.restored(network.drop_last_stages(), start_from).train()
+    else:
+        network.backbone.load_imagenet()
+        network.drop_last_stages()
     if not HAS_GPU:
         network.backbone.freeze_generic_parts()
-    checkpoint = work / "matting.pt"
-    best = fit(network, draw, loss_of, rate_of, length.or_steps(STEPS), checkpoint, held_out)
-    exported.write_matting(best, work / "matting.onnx")
+    return network
 
 
 def _loss(logit: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
