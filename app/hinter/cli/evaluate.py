@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from hinter.cli.console import print_json, print_table, progress
 from hinter.cli.options import AsJson, Changes, Final
+from hinter.clip.final.choice import final_models
 from hinter.core.errors import HinterError
 from hinter.inference.catalogue import NotFetchedError
 from hinter.inference.sam2 import weights
@@ -121,7 +122,8 @@ def _score_final(labelled: Labelled, settings: Settings) -> dict[str, Any]:
     with offscreen_renderer() as renderer:
         for name in settings.model.names:
             alone = settings.changed({"model.names": [name]})
-            scores[name] = {
+            (in_its_place,) = final_models([name])
+            scores[in_its_place] = {
                 "mattes": {
                     folder.resolve().name: mattes.score_mattes(
                         folder, alone, True, renderer, progress
