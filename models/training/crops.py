@@ -60,7 +60,7 @@ class Crops:
         zoom = (0.88, 1.12)
         if not plain:
             zoom = (1.4, 2.3) if rng.random() < 0.2 else (0.72, 1.4)
-        crop, uv = self._placed_crop(self._photos[index], rng, size, zoom)
+        crop, uv = self._crop(self._photos[index], rng, size, zoom)
         altered = crop if plain else self._altered(crop, rng, size)
         is_kept = cv2.absdiff(crop.rgb, altered.rgb).max(axis=2) < ALTERED_LEVELS
         kept = cv2.resize(is_kept.astype(np.float32), uv.shape[1::-1], interpolation=cv2.INTER_AREA)
@@ -77,13 +77,13 @@ class Crops:
         if outdoors > 0.1:
             crop = self._with_other_skyline(crop, rng, size)
         if self._things and rng.random() < THING_SHARE:
-            thing = self._crop(
+            thing, _ = self._crop(
                 self._things[int(rng.integers(len(self._things)))], rng, size, (0.3, 0.9)
             )
             crop = figures.pasted(thing, crop, rng, is_person=False)
         if people < 0.25 and self._figures is not None and rng.random() < 0.22:
             chosen = self._photos[rng.choice(len(self._photos), p=self._figures)]
-            figure = self._crop(chosen, rng, size, (0.35, 1.0), grounded=True)
+            figure, _ = self._crop(chosen, rng, size, (0.35, 1.0), grounded=True)
             if rng.random() < 0.2:
                 figure = figures.leaning(figure, rng)
             crop = figures.pasted(figure, crop, rng, is_person=True)
@@ -97,20 +97,11 @@ class Crops:
                 crop = alter(crop, rng)
         if rng.random() < OVERHANG_SHARE:
             other = self._photos[rng.choice(len(self._photos), p=self._chances)]
-            crop = skylines.with_overhang(crop, self._crop(other, rng, size, (1, 1.5)), rng)
+            overhang, _ = self._crop(other, rng, size, (1, 1.5))
+            crop = skylines.with_overhang(crop, overhang, rng)
         return crop
 
     def _crop(
-        self,
-        photo: Photo,
-        rng: np.random.Generator,
-        size: tuple[int, int],
-        zoom: tuple[float, float],
-        grounded: bool = False,
-    ) -> Photo:
-        return self._placed_crop(photo, rng, size, zoom, grounded)[0]
-
-    def _placed_crop(
         self,
         photo: Photo,
         rng: np.random.Generator,

@@ -92,7 +92,7 @@ def test_a_composite_is_matted_only_where_and_when_an_object_shows(hinter, key_m
 
     def watched(network, rgb, coarse, unsure, margin):
         if unsure.any():
-            covered.append(np.nonzero(unsure)[0].max())
+            covered.append(np.nonzero(unsure)[0].max() / len(unsure))
         return in_tiles(network, rgb, coarse, unsure, margin)
 
     monkeypatch.setattr(matte, "_in_tiles", watched)
@@ -102,8 +102,9 @@ def test_a_composite_is_matted_only_where_and_when_an_object_shows(hinter, key_m
     for _ in range(2):  # The second finds all in the store.
         run = hinter("render", "clip.mp4", "-o", "out.mp4", "--model", key_model, "--final", *scene)
         assert run.status == 0, run.err
-        assert 0 < len(covered) < 10
-    assert max(covered) < 0.95 * hair.SIZE[1]
+        frames = len(covered) / len(matte.matting_sizes(hair.SIZE))
+        assert 0 < frames < 10
+    assert max(covered) < 0.95
 
 
 @pytest.mark.parametrize("final", [[], ["--final"]])

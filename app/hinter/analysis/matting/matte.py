@@ -44,7 +44,9 @@ def without_specks(confidence: np.ndarray) -> np.ndarray:
     """Clears each faint patch that touches no body, since matting would make something of it."""
     count, patches = cv2.connectedComponents((confidence > SURE).view(np.uint8))
     is_body = np.bincount(patches[confidence > 0.5], minlength=count) > 0
-    return np.where(is_body[patches], confidence, np.minimum(confidence, SURE / 2))
+    return np.where(
+        is_body.take(np.asarray(patches, int)), confidence, np.minimum(confidence, SURE / 2)
+    )
 
 
 def matting_sizes(size: tuple[int, int]) -> list[tuple[int, int]]:
