@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from hinter.analysis.layers.mask import Mask
@@ -42,13 +43,20 @@ class StoredMattes:
 
 
 def _foreground(layers: LayerSet, rgb: np.ndarray) -> np.ndarray:
-    """Bodies stand before the land, so their colours are found last."""
+    """Bodies stand before the land. A pixel that two share gets the colour of the more opaque."""
     foreground = rgb.copy()
+    most_opaque: np.ndarray = np.zeros(rgb.shape[:2], np.uint8)
     for name in sorted(layers.masks, key=lambda name: layers.table.spec(name).is_body):
         spec = layers.table.spec(name)
         alpha = layers.masks[name].alpha
         if alpha is None or not (spec.is_body or spec.is_backdrop):
             continue
         alpha = resized(as_bytes(alpha), size_of(rgb))
-        foreground_colour(rgb, 255 - alpha if spec.is_backdrop else alpha, out=foreground)
+        if spec.is_backdrop:
+            foreground_colour(rgb, 255 - alpha, out=foreground)
+            continue
+        own = rgb.copy()
+        foreground_colour(rgb, alpha, out=own)
+        cv2.copyTo(own, cv2.compare(alpha, most_opaque, cv2.CMP_GT), foreground)
+        most_opaque = cv2.max(most_opaque, alpha)
     return foreground
