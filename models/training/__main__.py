@@ -22,13 +22,10 @@ def newest(name: str, work: Path) -> Path:
     return work / name if (work / name).exists() else SHIPPED / name
 
 
-def starting_weights(asked: argparse.Namespace) -> Path | None:
-    return SHIPPED / f"{asked.model}.onnx" if asked.fine_tune or asked.warm_start else None
-
-
 def build_masks(asked: argparse.Namespace, length: Length) -> Path:
     files = photos.listed(asked.photos, asked.more)
-    start_from = starting_weights(asked)
+    is_warm = asked.fine_tune or asked.warm_start
+    start_from = SHIPPED / f"{asked.model}.onnx" if is_warm else None
     if asked.model == "matting":
         matting.train(files, asked.work, newest("precise.onnx", asked.work), length, start_from)
         return asked.work / "matting.onnx"
@@ -71,8 +68,8 @@ if is_depth and (asked.fine_tune or asked.more):
     parser.error("--fine-tune and --more are for the masks only")
 if asked.model == "matting" and asked.fine_tune:
     parser.error("--fine-tune is for the masks only")
-if asked.warm_start and asked.model.endswith("precise"):
-    parser.error("--warm-start is not for the precise models")
+if asked.warm_start and asked.model not in ("fast", "matting"):
+    parser.error("--warm-start is for fast and matting only")
 for folder in (asked.photos / "stills", asked.photos / "depth") if is_depth else (asked.photos,):
     if not (folder / "train.txt").is_file():
         parser.error(f"{folder} has no train.txt")

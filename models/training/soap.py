@@ -1,7 +1,7 @@
 """SOAP (Vyas and others, 2024): Adam in the eigenbasis of each layer's gradient covariances.
 
 A shipped network has its normalisations folded away, so its layers' inputs are strongly
-correlated. Adam alone then makes little progress at any rate that is stable.
+correlated. SOAP undoes that correlation, so that a warm start can take higher rates.
 """
 
 from collections.abc import Iterable

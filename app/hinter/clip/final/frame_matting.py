@@ -15,7 +15,7 @@ from hinter.clip.final.depth import FinalDepth
 from hinter.clip.final.plates import PlateFinder
 from hinter.clip.picks.pick_pass import PickPass
 from hinter.clip.stereo import StereoPass
-from hinter.core.images import as_bytes
+from hinter.core.images import as_bytes, as_shares
 from hinter.core.layers import LAYERS
 from hinter.inference.matting import load_matting
 
@@ -48,7 +48,7 @@ class FrameMatting:
         }
         for place, pick in enumerate(self._picks):
             if found := pick.read(self._clip, own.frame.time_s, NOTHING_STORED):
-                confidence = found.mattes[pick.layer] / np.float32(255)
+                confidence = as_shares(found.mattes[pick.layer])
                 mattes[kept_as(place)] = as_bytes(
                     matte_of(self._network, image, confidence, wanted)
                 )
